@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.20)
+project(plumbline VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+option(PLUMBLINE_STRICT "Treat warnings as errors" OFF)
+option(PLUMBLINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PLUMBLINE_TESTS "Build the unit tests, which need cmocka" OFF)
+
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${PLUMBLINE_STRICT}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE PLUMBLINE_VERSION="${PROJECT_VERSION}")
+# A program loads only the libraries that it calls: the worker starts once for every sample.
+add_link_options(LINKER:--as-needed)
+include_directories(${PROJECT_SOURCE_DIR})
+if(PLUMBLINE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/embed.cmake)
+
+add_subdirectory(base)
+add_subdirectory(results)
+add_subdirectory(cli)
+if(PLUMBLINE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,8 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
+
+add_library(base STATIC
+  arena.c clock.c error.c file.c hash.c interrupt.c json.c process.c random.c stats.c suggest.c text.c
+)
+target_link_libraries(base PUBLIC PkgConfig::JANSSON m PRIVATE PkgConfig::SODIUM PkgConfig::TOML)

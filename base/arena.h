@@ -1,0 +1,32 @@
+/* Memory that is released all at once. Start with `struct arena arena = {0}` and end with arena_free().
+ * Running out of memory ends the program with status 3, so no allocation returns NULL. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+#define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
+
+struct arena {
+    struct arena_item *last;
+};
+
+/* Passes on the result of any allocating call, or ends the program if it is NULL. */
+void *checked(void *allocation) __attribute__((returns_nonnull));
+
+/* Zeroed room for `count` elements. */
+void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Has arena_free() call release(object), latest first. Returns the object. */
+void *arena_own(struct arena *arena, void *object, void (*release)(void *)) __attribute__((returns_nonnull));
+char *arena_strdup(struct arena *arena, const char *text) __attribute__((returns_nonnull));
+char *arena_strndup(struct arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
+char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));
+/* Leaves the arena empty and usable. */
+void arena_free(struct arena *arena);
+
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Appends a zeroed element to an array that only this macro has grown, and gives its address.
+ * Earlier elements may move. A zeroed element always follows the last. */
+#define ARENA_PUSH(arena, items, count)                                                                                \
+    ((items) = arena_grow((arena), (items), (count), sizeof(__typeof__(*(items)))), &(items)[(count)++])

@@ -1,0 +1,159 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+char *path_join(struct arena *arena, const char *folder, const char *name) {
+    if (name[0] == '/') return arena_strdup(arena, name);
+    return arena_printf(arena, "%s%s%s", folder, text_ends(folder, "/") ? "" : "/", name);
+}
+
+char *path_parent(struct arena *arena, const char *path) {
+    return arena_strdup(arena, dirname(arena_strdup(arena, path)));
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_resolve(struct arena *arena, const char *path) {
+    char *resolved = realpath(path, NULL);
+    return resolved ? arena_own(arena, resolved, free) : NULL;
+}
+
+const char *path_below(const char *folder, const char *path) {
+    if (!text_starts(path, folder)) return NULL;
+    const char *rest = path + strlen(folder);
+    if (*rest == '/') return rest + 1;
+    return !*rest || text_ends(folder, "/") ? rest : NULL;
+}
+
+bool file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool file_is_folder(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool file_read(struct arena *arena, char **data, size_t *length, const char *path, size_t limit, struct error *err) {
+    FILE *file = fopen(path, "rbe");
+    if (!file) return fail(err, ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    struct text text = {0};
+    char chunk[16384];
+    while (text.length <= limit && !feof(file) && !ferror(file))
+        text_append(&text, chunk, fread(chunk, 1, sizeof chunk, file));
+    bool ok = !ferror(file) || fail(err, ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (text.length > limit) ok = fail(err, ERR_INPUT, "%s is larger than the limit of %zu bytes", path, limit);
+    fclose(file);
+    if (length) *length = text.length;
+    *data = text_finish(&text, arena);
+    return ok;
+}
+
+char *file_read_value(struct arena *arena, const char *path) {
+    char *data = NULL;
+    struct error ignored;
+    return file_read(arena, &data, NULL, path, 1 << 22, &ignored) ? text_trim(data) : NULL;
+}
+
+static bool write_new(const char *path, const void *data, size_t length, bool durable) {
+    FILE *file = fopen(path, "wbe");
+    if (!file) return false;
+    bool ok = fwrite(data, 1, length, file) == length && fflush(file) == 0 && (!durable || fsync(fileno(file)) == 0);
+    return fclose(file) == 0 && ok;
+}
+
+static bool sync_folder(const char *path) {
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) return false;
+    bool ok = fsync(fd) == 0;
+    close(fd);
+    return ok;
+}
+
+static bool replace(const char *path, const void *data, size_t length, bool durable, struct error *err) {
+    struct arena arena = {0};
+    const char *folder = path_parent(&arena, path);
+    const char *partial = arena_printf(&arena, "%s/.partial-%d", folder, (int)gettid());
+    bool ok = write_new(partial, data, length, durable) && rename(partial, path) == 0;
+    if (!ok || (durable && !sync_folder(folder))) {
+        ok = fail_errno(err, "cannot write %s", path);
+        unlink(partial);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+bool file_write(const char *path, const void *data, size_t length, struct error *err) {
+    return replace(path, data, length, false, err);
+}
+
+bool file_write_durably(const char *path, const void *data, size_t length, struct error *err) {
+    return replace(path, data, length, true, err);
+}
+
+bool file_copy(const char *from, const char *to, struct error *err) {
+    struct stat info;
+    int source = open(from, O_RDONLY | O_CLOEXEC), target = -1;
+    ssize_t sent = -1;
+    if (source >= 0 && fstat(source, &info) == 0) {
+        unlink(to);
+        target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, info.st_mode & 0777);
+    }
+    while (target >= 0 && (sent = sendfile(target, source, NULL, 1 << 30)) > 0) continue;
+    bool ok = sent == 0 || fail_errno(err, "cannot copy %s to %s", from, to);
+    if (source >= 0) close(source);
+    if (target >= 0) close(target);
+    return ok;
+}
+
+bool folder_make(const char *path, struct error *err) {
+    if (file_is_folder(path)) return true;
+    struct arena arena = {0};
+    const char *parent = path_parent(&arena, path);
+    bool ok = text_equal(parent, path) || folder_make(parent, err);
+    arena_free(&arena);
+    if (!ok) return false;
+    if (mkdir(path, 0777) == 0 || (errno == EEXIST && file_is_folder(path))) return true;
+    return fail_errno(err, "cannot make the folder %s", path);
+}
+
+bool folder_list(struct arena *arena, struct strings *names, const char *path, struct error *err) {
+    *names = (struct strings){0};
+    DIR *folder = opendir(path);
+    if (!folder) return fail_errno(err, "cannot list %s", path);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            strings_push(arena, names, arena_strdup(arena, entry->d_name));
+    closedir(folder);
+    strings_sort(*names);
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk) {
+    (void)info, (void)type, (void)walk;
+    return remove(path);
+}
+
+bool file_remove_tree(const char *path, struct error *err) {
+    if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT) return true;
+    return fail_errno(err, "cannot remove %s", path);
+}
+
+bool folder_make_data(struct arena *arena, const char **absolute, const char *path, struct error *err) {
+    /* Only a folder of our own making is marked: an existing one may hold files that the user tracks. */
+    bool existed = file_is_folder(path);
+    if (!folder_make(path, err)) return false;
+    if (!existed && !file_write(path_join(arena, path, ".gitignore"), "*\n", 2, err)) return false;
+    *absolute = path_resolve(arena, path);
+    return *absolute || fail_errno(err, "cannot resolve %s", path);
+}

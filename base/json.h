@@ -1,0 +1,23 @@
+/* Conveniences over jansson. */
+#pragma once
+
+#include "base/text.h"
+
+#include <jansson.h>
+
+/* Gives the arena the caller's reference, and returns the value. */
+json_t *json_own(struct arena *arena, json_t *value);
+/* Parses text, after any byte-order mark, into a value that the arena owns. A duplicate key is an error.
+ * Fails with ERR_INPUT, naming `origin`, the line and the column. */
+bool json_parse(struct arena *arena, json_t **value, const char *data, size_t length, const char *origin,
+                struct error *err);
+/* Compact text with a final newline. */
+char *json_format(struct arena *arena, const json_t *value);
+
+/* A new string value from any bytes: see text_clean(). */
+json_t *json_text(const char *text);
+json_t *json_strings(struct strings list);
+/* Sets a member, unless `text` is NULL. */
+void json_set_text(json_t *object, const char *key, const char *text);
+/* The member if it is a string, else NULL. `object` may be NULL. */
+const char *json_get_text(const json_t *object, const char *key);

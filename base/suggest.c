@@ -1,0 +1,53 @@
+#include "base/suggest.h"
+
+#include <ctype.h>
+
+enum { LONGEST_WORD = 48 };
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static bool same_letter(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, substitutions and swaps of neighbours, ignoring letter case. */
+static size_t edit_distance(const char *a, const char *b) {
+    size_t rows = strnlen(a, LONGEST_WORD), columns = strnlen(b, LONGEST_WORD);
+    size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (size_t i = 0; i <= rows; i++) cost[i][0] = i;
+    for (size_t j = 0; j <= columns; j++) cost[0][j] = j;
+    for (size_t i = 1; i <= rows; i++) {
+        for (size_t j = 1; j <= columns; j++) {
+            size_t best = smaller(cost[i - 1][j], cost[i][j - 1]) + 1;
+            best = smaller(best, cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+                best = smaller(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+const char *suggest_nearest(const char *word, struct strings choices) {
+    const char *nearest = NULL;
+    size_t limit = 2 + strlen(word) / 4;
+    for (size_t i = 0; i < choices.count; i++) {
+        size_t distance = edit_distance(word, choices.items[i]);
+        if (distance < limit && distance < strlen(word)) {
+            nearest = choices.items[i];
+            limit = distance;
+        }
+    }
+    return nearest;
+}
+
+bool suggest_hint(struct error *err, const char *word, struct strings choices) {
+    const char *nearest = suggest_nearest(word, choices);
+    if (nearest) return fail_hint(err, "did you mean \"%s\"?", nearest);
+    struct arena arena = {0};
+    if (choices.count) error_set_hint(err, "choose from: %s", strings_join(&arena, choices, ", "));
+    arena_free(&arena);
+    return false;
+}

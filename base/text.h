@@ -1,0 +1,54 @@
+/* Strings: lists of them, a growing buffer, and small tests. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <string.h>
+
+/* Starts as {0}. Once it has an item, items[count] is NULL, so it serves as an argument vector. */
+struct strings {
+    const char **items;
+    size_t count;
+};
+
+/* The list keeps the pointers, not copies. */
+void strings_push(struct arena *arena, struct strings *list, const char *item);
+void strings_extend(struct arena *arena, struct strings *list, struct strings more);
+struct strings strings_from(struct arena *arena, const char *const *null_terminated);
+#define STRINGS(arena, ...) strings_from((arena), (const char *const[]){__VA_ARGS__, NULL})
+bool strings_contain(struct strings list, const char *item);
+void strings_sort(struct strings list);
+char *strings_join(struct arena *arena, struct strings list, const char *separator);
+/* The non-empty pieces of `text` between any of the `separators`. */
+struct strings strings_split(struct arena *arena, const char *text, const char *separators);
+
+/* Starts as {0}; ends with text_finish() or text_free(). `data` is NUL-terminated once anything was appended. */
+struct text {
+    char *data;
+    size_t length;
+    size_t capacity;
+};
+
+void text_append(struct text *text, const void *bytes, size_t length);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+/* Hands the content to the arena and leaves `text` empty. */
+char *text_finish(struct text *text, struct arena *arena) __attribute__((returns_nonnull));
+void text_free(struct text *text);
+
+/* Removes white space at both ends, in place. */
+char *text_trim(char *text);
+/* What another program printed, as UTF-8 with no control character but newline and tab. */
+char *text_clean(struct arena *arena, const char *bytes);
+
+static inline bool text_equal(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+static inline bool text_starts(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool text_ends(const char *text, const char *suffix) {
+    size_t length = strlen(text), tail = strlen(suffix);
+    return length >= tail && text_equal(text + length - tail, suffix);
+}

@@ -1,0 +1,2 @@
+add_library(cli STATIC help.c options.c)
+target_link_libraries(cli PUBLIC base)

@@ -1,0 +1,73 @@
+/* The run file, the only thing that passes from measuring to tracking. docs/run-file.md describes each field.
+ * Everything that a run points to lives in the arena that it was made in. A pointer is NULL where the field is absent;
+ * json_t members are descriptions for people, which the tracker keeps without needing their shape. */
+#pragma once
+
+#include "base/json.h"
+
+#include <stdint.h>
+
+enum { RUN_FORMAT = 1 };
+
+enum case_status { CASE_OK, CASE_WRONG, CASE_CRASHED, CASE_TIMEOUT, CASE_FAILED, CASE_SKIPPED, CASE_STATUS_COUNT };
+
+struct metric {
+    const char *name;
+    double value;
+    const char *unit;
+    bool higher_is_better;
+    double *samples;
+    size_t sample_count;
+};
+
+struct case_result {
+    const char *id;
+    enum case_status status;
+    const char *message; /* why it is not ok */
+    bool checked;
+    struct strings notes; /* what a reader should know before trusting the numbers */
+    struct metric *metrics;
+    size_t metric_count;
+    json_t *params;    /* name -> number or string, those at their default too */
+    json_t *absent;    /* metric name -> why it could not be measured */
+    json_t *artifact;  /* the code that ran */
+    json_t *toolchain; /* what built it */
+    json_t *placement; /* where it ran */
+    json_t *sampling;  /* how it was timed */
+};
+
+struct run_commit {
+    const char *id; /* NULL outside a repository */
+    struct strings parents;
+    const char *subject;
+    const char *author;
+    const char *time; /* of the commit, in UTC */
+    const char *branch;
+    int64_t depth; /* commits on the first-parent line up to and including this one; 0 if unknown */
+    bool dirty;    /* the tree had uncommitted edits */
+};
+
+struct run {
+    const char *id;
+    const char *project;
+    const char *machine;
+    const char *started; /* UTC */
+    double duration;     /* seconds */
+    bool interrupted;
+    const char *version; /* of the program that measured */
+    struct run_commit commit;
+    json_t *environment;
+    struct case_result *cases;
+    size_t case_count;
+};
+
+const char *case_status_name(enum case_status status);
+/* True for the statuses that fail a run: all but ok and skipped. */
+bool case_status_is_failure(enum case_status status);
+const struct metric *case_metric(const struct case_result *result, const char *name);
+/* Adds a metric whose value is the median of the samples, which are copied. The pointer holds until the next one. */
+struct metric *case_add_metric(struct arena *arena, struct case_result *result, const char *name, const char *unit,
+                               const double *samples, size_t count);
+
+/* The run file's text: one line. */
+char *run_format(struct arena *arena, const struct run *run);

@@ -1,0 +1,67 @@
+#include "results/runfile/run.h"
+
+static void set_description(json_t *object, const char *key, json_t *description) {
+    if (json_object_size(description)) json_object_set(object, key, description);
+}
+
+static json_t *metric_json(const struct metric *metric) {
+    json_t *object = json_object(), *samples = json_array();
+    json_object_set_new(object, "value", json_real(metric->value));
+    json_set_text(object, "unit", metric->unit);
+    json_set_text(object, "better", metric->higher_is_better ? "higher" : "lower");
+    for (size_t i = 0; i < metric->sample_count; i++) json_array_append_new(samples, json_real(metric->samples[i]));
+    json_object_set_new(object, "samples", samples);
+    return object;
+}
+
+static json_t *case_json(const struct case_result *result) {
+    json_t *object = json_object(), *metrics = json_object();
+    json_set_text(object, "id", result->id);
+    json_set_text(object, "status", case_status_name(result->status));
+    json_set_text(object, "message", result->message);
+    json_object_set_new(object, "checked", json_boolean(result->checked));
+    if (result->notes.count) json_object_set_new(object, "notes", json_strings(result->notes));
+    set_description(object, "params", result->params);
+    for (size_t i = 0; i < result->metric_count; i++)
+        json_object_set_new(metrics, result->metrics[i].name, metric_json(&result->metrics[i]));
+    json_object_set_new(object, "metrics", metrics);
+    set_description(object, "absent", result->absent);
+    set_description(object, "artifact", result->artifact);
+    set_description(object, "toolchain", result->toolchain);
+    set_description(object, "placement", result->placement);
+    set_description(object, "sampling", result->sampling);
+    return object;
+}
+
+static json_t *commit_json(const struct run_commit *commit) {
+    json_t *object = json_object();
+    json_set_text(object, "id", commit->id);
+    json_object_set_new(object, "parents", json_strings(commit->parents));
+    json_set_text(object, "subject", commit->subject);
+    json_set_text(object, "author", commit->author);
+    json_set_text(object, "time", commit->time);
+    json_set_text(object, "branch", commit->branch);
+    if (commit->depth) json_object_set_new(object, "depth", json_integer(commit->depth));
+    json_object_set_new(object, "dirty", json_boolean(commit->dirty));
+    return object;
+}
+
+char *run_format(struct arena *arena, const struct run *run) {
+    json_t *object = json_object(), *machine = json_object(), *cases = json_array();
+    json_object_set_new(object, "format", json_integer(RUN_FORMAT));
+    json_set_text(object, "id", run->id);
+    json_set_text(object, "project", run->project);
+    json_set_text(machine, "name", run->machine);
+    json_object_set_new(object, "machine", machine);
+    json_set_text(object, "started", run->started);
+    if (run->duration > 0) json_object_set_new(object, "duration", json_real(run->duration));
+    if (run->interrupted) json_object_set_new(object, "interrupted", json_true());
+    json_set_text(object, "version", run->version);
+    if (run->commit.id) json_object_set_new(object, "commit", commit_json(&run->commit));
+    set_description(object, "environment", run->environment);
+    for (size_t i = 0; i < run->case_count; i++) json_array_append_new(cases, case_json(&run->cases[i]));
+    json_object_set_new(object, "cases", cases);
+    char *text = json_format(arena, object);
+    json_decref(object);
+    return text;
+}
