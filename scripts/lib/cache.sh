@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The cache outside the checkout, and the Python environments that are installed into it.
 
+# shellcheck disable=SC2034  # for the scripts that source this one
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/plumbline
 
 # ensure_venv DIR REQUIREMENTS: makes DIR a virtual environment that holds the packages of the file REQUIREMENTS.

@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# The system packages that Plumbline needs, by their Debian names, and how they are installed.
+
+build_packages() {
+    echo build-essential cmake pkg-config git python3-venv libcurl4-openssl-dev libhwloc-dev libpapi-dev \
+        libsqlite3-dev libjansson-dev libmicrohttpd-dev libtomlplusplus-dev libsodium-dev
+    # Node.js often comes from a version manager or from NodeSource, whose package conflicts with Debian's npm.
+    on_path node && on_path npm || echo nodejs npm
+}
+
+check_packages() {
+    build_packages
+    echo libcmocka-dev libopenblas-dev hwloc clang-format clang-tidy shellcheck
+    on_path chromium || on_path chromium-browser || browser_package
+}
+
+# Ubuntu's Chromium is a snap, which a package of another name installs.
+browser_package() {
+    if grep --quiet --no-messages '^ID=ubuntu' /etc/os-release; then echo chromium-browser; else echo chromium; fi
+}
+
+# ensure_packages LIST: installs what is missing of the packages that the function LIST prints.
+ensure_packages() {
+    local wanted missing=() package
+    read -ra wanted <<<"$("$1" | paste -sd ' ')"
+    if ! on_path apt-get || ! on_path dpkg-query; then
+        echo "This is not Debian or Ubuntu, so no system package is installed for you."
+        echo "If a step fails, install your system's equivalents of: ${wanted[*]}"
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    [[ ${#missing[@]} -eq 0 ]] || install_packages "${missing[@]}"
+}
+
+install_packages() {
+    local as_root=()
+    if [[ $(id -u) -ne 0 ]]; then
+        if ! on_path sudo; then
+            echo "Packages are missing and there is no sudo. As root, run: apt-get install $*" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing with ${as_root[*]:+sudo }apt-get: $*"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@"
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+on_path() {
+    command -v "$1" >/dev/null
+}
