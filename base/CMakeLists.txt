@@ -6,3 +6,8 @@ add_library(base STATIC
   arena.c clock.c error.c file.c hash.c interrupt.c json.c process.c random.c stats.c suggest.c text.c
 )
 target_link_libraries(base PUBLIC PkgConfig::JANSSON m PRIVATE PkgConfig::SODIUM PkgConfig::TOML)
+
+# Apart from base, so that only the programs that upload load libcurl.
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
+add_library(http STATIC http.c)
+target_link_libraries(http PUBLIC base PRIVATE PkgConfig::CURL)

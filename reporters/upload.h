@@ -1,0 +1,23 @@
+/* Uploading. A run goes to the spool, DATA/spool/ID.json, first, and leaves it only when a collector has stored it. */
+#pragma once
+
+#include "base/text.h"
+
+/* Whether `url` can be a collector's address; ERR_INPUT if not. Connects to nothing. */
+bool upload_check_url(const char *url, struct error *err);
+
+/* Returns once the file would survive a power cut. */
+bool spool_add(const char *data_folder, const char *run_id, const char *text, struct error *err);
+
+/* Each spooled run is counted once. All but the sent ones stay in the spool. */
+struct flush_counts {
+    size_t sent;
+    size_t refused; /* something is wrong with this run, or the token is not for its machine */
+    size_t waiting; /* the collector could not be reached, or could not take any run */
+};
+
+/* Sends the runs in order of id, which is oldest first. A refused run does not hold up the rest. `token` may be NULL.
+ * Fails if any run stays: with ERR_INPUT if the user must mend something, ERR_SYSTEM if trying later may do, or
+ * ERR_INTERRUPTED. `counts` is filled either way. */
+bool spool_flush(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
+                 struct error *err);

@@ -1,0 +1,184 @@
+#include "results/runfile/read.h"
+
+#include "results/runfile/fields.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+bool run_check_id(const char *id, struct error *err) {
+    size_t length = strspn(id, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-");
+    if (length && length <= RUN_ID_LIMIT && !id[length] && id[0] != '.') return true;
+    return fail(err, ERR_INPUT, "id must be 1 to %d letters, digits, '.', '_' or '-', and not start with '.'",
+                RUN_ID_LIMIT);
+}
+
+bool run_check_name(const char *name, const char *what, struct error *err) {
+    if (!*name) return fail(err, ERR_INPUT, "%s is empty", what);
+    if (strlen(name) > RUN_NAME_LIMIT)
+        return fail(err, ERR_INPUT, "%s is longer than the limit of %d bytes", what, RUN_NAME_LIMIT);
+    for (const char *c = name; *c; c++)
+        if (iscntrl((unsigned char)*c)) return fail(err, ERR_INPUT, "%s holds a control character", what);
+    return true;
+}
+
+bool run_parse_time(double *seconds, const char *text) {
+    struct tm parts = {0};
+    double fraction = 0;
+    const char *rest = strptime(text, "%4Y-%m-%dT%H:%M:%S", &parts);
+    if (rest && *rest == '.') {
+        double place = 1;
+        while (isdigit((unsigned char)*++rest)) fraction += (*rest - '0') * (place /= 10);
+    }
+    if (rest) rest = strptime(rest, "%z", &parts);
+    if (!rest || *rest) return false;
+    long offset = parts.tm_gmtoff;
+    *seconds = (double)(timegm(&parts) - offset) + fraction;
+    return true;
+}
+
+static bool read_name(const struct fields *in, const char *key, enum presence presence, const char **name) {
+    if (!field_text(in, key, presence, name)) return false;
+    return !*name || run_check_name(*name, arena_printf(in->arena, "%s%s", in->path, key), in->err);
+}
+
+static bool read_time(const struct fields *in, const char *key, const char **time) {
+    double seconds = 0;
+    if (!field_text(in, key, OPTIONAL, time)) return false;
+    return !*time || run_parse_time(&seconds, *time) ||
+           field_reject(in, key, "must be a time such as 2026-01-31T12:00:00Z, not \"%.40s\"", *time);
+}
+
+static bool read_description(const struct fields *in, const char *key, json_t **description) {
+    return field_value(in, key, OPTIONAL, JSON_OBJECT, description);
+}
+
+static bool check_seconds(const struct fields *in, const struct metric *metric) {
+    if (!text_equal(metric->unit, "s")) return field_reject(in, "unit", "must be \"s\", not \"%.40s\"", metric->unit);
+    if (metric->higher_is_better) return field_reject(in, "better", "must be \"lower\"");
+    if (metric->value < 0) return field_reject(in, "value", "is negative");
+    for (size_t i = 0; i < metric->sample_count; i++)
+        if (metric->samples[i] < 0) return field_reject(in, "samples", "holds a negative time");
+    return true;
+}
+
+static bool read_metric(const struct fields *metrics, const char *name, struct metric *metric) {
+    json_t *object = NULL;
+    const char *better = "";
+    *metric = (struct metric){.name = name, .unit = ""};
+    if (!run_check_name(name, arena_printf(metrics->arena, "the name in %s*", metrics->path), metrics->err) ||
+        !field_value(metrics, name, REQUIRED, JSON_OBJECT, &object))
+        return false;
+    struct fields in = fields_within(metrics, name, object);
+    if (!field_number(&in, "value", REQUIRED, &metric->value) || !field_text(&in, "unit", REQUIRED, &metric->unit) ||
+        !field_text(&in, "better", REQUIRED, &better) ||
+        !field_numbers(&in, "samples", &metric->samples, &metric->sample_count))
+        return false;
+    metric->higher_is_better = text_equal(better, "higher");
+    if (!metric->higher_is_better && !text_equal(better, "lower"))
+        return field_reject(&in, "better", "must be \"lower\" or \"higher\", not \"%.40s\"", better);
+    return !text_equal(name, "time") || check_seconds(&in, metric);
+}
+
+static bool read_metrics(const struct fields *in, struct case_result *result) {
+    json_t *object = NULL;
+    if (!field_value(in, "metrics", OPTIONAL, JSON_OBJECT, &object)) return false;
+    struct fields metrics = fields_within(in, "metrics", object);
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *name = json_object_iter_key(at);
+        if (result->status != CASE_OK && text_equal(name, "time")) continue;
+        if (!read_metric(&metrics, name, ARENA_PUSH(in->arena, result->metrics, result->metric_count))) return false;
+    }
+    return true;
+}
+
+static bool read_status(const struct fields *in, enum case_status *status) {
+    const char *name = "";
+    if (!field_text(in, "status", REQUIRED, &name)) return false;
+    for (*status = CASE_OK; *status < CASE_STATUS_COUNT; ++*status)
+        if (text_equal(name, case_status_name(*status))) return true;
+    return field_reject(in, "status", "must be ok, wrong, crashed, timeout, failed or skipped, not \"%.40s\"", name);
+}
+
+static bool read_case(const struct fields *in, struct case_result *result) {
+    return read_name(in, "id", REQUIRED, &result->id) && read_status(in, &result->status) &&
+           field_text(in, "message", OPTIONAL, &result->message) && field_flag(in, "checked", &result->checked) &&
+           field_strings(in, "notes", &result->notes) && read_metrics(in, result) &&
+           read_description(in, "params", &result->params) && read_description(in, "absent", &result->absent) &&
+           read_description(in, "artifact", &result->artifact) &&
+           read_description(in, "toolchain", &result->toolchain) &&
+           read_description(in, "placement", &result->placement) && read_description(in, "sampling", &result->sampling);
+}
+
+static bool read_cases(const struct fields *top, struct run *run) {
+    json_t *array = NULL, *seen = json_own(top->arena, json_object());
+    if (!field_value(top, "cases", REQUIRED, JSON_ARRAY, &array)) return false;
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *key = arena_printf(top->arena, "cases[%zu]", i);
+        struct fields in = fields_within(top, key, json_array_get(array, i));
+        if (!json_is_object(in.object)) return field_reject(top, key, "must be an object");
+        struct case_result *result = ARENA_PUSH(top->arena, run->cases, run->case_count);
+        if (!read_case(&in, result)) return false;
+        if (json_object_get(seen, result->id)) return field_reject(&in, "id", "repeats \"%.200s\"", result->id);
+        json_object_set_new(seen, result->id, json_true());
+    }
+    return true;
+}
+
+static bool read_depth(const struct fields *in, int64_t *depth) {
+    double number = 0;
+    if (!field_number(in, "depth", OPTIONAL, &number)) return false;
+    if (number < 0 || number > 1e15 || number != floor(number))
+        return field_reject(in, "depth", "must be a count of commits, not %g", number);
+    *depth = (int64_t)number;
+    return true;
+}
+
+static bool read_commit(const struct fields *top, struct run_commit *commit) {
+    json_t *object = NULL;
+    if (!field_value(top, "commit", OPTIONAL, JSON_OBJECT, &object)) return false;
+    if (!object) return true;
+    struct fields in = fields_within(top, "commit", object);
+    return read_name(&in, "id", REQUIRED, &commit->id) && field_strings(&in, "parents", &commit->parents) &&
+           field_text(&in, "subject", OPTIONAL, &commit->subject) &&
+           field_text(&in, "author", OPTIONAL, &commit->author) && read_time(&in, "time", &commit->time) &&
+           field_text(&in, "branch", OPTIONAL, &commit->branch) && read_depth(&in, &commit->depth) &&
+           field_flag(&in, "dirty", &commit->dirty);
+}
+
+static bool read_machine(const struct fields *top, const char **name) {
+    json_t *object = NULL;
+    if (!field_value(top, "machine", REQUIRED, JSON_OBJECT, &object)) return false;
+    struct fields in = fields_within(top, "machine", object);
+    return read_name(&in, "name", REQUIRED, name);
+}
+
+static bool read_format(const struct fields *top) {
+    double format = 0;
+    const char *type = "run";
+    if (!field_text(top, "type", OPTIONAL, &type)) return false;
+    /* An export tells its lines apart by this field, so a run may not use it for anything else. */
+    if (!text_equal(type, "run")) return field_reject(top, "type", "must be \"run\" or absent, not \"%.40s\"", type);
+    if (!field_number(top, "format", REQUIRED, &format)) return false;
+    if (format == RUN_FORMAT) return true;
+    if (format < RUN_FORMAT) return field_reject(top, "format", "must be %d, not %g", RUN_FORMAT, format);
+    field_reject(top, "format", "is %g, which is newer than the %d that this version reads", format, RUN_FORMAT);
+    return fail_hint(top->err, "update Plumbline");
+}
+
+bool run_parse(struct arena *arena, struct run *run, const char *text, size_t length, struct error *err) {
+    json_t *object = NULL;
+    *run = (struct run){.id = "", .project = "default"};
+    if (length > RUN_SIZE_LIMIT)
+        return fail(err, ERR_INPUT, "the run file is larger than the limit of %d MiB", RUN_SIZE_LIMIT >> 20);
+    if (!json_parse(arena, &object, text, length, "run file", err)) return false;
+    if (!json_is_object(object)) return fail(err, ERR_INPUT, "a run file must be one JSON object");
+    struct fields top = {arena, object, "", err};
+    return read_format(&top) && field_text(&top, "id", REQUIRED, &run->id) && run_check_id(run->id, err) &&
+           read_name(&top, "project", OPTIONAL, &run->project) && read_machine(&top, &run->machine) &&
+           read_time(&top, "started", &run->started) && field_number(&top, "duration", OPTIONAL, &run->duration) &&
+           field_flag(&top, "interrupted", &run->interrupted) && field_text(&top, "version", OPTIONAL, &run->version) &&
+           read_commit(&top, &run->commit) && read_description(&top, "environment", &run->environment) &&
+           read_cases(&top, run);
+}

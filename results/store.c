@@ -1,0 +1,59 @@
+#include "results/store.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "results/schema.h"
+#include "results/sql.h"
+
+#include <stdlib.h>
+
+enum { WAIT_SECONDS = 30 };
+
+/* Of two processes that turn a new store to WAL together, one is refused at once, whatever its busy timeout. */
+static bool use_wal(struct store *store, struct error *err) {
+    double deadline = clock_now() + WAIT_SECONDS;
+    while (!sql_script(store, "PRAGMA journal_mode = WAL", err)) {
+        if (sqlite3_errcode(store->db) != SQLITE_BUSY || clock_now() > deadline) return false;
+        clock_sleep(0.01);
+    }
+    return true;
+}
+
+static bool connect_store(struct store *store, const char *data_folder, struct error *err) {
+    /* A run adds a row to a page of each series, so the cache and the log must hold thousands of pages. */
+    static const char settings[] = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+                                   "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 20000;";
+    const char *folder = NULL;
+    if (!folder_make_data(&store->arena, &folder, data_folder, err)) return false;
+    store->path = path_join(&store->arena, folder, "store.sqlite");
+    if (sqlite3_open(store->path, &store->db) != SQLITE_OK) return sql_fail(store, err);
+    sqlite3_busy_timeout(store->db, WAIT_SECONDS * 1000);
+    return use_wal(store, err) && sql_script(store, settings, err) && schema_migrate(store, schema_migrations(), err);
+}
+
+bool store_open(struct store **out, const char *data_folder, struct error *err) {
+    *out = checked(calloc(1, sizeof **out));
+    if (connect_store(*out, data_folder, err)) return true;
+    store_close(*out);
+    *out = NULL;
+    return false;
+}
+
+void store_close(struct store *store) {
+    if (!store) return;
+    arena_free(&store->arena);
+    sqlite3_close(store->db);
+    free(store);
+}
+
+bool store_measured_cases(struct store *store, struct arena *arena, struct strings *ids, const char *project,
+                          const char *machine, const char *commit, struct error *err) {
+    /* CROSS JOIN fixes the order of the loops, so that the cost does not grow with the history. */
+    static const char sql[] = "SELECT DISTINCT cases.id FROM timelines"
+                              " CROSS JOIN runs ON runs.timeline = timelines.key"
+                              " CROSS JOIN cases ON cases.timeline = timelines.key"
+                              " CROSS JOIN outcomes ON case_key = cases.key AND run = runs.key"
+                              " WHERE project = ? AND machine = ? AND commit_id = ? AND NOT dirty"
+                              " AND status <> 'skipped' ORDER BY cases.id";
+    return sql_list(store, arena, ids, sql, VALUES(sql_text(project), sql_text(machine), sql_text(commit)), err);
+}

@@ -1,0 +1,27 @@
+/* The store: every run, in DATA/store.sqlite. Any number of processes may use it at once, and a change is on disk
+ * before its call returns. One `struct store` serves one thread at a time. */
+#pragma once
+
+#include "base/text.h"
+
+struct store;
+
+/* Makes the folder and the store if they are missing, and migrates an older store. A newer one is ERR_INPUT.
+ * On failure *out is NULL. */
+bool store_open(struct store **out, const char *data_folder, struct error *err);
+/* Accepts NULL. */
+void store_close(struct store *store);
+
+enum store_outcome {
+    STORE_ADDED,
+    STORE_REPEAT,   /* it was there already, layout and order of keys aside */
+    STORE_CONFLICT, /* another run has its id; nothing changed */
+};
+
+/* Takes a run file's text and keeps it whole, so that unknown fields survive. An invalid one is ERR_INPUT. */
+bool store_add_run(struct store *store, enum store_outcome *outcome, const char *text, size_t length,
+                   struct error *err);
+
+/* The ids, in strcmp order, of the cases with any status but skipped in the runs of that commit that are not dirty. */
+bool store_measured_cases(struct store *store, struct arena *arena, struct strings *ids, const char *project,
+                          const char *machine, const char *commit, struct error *err);
