@@ -1,0 +1,67 @@
+"""The installer with real Python environments, and a generator of no packages so that nothing is downloaded."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Installer:
+    def __init__(self, folder):
+        scripts = shutil.copytree(ROOT / "scripts", folder / "scripts")
+        self.program = scripts / "install-generator"
+        self.requirements = scripts / "generators/empty.txt"
+        self.requirements.write_text("pip\n")
+        self.cache = folder / "the cache"
+        self.home = self.cache / "plumbline/generators/empty"
+
+    def run(self, name="empty"):
+        env = os.environ | {"XDG_CACHE_HOME": str(self.cache), "PIP_NO_INDEX": "1"}
+        return subprocess.run([self.program, name], env=env, capture_output=True, text=True, timeout=300)
+
+    def installs(self):
+        result = self.run()
+        assert result.returncode == 0, result.stderr
+        assert (self.home / "bin/python3").exists()
+        return "Installing" in result.stdout
+
+
+@pytest.fixture
+def installer(tmp_path):
+    return Installer(tmp_path)
+
+
+def test_installs_once_and_again_when_the_pins_change(installer):
+    assert installer.installs()
+    assert not installer.installs()
+    installer.requirements.write_text("pip>=20\n")
+    assert installer.installs()
+
+
+def test_an_unfinished_install_is_not_taken_for_a_finished_one(installer):
+    installer.requirements.write_text("./no-such-package\n")
+    assert installer.run().returncode != 0
+    assert installer.run().returncode != 0
+    (installer.home / "debris").touch()
+    installer.requirements.write_text("pip\n")
+    assert installer.installs()
+    assert not (installer.home / "debris").exists()
+
+
+def test_reinstalls_when_the_interpreter_is_gone(installer):
+    assert installer.installs()
+    (installer.home / "bin/python3").unlink()
+    assert installer.installs()
+
+
+@pytest.mark.parametrize("name", ["tmv", "../check-tools"])
+def test_an_unknown_name_is_refused_with_the_known_ones(installer, name):
+    result = installer.run(name)
+    assert result.returncode == 2
+    assert f"'{name}'" in result.stderr
+    assert "tvm" in result.stderr
+    assert not installer.cache.exists()
