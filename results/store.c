@@ -46,6 +46,14 @@ void store_close(struct store *store) {
     free(store);
 }
 
+bool store_run_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err) {
+    struct strings found;
+    bool ok = sql_list(store, arena, &found, "SELECT text FROM runs JOIN run_files ON run = key WHERE id = ?",
+                       VALUES(sql_text(id)), err);
+    *text = found.count ? found.items[0] : NULL;
+    return ok;
+}
+
 bool store_measured_cases(struct store *store, struct arena *arena, struct strings *ids, const char *project,
                           const char *machine, const char *commit, struct error *err) {
     /* CROSS JOIN fixes the order of the loops, so that the cost does not grow with the history. */

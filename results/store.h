@@ -22,6 +22,9 @@ enum store_outcome {
 bool store_add_run(struct store *store, enum store_outcome *outcome, const char *text, size_t length,
                    struct error *err);
 
+/* The run file as it first came, or NULL if no run has that id. */
+bool store_run_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err);
+
 /* The ids, in strcmp order, of the cases with any status but skipped in the runs of that commit that are not dirty. */
 bool store_measured_cases(struct store *store, struct arena *arena, struct strings *ids, const char *project,
                           const char *machine, const char *commit, struct error *err);

@@ -106,14 +106,12 @@ static bool parse_content(struct addition *add, json_t **content, const char *te
 }
 
 static bool add_unless_known(struct addition *add, enum store_outcome *outcome) {
-    struct strings known;
+    const char *known = NULL;
     json_t *stored = NULL, *offered = NULL;
-    if (!sql_list(add->store, add->arena, &known, "SELECT text FROM runs JOIN run_files ON run = key WHERE id = ?",
-                  VALUES(sql_text(add->run.id)), add->err))
-        return false;
+    if (!store_run_text(add->store, add->arena, &known, add->run.id, add->err)) return false;
     *outcome = STORE_ADDED;
-    if (!known.count) return add_rows(add);
-    if (!parse_content(add, &stored, known.items[0]) || !parse_content(add, &offered, add->text)) return false;
+    if (!known) return add_rows(add);
+    if (!parse_content(add, &stored, known) || !parse_content(add, &offered, add->text)) return false;
     *outcome = json_equal(stored, offered) ? STORE_REPEAT : STORE_CONFLICT;
     return true;
 }

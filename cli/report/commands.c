@@ -1,0 +1,77 @@
+#include "cli/report/commands.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/suggest.h"
+#include "results/collector/collector.h"
+#include "results/export.h"
+#include "results/site/site.h"
+#include "results/tokens.h"
+
+/* From web/view.cmake. Without Node it is one page that says so. */
+extern const struct embedded_file view_files[];
+
+static void close_store(void *store) {
+    store_close(store);
+}
+
+/* The store stays open until the command ends. */
+static bool open_store(struct cli_call *call, struct store **store, struct error *err) {
+    const struct report_settings *settings = call->settings;
+    if (!store_open(store, settings->data, err)) return false;
+    arena_own(call->arena, *store, close_store);
+    return true;
+}
+
+/* An empty store is no error, but a mistyped --data would look just the same. */
+static bool open_store_to_read(struct cli_call *call, struct store **store, struct error *err) {
+    const struct report_settings *settings = call->settings;
+    if (!file_exists(settings->data))
+        fprintf(stderr, "note: %s did not exist, so there are no runs; --data names the folder\n", settings->data);
+    return open_store(call, store, err);
+}
+
+bool report_serve(struct cli_call *call, struct error *err) {
+    const struct report_settings *options = call->settings;
+    struct collector_settings settings = {options->data, options->listen, view_files, stderr};
+    struct collector *collector = NULL;
+    interrupt_install();
+    if (!collector_start(&collector, &settings, err)) return false;
+    printf("Listening on %s\n", collector_url(collector));
+    fflush(stdout);
+    while (!interrupt_signal()) clock_sleep(0.1);
+    collector_stop(collector);
+    return true;
+}
+
+bool report_token(struct cli_call *call, struct error *err) {
+    struct store *store = NULL;
+    const char *action = call->operands.items[0], *token = NULL;
+    if (!text_equal(action, "add")) {
+        error_set(err, ERR_INPUT, "unknown action \"%s\"", action);
+        return suggest_hint(err, action, STRINGS(call->arena, "add"));
+    }
+    struct strings machines = {call->operands.items + 1, call->operands.count - 1};
+    if (!open_store(call, &store, err) || !token_add(store, call->arena, &token, machines, err)) return false;
+    puts(token);
+    return true;
+}
+
+bool report_site(struct cli_call *call, struct error *err) {
+    struct store *store = NULL;
+    const char *folder = call->operands.items[0];
+    if (!PLUMBLINE_HAS_VIEW) {
+        error_set(err, ERR_SYSTEM, "the web view was not built into this bench-report");
+        return fail_hint(err,
+                         "install Node.js and npm, then: cmake -B build -DPLUMBLINE_WEB=ON && cmake --build build");
+    }
+    if (!open_store_to_read(call, &store, err) || !site_write(store, view_files, folder, err)) return false;
+    printf("Wrote %s\n", path_join(call->arena, folder, "index.html"));
+    return true;
+}
+
+bool report_export(struct cli_call *call, struct error *err) {
+    struct store *store = NULL;
+    return open_store_to_read(call, &store, err) && store_export(store, stdout, err);
+}

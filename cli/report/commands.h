@@ -1,0 +1,14 @@
+/* The commands of bench-report. */
+#pragma once
+
+#include "cli/options.h"
+
+struct report_settings {
+    const char *data;
+    const char *listen;
+};
+
+bool report_serve(struct cli_call *call, struct error *err);
+bool report_token(struct cli_call *call, struct error *err);
+bool report_site(struct cli_call *call, struct error *err);
+bool report_export(struct cli_call *call, struct error *err);

@@ -1,0 +1,62 @@
+#include "cli/report/commands.h"
+
+#include <stdint.h>
+
+static const struct cli_option options[] = {
+    {"data", OPTION_TEXT, offsetof(struct report_settings, data), "DIR", ".bench", "the folder that holds the store"},
+    {"listen", OPTION_TEXT, offsetof(struct report_settings, listen), "HOST:PORT", "127.0.0.1:8080",
+     "where to listen; port 0 picks a free one"},
+};
+
+static const struct cli_command commands[] = {
+    {
+        .name = "serve",
+        .operands = "",
+        .summary = "Collect uploaded runs and serve their charts, until Ctrl-C.",
+        .options = "data listen",
+        .examples = "bench-report serve\n"
+                    "bench-report serve --listen 0.0.0.0:8080 --data /srv/bench",
+        .run = report_serve,
+    },
+    {
+        .name = "token",
+        .operands = "add MACHINE...",
+        .least_operands = 2,
+        .most_operands = SIZE_MAX,
+        .summary = "Print a new token that may upload the runs of these machines.",
+        .options = "data",
+        .examples = "export BENCH_TOKEN=$(bench-report token add lab-1 lab-2)",
+        .run = report_token,
+    },
+    {
+        .name = "site",
+        .operands = "DIR",
+        .least_operands = 1,
+        .most_operands = 1,
+        .summary = "Write the charts as static files, for a file host or to open from disk.",
+        .options = "data",
+        .examples = "bench-report site public && xdg-open public/index.html",
+        .run = report_site,
+    },
+    {
+        .name = "export",
+        .operands = "",
+        .summary = "Print the store as JSON, one object a line.",
+        .options = "data",
+        .examples = "bench-report export > runs.jsonl",
+        .run = report_export,
+    },
+};
+
+int main(int argc, char **argv) {
+    static const struct cli_program program = {
+        .name = "bench-report",
+        .summary = "Keeps the runs that bench-run measures, and charts them by commit.",
+        .options = options,
+        .option_count = ARRAY_LEN(options),
+        .commands = commands,
+        .command_count = ARRAY_LEN(commands),
+        .settings_size = sizeof(struct report_settings),
+    };
+    return cli_main(&program, argc, argv);
+}

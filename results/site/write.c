@@ -1,0 +1,89 @@
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/json.h"
+#include "results/site/data.h"
+#include "results/site/site.h"
+#include "results/sql.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* web/index.html carries this, so an earlier site is known by its own page. */
+static const char SIGNATURE[] = "<meta name=\"generator\" content=\"Plumbline\">";
+static const char *const DATA_FOLDERS[] = {SITE_CASES, SITE_TIMELINES};
+
+static bool check_free(struct arena *arena, const char *folder, const char *name, struct error *err) {
+    struct stat info;
+    const char *path = path_join(arena, folder, name);
+    if (lstat(path, &info) != 0) return true;
+    error_set(err, ERR_INPUT, "%s is in the way, and is not part of a Plumbline site", path);
+    return fail_hint(err, "name a new folder, such as %s", path_join(arena, folder, "benchmarks"));
+}
+
+static bool check_folder(struct arena *arena, const struct embedded_file *view, const char *folder, struct error *err) {
+    if (!*folder || (file_exists(folder) && !file_is_folder(folder)))
+        return fail(err, ERR_INPUT, "\"%s\" is not a folder", folder);
+    const char *page = file_read_value(arena, path_join(arena, folder, "index.html"));
+    if (page && strstr(page, SIGNATURE)) return true;
+    for (; view->name; view++)
+        if (!check_free(arena, folder, view->name, err)) return false;
+    return check_free(arena, folder, "data", err);
+}
+
+static bool write_view(struct arena *arena, const struct embedded_file *view, const char *folder, struct error *err) {
+    bool ok = folder_make(folder, err);
+    for (; ok && view->name; view++)
+        ok = file_write(path_join(arena, folder, view->name), view->data, (size_t)(view->end - view->data), err);
+    return ok;
+}
+
+static bool write_data_file(struct store *store, const char *folder, const char *path, struct error *err) {
+    struct arena arena = {0};
+    const char *text = NULL;
+    bool ok = site_data_file(store, &arena, &text, path, err) &&
+              file_write(path_join(&arena, folder, path), text, strlen(text), err);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool is_data_name(const char *name) {
+    size_t digits = strspn(name, "0123456789abcdef");
+    return digits == sizeof(struct digest) - 1 && text_equal(name + digits, ".js");
+}
+
+/* What a store no longer holds should not stay published. */
+static bool remove_stale(struct arena *arena, const char *folder, const char *data_folder, const json_t *written,
+                         struct error *err) {
+    struct strings names;
+    if (!folder_list(arena, &names, path_join(arena, folder, data_folder), err)) return false;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(arena, data_folder, names.items[i]), *whole = path_join(arena, folder, path);
+        if (!is_data_name(names.items[i]) || json_object_get(written, path)) continue;
+        if (unlink(whole) != 0 && errno != ENOENT) return fail_errno(err, "cannot remove %s", whole);
+    }
+    return true;
+}
+
+static bool write_data(struct store *store, struct arena *arena, const char *folder, struct error *err) {
+    struct strings paths;
+    json_t *written = json_own(arena, json_object());
+    bool ok = site_data_paths(store, arena, &paths, err);
+    for (size_t i = 0; ok && i < ARRAY_LEN(DATA_FOLDERS); i++)
+        ok = folder_make(path_join(arena, folder, DATA_FOLDERS[i]), err);
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        ok = write_data_file(store, folder, paths.items[i], err);
+        json_object_set_new(written, paths.items[i], json_true());
+    }
+    for (size_t i = 0; ok && i < ARRAY_LEN(DATA_FOLDERS); i++)
+        ok = remove_stale(arena, folder, DATA_FOLDERS[i], written, err);
+    return ok;
+}
+
+bool site_write(struct store *store, const struct embedded_file *view, const char *folder, struct error *err) {
+    struct arena arena = {0};
+    /* The view goes first, so that a folder left half written is known as ours next time. */
+    bool ok = check_folder(&arena, view, folder, err) && write_view(&arena, view, folder, err) &&
+              sql_begin_reading(store, err) && sql_finish(store, write_data(store, &arena, folder, err), err);
+    arena_free(&arena);
+    return ok;
+}
