@@ -38,7 +38,7 @@ function columnLabel(column: Column | undefined): string {
 
 /** As many labels as fit, counted from the step's commit so that it always has one. */
 function labelledPositions(plot: uPlot, { columns }: History, step: Step | undefined): number[] {
-  const stride = Math.ceil((58 * columns.length) / Math.max(1, plot.bbox.width / devicePixelRatio));
+  const stride = Math.ceil((52 * columns.length) / Math.max(1, plot.bbox.width / devicePixelRatio));
   const anchor = step ? columns.indexOf(step.to) : columns.length - 1;
   return [...columns.keys()].filter((at) => (at - anchor) % stride === 0);
 }
@@ -57,8 +57,8 @@ function commitAxis(history: History, step: Step | undefined, palette: Palette):
 }
 
 function roundValues(low: number, high: number): number[] {
-  const power = 10 ** Math.floor(Math.log10((high - low) / 5));
-  const stride = power * ([1, 2, 5].find((factor) => (high - low) / (power * factor) <= 5) ?? 10);
+  const power = 10 ** Math.floor(Math.log10((high - low) / 6));
+  const stride = power * ([1, 2, 5].find((factor) => (high - low) / (power * factor) <= 6) ?? 10);
   const [first, last] = [Math.ceil(low / stride), Math.floor(high / stride)];
   return Array.from({ length: last - first + 1 }, (_, nth) => (first + nth) * stride);
 }
