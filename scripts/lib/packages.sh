@@ -11,7 +11,7 @@ build_packages() {
 check_packages() {
     build_packages
     echo libcmocka-dev libopenblas-dev hwloc clang-format clang-tidy shellcheck
-    on_path chromium || on_path chromium-browser || browser_package
+    on_path chromium || browser_package
 }
 
 # Ubuntu's Chromium is a snap, which a package of another name installs.
