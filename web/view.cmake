@@ -1,6 +1,7 @@
 option(PLUMBLINE_WEB "Build the web view into bench-report, if npm is present" ON)
 
 # Bundles the view in `work`, from copies, so that build folders share nothing and the source tree stays untouched.
+# package.json holds esbuild at 0.21, the last that installs under Ubuntu 22.04's Node 12.
 function(bundle_view web work)
   file(GLOB sources CONFIGURE_DEPENDS ${web}/src/*)
   file(MAKE_DIRECTORY ${work})

@@ -26,7 +26,8 @@ bool run_check_name(const char *name, const char *what, struct error *err) {
 bool run_parse_time(double *seconds, const char *text) {
     struct tm parts = {0};
     double fraction = 0;
-    const char *rest = strptime(text, "%4Y-%m-%dT%H:%M:%S", &parts);
+    const char *rest = strptime(text, "%4Y-%m-%d", &parts);
+    rest = rest && (*rest == 'T' || *rest == ' ') ? strptime(rest + 1, "%H:%M:%S", &parts) : NULL;
     if (rest && *rest == '.') {
         double place = 1;
         while (isdigit((unsigned char)*++rest)) fraction += (*rest - '0') * (place /= 10);

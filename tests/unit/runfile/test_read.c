@@ -81,7 +81,7 @@ TEST(a_mistake_names_its_field) {
 TEST(times_may_have_fractions_and_offsets) {
     double seconds = 0;
     assert_true(run_parse_time(&seconds, "1970-01-02T00:00:00Z") && seconds == 86400);
-    assert_true(run_parse_time(&seconds, "1970-01-02T02:00:00.5+02:00") && seconds == 86400.5);
+    assert_true(run_parse_time(&seconds, "1970-01-02 02:00:00.5+02:00") && seconds == 86400.5);
     assert_false(run_parse_time(&seconds, "1970-01-02T00:00:00"));
     assert_false(run_parse_time(&seconds, "1970-13-02T00:00:00Z"));
 }
