@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
 

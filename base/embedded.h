@@ -10,5 +10,5 @@ struct embedded_file {
 
 #define EMBED_BLOB(symbol, path)                                                                                       \
     __asm__(".pushsection .rodata\n" #symbol ": .incbin \"" path "\"\n" #symbol "_end: .byte 0\n.popsection");         \
-    extern const char symbol[] __attribute__((visibility("hidden")));                                                  \
+    extern const char(symbol)[] __attribute__((visibility("hidden")));                                                 \
     extern const char symbol##_end[] __attribute__((visibility("hidden")))

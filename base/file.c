@@ -9,6 +9,8 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+enum { MOST_FILES = 100000 };
+
 char *path_join(struct arena *arena, const char *folder, const char *name) {
     if (name[0] == '/') return arena_strdup(arena, name);
     return arena_printf(arena, "%s%s%s", folder, text_ends(folder, "/") ? "" : "/", name);
@@ -85,6 +87,8 @@ static bool replace(const char *path, const void *data, size_t length, bool dura
     const char *folder = path_parent(&arena, path);
     const char *partial = arena_printf(&arena, "%s/.partial-%d", folder, (int)gettid());
     bool ok = write_new(partial, data, length, durable) && rename(partial, path) == 0;
+    /* The folder itself may be new. */
+    if (ok && durable) sync_folder(path_join(&arena, folder, ".."));
     if (!ok || (durable && !sync_folder(folder))) {
         ok = fail_errno(err, "cannot write %s", path);
         unlink(partial);
@@ -121,10 +125,10 @@ bool folder_make(const char *path, struct error *err) {
     struct arena arena = {0};
     const char *parent = path_parent(&arena, path);
     bool ok = text_equal(parent, path) || folder_make(parent, err);
+    if (ok && mkdir(path, 0777) != 0 && !(errno == EEXIST && file_is_folder(path)))
+        ok = fail_errno(err, "cannot make the folder %s", path);
     arena_free(&arena);
-    if (!ok) return false;
-    if (mkdir(path, 0777) == 0 || (errno == EEXIST && file_is_folder(path))) return true;
-    return fail_errno(err, "cannot make the folder %s", path);
+    return ok;
 }
 
 bool folder_list(struct arena *arena, struct strings *names, const char *path, struct error *err) {
@@ -136,6 +140,24 @@ bool folder_list(struct arena *arena, struct strings *names, const char *path, s
             strings_push(arena, names, arena_strdup(arena, entry->d_name));
     closedir(folder);
     strings_sort(*names);
+    return true;
+}
+
+bool folder_list_files(struct arena *arena, struct strings *files, const char *path, const char *except,
+                       struct error *err) {
+    struct strings names;
+    if (!folder_list(arena, &names, path, err)) return false;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i], *child = path_join(arena, path, name);
+        struct stat info;
+        if (*name == '.' || text_equal(name, "__pycache__") || (except && text_equal(child, except))) continue;
+        if (lstat(child, &info) == 0 && S_ISDIR(info.st_mode)) {
+            if (!folder_list_files(arena, files, child, except, err)) return false;
+        } else if (!file_is_folder(child)) {
+            strings_push(arena, files, child);
+        }
+        if (files->count > MOST_FILES) return fail(err, ERR_FAILED, "more than %d files at %s", MOST_FILES, path);
+    }
     return true;
 }
 

@@ -34,6 +34,10 @@ bool file_copy(const char *from, const char *to, struct error *err);
 bool folder_make(const char *path, struct error *err);
 /* The names in a folder, sorted. */
 bool folder_list(struct arena *arena, struct strings *names, const char *path, struct error *err);
+/* Appends the paths of the files at any depth under a folder, in order. Leaves out hidden names, Python's bytecode,
+ * linked folders and the folder `except`, which may be NULL. More than 100,000 files is ERR_FAILED. */
+bool folder_list_files(struct arena *arena, struct strings *files, const char *path, const char *except,
+                       struct error *err);
 /* Removes a file, or a folder with all that it holds, following no link. Nothing there is no error. */
 bool file_remove_tree(const char *path, struct error *err);
 /* Makes the --data folder, marked so that git ignores it, and gives its absolute path. */

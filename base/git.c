@@ -1,0 +1,121 @@
+#include "base/git.h"
+
+#include "base/file.h"
+
+#include <stdlib.h>
+
+struct strings git_clean_env(struct arena *arena) {
+    return STRINGS(arena, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+                   "GIT_PREFIX");
+}
+
+bool git_run(struct arena *arena, struct command_result *result, const char *folder, struct strings args,
+             struct error *err) {
+    struct command command = {
+        .argv = STRINGS(arena, "git", "-c", "core.hooksPath=/dev/null", "--no-optional-locks"),
+        .folder = folder,
+        .env = git_clean_env(arena),
+        .keep_stdout = true,
+    };
+    strings_extend(arena, &command.argv, args);
+    strings_extend(arena, &command.env, STRINGS(arena, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0"));
+    struct command_result unused;
+    if (command_run(arena, result ? result : &unused, &command, err)) return true;
+    if (err->kind == ERR_FAILED) err->kind = ERR_SYSTEM;
+    return fail_context(err, "running git %s in %s", args.items[0], folder);
+}
+
+const char *git_ask(struct arena *arena, const char *folder, struct strings args) {
+    struct command_result result;
+    struct error ignored;
+    if (!git_run(arena, &result, folder, args, &ignored)) return NULL;
+    const char *answer = text_trim(result.output);
+    return *answer ? answer : NULL;
+}
+
+bool git_list(struct arena *arena, struct strings *items, const char *folder, struct strings args, struct error *err) {
+    struct command_result result;
+    *items = (struct strings){0};
+    if (!git_run(arena, &result, folder, args, err)) return false;
+    for (size_t at = 0; at < result.output_length; at += strlen(result.output + at) + 1)
+        strings_push(arena, items, result.output + at);
+    return true;
+}
+
+bool git_find_root(struct arena *arena, const char **root, const char *folder, struct error *err) {
+    struct command_result result;
+    *root = NULL;
+    /* Other failures, such as a repository that another user owns, must not pass for "no repository". */
+    if (!git_run(arena, &result, folder, STRINGS(arena, "rev-parse", "--show-toplevel"), err))
+        return strstr(result.log, "not a git repository") != NULL;
+    *root = arena_strndup(arena, result.output, result.output_length - 1);
+    return true;
+}
+
+bool git_resolve(struct arena *arena, const char **id, const char *root, const char *revision, struct error *err) {
+    const char *wanted = arena_printf(arena, "%s^{commit}", revision);
+    *id = git_ask(arena, root, STRINGS(arena, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted));
+    return *id || fail(err, ERR_INPUT, "\"%s\" is not a commit of %s", revision, root);
+}
+
+static int64_t depth_of(struct arena *arena, const char *root, const char *id) {
+    const char *shallow = git_ask(arena, root, STRINGS(arena, "rev-parse", "--is-shallow-repository"));
+    if (!shallow || !text_equal(shallow, "false")) return 0;
+    const char *count = git_ask(arena, root, STRINGS(arena, "rev-list", "--count", "--first-parent", id, "--"));
+    return count ? strtoll(count, NULL, 10) : 0;
+}
+
+/* From the raw object, since git's formats hide the parents at the edge of a shallow clone. */
+static struct strings parents_of(struct arena *arena, const char *root, const char *id) {
+    const char *object = git_ask(arena, root, STRINGS(arena, "cat-file", "commit", id));
+    struct strings lines = strings_split(arena, object ? object : "", "\n"), parents = {0};
+    for (size_t i = 1; i < lines.count && text_starts(lines.items[i], "parent "); i++)
+        strings_push(arena, &parents, lines.items[i] + strlen("parent "));
+    return parents;
+}
+
+bool git_describe(struct arena *arena, struct git_commit *commit, const char *root, const char *id, struct error *err) {
+    struct strings fields;
+    struct strings args = STRINGS(arena, "log", "-1", "-z", "--no-show-signature", "--encoding=UTF-8",
+                                  "--format=%ct%x00%aN%x00%s", id, "--");
+    if (!git_list(arena, &fields, root, args, err)) return false;
+    if (fields.count < 3) return fail(err, ERR_SYSTEM, "git gave no description of commit %s", id);
+    *commit = (struct git_commit){
+        .id = id,
+        .parents = parents_of(arena, root, id),
+        .subject = fields.items[2],
+        .author = fields.items[1],
+        .time = strtoll(fields.items[0], NULL, 10),
+        .depth = depth_of(arena, root, id),
+    };
+    return true;
+}
+
+const char *git_branch(struct arena *arena, const char *root, const char *revision) {
+    const char *name = git_ask(
+        arena, root, STRINGS(arena, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", revision));
+    if (!name) return NULL;
+    const char *remote = path_below("refs/remotes", name);
+    return remote && strchr(remote, '/') ? strchr(remote, '/') + 1 : path_below("refs/heads", name);
+}
+
+bool git_split_range(struct arena *arena, const char **from, const char **to, const char *range, struct error *err) {
+    const char *dots = strstr(range, "..");
+    if (!dots || dots == range || dots[2] == '.') {
+        error_set(err, ERR_INPUT, "\"%s\" is not a range of commits", range);
+        return fail_hint(err, "write A..B, such as v1.0..main or HEAD~10..HEAD");
+    }
+    *from = arena_strndup(arena, range, (size_t)(dots - range));
+    *to = dots[2] ? dots + 2 : "HEAD";
+    return true;
+}
+
+bool git_first_parents(struct arena *arena, struct strings *ids, const char *root, const char *from, const char *to,
+                       struct error *err) {
+    struct command_result result;
+    const char *range = arena_printf(arena, "%s..%s", from, to);
+    if (!git_run(arena, &result, root, STRINGS(arena, "rev-list", "--first-parent", "--reverse", range, "--"), err))
+        return false;
+    *ids = strings_split(arena, result.output, "\n");
+    return true;
+}

@@ -1,0 +1,38 @@
+/* Questions to git, which is run as a program. `root` is the top of a working tree. */
+#pragma once
+
+#include "base/process.h"
+
+#include <stdint.h>
+
+struct git_commit {
+    const char *id;
+    struct strings parents;
+    const char *subject;
+    const char *author;
+    int64_t time;
+    int64_t depth; /* along first parents, this commit included; 0 in a shallow clone */
+};
+
+/* Changes to the environment that keep git, when we run from one of its hooks, out of the hook's repository. */
+struct strings git_clean_env(struct arena *arena);
+/* Runs git in a folder. A failure is ERR_SYSTEM with git's own words. `result` may be NULL. */
+bool git_run(struct arena *arena, struct command_result *result, const char *folder, struct strings args,
+             struct error *err);
+/* The trimmed output, or NULL if git failed or said nothing. */
+const char *git_ask(struct arena *arena, const char *folder, struct strings args);
+/* The NUL-separated items of the output, for commands given -z. */
+bool git_list(struct arena *arena, struct strings *items, const char *folder, struct strings args, struct error *err);
+
+/* *root is NULL if the folder lies in no repository. */
+bool git_find_root(struct arena *arena, const char **root, const char *folder, struct error *err);
+/* The full id of a revision as a user typed it. An unknown one is ERR_INPUT. */
+bool git_resolve(struct arena *arena, const char **id, const char *root, const char *revision, struct error *err);
+bool git_describe(struct arena *arena, struct git_commit *commit, const char *root, const char *id, struct error *err);
+/* The branch that a revision names, or NULL. */
+const char *git_branch(struct arena *arena, const char *root, const char *revision);
+/* Splits "A..B", where a missing B is HEAD. */
+bool git_split_range(struct arena *arena, const char **from, const char **to, const char *range, struct error *err);
+/* The first-parent commits that `to` has and `from` lacks, oldest first. Takes full ids. */
+bool git_first_parents(struct arena *arena, struct strings *ids, const char *root, const char *from, const char *to,
+                       struct error *err);

@@ -1,0 +1,15 @@
+/* A hash table from strings to pointers, living in an arena. Starts as {0}. */
+#pragma once
+
+#include "base/arena.h"
+
+struct map {
+    struct map_slot *slots;
+    size_t count;
+    size_t capacity;
+};
+
+/* NULL if the key is absent. */
+void *map_get(const struct map *map, const char *key);
+/* Adds or replaces. The key is copied. */
+void map_put(struct arena *arena, struct map *map, const char *key, void *value);

@@ -1,0 +1,4 @@
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.4)
+
+add_library(targets STATIC doctor.c environment.c lock.c topology.c)
+target_link_libraries(targets PUBLIC base PkgConfig::HWLOC)

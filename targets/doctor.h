@@ -1,0 +1,20 @@
+/* What in an environment will disturb measurement, and the remedy. */
+#pragma once
+
+#include "targets/environment.h"
+
+enum finding_level { FINDING_FINE, FINDING_UNKNOWN, FINDING_WARNING };
+
+struct finding {
+    const char *topic;
+    enum finding_level level;
+    const char *text;
+    const char *remedy; /* NULL where all is fine */
+};
+
+struct findings {
+    struct finding *items;
+    size_t count;
+};
+
+struct findings doctor_examine(struct arena *arena, const struct environment *environment);

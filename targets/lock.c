@@ -1,0 +1,60 @@
+#include "targets/lock.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const double POLL_PERIOD = 0.1;
+
+/* Two bytes are locked in turn. Whoever waits for the machine holds the queue, so a run that takes the machine
+ * once for each commit cannot take it straight back. */
+enum { QUEUE_BYTE, MACHINE_BYTE };
+
+static int open_shared(const char *path) {
+    /* Linux refuses O_CREAT on another user's file in /tmp, whatever its mode. */
+    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd >= 0) fchmod(fd, 0666);
+    return fd >= 0 || errno != EEXIST ? fd : open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static struct flock byte_lock(short type, off_t byte) {
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+}
+
+static bool take_byte(int fd, off_t byte, struct error *err) {
+    struct flock wanted = byte_lock(F_WRLCK, byte);
+    while (fcntl(fd, F_SETLK, &wanted) != 0) {
+        if (errno != EAGAIN && errno != EACCES) return fail_errno(err, "cannot lock the machine");
+        if (!interrupt_check(err)) return false;
+        clock_sleep(POLL_PERIOD);
+    }
+    return true;
+}
+
+bool machine_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), void *context, struct error *err) {
+    const char *path = getenv("BENCH_LOCK");
+    if (!path || !*path) path = "/tmp/plumbline.lock";
+    lock->fd = open_shared(path);
+    if (lock->fd < 0) {
+        error_set_errno(err, "cannot open the machine's lock, %s", path);
+        return fail_hint(err, "make it writable by all, or name another file in BENCH_LOCK");
+    }
+    struct flock holder = byte_lock(F_WRLCK, MACHINE_BYTE), leave = byte_lock(F_UNLCK, QUEUE_BYTE);
+    if (fcntl(lock->fd, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK) on_wait(context, holder.l_pid);
+    if (!take_byte(lock->fd, QUEUE_BYTE, err) || !take_byte(lock->fd, MACHINE_BYTE, err)) {
+        machine_lock_release(lock);
+        return false;
+    }
+    fcntl(lock->fd, F_SETLK, &leave);
+    return true;
+}
+
+void machine_lock_release(struct machine_lock *lock) {
+    close(lock->fd);
+    lock->fd = -1;
+}

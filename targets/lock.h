@@ -1,0 +1,12 @@
+/* The lock by which all runs on a machine, of every user, take turns. The system drops it when its holder dies. */
+#pragma once
+
+#include "base/error.h"
+
+struct machine_lock {
+    int fd;
+};
+
+/* Waits for our turn. If another run has it, on_wait(context, its process id or 0) is called first. */
+bool machine_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), void *context, struct error *err);
+void machine_lock_release(struct machine_lock *lock);

@@ -1,0 +1,69 @@
+#include "targets/topology.h"
+
+#include <stdlib.h>
+
+static void release_bitmap(void *bitmap) {
+    hwloc_bitmap_free(bitmap);
+}
+
+static void release_topology(void *hwloc) {
+    hwloc_topology_destroy(hwloc);
+}
+
+hwloc_bitmap_t bitmap_new(struct arena *arena) {
+    return arena_own(arena, hwloc_bitmap_alloc(), release_bitmap);
+}
+
+char *bitmap_text(struct arena *arena, hwloc_const_bitmap_t bitmap) {
+    char *text = NULL;
+    hwloc_bitmap_list_asprintf(&text, bitmap);
+    return arena_own(arena, text, free);
+}
+
+json_t *bitmap_json(hwloc_const_bitmap_t bitmap) {
+    json_t *array = json_array();
+    for (int bit = -1; (bit = hwloc_bitmap_next(bitmap, bit)) >= 0;) json_array_append_new(array, json_integer(bit));
+    return array;
+}
+
+struct topology topology_adopt(struct arena *arena, hwloc_topology_t hwloc) {
+    struct topology topology = {arena_own(arena, hwloc, release_topology), bitmap_new(arena)};
+    if (!hwloc_topology_is_thissystem(hwloc) || hwloc_get_cpubind(hwloc, topology.allowed, HWLOC_CPUBIND_THREAD) != 0)
+        hwloc_bitmap_fill(topology.allowed);
+    hwloc_bitmap_and(topology.allowed, topology.allowed, hwloc_topology_get_allowed_cpuset(hwloc));
+    return topology;
+}
+
+bool topology_load(struct arena *arena, struct topology *topology, struct error *err) {
+    hwloc_topology_t hwloc = NULL;
+    if (hwloc_topology_init(&hwloc) != 0) return fail_errno(err, "cannot start hwloc");
+    /* Its x86 probe would visit every CPU, disturbing a run that holds the machine. */
+    hwloc_topology_set_components(hwloc, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    if (hwloc_topology_load(hwloc) != 0) {
+        error_set_errno(err, "hwloc cannot read this machine's topology");
+        hwloc_topology_destroy(hwloc);
+        return false;
+    }
+    *topology = topology_adopt(arena, hwloc);
+    return true;
+}
+
+hwloc_obj_t topology_core_of(const struct topology *topology, hwloc_obj_t cpu) {
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology->hwloc, HWLOC_OBJ_CORE, cpu);
+    return core ? core : cpu;
+}
+
+unsigned topology_core_count(const struct topology *topology) {
+    unsigned count = 0;
+    hwloc_obj_t last = NULL;
+    for (hwloc_obj_t cpu = hwloc_get_obj_by_type(topology->hwloc, HWLOC_OBJ_PU, 0); cpu; cpu = cpu->next_cousin) {
+        if (!hwloc_bitmap_isset(topology->allowed, cpu->os_index) || topology_core_of(topology, cpu) == last) continue;
+        last = topology_core_of(topology, cpu);
+        count++;
+    }
+    return count;
+}
+
+uint64_t topology_memory_bytes(const struct topology *topology) {
+    return hwloc_get_root_obj(topology->hwloc)->total_memory;
+}

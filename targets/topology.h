@@ -1,0 +1,27 @@
+/* The machine as hwloc sees it, and the part of it that this process was given. */
+#pragma once
+
+#include "base/json.h"
+
+#include <hwloc.h>
+
+struct topology {
+    hwloc_topology_t hwloc;
+    hwloc_bitmap_t allowed; /* CPUs: the affinity that we inherited, which hwloc by itself would ignore */
+};
+
+/* Loads this machine. The arena owns the result. */
+bool topology_load(struct arena *arena, struct topology *topology, struct error *err);
+/* Wraps a loaded hwloc topology, which the arena then owns. All CPUs of an invented one are allowed. */
+struct topology topology_adopt(struct arena *arena, hwloc_topology_t hwloc);
+/* The core that holds a CPU, or the CPU itself where hwloc knows no cores. */
+hwloc_obj_t topology_core_of(const struct topology *topology, hwloc_obj_t cpu);
+/* The physical cores with an allowed CPU. */
+unsigned topology_core_count(const struct topology *topology);
+uint64_t topology_memory_bytes(const struct topology *topology);
+
+hwloc_bitmap_t bitmap_new(struct arena *arena);
+/* A new array of its numbers. */
+json_t *bitmap_json(hwloc_const_bitmap_t bitmap);
+/* As "0-3,8". */
+char *bitmap_text(struct arena *arena, hwloc_const_bitmap_t bitmap);
