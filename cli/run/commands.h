@@ -1,0 +1,17 @@
+/* The commands of bench-run. */
+#pragma once
+
+#include "cli/options.h"
+#include "harness/workflow/session.h"
+
+struct settings {
+    struct run_options run;
+    bool again;
+};
+
+bool command_measure(struct cli_call *call, struct error *err);
+bool command_history(struct cli_call *call, struct error *err);
+bool command_flush(struct cli_call *call, struct error *err);
+bool command_list(struct cli_call *call, struct error *err);
+bool command_new(struct cli_call *call, struct error *err);
+bool command_doctor(struct cli_call *call, struct error *err);

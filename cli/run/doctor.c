@@ -1,0 +1,40 @@
+/* bench-run doctor. */
+#include "targets/doctor.h"
+
+#include "cli/run/commands.h"
+#include "harness/measure/counter_probe.h"
+#include "reporters/terminal.h"
+
+static void print_finding(struct finding finding) {
+    static const char *const levels[] = {
+        [FINDING_FINE] = "ok     ", [FINDING_UNKNOWN] = "unknown", [FINDING_WARNING] = "warning"};
+    static const enum colour colours[] = {[FINDING_FINE] = GREEN, [FINDING_UNKNOWN] = DIM, [FINDING_WARNING] = YELLOW};
+    terminal_put(stdout, colours[finding.level], levels[finding.level]);
+    printf("  %-10s%s\n", finding.topic, finding.text);
+    if (finding.remedy) printf("%19sremedy: %s\n", "", finding.remedy);
+}
+
+static struct finding examine_counters(struct arena *arena, const struct environment *environment, const char *absent) {
+    if (!absent) return (struct finding){"counters", FINDING_FINE, "PAPI_TOT_CYC can be counted", NULL};
+    const char *remedy = strstr(absent, "paranoid")    ? "sudo sysctl kernel.perf_event_paranoid=1"
+                         : strstr(absent, "load PAPI") ? "install PAPI (libpapi-dev) and build again"
+                         : environment->hypervisor
+                             ? "have the host pass its PMU through; perf:: software events work without one"
+                             : "use a PAPI and libpfm that know this CPU";
+    return (struct finding){"counters", FINDING_WARNING, arena_printf(arena, "no PAPI_TOT_CYC: %s", absent), remedy};
+}
+
+bool command_doctor(struct cli_call *call, struct error *err) {
+    struct topology topology;
+    const char *absent = NULL;
+    if (!topology_load(call->arena, &topology, err) || !counter_probe(call->arena, &absent, "PAPI_TOT_CYC", err))
+        return false;
+    struct environment environment = environment_read(call->arena, &topology, "");
+    struct findings findings = doctor_examine(call->arena, &environment);
+    printf("%s: %s, %u cores in %u NUMA node%s; this process may use CPUs %s\n\n", environment_host_name(call->arena),
+           environment.cpu_model ? environment.cpu_model : environment.architecture, environment.cores,
+           environment.numa_nodes, environment.numa_nodes == 1 ? "" : "s", environment.allowed_cpus);
+    for (size_t i = 0; i < findings.count; i++) print_finding(findings.items[i]);
+    print_finding(examine_counters(call->arena, &environment, absent));
+    return true;
+}

@@ -1,0 +1,58 @@
+#include "cli/run/commands.h"
+
+#include <locale.h>
+
+#define AT(member) offsetof(struct settings, member)
+#define MEASURING "data filter time repo machine project cache-size strict "
+
+static const struct cli_option options[] = {
+    {"filter", OPTION_LIST, AT(run.filters), "GLOB", NULL, "only the cases whose id matches; may be repeated"},
+    {"time", OPTION_DURATION, AT(run.time), "TIME", "1s", "the most wall time for one case, its build aside"},
+    {"json", OPTION_TEXT, AT(run.report.json), "FILE", NULL, "also write the run file; - is standard output"},
+    {"upload", OPTION_TEXT, AT(run.report.upload), "URL", NULL,
+     "send runs to this collector, with the token in BENCH_TOKEN"},
+    {"repo", OPTION_TEXT, AT(run.repo), "DIR", NULL, "the repository under test (default: the suite's)"},
+    {"prepared", OPTION_TEXT, AT(run.prepared), "DIR", NULL, "a finished build to use as {repo}, in place of prepare"},
+    {"again", OPTION_FLAG, AT(again), NULL, NULL, "also measure what is in the store already"},
+    {"strict", OPTION_FLAG, AT(run.strict), NULL, NULL, "a skipped case also makes the exit status 1"},
+    {"machine", OPTION_TEXT, AT(run.machine), "NAME", NULL, "this machine's name (default: the host name)"},
+    {"project", OPTION_TEXT, AT(run.project), "NAME", NULL, "the project's name (default: the repository's)"},
+    {"data", OPTION_TEXT, AT(run.data), "DIR", ".bench", "the store, the upload spool and the build cache"},
+    {"cache-size", OPTION_TEXT, AT(run.cache_size), "SIZE", "5GB", "trim the build cache to this"},
+};
+
+static const struct cli_command commands[] = {
+    {"", "SUITE...", 1, SIZE_MAX, "Measure suites", MEASURING "json upload prepared",
+     "bench-run new c my-suite && bench-run my-suite\n"
+     "bench-run suites/tvm --filter '*/matmul*/n=256' --time 3s\n"
+     "bench-run suites/tvm --upload http://127.0.0.1:8080\n"
+     "bench-run history HEAD~10..HEAD suites/tvm",
+     command_measure},
+    {"history", "A..B SUITE...", 2, SIZE_MAX,
+     "Measure each first-parent commit after A, up to B, that is not yet measured", MEASURING "upload again",
+     "bench-run history HEAD~10..HEAD suites/tvm\n"
+     "bench-run history v1.0..main ~/suites/conv --repo ~/tvm",
+     command_history},
+    {"flush", "", 0, 0, "Upload the runs that wait in the spool", "data upload",
+     "BENCH_TOKEN=... bench-run flush --upload http://127.0.0.1:8080", command_flush},
+    {"list", "SUITE...", 1, SIZE_MAX, "Check suites and show their cases, building nothing", "data filter",
+     "bench-run list suites/tvm --filter '*/threads=*'", command_list},
+    {"new", "KIND DIR", 2, 2, "Write a suite that runs, of kind c or tvm", "data", "bench-run new tvm my-suite",
+     command_new},
+    {"doctor", "", 0, 0, "Say what will disturb measurement here, and the remedy", "data", "bench-run doctor",
+     command_doctor},
+};
+
+int main(int argc, char **argv) {
+    static const struct cli_program program = {
+        .name = "bench-run",
+        .summary = "Builds, checks and times kernels. A SUITE is a folder or its suite.toml.",
+        .options = options,
+        .option_count = ARRAY_LEN(options),
+        .commands = commands,
+        .command_count = ARRAY_LEN(commands),
+        .settings_size = sizeof(struct settings),
+    };
+    setlocale(LC_CTYPE, "C.UTF-8"); /* for the widths of names; numbers stay as in C */
+    return cli_main(&program, argc, argv);
+}

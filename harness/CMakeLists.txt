@@ -1,0 +1,46 @@
+# What bench-run and bench-worker share. A new kind is one more file here.
+add_library(kinds OBJECT
+  dtype.c worker/job.c kinds/registry.c kinds/c.c kinds/tvm.c kinds/tvm_host.c kinds/tvm_pool.c
+)
+target_link_libraries(kinds PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
+
+add_executable(bench-worker worker/main.c worker/counters.c worker/flush.c worker/runtimes.c worker/timing.c)
+target_link_libraries(bench-worker PRIVATE kinds)
+# Kernels find the host functions that they expect here, and nothing else of ours.
+target_link_options(bench-worker PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/worker/exports.list)
+
+function(add_worker_module name source)
+  add_library(${name} MODULE ${source})
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  add_dependencies(bench-worker ${name})
+endfunction()
+
+add_worker_module(bench-redirect worker/redirect.c)
+# An audit module is loaded before the sanitizers' runtime can be.
+target_compile_options(bench-redirect PRIVATE -fno-sanitize=all)
+target_link_options(bench-redirect PRIVATE -fno-sanitize=all)
+
+pkg_check_modules(PAPI IMPORTED_TARGET papi)
+if(PAPI_FOUND)
+  add_worker_module(bench-counters worker/papi.c)
+  target_link_libraries(bench-counters PRIVATE PkgConfig::PAPI)
+else()
+  message(WARNING "PAPI was not found: hardware counters will be reported as absent")
+endif()
+
+add_library(harness STATIC
+  suite/args.c suite/check.c suite/expression.c suite/function.c suite/points.c suite/scope.c suite/suite.c
+  suite/template.c
+  build/build.c build/bundle.c build/cache.c build/compile.c build/elf.c build/fingerprint.c build/generate.c
+  build/python.c build/tools.c build/trim.c build/words.c
+  measure/array_file.c measure/counter_probe.c measure/dataset.c
+  measure/measure.c measure/observe.c measure/pages.c measure/placement.c
+  measure/sampler.c measure/side.c measure/subject.c measure/threads.c measure/verify.c measure/worker.c
+)
+embed_files(harness python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
+target_link_libraries(harness PUBLIC base runfile targets kinds)
+
+add_library(workflow STATIC
+  workflow/checkout.c workflow/history.c workflow/revision.c workflow/run.c workflow/session.c workflow/worktree.c
+)
+target_link_libraries(workflow PUBLIC harness reporters results)

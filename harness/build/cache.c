@@ -1,0 +1,165 @@
+#include "harness/build/cache.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+
+enum { LARGEST_MANIFEST = 64 << 20 };
+
+struct outcome {
+    struct step step;
+    const char *answer;
+    struct error *failure;
+};
+
+struct cache cache_open(struct arena *arena, const char *data_folder, const char *machine) {
+    return (struct cache){arena, path_join(arena, data_folder, "cache"), machine, .fingerprints = {.arena = arena}};
+}
+
+void cache_forget(struct cache *cache) {
+    cache->steps = cache->answers = (struct map){0};
+}
+
+void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *recipe, const char *path) {
+    if (origin_covers(recipe->origin, path) || file_is_folder(path)) return;
+    struct fingerprint print = fingerprint_take(&cache->fingerprints, path);
+    strings_push(arena, &recipe->key, arena_strdup(arena, print.digest.hex));
+}
+
+static bool inputs_match(struct cache *cache, const json_t *inputs) {
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const char *path = NULL, *stamp = NULL, *digest = NULL;
+        if (json_unpack(json_array_get(inputs, i), "[sss]", &path, &stamp, &digest) != 0) return false;
+        if (!fingerprint_matches(&cache->fingerprints, path, stamp, digest)) return false;
+    }
+    return json_is_array(inputs);
+}
+
+static bool use_entry(struct cache *cache, struct step *step, const char *entry) {
+    struct arena arena = {0};
+    struct error ignored;
+    const char *path = path_join(&arena, entry, "manifest.json");
+    char *text = NULL;
+    size_t length = 0;
+    json_t *manifest = NULL;
+    bool usable = file_read(&arena, &text, &length, path, LARGEST_MANIFEST, &ignored) &&
+                  json_parse(&arena, &manifest, text, length, path, &ignored) && json_object_get(manifest, "facts") &&
+                  inputs_match(cache, json_object_get(manifest, "inputs"));
+    if (usable) {
+        step->out = path_join(cache->arena, entry, "out");
+        step->facts = json_own(cache->arena, json_incref(json_object_get(manifest, "facts")));
+        utimensat(AT_FDCWD, path, NULL, 0);
+    }
+    arena_free(&arena);
+    return usable;
+}
+
+static bool find_entry(struct cache *cache, struct arena *arena, struct step *step, const char *folder) {
+    struct strings names = {0};
+    struct error ignored;
+    folder_list(arena, &names, folder, &ignored);
+    for (size_t i = names.count; i-- > 0;) /* the newest first */
+        if (use_entry(cache, step, path_join(arena, folder, names.items[i]))) return true;
+    return false;
+}
+
+/* False if the path cannot be kept in JSON as it is. */
+static bool list_input(struct cache *cache, json_t *inputs, const char *path) {
+    struct fingerprint print = fingerprint_take(&cache->fingerprints, path);
+    return json_array_append_new(inputs, json_pack("[sss]", path, print.stamp, print.digest.hex)) == 0;
+}
+
+/* The step's own files are listed too, so that a damaged or half-deleted entry is made again. */
+static bool write_manifest(struct cache *cache, const struct recipe *recipe, struct making *making, const char *entry,
+                           struct error *err) {
+    struct arena *arena = making->arena;
+    struct strings made = {0};
+    struct map listed = {0};
+    json_t *inputs = json_own(arena, json_array());
+    if (!folder_list_files(arena, &made, making->step.out, NULL, err)) return false;
+    strings_extend(arena, &made, making->written);
+    for (size_t i = 0; i < making->inputs.count + made.count; i++) {
+        bool read = i < making->inputs.count;
+        const char *path = read ? making->inputs.items[i] : made.items[i - making->inputs.count];
+        if (map_get(&listed, path) || origin_covers(recipe->origin, path) || (read && path_below(entry, path)))
+            continue;
+        map_put(arena, &listed, path, inputs);
+        if (read && !file_is_folder(path) && fingerprint_changed_since(path, making->start)) return true;
+        if (!list_input(cache, inputs, path)) return true;
+    }
+    const char *text =
+        json_format(arena, json_own(arena, json_pack("{sOsO}", "facts", making->step.facts, "inputs", inputs)));
+    return file_write(path_join(arena, entry, "manifest.json"), text, strlen(text), err);
+}
+
+static bool make_entry(struct cache *cache, struct arena *arena, struct step *step, const struct recipe *recipe,
+                       const char *folder, struct error *err) {
+    const char *entry = arena_printf(arena, "%s/%010jx%s", folder, (uintmax_t)time(NULL), hash_random_hex(arena, 4));
+    struct making making = {
+        .arena = arena,
+        .step = {.out = path_join(cache->arena, entry, "out"), .facts = json_own(cache->arena, json_object())},
+        .scratch = path_join(arena, entry, "scratch"),
+    };
+    struct error ignored;
+    if (!origin_prepare(recipe->origin, err)) return false;
+    making.start = fingerprint_mark_time();
+    bool ok = folder_make(making.step.out, err) && folder_make(making.scratch, err) &&
+              recipe->make(recipe->context, &making, err) &&
+              (making.single_use || write_manifest(cache, recipe, &making, entry, err));
+    file_remove_tree(ok ? making.scratch : entry, &ignored);
+    if (!ok) remove(folder); /* if that left it empty */
+    cache->has_grown |= ok;
+    *step = making.step;
+    return ok;
+}
+
+static struct outcome *remember(struct cache *cache, struct map *map, const char *key, const struct error *failure) {
+    struct outcome *outcome = arena_alloc(cache->arena, 1, sizeof *outcome);
+    if (failure) outcome->failure = memcpy(arena_alloc(cache->arena, 1, sizeof *failure), failure, sizeof *failure);
+    map_put(cache->arena, map, key, outcome);
+    return outcome;
+}
+
+static bool replay(const struct outcome *outcome, struct error *err) {
+    if (outcome->failure) *err = *outcome->failure;
+    return !outcome->failure;
+}
+
+bool cache_get(struct cache *cache, struct step *step, const struct recipe *recipe, struct error *err) {
+    struct arena arena = {0};
+    const char *prepared = recipe->origin && recipe->origin->prepared_key ? recipe->origin->prepared_key : "";
+    struct strings words = STRINGS(&arena, PLUMBLINE_VERSION, cache->folder, cache->machine, prepared);
+    strings_extend(&arena, &words, recipe->key);
+    struct digest key = hash_strings(words);
+    struct outcome *outcome = map_get(&cache->steps, key.hex);
+    if (!outcome) {
+        const char *folder = path_join(&arena, cache->folder, key.hex);
+        *step = (struct step){0};
+        bool ok = find_entry(cache, &arena, step, folder) || make_entry(cache, &arena, step, recipe, folder, err);
+        if (ok || !recipe->retry) outcome = remember(cache, &cache->steps, key.hex, ok ? NULL : err);
+        if (ok) outcome->step = *step;
+    }
+    arena_free(&arena);
+    if (!outcome) return false;
+    *step = outcome->step;
+    return replay(outcome, err);
+}
+
+bool cache_ask(struct cache *cache, const char **answer, struct command command, struct error *err) {
+    struct arena arena = {0};
+    struct strings words = STRINGS(&arena, command.folder ? command.folder : "");
+    strings_extend(&arena, &words, command.argv);
+    strings_extend(&arena, &words, command.env);
+    struct digest key = hash_strings(words);
+    struct outcome *outcome = map_get(&cache->answers, key.hex);
+    if (!outcome) {
+        struct command_result result;
+        command.keep_stdout = true;
+        bool ok = command_run(cache->arena, &result, &command, err);
+        outcome = remember(cache, &cache->answers, key.hex, ok ? NULL : err);
+        outcome->answer = result.output;
+    }
+    arena_free(&arena);
+    *answer = outcome->answer;
+    return replay(outcome, err);
+}

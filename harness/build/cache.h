@@ -1,0 +1,57 @@
+/* The build cache. A step's key holds what is known before it runs; what it turned out to read is listed in the
+ * entry's manifest and checked on each use. One key may so have several entries:
+ *
+ *     cache/KEY/ENTRY/out/            what the step made
+ *     cache/KEY/ENTRY/manifest.json   written last; touched when used */
+#pragma once
+
+#include "base/json.h"
+#include "harness/build/fingerprint.h"
+#include "harness/build/origin.h"
+
+struct cache {
+    struct arena *arena;
+    const char *folder;
+    const char *machine; /* the CPU, for -march=native and its kin */
+    struct fingerprints fingerprints;
+    struct map steps;   /* settled since cache_forget(), failures too */
+    struct map answers; /* of cache_ask() */
+    bool has_grown;
+};
+
+struct step {
+    const char *out;
+    json_t *facts;  /* what the maker recorded */
+    double seconds; /* that its commands took; 0 if it was not made just now */
+};
+
+/* What a maker is given, and what it reports. */
+struct making {
+    struct arena *arena; /* lasts as long as the making */
+    struct step step;
+    const char *scratch; /* a folder that is removed afterwards */
+    struct timespec start;
+    struct strings inputs;  /* absolute paths that it read; if one changed meanwhile, the entry is not used again */
+    struct strings written; /* absolute paths outside `out` that must stay as it left them */
+    bool single_use;        /* its inputs could not all be found out */
+};
+
+struct recipe {
+    const struct origin *origin; /* NULL for a step that does not depend on the code under test */
+    struct strings key;
+    bool (*make)(const void *context, struct making *making, struct error *err);
+    const void *context;
+    bool retry; /* a failure may be the case's own, so the next case tries again */
+};
+
+struct cache cache_open(struct arena *arena, const char *data_folder, const char *machine);
+/* Finds the step's result, or else prepares the origin and makes it. The result lives in the cache's arena. */
+bool cache_get(struct cache *cache, struct step *step, const struct recipe *recipe, struct error *err);
+/* The output of a quick command such as pkg-config, which is run once until cache_forget(). */
+bool cache_ask(struct cache *cache, const char **answer, struct command command, struct error *err);
+/* Call whenever the code under test has changed on disk. */
+void cache_forget(struct cache *cache);
+/* Adds a file's content to a key, unless the origin's tree already stands for it. */
+void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *recipe, const char *path);
+/* Removes the entries that were used longest ago, until the rest fit. */
+bool cache_trim(struct cache *cache, uint64_t limit, struct error *err);

@@ -1,0 +1,189 @@
+/* The step from `source` to a shared library. */
+#include "harness/build/build.h"
+#include "harness/build/tools.h"
+#include "harness/build/words.h"
+
+#include <stdlib.h>
+
+struct compilation {
+    const struct builder *builder;
+    struct command compiler; /* with the flags that compiling and linking share */
+    size_t compiler_words;   /* those of its argv that name the compiler */
+    struct strings sources;
+    struct strings ldflags;
+};
+
+static bool add_package_flags(const struct builder *builder, struct strings *flags, const char *option,
+                              struct error *err) {
+    const struct function *function = builder->function;
+    if (!function->pkg_config.count) return true;
+    struct strings argv = STRINGS(builder->arena, "pkg-config", option, "--");
+    strings_extend(builder->arena, &argv, function->pkg_config);
+    if (template_mentions(function->env, MARK_REPO) && !origin_prepare(builder->origin, err)) return false;
+    const char *answer = NULL;
+    if (!cache_ask(builder->cache, &answer, builder_command(builder, argv, &builder->places), err)) return false;
+    strings_extend(builder->arena, flags, words_split(builder->arena, answer));
+    return true;
+}
+
+/* The folders named by an option such as -I, whether joined to it or in the next word. */
+static struct strings folders_of(const struct builder *builder, struct strings flags, const char *option) {
+    struct strings folders = {0};
+    for (size_t i = 0; i < flags.count; i++) {
+        if (!text_starts(flags.items[i], option)) continue;
+        const char *folder = flags.items[i][strlen(option)] ? flags.items[i] + strlen(option) : flags.items[i + 1];
+        if (folder) strings_push(builder->arena, &folders, path_join(builder->arena, builder->suite->folder, folder));
+    }
+    return folders;
+}
+
+static bool is_cplusplus(const char *source) {
+    return text_ends(source, ".cc") || text_ends(source, ".cpp") || text_ends(source, ".cxx") ||
+           text_ends(source, ".C");
+}
+
+static bool plan_link(struct compilation *plan, struct error *err) {
+    const struct builder *builder = plan->builder;
+    struct arena *arena = builder->arena;
+    /* A library that is named stays linked, since it may hold the symbol itself; and the kernel's own functions
+     * win over any of the same name in the C library, as they would in a program. */
+    plan->ldflags = STRINGS(arena, "-shared", "-Wl,--no-as-needed", "-Wl,-Bsymbolic-functions");
+    strings_extend(arena, &plan->ldflags, template_resolve_all(arena, builder->function->ldflags, &builder->places));
+    if (!add_package_flags(builder, &plan->ldflags, "--libs", err)) return false;
+    struct strings folders = folders_of(builder, plan->ldflags, "-L");
+    for (size_t i = 0; i < folders.count; i++)
+        strings_extend(arena, &plan->ldflags, STRINGS(arena, "-Xlinker", "-rpath", "-Xlinker", folders.items[i]));
+    strings_extend(arena, &plan->ldflags, STRINGS(arena, "-Wl,--as-needed", "-lm"));
+    for (size_t i = 0; i < plan->sources.count; i++)
+        if (is_cplusplus(plan->sources.items[i])) strings_push(arena, &plan->ldflags, "-lstdc++");
+    return true;
+}
+
+static bool plan_compilation(struct compilation *plan, const struct builder *builder, struct error *err) {
+    struct arena *arena = builder->arena;
+    const struct function *function = builder->function;
+    *plan = (struct compilation){
+        .builder = builder,
+        .compiler = builder_command(builder, (struct strings){0}, &builder->places),
+        .sources = template_resolve_all(arena, function->sources, &builder->places),
+    };
+    struct strings *argv = &plan->compiler.argv;
+    const char *inherited = command_getenv(&plan->compiler, "CC");
+    if (function->compiler) strings_push(arena, argv, template_resolve(arena, function->compiler, &builder->places));
+    if (!argv->count && inherited) *argv = words_split(arena, inherited);
+    if (!argv->count) strings_push(arena, argv, "cc");
+    plan->compiler_words = argv->count;
+    /* Unaligned, the same instructions can run 1.5 times slower after an unrelated function has moved them. */
+    strings_extend(arena, argv, STRINGS(arena, "-O2", "-fPIC", "-falign-functions=64", "-fno-semantic-interposition"));
+    /* __FILE__ must not make the same code differ from one checkout to the next. */
+    strings_push(arena, argv, arena_printf(arena, "-ffile-prefix-map=%s=.", builder->places.repo));
+    strings_push(arena, argv, arena_printf(arena, "-ffile-prefix-map=%s=.", builder->places.out));
+    strings_extend(arena, argv, template_resolve_all(arena, function->cflags, &builder->places));
+    return add_package_flags(builder, argv, "--cflags", err) && plan_link(plan, err);
+}
+
+/* A new header can hide one that the last build found further along the search path. */
+static void key_header_names(const struct compilation *plan, struct recipe *recipe) {
+    const struct builder *builder = plan->builder;
+    struct arena *arena = builder->arena;
+    struct strings folders = folders_of(builder, plan->compiler.argv, "-I"), names;
+    strings_extend(arena, &folders, folders_of(builder, plan->compiler.argv, "-isystem"));
+    for (size_t i = 0; i < plan->sources.count; i++)
+        strings_push(arena, &folders, path_parent(arena, builder_path(builder, plan->sources.items[i])));
+    for (size_t i = 0; i < folders.count; i++) {
+        struct error ignored;
+        if (origin_covers(builder->origin, folders.items[i]) || !folder_list(arena, &names, folders.items[i], &ignored))
+            continue;
+        for (size_t j = 0; j < names.count; j++) {
+            const char *dot = strrchr(names.items[j], '.');
+            if (dot && (dot[1] == 'h' || text_equal(dot, ".inc"))) strings_push(arena, &recipe->key, names.items[j]);
+        }
+    }
+}
+
+static bool run_compiler(const struct compilation *plan, struct making *making, struct command_result *result,
+                         struct strings more, struct error *err) {
+    struct command command = plan->compiler;
+    command.argv = (struct strings){0};
+    strings_extend(making->arena, &command.argv, plan->compiler.argv);
+    strings_extend(making->arena, &command.argv, more);
+    command.keep_stdout = true;
+    return tools_run(making, result, command, err);
+}
+
+static void add_inputs(const struct compilation *plan, struct making *making, struct strings names) {
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(making->arena, plan->compiler.folder, names.items[i]);
+        if (file_exists(path)) strings_push(making->arena, &making->inputs, path);
+    }
+}
+
+static bool compile_one(const struct compilation *plan, struct making *making, const char *source, const char *object,
+                        struct error *err) {
+    struct arena *arena = making->arena;
+    struct command_result result;
+    const char *rule = arena_printf(arena, "%s.d", object);
+    if (*source == '-' || *source == '@') source = path_join(arena, ".", source);
+    if (!run_compiler(plan, making, &result, STRINGS(arena, "-MD", "-MF", rule, "-c", source, "-o", object), err))
+        return fail_context(err, "compiling %s", source);
+    const char *text = file_read_value(arena, rule); /* plain assembly leaves none */
+    add_inputs(plan, making, words_split_rule(arena, text ? text : ""));
+    add_inputs(plan, making, STRINGS(arena, source));
+    return true;
+}
+
+static bool record_compiler(const struct compilation *plan, struct making *making, struct error *err) {
+    struct arena *arena = making->arena;
+    struct command command = plan->compiler;
+    struct strings unused;
+    const char *version = NULL, *path = command_find(arena, &command);
+    if (!tools_collect(making, &unused, &command, err)) return false;
+    command.argv = (struct strings){0};
+    for (size_t i = 0; i < plan->compiler_words; i++) strings_push(arena, &command.argv, plan->compiler.argv.items[i]);
+    strings_push(arena, &command.argv, "--version");
+    json_t *compiler = json_object();
+    if (cache_ask(plan->builder->cache, &version, command, err))
+        json_set_text(compiler, "version", arena_strndup(arena, version, strcspn(version, "\n")));
+    json_set_text(compiler, "path", path);
+    json_object_set_new(making->step.facts, "toolchain", json_pack("{so}", "compiler", compiler));
+    return true;
+}
+
+static bool make(const void *context, struct making *making, struct error *err) {
+    const struct compilation *plan = context;
+    struct arena *arena = making->arena;
+    struct strings link = STRINGS(arena, "-Wl,--trace", "-o", path_join(arena, making->step.out, "kernel.so"));
+    for (size_t i = 0; i < plan->sources.count; i++) {
+        const char *object = arena_printf(arena, "%s/%zu.o", making->scratch, i);
+        if (!compile_one(plan, making, plan->sources.items[i], object, err)) return false;
+        strings_push(arena, &link, object);
+    }
+    strings_extend(arena, &link, plan->ldflags);
+    struct command_result result;
+    if (!run_compiler(plan, making, &result, link, err)) return fail_context(err, "linking");
+    add_inputs(plan, making, strings_split(arena, result.output, "\n"));
+    /* Flags can name files too: @options, -fprofile-use=data, a version script. */
+    struct strings flags =
+        STRINGS(arena, strings_join(arena, plan->compiler.argv, "\n"), strings_join(arena, plan->ldflags, "\n"));
+    struct strings named = strings_split(arena, strings_join(arena, flags, "\n"), "\n@=,");
+    for (size_t i = 0; i < named.count; i++)
+        if (!file_is_folder(path_join(arena, plan->compiler.folder, named.items[i])))
+            add_inputs(plan, making, STRINGS(arena, named.items[i]));
+    return record_compiler(plan, making, err);
+}
+
+bool build_compile(const struct builder *builder, struct step *step, const char **library, struct error *err) {
+    struct arena *arena = builder->arena;
+    struct compilation plan;
+    if (!plan_compilation(&plan, builder, err)) return false;
+    struct recipe recipe = {builder->origin, STRINGS(arena, "compile"), .make = make, .context = &plan};
+    tools_key(arena, &recipe, &plan.compiler);
+    strings_extend(arena, &recipe.key, plan.sources);
+    strings_extend(arena, &recipe.key, plan.ldflags);
+    for (size_t i = 0; i < plan.sources.count; i++)
+        cache_key_file(builder->cache, arena, &recipe, builder_path(builder, plan.sources.items[i]));
+    key_header_names(&plan, &recipe);
+    if (!cache_get(builder->cache, step, &recipe, err)) return false;
+    *library = path_join(arena, step->out, "kernel.so");
+    return true;
+}

@@ -1,0 +1,69 @@
+#include "harness/build/elf.h"
+
+#include "base/file.h"
+
+#include <elf.h>
+
+static bool fits(uint64_t offset, uint64_t size, size_t length) {
+    return offset <= length && size <= length - offset;
+}
+
+/* The strings of the dynamic section, but for search paths, and with needed libraries by name alone. */
+static struct digest digest_names(struct arena *arena, const char *table, size_t size) {
+    struct strings names = {0};
+    for (size_t at = 0; at < size; at += strnlen(table + at, size - at) + 1) {
+        const char *name = arena_strndup(arena, table + at, size - at < 4096 ? size - at : 4096);
+        if (!strchr(name, '/') || strstr(path_name(name), ".so")) strings_push(arena, &names, path_name(name));
+    }
+    return hash_strings(names);
+}
+
+/* Addresses are left out: a longer search path moves whole sections, and code that refers to them shows it. */
+static void add_section(struct arena *arena, struct strings *parts, const Elf64_Shdr *section, const char *data) {
+    const char *content = data + section->sh_offset;
+    struct digest digest = {""};
+    if (section->sh_type == SHT_STRTAB)
+        digest = digest_names(arena, content, section->sh_size);
+    else if (section->sh_type != SHT_NOBITS)
+        digest = hash_bytes(content, section->sh_size);
+    uint64_t size = section->sh_type == SHT_NOBITS ? section->sh_size : 0;
+    strings_push(arena, parts, arena_printf(arena, "%s+%ju", digest.hex, (uintmax_t)size));
+}
+
+static bool matters(const Elf64_Shdr *section) {
+    return (section->sh_flags & SHF_ALLOC) && section->sh_type != SHT_NOTE && section->sh_type != SHT_DYNAMIC &&
+           section->sh_type != SHT_GNU_verneed;
+}
+
+bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t length) {
+    Elf64_Ehdr header;
+    if (length < sizeof header || memcmp(data, ELFMAG, SELFMAG) != 0 || data[EI_CLASS] != ELFCLASS64) return false;
+    memcpy(&header, data, sizeof header);
+    bool ok = fits(header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr), length);
+    struct arena arena = {0};
+    struct strings parts = {0};
+    *summary = (struct elf_summary){0};
+    for (size_t i = 0; ok && i < header.e_shnum; i++) {
+        Elf64_Shdr section;
+        memcpy(&section, data + header.e_shoff + i * sizeof section, sizeof section);
+        if (section.sh_type == SHT_NOBITS) section.sh_offset = 0;
+        ok = section.sh_type == SHT_NOBITS || fits(section.sh_offset, section.sh_size, length);
+        if (ok && matters(&section)) add_section(&arena, &parts, &section, data);
+        if (ok && (section.sh_flags & SHF_EXECINSTR) && section.sh_type != SHT_NOBITS)
+            summary->code_size += section.sh_size;
+    }
+    summary->digest = parts.count ? hash_strings(parts) : hash_bytes(data, length);
+    arena_free(&arena);
+    return ok;
+}
+
+bool elf_summarise(struct elf_summary *summary, const char *path, struct error *err) {
+    struct arena arena = {0};
+    char *data = NULL;
+    size_t length = 0;
+    bool ok = file_read(&arena, &data, &length, path, SIZE_MAX, err) || fail(err, ERR_FAILED, "%s", err->cause);
+    if (ok && !elf_summarise_bytes(summary, data, length))
+        ok = fail(err, ERR_FAILED, "%s is not a 64-bit shared library", path);
+    arena_free(&arena);
+    return ok;
+}

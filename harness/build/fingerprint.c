@@ -1,0 +1,70 @@
+#include "harness/build/fingerprint.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+
+/* Files are stamped by this clock, which moves only every few milliseconds. */
+static struct timespec file_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now;
+}
+
+static bool is_before(struct timespec a, struct timespec b) {
+    return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
+}
+
+struct timespec fingerprint_mark_time(void) {
+    struct timespec exact, mark;
+    clock_gettime(CLOCK_REALTIME, &exact);
+    for (int naps = 0; !is_before(exact, mark = file_clock()) && naps < 50; naps++) clock_sleep(0.001);
+    return mark;
+}
+
+bool fingerprint_changed_since(const char *path, struct timespec time) {
+    struct stat info;
+    return stat(path, &info) == 0 && !is_before(info.st_ctim, time);
+}
+
+static bool take_stamp(struct fingerprint *print, struct stat *info, const char *path) {
+    if (stat(path, info) != 0 || (!S_ISREG(info->st_mode) && !S_ISDIR(info->st_mode))) return false;
+    /* A second change within the clock's tick would leave the same stamp. */
+    if (is_before(info->st_ctim, file_clock()))
+        snprintf(print->stamp, sizeof print->stamp, "%jx:%jx:%jx:%jx.%lx", (uintmax_t)info->st_dev,
+                 (uintmax_t)info->st_ino, (uintmax_t)info->st_size, (uintmax_t)info->st_ctim.tv_sec,
+                 (unsigned long)info->st_ctim.tv_nsec);
+    return true;
+}
+
+static struct digest digest_of(const char *path, bool folder) {
+    struct arena arena = {0};
+    struct strings names;
+    struct digest digest = {""};
+    struct error ignored;
+    if (folder && folder_list(&arena, &names, path, &ignored)) digest = hash_strings(names);
+    if (!folder && !hash_file(&digest, path, &ignored)) digest = (struct digest){""};
+    arena_free(&arena);
+    return digest;
+}
+
+struct fingerprint fingerprint_take(struct fingerprints *known, const char *path) {
+    struct fingerprint print = {"", {""}};
+    struct stat info;
+    if (!take_stamp(&print, &info, path)) return print;
+    struct digest *digest = print.stamp[0] ? map_get(&known->by_stamp, print.stamp) : NULL;
+    if (!digest) {
+        digest = arena_alloc(known->arena, 1, sizeof *digest);
+        *digest = digest_of(path, S_ISDIR(info.st_mode));
+        map_put(known->arena, &known->by_stamp, print.stamp, digest);
+    }
+    print.digest = *digest;
+    return print;
+}
+
+bool fingerprint_matches(struct fingerprints *known, const char *path, const char *stamp, const char *digest) {
+    struct fingerprint print = {"", {""}};
+    struct stat info;
+    if (take_stamp(&print, &info, path) && *stamp && text_equal(print.stamp, stamp)) return true;
+    print = fingerprint_take(known, path);
+    return text_equal(print.digest.hex, digest);
+}

@@ -1,0 +1,155 @@
+/* The step that runs `generate`. */
+#include "harness/build/build.h"
+#include "harness/build/python.h"
+#include "harness/build/tools.h"
+
+#include <glob.h>
+#include <unistd.h>
+
+enum { EXIT_SKIP = 77, LARGEST_SCRIPT = 1 << 18 };
+
+struct generation {
+    const struct builder *builder;
+    const char *stray_library; /* where the library is written, if that is not under {out} */
+    const char *python_hook;
+    struct strings declared; /* the files under `depends` */
+};
+
+static bool list_files(const struct builder *builder, struct strings *files, const char *path, struct error *err) {
+    if (file_is_folder(path))
+        return folder_list_files(builder->arena, files, path, path_parent(builder->arena, builder->cache->folder), err);
+    strings_push(builder->arena, files, path);
+    return true;
+}
+
+static bool list_declared(const struct builder *builder, struct strings *files, const char *pattern,
+                          struct error *err) {
+    struct arena *arena = builder->arena;
+    const char *path = builder_path(builder, pattern);
+    if (origin_covers(builder->origin, path)) return true;
+    if (file_exists(path)) return list_files(builder, files, path, err);
+    glob_t found = {0};
+    bool ok = glob(path, 0, NULL, &found) == 0 || fail(err, ERR_FAILED, "depends: nothing matches %s", path);
+    for (size_t i = 0; ok && i < found.gl_pathc; i++)
+        ok = list_files(builder, files, arena_strdup(arena, found.gl_pathv[i]), err);
+    globfree(&found);
+    return ok;
+}
+
+/* What the generator wrote there is a product. It matters later only if more than the library is taken from it. */
+static bool add_suite_files(const struct generation *plan, struct making *making, struct error *err) {
+    const struct builder *builder = plan->builder;
+    struct strings files = {0};
+    bool uses_products = !builder->function->library;
+    for (size_t i = 0; i < builder->function->arg_count; i++) {
+        const struct arg *arg = &builder->function->args[i];
+        uses_products |= (arg->file && !strpbrk(arg->file, MARK_OUT)) ||
+                         (arg->expected_file && !strpbrk(arg->expected_file, MARK_OUT));
+    }
+    if (origin_covers(builder->origin, builder->suite->folder)) return true;
+    if (!list_files(builder, &files, builder->suite->folder, err)) return false;
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = files.items[i];
+        bool product = fingerprint_changed_since(path, making->start);
+        if (product && (uses_products || strstr(path_name(path), ".so")))
+            strings_push(making->arena, &making->written, path);
+        else if (!product && !text_equal(path, builder->suite->file))
+            strings_push(making->arena, &making->inputs, path);
+    }
+    return true;
+}
+
+static void add_script_tools(struct making *making, const struct command *command) {
+    struct arena *arena = making->arena;
+    for (size_t i = 0; i < command->argv.count; i++) {
+        const char *word = command->argv.items[i];
+        const char *path = i ? path_join(arena, command->folder, word) : command_find(arena, command);
+        char *text = NULL;
+        struct error ignored;
+        tools_collect_mentioned(making, command, word);
+        if (!path || text_ends(path, ".py") || !file_read(arena, &text, NULL, path, LARGEST_SCRIPT, &ignored)) continue;
+        if (text_starts(text, "#!") || text_ends(path, ".sh")) tools_collect_mentioned(making, command, text);
+    }
+}
+
+/* A file that was there before stays, since the generator may be make, which leaves alone what is up to date. */
+static bool keep_library(const struct generation *plan, struct making *making, bool was_there, struct error *err) {
+    const struct builder *builder = plan->builder;
+    struct places places = {builder->places.repo, builder->places.commit, making->step.out};
+    const char *declared = builder->function->library, *stray = plan->stray_library;
+    const char *path = stray ? stray : template_resolve(making->arena, declared, &places);
+    if (!file_exists(path))
+        return fail(err, ERR_FAILED, "the generator succeeded, but did not write %s", path_name(path));
+    if (!stray) return true;
+    if (!file_copy(stray, path_join(making->arena, making->step.out, path_name(stray)), err)) return false;
+    if (!was_there) unlink(stray);
+    return true;
+}
+
+static bool record(const struct generation *plan, struct making *making, const struct command *command,
+                   struct error *err) {
+    struct strings libraries;
+    json_t *toolchain = json_object();
+    json_object_set_new(making->step.facts, "toolchain", toolchain);
+    if (!tools_collect(making, &libraries, command, err) || !add_suite_files(plan, making, err)) return false;
+    json_object_set_new(making->step.facts, "libraries", json_strings(libraries));
+    add_script_tools(making, command);
+    return python_collect(making, toolchain, command, err);
+}
+
+static bool make(const void *context, struct making *making, struct error *err) {
+    const struct generation *plan = context;
+    const struct builder *builder = plan->builder;
+    struct places places = {builder->places.repo, builder->places.commit, making->step.out};
+    struct command command = builder_command(builder, builder->function->generate, &places);
+    struct command_result result;
+    bool was_there = plan->stray_library && file_exists(plan->stray_library);
+    python_trace(making, &command, plan->python_hook);
+    if (!tools_run(making, &result, command, err)) {
+        if (result.exit_code != EXIT_SKIP) return fail_context(err, "generating");
+        return fail(err, ERR_SKIPPED, "%s", *result.log ? result.log : "the generator asked to skip this case");
+    }
+    if (builder->function->library && !keep_library(plan, making, was_there, err)) return false;
+    return record(plan, making, &command, err);
+}
+
+static void key_generator(const struct generation *plan, struct recipe *recipe) {
+    const struct builder *builder = plan->builder;
+    const struct function *function = builder->function;
+    struct arena *arena = builder->arena;
+    struct command command = builder_command(builder, function->generate, &builder->places);
+    tools_key(arena, recipe, &command);
+    strings_push(arena, &recipe->key, plan->stray_library ? plan->stray_library : "");
+    if (template_mentions(function->generate, MARK_REPO) || template_mentions(function->env, MARK_REPO))
+        strings_push(arena, &recipe->key, builder->origin->tree);
+    for (size_t i = 0; i < command.argv.count; i++) {
+        const char *word = command.argv.items[i], *equals = strchr(word, '=');
+        const char *path = path_join(arena, command.folder, *word == '-' && equals ? equals + 1 : word);
+        /* Those in the suite's folder may be the generator's own products, which only running it shows. */
+        bool may_be_product = i > 1 && path_below(command.folder, path) && !strstr(path, "/../");
+        if (!may_be_product && !(plan->stray_library && text_equal(path, plan->stray_library)))
+            cache_key_file(builder->cache, arena, recipe, path);
+    }
+    strings_extend(arena, &recipe->key, plan->declared);
+    for (size_t i = 0; i < plan->declared.count; i++)
+        cache_key_file(builder->cache, arena, recipe, plan->declared.items[i]);
+}
+
+bool build_generate(const struct builder *builder, struct step *step, const char **library, struct error *err) {
+    const struct function *function = builder->function;
+    struct arena *arena = builder->arena;
+    struct generation plan = {.builder = builder};
+    if (function->library && !strpbrk(function->library, MARK_OUT))
+        plan.stray_library = builder_path(builder, function->library);
+    for (size_t i = 0; i < function->depends.count; i++)
+        if (!list_declared(builder, &plan.declared, function->depends.items[i], err)) return false;
+    struct recipe recipe = {builder->origin, STRINGS(arena, "generate"), .make = make, .context = &plan};
+    key_generator(&plan, &recipe);
+    if (!python_install_hook(builder->cache, &plan.python_hook, err) || !cache_get(builder->cache, step, &recipe, err))
+        return false;
+    struct places places = {builder->places.repo, builder->places.commit, step->out};
+    *library = plan.stray_library  ? path_join(arena, step->out, path_name(plan.stray_library))
+               : function->library ? template_resolve(arena, function->library, &places)
+                                   : NULL;
+    return true;
+}

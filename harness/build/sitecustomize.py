@@ -1,0 +1,74 @@
+"""Reports, as a generator exits, which files it read and which packages it really imported.
+
+bench-run puts this first on PYTHONPATH, so it must work in any Python from 3.8 and import next to nothing.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+
+HERE = os.path.dirname(__file__)
+REPORTS = os.environ.get("PLUMBLINE_TRACE", "")
+VOLATILE = ("/proc/", "/sys/", "/dev/", "/run/", HERE + os.sep)
+read: set[str] = set()
+written: set[str] = set()
+
+
+def watch(event: str, args: tuple[object, ...]) -> None:
+    if event == "open" and isinstance(args[0], (str, bytes, os.PathLike)) and isinstance(args[2], int):
+        writes = args[2] & (os.O_WRONLY | os.O_RDWR)
+        (written if writes else read).add(os.path.join(os.getcwd(), os.fsdecode(args[0])))
+
+
+def module_files() -> dict[str, str]:
+    # Through __dict__, since lazy modules import things when asked for an attribute.
+    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
+    return {name: os.path.abspath(path) for name, path in files.items() if isinstance(path, str)}
+
+
+def is_standard(place: str) -> bool:
+    folder = os.path.dirname(place)
+    return folder == os.path.dirname(os.__file__) or folder.endswith("lib-dynload")
+
+
+def packages(files: dict[str, str]) -> dict[str, dict[str, str]]:
+    found = {"python": {"version": sys.version.split()[0], "path": sys.executable}}
+    for name, path in files.items():
+        version = sys.modules[name].__dict__.get("__version__")
+        place = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else path
+        if "." not in name and name[0] != "_" and isinstance(version, str) and not is_standard(place):
+            found[name] = {"version": version, "path": place}
+    return found
+
+
+def report() -> None:
+    modules = module_files()
+    files = {path for path in (read - written) | set(modules.values()) if os.path.isfile(path)}
+    # A package that appears in one of these can hide the one that was imported.
+    files |= {os.path.abspath(folder) for folder in sys.path if folder.endswith("-packages")}
+    inputs = sorted(path for path in files if not path.startswith(VOLATILE) and not path.endswith(".pyc"))
+    summary = {"files": inputs, "packages": packages(modules)}
+    import json  # only now, so that it does not count as the generator's
+
+    with open(os.path.join(REPORTS, f"python.{os.getpid()}"), "w", encoding="ascii") as file:
+        json.dump(summary, file)
+
+
+def load_hidden_namesake() -> None:
+    """The installation may have a sitecustomize of its own."""
+    sys.path[:] = [folder for folder in sys.path if folder != HERE]
+    own = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)
+    except ImportError:
+        sys.modules[__name__] = own
+
+
+if os.path.isdir(REPORTS):
+    # An empty report stays if the program skips its exit handlers, and tells bench-run that inputs are unknown.
+    open(os.path.join(REPORTS, f"python.{os.getpid()}"), "w", encoding="ascii").close()
+    sys.addaudithook(watch)
+    atexit.register(report)
+load_hidden_namesake()

@@ -1,0 +1,107 @@
+/* With LD_DEBUG=files, the dynamic loader logs each program that starts and each library that it loads. */
+#include "harness/build/tools.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { LARGEST_LOG = 64 << 20 };
+
+bool tools_run(struct making *making, struct command_result *result, struct command command, struct error *err) {
+    struct arena *arena = making->arena;
+    struct strings env =
+        STRINGS(arena, "LD_DEBUG=files", arena_printf(arena, "LD_DEBUG_OUTPUT=%s/loader", making->scratch));
+    strings_extend(arena, &env, command.env);
+    command.env = env;
+    bool ok = command_run(arena, result, &command, err);
+    making->step.seconds += result->seconds;
+    return ok;
+}
+
+static void add_program(struct making *making, const struct command *command, const char *name) {
+    struct command other = *command;
+    other.argv = STRINGS(making->arena, name);
+    const char *path = command_find(making->arena, &other);
+    /* One that has just been written is the step's own product. */
+    if (path && !fingerprint_changed_since(path, making->start)) strings_push(making->arena, &making->inputs, path);
+}
+
+static void read_log(struct making *making, struct strings *libraries, const struct command *command, const char *log) {
+    static const char library_mark[] = "calling init: ", program_mark[] = "initialize program: ";
+    struct strings lines = strings_split(making->arena, log, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *library = strstr(lines.items[i], library_mark), *program = strstr(lines.items[i], program_mark);
+        if (program) add_program(making, command, program + strlen(program_mark));
+        if (!library) continue;
+        const char *path = path_join(making->arena, command->folder, library + strlen(library_mark));
+        if (strings_contain(*libraries, path)) continue;
+        strings_push(making->arena, libraries, path);
+        if (!fingerprint_changed_since(path, making->start)) strings_push(making->arena, &making->inputs, path);
+    }
+}
+
+bool tools_collect(struct making *making, struct strings *libraries, const struct command *command, struct error *err) {
+    struct arena *arena = making->arena;
+    struct strings names;
+    *libraries = (struct strings){0};
+    add_program(making, command, command->argv.items[0]);
+    if (!folder_list(arena, &names, making->scratch, err)) return false;
+    for (size_t i = 0; i < names.count; i++) {
+        char *log = NULL;
+        if (!text_starts(names.items[i], "loader.")) continue;
+        if (!file_read(arena, &log, NULL, path_join(arena, making->scratch, names.items[i]), LARGEST_LOG, err))
+            return fail(err, ERR_SYSTEM, "%s", err->cause);
+        read_log(making, libraries, command, log);
+    }
+    return true;
+}
+
+void tools_collect_mentioned(struct making *making, const struct command *command, const char *script) {
+    struct strings words = strings_split(making->arena, script, " \t\r\n;&|()<>\"'`=!");
+    struct map seen = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        if (!map_get(&seen, words.items[i])) add_program(making, command, words.items[i]);
+        map_put(making->arena, &seen, words.items[i], making);
+    }
+}
+
+static bool steers_tools(const char *entry) {
+    static const char *const starts[] = {
+        "PATH=",
+        "CC=",
+        "CXX=",
+        "CFLAGS=",
+        "CXXFLAGS=",
+        "CPPFLAGS=",
+        "LDFLAGS=",
+        "CPATH=",
+        "C_INCLUDE_",
+        "CPLUS_INCLUDE_",
+        "GCC_",
+        "LIBRARY_PATH=",
+        "LD_LIBRARY_PATH=",
+        "LD_RUN_PATH=",
+        "COMPILER_PATH=",
+        "PYTHON",
+        "PYENV_VERSION=",
+        "VIRTUAL_ENV=",
+        "CONDA_PREFIX=",
+        "TVM_",
+    };
+    for (size_t i = 0; i < ARRAY_LEN(starts); i++)
+        if (text_starts(entry, starts[i])) return true;
+    return false;
+}
+
+void tools_key(struct arena *arena, struct recipe *recipe, const struct command *command) {
+    struct strings inherited = {0};
+    for (char **entry = environ; *entry; entry++)
+        if (steers_tools(*entry)) strings_push(arena, &inherited, *entry);
+    strings_sort(inherited);
+    strings_extend(arena, &recipe->key, inherited);
+    strings_extend(arena, &recipe->key, command->env);
+    strings_push(arena, &recipe->key, command->folder);
+    strings_extend(arena, &recipe->key, command->argv);
+    /* Before `prepare`, the program may not exist yet. */
+    const char *program = recipe->origin && recipe->origin->prepared_key ? NULL : command_find(arena, command);
+    strings_push(arena, &recipe->key, program ? program : "");
+}

@@ -1,0 +1,13 @@
+/* Running a compiler or a generator while finding out which programs and libraries really took part. */
+#pragma once
+
+#include "harness/build/cache.h"
+
+/* Runs the command and adds its time to the step. */
+bool tools_run(struct making *making, struct command_result *result, struct command command, struct error *err);
+/* Adds to the inputs every program and shared library of the commands run so far, and gives the libraries. */
+bool tools_collect(struct making *making, struct strings *libraries, const struct command *command, struct error *err);
+/* Adds the programs on the command's PATH that `script` mentions. Scripts leave no other trace. */
+void tools_collect_mentioned(struct making *making, const struct command *command, const char *script);
+/* Adds to the key what tells one tool from another before it runs: its path, and the variables that steer tools. */
+void tools_key(struct arena *arena, struct recipe *recipe, const struct command *command);

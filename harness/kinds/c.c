@@ -1,0 +1,81 @@
+/* Kind "c": any function with C linkage. A loop compiled for its signature calls it, so nothing else is timed. */
+#include "harness/kinds/kind.h"
+
+#include <dlfcn.h>
+
+struct kernel {
+    void *function;
+    void (*loop)(void *function, void **values, uint64_t times);
+};
+
+struct call {
+    struct kernel kernel;
+    void **values;
+};
+
+static const char *glue(struct arena *arena, const struct function *function) {
+    struct strings types = {0}, names = {0};
+    struct text text = {0};
+    const char *returned = NULL;
+    text_printf(&text, "#include <stdint.h>\nvoid plumbline_loop(void *function, void **values, uint64_t times) {\n");
+    for (size_t i = 0; i < function->arg_count; i++) {
+        const struct arg *arg = &function->args[i];
+        if (arg->role == ROLE_RETURN) {
+            returned = arg->type->c_name;
+            continue;
+        }
+        const char *type = arg->role == ROLE_SCALAR ? arg->type->c_name : "void *";
+        const char *load = arg->role == ROLE_SCALAR ? arena_printf(arena, "*(%s *)", type) : "";
+        text_printf(&text, "    %s a%zu = %svalues[%zu];\n", type, i, load, i);
+        strings_push(arena, &types, type);
+        strings_push(arena, &names, arena_printf(arena, "a%zu", i));
+    }
+    text_printf(&text, "    %s (*kernel)(%s) = function;\n", returned ? returned : "void",
+                types.count ? strings_join(arena, types, ", ") : "void");
+    if (returned) text_printf(&text, "    %s result = 0;\n", returned);
+    text_printf(&text, "    for (; times; times--) %skernel(%s);\n", returned ? "result = " : "",
+                strings_join(arena, names, ", "));
+    if (returned) text_printf(&text, "    *(%s *)values[%zu] = result;\n", returned, names.count);
+    text_printf(&text, "}\n");
+    return text_finish(&text, arena);
+}
+
+/* dlsym also searches what the library links. That lets a suite time cblas_sgemm with no wrapper, but a kernel
+ * named "copy" or "exp" that is missing from its source must not turn into the C library's. */
+static bool is_from_c_library(void *address) {
+    Dl_info place;
+    const char *slash = dladdr(address, &place) ? strrchr(place.dli_fname, '/') : NULL;
+    return slash && (text_starts(slash, "/libc.so") || text_starts(slash, "/libm.so"));
+}
+
+static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct job *job,
+                        struct error *err) {
+    const char *symbol = job_get(job, "symbol", 0);
+    void *loop_library = NULL;
+    /* Generators often link without -lm, and count on the host to have it. */
+    if (!kind_load_library(library, "libm.so.6", true, err) ||
+        !kind_load_library(&loop_library, job_get(job, "glue", 0), false, err) ||
+        !kind_load_library(library, job_get(job, "library", 0), false, err))
+        return false;
+    *kernel = arena_alloc(arena, 1, sizeof **kernel);
+    **kernel = (struct kernel){dlsym(*library, symbol), dlsym(loop_library, "plumbline_loop")};
+    if ((*kernel)->function && !(job_get(job, "symbol_is_default", 0) && is_from_c_library((*kernel)->function)))
+        return true;
+    error_set(err, ERR_FAILED, "the kernel's code defines no function \"%s\"", symbol);
+    return fail_hint(err, "name it with the symbol key; it must not be static, and in C++ it needs extern \"C\"");
+}
+
+static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct job *job, void **values) {
+    (void)job;
+    struct call *call = arena_alloc(arena, 1, sizeof *call);
+    *call = (struct call){*kernel, values};
+    return call;
+}
+
+static bool run(struct call *call, uint64_t times, struct error *err) {
+    (void)err;
+    call->kernel.loop(call->kernel.function, call->values, times);
+    return true;
+}
+
+const struct kind c_kind = {.name = "c", .glue = glue, .open = open_kernel, .bind = bind_call, .run = run};

@@ -1,0 +1,29 @@
+/* A case's buffers as bench-run keeps them, out of the kernel's reach: what goes in, and what must come out. */
+#pragma once
+
+#include "harness/suite/suite.h"
+
+struct buffer {
+    const struct arg *arg;
+    void *initial;  /* NULL for an output */
+    void *expected; /* NULL for an input, and where nothing is checked */
+    void *accepted; /* the last output that passed within the tolerance; a repeat of it needs no arithmetic */
+    /* Its place in the pages: see pages.h. */
+    size_t offset, stride, pristine;
+    bool borrowed; /* the place is that of an equal buffer in another dataset */
+};
+
+struct dataset {
+    struct arena *arena;
+    struct buffer buffers[MOST_ARGS + 1];
+    size_t count;
+    size_t copies;     /* of each inout buffer, so that several short calls fit between two readings of the clock */
+    double rtol, atol; /* negative: the default */
+};
+
+size_t dataset_bytes(const struct function *function);
+/* Fills the inputs. File names in the function must be resolved. A bad file is ERR_FAILED. */
+bool dataset_fill(struct arena *arena, struct dataset *data, const struct function *function, struct error *err);
+/* Reads each output's expected_file. */
+bool dataset_read_expected(struct dataset *data, struct error *err);
+const struct buffer *dataset_find(const struct dataset *data, const char *name);

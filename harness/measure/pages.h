@@ -1,0 +1,30 @@
+/* The memory that kernels work on: one memfd, which bench-run fills and inspects and each worker maps. */
+#pragma once
+
+#include "base/json.h"
+#include "harness/measure/dataset.h"
+#include "harness/measure/placement.h"
+
+/* This many bytes of this value lie before and after each buffer. */
+enum { FENCE_SIZE = 128, FENCE_BYTE = 0xcd };
+
+struct pages {
+    int fd;
+    char *base; /* NULL when closed */
+    size_t size;
+};
+
+/* Gives each buffer its place, and returns the size of the pages. `second` may be NULL; a buffer of it that equals
+ * one of `first` in name, layout and content gets the same place. */
+size_t pages_lay_out(struct dataset *first, struct dataset *second);
+/* New pages on the placement's NUMA nodes. */
+bool pages_open(struct pages *pages, size_t size, const struct topology *topology, const struct placement *placement,
+                struct error *err);
+/* Writes the inputs and the fences. */
+void pages_load(const struct pages *pages, const struct dataset *data);
+/* Overwrites the outputs with what no kernel should leave there. Integers get another value in each round. */
+void pages_poison(const struct pages *pages, const struct dataset *data, unsigned round);
+unsigned char pages_poison_byte(const struct dtype *type, unsigned round);
+/* Adds the NUMA nodes and the page size that were obtained. */
+void pages_describe(struct arena *arena, json_t *placement, const struct pages *pages, const struct topology *topology);
+void pages_close(struct pages *pages);

@@ -1,0 +1,85 @@
+#include "harness/measure/side.h"
+
+#include "base/clock.h"
+#include "harness/kinds/kind.h"
+#include "harness/measure/threads.h"
+#include "harness/measure/verify.h"
+
+static struct job_arg describe_arg(const struct arg *arg, const struct dataset *data) {
+    struct job_arg described = {.role = arg->role, .rank = arg->rank, .bytes = arg_bytes(arg)};
+    snprintf(described.type, sizeof described.type, "%s", arg->type->name);
+    memcpy(described.shape, arg->shape, sizeof described.shape);
+    if (arg->role == ROLE_SCALAR) {
+        union {
+            double f64;
+            float f32;
+        } value = {0};
+        dtype_store(arg->type, &value, 0, arg->value);
+        memcpy(&described.scalar, &value, sizeof value);
+        return described;
+    }
+    const struct buffer *buffer = dataset_find(data, arg->name);
+    described.offset = buffer->offset;
+    described.stride = buffer->stride;
+    described.pristine = buffer->pristine;
+    return described;
+}
+
+static bool add_words(struct arena *arena, struct job *job, const struct side *side, struct error *err) {
+    const struct program *program = side->program;
+    struct strings words =
+        STRINGS(arena, "kind", program->kind->name, "library", program->library, "symbol", program->symbol);
+    if (program->symbol_is_default) strings_extend(arena, &words, STRINGS(arena, "symbol_is_default", ""));
+    if (program->glue) strings_extend(arena, &words, STRINGS(arena, "glue", program->glue));
+    for (size_t i = 0; i < program->runtime.count; i++)
+        strings_extend(arena, &words, STRINGS(arena, "runtime", program->runtime.items[i]));
+    if (side->counters.count)
+        strings_extend(arena, &words, STRINGS(arena, "counter_module", worker_sibling(arena, "bench-counters.so")));
+    for (size_t i = 0; i < side->counters.count; i++)
+        strings_extend(arena, &words, STRINGS(arena, "counter", side->counters.items[i]));
+    for (size_t i = 0; i < words.count; i += 2)
+        if (!job_add(job, words.items[i], words.items[i + 1], err)) return false;
+    return true;
+}
+
+bool side_start(struct side *side, const struct pages *pages, struct error *err) {
+    struct job job = {
+        .version = PROTOCOL_VERSION,
+        .pages_size = pages->size,
+        .threads = side->placement->threads,
+        .cold = side->cold,
+        .copies = side->cold ? 1 : side->data->copies,
+        .arg_count = side->function->arg_count,
+    };
+    for (size_t i = 0; i < job.arg_count; i++) job.args[i] = describe_arg(&side->function->args[i], side->data);
+    struct arena arena = {0};
+    bool ok = add_words(&arena, &job, side, err);
+    arena_free(&arena);
+    return ok && worker_start(&side->worker, side->program, job.threads, err) &&
+           threads_pin(side->topology, side->placement, side->worker.process.pid, err) &&
+           worker_open(&side->worker, &job, pages->fd, side->timeout, err);
+}
+
+bool side_run(struct side *side, struct request request, struct error *err) {
+    request.operation = OP_RUN;
+    if (!worker_ask(&side->worker, request, side->timeout, err)) return false;
+    for (size_t i = 0; i < request.batches; i++) {
+        double each = side->worker.reply.run.seconds[i] / (double)request.calls;
+        if (each > side->timeout)
+            return fail(err, ERR_TIMEOUT, "a call took %.3g s, past the timeout of %g s", each, side->timeout);
+    }
+    return true;
+}
+
+bool side_check(struct side *side, const struct pages *pages, unsigned round, struct error *err) {
+    pages_poison(pages, side->data, round);
+    return side_run(side, (struct request){.batches = 1, .calls = 1}, err) &&
+           verify_buffers(pages, side->data, round, err) &&
+           threads_pin(side->topology, side->placement, side->worker.process.pid, err);
+}
+
+void side_stop(struct side *side) {
+    worker_stop(&side->worker);
+    side->printed += side->worker.process.log.total;
+    side->worker.process.log.total = 0;
+}

@@ -1,0 +1,135 @@
+#include "harness/measure/subject.h"
+
+#include "harness/measure/verify.h"
+
+#include <math.h>
+
+/* A plain reference may be far slower than the kernel that the timeout was chosen for. */
+static const double LEAST_REFERENCE_TIMEOUT = 60;
+
+struct side *subject_side(struct arena *arena, const struct subject *subject, const struct lab *lab,
+                          struct dataset *data) {
+    struct side *side = arena_alloc(arena, 1, sizeof *side);
+    side->topology = &lab->topology;
+    side->placement = &subject->placement;
+    side->function = &subject->function;
+    side->program = &subject->bundle.program;
+    side->data = data;
+    side->cold = subject->bench->cold;
+    side->timeout = subject->bench->timeout;
+    return side;
+}
+
+static bool become_reference(struct arena *arena, struct side *side, const struct subject *subject, struct error *err) {
+    struct placement *alone = arena_alloc(arena, 1, sizeof *alone);
+    side->placement = alone;
+    side->function = &subject->bench->check.reference;
+    side->timeout = fmax(side->timeout, LEAST_REFERENCE_TIMEOUT);
+    return placement_choose(arena, alone, side->topology, 1, err);
+}
+
+/* Leaves the process and the pages for the caller to look at and to close. */
+static bool call_once(struct side *side, struct pages *pages, struct error *err) {
+    if (!pages_open(pages, pages_lay_out(side->data, NULL), side->topology, side->placement, err)) return false;
+    pages_load(pages, side->data);
+    return side_start(side, pages, err) && side_check(side, pages, 0, err);
+}
+
+struct probe {
+    struct arena *arena;
+    const struct subject *subject;
+    const struct lab *lab;
+    bool of_reference;
+};
+
+static bool probe_libraries(void *context, const struct program *program, struct strings *loaded, struct error *err) {
+    const struct probe *probe = context;
+    struct arena scratch = {0};
+    struct dataset data;
+    struct pages pages = {0};
+    struct side *side = subject_side(&scratch, probe->subject, probe->lab, &data);
+    const struct reply *reply = &side->worker.reply;
+    side->program = program;
+    bool ok = (!probe->of_reference || become_reference(&scratch, side, probe->subject, err)) &&
+              dataset_fill(&scratch, &data, &probe->subject->function, err) && call_once(side, &pages, err) &&
+              worker_ask(&side->worker, (struct request){.operation = OP_LIBRARIES}, side->timeout, err);
+    for (size_t at = 0; ok && at < reply->count; at += strlen(reply->text + at) + 1)
+        strings_push(probe->arena, loaded, arena_strdup(probe->arena, reply->text + at));
+    side_stop(side);
+    pages_close(&pages);
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool resolve_files(const struct builder *builder, struct function *function, struct error *err) {
+    size_t size = function->arg_count * sizeof *function->args;
+    function->args = memcpy(arena_alloc(builder->arena, 1, size + 1), function->args, size);
+    for (struct arg *arg = function->args; arg < function->args + function->arg_count; arg++)
+        if ((arg->file && !bundle_keep_file(builder, &arg->file, err)) ||
+            (arg->expected_file && !bundle_keep_file(builder, &arg->expected_file, err)))
+            return false;
+    return true;
+}
+
+/* Whatever the reference does wrong, the kernel itself is not known to be wrong, to crash or to hang. */
+static bool blame_reference(struct error *err) {
+    if (err->kind == ERR_WRONG || err->kind == ERR_CRASHED || err->kind == ERR_TIMEOUT) err->kind = ERR_FAILED;
+    return fail_context(err, "the reference");
+}
+
+static bool build_reference(struct builder builder, struct subject *subject, const struct lab *lab, struct error *err) {
+    struct probe probe = {builder.arena, subject, lab, true};
+    struct build build;
+    struct bundle bundle;
+    builder.function = &subject->bench->check.reference;
+    if (!build_function(&builder, &build, err) ||
+        !bundle_make(&builder, &bundle, &build.program, probe_libraries, &probe, err))
+        return blame_reference(err);
+    subject->reference = bundle.program;
+    return true;
+}
+
+static bool check_memory(const struct function *function, const struct topology *topology, struct error *err) {
+    uint64_t bytes = dataset_bytes(function), memory = topology_memory_bytes(topology);
+    if (!memory || bytes <= memory / 3) return true;
+    return fail(err, ERR_SKIPPED, "its buffers take %.1f GB, more than a third of this machine's %.1f GB",
+                (double)bytes * 1e-9, (double)memory * 1e-9);
+}
+
+bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
+                   const struct bench_case *bench, struct error *err) {
+    struct builder builder = {arena, &lab->cache, origin, bench->suite, &bench->function, {0}};
+    struct probe probe = {arena, subject, lab, false};
+    struct build build;
+    *subject = (struct subject){.bench = bench, .function = bench->function};
+    if (!placement_choose(arena, &subject->placement, &lab->topology, bench->threads, err) ||
+        !check_memory(&bench->function, &lab->topology, err) || !build_function(&builder, &build, err))
+        return false;
+    subject->build_seconds = build.seconds;
+    subject->toolchain = build.toolchain;
+    return resolve_files(&builder, &subject->function, err) &&
+           bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err) &&
+           (bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err));
+}
+
+static bool run_reference(struct arena *arena, struct dataset *data, const struct subject *subject,
+                          const struct lab *lab, struct error *err) {
+    struct pages pages = {0};
+    struct side *side = subject_side(arena, subject, lab, data);
+    side->program = &subject->reference;
+    bool ok =
+        become_reference(arena, side, subject, err) && call_once(side, &pages, err) && verify_learn(&pages, data, err);
+    side_stop(side);
+    pages_close(&pages);
+    return ok || blame_reference(err);
+}
+
+bool subject_load_data(struct arena *arena, struct dataset *data, const struct subject *subject, const struct lab *lab,
+                       struct error *err) {
+    const struct check *check = &subject->bench->check;
+    if (!dataset_fill(arena, data, &subject->function, err)) return false;
+    data->rtol = check->rtol;
+    data->atol = check->atol;
+    if (check->kind == CHECK_FUNCTION) return run_reference(arena, data, subject, lab, err);
+    return dataset_read_expected(data, err);
+}

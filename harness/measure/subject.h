@@ -1,0 +1,30 @@
+/* A case made ready to measure: built and bundled, with its reference. It no longer needs its checkout. */
+#pragma once
+
+#include "harness/build/bundle.h"
+#include "harness/measure/side.h"
+
+/* What all cases on this machine share. */
+struct lab {
+    struct topology topology;
+    struct cache cache;
+};
+
+struct subject {
+    const struct bench_case *bench;
+    struct function function; /* the case's, with its file names resolved */
+    struct placement placement;
+    struct bundle bundle;
+    struct program reference; /* for CHECK_FUNCTION */
+    double build_seconds;     /* 0 if it came from the cache */
+    json_t *toolchain;
+};
+
+/* On failure, what is known so far is still filled in. */
+bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
+                   const struct bench_case *bench, struct error *err);
+/* Fills the inputs, and gets the expected outputs from the reference or the files. */
+bool subject_load_data(struct arena *arena, struct dataset *data, const struct subject *subject, const struct lab *lab,
+                       struct error *err);
+struct side *subject_side(struct arena *arena, const struct subject *subject, const struct lab *lab,
+                          struct dataset *data);

@@ -1,0 +1,140 @@
+#include "harness/measure/verify.h"
+
+#include "base/stats.h"
+
+#include <math.h>
+
+enum { SAMPLES_FOR_SCALE = 1001 };
+
+static bool is_all(const void *bytes, size_t length, unsigned char value) {
+    return *(const unsigned char *)bytes == value && memcmp(bytes, (const char *)bytes + 1, length - 1) == 0;
+}
+
+static bool is_poison(const struct arg *arg, const void *elements, size_t index, unsigned round) {
+    return is_all((const char *)elements + index * arg->type->size, arg->type->size,
+                  pages_poison_byte(arg->type, round));
+}
+
+/* As "c[3, 17]". */
+static const char *element_name(struct arena *arena, const struct arg *arg, size_t index) {
+    const char *indices = "";
+    if (arg->role == ROLE_RETURN) return "the return value";
+    for (size_t axis = arg->rank; axis-- > 0; index /= (size_t)arg->shape[axis])
+        indices = arena_printf(arena, "%zu%s%s", index % (size_t)arg->shape[axis], *indices ? ", " : "", indices);
+    return arg->rank ? arena_printf(arena, "%s[%s]", arg->name, indices) : arg->name;
+}
+
+static bool verify_fences(const struct buffer *buffer, const char *got, struct error *err) {
+    bool before = !is_all(got - FENCE_SIZE, FENCE_SIZE, FENCE_BYTE);
+    if (!before && is_all(got + arg_bytes(buffer->arg), FENCE_SIZE, FENCE_BYTE)) return true;
+    error_set(err, ERR_WRONG, "it wrote %s of %s", before ? "before the start" : "past the end", buffer->arg->name);
+    return fail_hint(err, "compare the shape and type in the suite with what the kernel assumes");
+}
+
+static bool verify_input(struct arena *arena, const struct buffer *buffer, const char *got, struct error *err) {
+    if (memcmp(got, buffer->initial, arg_bytes(buffer->arg)) == 0) return true;
+    size_t at = 0;
+    while (at + 1 < arg_bytes(buffer->arg) && got[at] == ((const char *)buffer->initial)[at]) at++;
+    error_set(err, ERR_WRONG, "it changed its input %s",
+              element_name(arena, buffer->arg, at / buffer->arg->type->size));
+    return fail_hint(err, "if that is meant, give %s role = \"inout\" or \"out\"", buffer->arg->name);
+}
+
+/* A few bytes of integers can equal the poison by chance; then only a check can tell. */
+static bool verify_written(const struct buffer *buffer, const char *got, unsigned round, struct error *err) {
+    const struct arg *arg = buffer->arg;
+    if (buffer->initial || (dtype_is_integer(arg->type) && arg_bytes(arg) < 4) ||
+        !is_all(got, arg_bytes(arg), pages_poison_byte(arg->type, round)))
+        return true;
+    error_set(err, ERR_WRONG, "it did not write its output %s", arg->name);
+    return fail_hint(err, "a kernel that adds to its output needs role = \"inout\"");
+}
+
+/* The median magnitude. Unlike a mean, a few huge elements cannot make it excuse errors in all the rest. */
+static double typical_size(const struct buffer *buffer) {
+    double sizes[SAMPLES_FOR_SCALE];
+    size_t count = 0, step = (buffer->arg->count / SAMPLES_FOR_SCALE + 1) | 1;
+    for (size_t i = 0; i < buffer->arg->count; i += step) {
+        double size = fabs((double)dtype_load(buffer->arg->type, buffer->expected, i));
+        if (isfinite(size)) sizes[count++] = size;
+    }
+    return count ? stats_median(sizes, count) : 0;
+}
+
+struct tolerance {
+    double relative, absolute;
+};
+
+static bool element_passes(const struct buffer *buffer, const char *got, size_t i, struct tolerance tolerance,
+                           unsigned round) {
+    const struct arg *arg = buffer->arg;
+    long double ours = dtype_load(arg->type, got, i), theirs = dtype_load(arg->type, buffer->expected, i);
+    if (ours == theirs) return true;
+    if (isfinite(theirs) && fabsl(ours - theirs) <= tolerance.absolute + tolerance.relative * fabsl(theirs))
+        return true;
+    /* The reference too may leave elements alone, such as a stencil's border. */
+    bool skipped = is_poison(arg, got, i, round), may_skip = is_poison(arg, buffer->expected, i, 0);
+    return skipped == may_skip && (skipped || (isnan(ours) && isnan(theirs)));
+}
+
+static bool fail_mismatch(struct arena *arena, const struct buffer *buffer, const char *got, size_t first, size_t wrong,
+                          unsigned round, struct error *err) {
+    const struct arg *arg = buffer->arg;
+    int digits = dtype_is_integer(arg->type) ? 20 : 2 * (int)arg->type->size + 1;
+    const char *ours = is_poison(arg, got, first, round)
+                           ? "was not written"
+                           : arena_printf(arena, "is %.*Lg", digits, dtype_load(arg->type, got, first));
+    const char *theirs = is_poison(arg, buffer->expected, first, 0)
+                             ? "it to be left alone"
+                             : arena_printf(arena, "%.*Lg", digits, dtype_load(arg->type, buffer->expected, first));
+    const char *extent = arg->count > 1 ? arena_printf(arena, "; %zu of %zu elements differ", wrong, arg->count) : "";
+    return fail(err, ERR_WRONG, "%s %s, expected %s%s", element_name(arena, arg, first), ours, theirs, extent);
+}
+
+static bool verify_expected(const struct dataset *data, struct buffer *buffer, const char *got, unsigned round,
+                            struct error *err) {
+    const struct arg *arg = buffer->arg;
+    if (memcmp(got, buffer->accepted ? buffer->accepted : buffer->expected, arg_bytes(arg)) == 0) return true;
+    struct tolerance tolerance = {.relative = data->rtol < 0 ? arg->type->rtol : data->rtol};
+    tolerance.absolute = data->atol < 0 ? tolerance.relative * typical_size(buffer) : data->atol;
+    size_t wrong = 0, first = 0;
+    for (size_t i = 0; i < arg->count; i++)
+        if (!element_passes(buffer, got, i, tolerance, round) && wrong++ == 0) first = i;
+    if (wrong) return fail_mismatch(data->arena, buffer, got, first, wrong, round, err);
+    if (!buffer->accepted) buffer->accepted = arena_alloc(data->arena, arg->count, arg->type->size);
+    memcpy(buffer->accepted, got, arg_bytes(arg));
+    return true;
+}
+
+bool verify_buffers(const struct pages *pages, struct dataset *data, unsigned round, struct error *err) {
+    for (const struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
+        const char *got = pages->base + buffer->offset;
+        if (!verify_fences(buffer, got, err)) return false;
+        if (buffer->arg->role == ROLE_IN && !verify_input(data->arena, buffer, got, err)) return false;
+    }
+    for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
+        const char *got = pages->base + buffer->offset;
+        if (!verify_written(buffer, got, round, err)) return false;
+        if (buffer->expected && !verify_expected(data, buffer, got, round, err)) return false;
+    }
+    return true;
+}
+
+static bool has_a_number(const struct buffer *buffer) {
+    for (size_t i = 0; i < buffer->arg->count; i++)
+        if (isfinite(dtype_load(buffer->arg->type, buffer->expected, i))) return true;
+    return false;
+}
+
+bool verify_learn(const struct pages *pages, struct dataset *data, struct error *err) {
+    for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
+        const struct arg *arg = buffer->arg;
+        if (!arg_is_output(arg)) continue;
+        buffer->expected =
+            memcpy(arena_alloc(data->arena, arg->count, arg->type->size), pages->base + buffer->offset, arg_bytes(arg));
+        if (has_a_number(buffer)) continue;
+        error_set(err, ERR_FAILED, "all of %s is NaN or infinite, which would check nothing", arg->name);
+        return fail_hint(err, "give the inputs a range in which the result is finite");
+    }
+    return true;
+}

@@ -1,0 +1,116 @@
+#include "harness/measure/worker.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "harness/measure/threads.h"
+
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* For the last words and the exit status of a worker whose socket has closed. */
+static const double DYING_TIME = 2;
+static const double LOADING_TIME = 10, ANSWERING_TIME = 0.5;
+
+const char *worker_sibling(struct arena *arena, const char *name) {
+    const char *self = path_resolve(arena, "/proc/self/exe");
+    return path_join(arena, path_parent(arena, self ? self : "."), name);
+}
+
+static struct command worker_command(struct arena *arena, const struct program *program, unsigned threads) {
+    struct command command = {
+        .argv = STRINGS(arena, worker_sibling(arena, "bench-worker")),
+        .folder = file_is_folder(program->folder) ? program->folder : "/",
+        .env = threads_environment(arena, threads),
+    };
+    strings_push(arena, &command.env, "BENCH_TOKEN");
+    strings_extend(arena, &command.env, program->env);
+    if (program->libraries) {
+        strings_push(arena, &command.env,
+                     arena_printf(arena, "LD_AUDIT=%s", worker_sibling(arena, "bench-redirect.so")));
+        strings_push(arena, &command.env, arena_printf(arena, "PLUMBLINE_LIBRARIES=%s", program->libraries));
+    }
+    return command;
+}
+
+bool worker_start(struct worker *worker, const struct program *program, unsigned threads, struct error *err) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail_errno(err, "cannot make a socket");
+    struct arena arena = {0};
+    struct command command = worker_command(&arena, program, threads);
+    bool ok = process_start(&worker->process, &command, ends[1], WORKER_SOCKET, err);
+    arena_free(&arena);
+    close(ends[1]);
+    worker->socket = ends[0];
+    if (ok) return true;
+    close(ends[0]);
+    err->kind = ERR_SYSTEM;
+    return fail_hint(err, "bench-worker must lie beside bench-run");
+}
+
+static int stop(struct worker *worker) {
+    if (worker->process.pid) close(worker->socket);
+    return process_stop(&worker->process);
+}
+
+void worker_stop(struct worker *worker) {
+    stop(worker);
+}
+
+static bool fail_ended(struct worker *worker, enum process_event event, double timeout, struct error *err) {
+    if (event == PROCESS_READABLE && process_wait(&worker->process, -1, clock_now() + DYING_TIME) == PROCESS_ENDED)
+        event = PROCESS_ENDED;
+    int status = stop(worker);
+    if (!interrupt_check(err)) return false;
+    struct arena arena = {0};
+    const char *log = log_text(&arena, &worker->process.log), *what = "broke its connection to the harness";
+    if (event == PROCESS_TIMED_OUT)
+        what = arena_printf(&arena, "was still %s after the timeout of %g s", worker->doing, timeout);
+    else if (event == PROCESS_ENDED && WIFEXITED(status))
+        what = arena_printf(&arena, "called exit(%d) while %s", WEXITSTATUS(status), worker->doing);
+    else if (event == PROCESS_ENDED)
+        what = arena_printf(&arena, "%s while %s", process_describe_end(&arena, status), worker->doing);
+    error_set(err, event == PROCESS_TIMED_OUT ? ERR_TIMEOUT : ERR_CRASHED, "it %s%s%s", what,
+              *log ? "; it printed:\n" : "", log);
+    if (event == PROCESS_ENDED && WIFSIGNALED(status) && WTERMSIG(status) == SIGILL)
+        error_set_hint(err, "it may have been built for a CPU with more features than this one");
+    arena_free(&arena);
+    return false;
+}
+
+/* `slack` is added to the wait, for all but the one call that the timeout is about. */
+static bool await_reply(struct worker *worker, double timeout, double slack, struct error *err) {
+    struct reply *reply = &worker->reply;
+    enum process_event event = process_wait(&worker->process, worker->socket, clock_now() + timeout + slack);
+    ssize_t length = event == PROCESS_READABLE ? recv(worker->socket, reply, sizeof *reply, 0) : -1;
+    if (length < (ssize_t)offsetof(struct reply, text) || reply->magic != REPLY_MAGIC)
+        return fail_ended(worker, event, timeout, err);
+    if (!reply->ok) *err = reply->err;
+    return reply->ok && interrupt_check(err);
+}
+
+bool worker_open(struct worker *worker, const struct job *job, int pages_fd, double timeout, struct error *err) {
+    union {
+        struct cmsghdr header;
+        char room[CMSG_SPACE(sizeof pages_fd)];
+    } control = {.room = ""};
+    control.header =
+        (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof pages_fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(&control.header), &pages_fd, sizeof pages_fd);
+    struct iovec parts[] = {{&(struct request){.operation = OP_OPEN}, sizeof(struct request)},
+                            {(void *)job, sizeof *job}};
+    struct msghdr message = {
+        .msg_iov = parts, .msg_iovlen = 2, .msg_control = &control, .msg_controllen = sizeof control};
+    if (pages_fd < 0) message.msg_controllen = 0;
+    sendmsg(worker->socket, &message, MSG_NOSIGNAL); /* a dead worker shows in the wait */
+    worker->doing = "loading";
+    return await_reply(worker, timeout, LOADING_TIME, err);
+}
+
+bool worker_ask(struct worker *worker, struct request request, double timeout, struct error *err) {
+    send(worker->socket, &request, sizeof request, MSG_NOSIGNAL);
+    worker->doing = "running";
+    /* A request has either a single call or two, or many that together take a few milliseconds. */
+    return await_reply(worker, timeout, ANSWERING_TIME + (request.warm_first ? timeout : 0), err);
+}

@@ -1,0 +1,114 @@
+/* The check key: a reference function, a sibling kernel or data files. */
+#include "base/suggest.h"
+#include "harness/suite/scope.h"
+
+static struct arg *find_arg(const struct function *function, const char *name) {
+    for (size_t i = 0; i < function->arg_count; i++)
+        if (text_equal(function->args[i].name, name)) return &function->args[i];
+    return NULL;
+}
+
+static struct strings output_names(const struct scope *scope, const struct function *function) {
+    struct strings names = {0};
+    for (size_t i = 0; i < function->arg_count; i++)
+        if (arg_is_output(&function->args[i])) strings_push(scope->arena, &names, function->args[i].name);
+    return names;
+}
+
+static bool read_files(const struct scope *scope, struct bench_case *bench, const struct toml_node *files,
+                       struct error *err) {
+    struct strings outputs = output_names(scope, &bench->function);
+    if (!toml_check_keys(files, outputs, err)) return false;
+    for (size_t i = 0; i < outputs.count; i++) {
+        const struct toml_node *file = toml_get(files, outputs.items[i]);
+        if (!file) return toml_fail(err, files, "files names none for output %s", outputs.items[i]);
+        if (!read_text(scope, &find_arg(&bench->function, file->key)->expected_file, file, err)) return false;
+    }
+    bench->check.kind = CHECK_FILES;
+    return true;
+}
+
+static bool find_sibling(struct scope *sibling, const struct toml_node *node, struct error *err) {
+    const struct toml_node *kernels = toml_get(sibling->top, "kernel");
+    struct strings names = {0};
+    for (size_t i = 0; i < kernels->count; i++) {
+        sibling->kernel = &kernels->items[i];
+        const char *name = toml_get(sibling->kernel, "name")->text;
+        if (text_equal(name, sibling->kernel_name)) return true;
+        strings_push(sibling->arena, &names, name);
+    }
+    toml_set_error(err, node, "no kernel is named \"%s\"", sibling->kernel_name);
+    return suggest_hint(err, sibling->kernel_name, names);
+}
+
+/* The case's parameters, then the sibling's first values for those that only it has. A reference runs on one thread. */
+static bool move_to_case(struct scope *sibling, struct point ours, struct error *err) {
+    struct point theirs;
+    if (!read_first_point(sibling, &theirs, err)) return false;
+    struct point merged = {arena_alloc(sibling->arena, ours.count + theirs.count + 1, sizeof *merged.params), 1};
+    merged.params[0] = (struct param){"threads", "1", true, 1, true};
+    for (size_t i = 0; i < ours.count; i++) merged.params[merged.count++] = ours.params[i];
+    for (size_t i = 0; i < theirs.count; i++) merged.params[merged.count++] = theirs.params[i];
+    sibling->point = merged;
+    return true;
+}
+
+static bool match_buffers(const struct bench_case *bench, const struct toml_node *node, struct error *err) {
+    const struct function *ours = &bench->function, *theirs = &bench->check.reference;
+    for (size_t i = 0; i < theirs->arg_count; i++) {
+        const struct arg *wanted = &theirs->args[i], *have = find_arg(ours, wanted->name);
+        if (wanted->role == ROLE_SCALAR) continue;
+        if (!have || have->type != wanted->type || have->count != wanted->count || have->role != wanted->role)
+            return toml_fail(err, node, "%s has no buffer %s with the type, size and role that it has in %s", bench->id,
+                             wanted->name, node->text);
+    }
+    for (size_t i = 0; i < ours->arg_count; i++)
+        if (arg_is_output(&ours->args[i]) && !find_arg(theirs, ours->args[i].name))
+            return toml_fail(err, node, "%s has no output %s to compare with", node->text, ours->args[i].name);
+    return true;
+}
+
+static bool read_sibling(const struct scope *scope, struct bench_case *bench, const struct toml_node *node,
+                         struct error *err) {
+    struct scope sibling = *scope;
+    if (!read_text(scope, &sibling.kernel_name, node, err) || !find_sibling(&sibling, node, err)) return false;
+    /* A suite-wide check reaches the reference kernel too, where it would prove nothing. */
+    if (sibling.kernel == scope->kernel)
+        return !toml_get(scope->kernel, "check") || toml_fail(err, node, "a kernel cannot be its own reference");
+    bench->check.kind = CHECK_FUNCTION;
+    return move_to_case(&sibling, scope->point, err) && read_function(&sibling, &bench->check.reference, err) &&
+           match_buffers(bench, node, err);
+}
+
+static bool read_own_reference(const struct scope *scope, struct bench_case *bench, const struct toml_node *table,
+                               struct error *err) {
+    struct check *check = &bench->check;
+    check->kind = CHECK_FUNCTION;
+    check->reference = bench->function;
+    if (!read_reference(scope, &check->reference, table, err)) return false;
+    bool own_code = toml_get(table, "source") || toml_get(table, "library");
+    if (own_code || !text_equal(check->reference.symbol, bench->function.symbol)) return true;
+    return toml_fail(err, table, "a kernel cannot be its own reference");
+}
+
+bool read_check(const struct scope *scope, struct bench_case *bench, struct error *err) {
+    const struct toml_node *table = scope_get(scope, "check");
+    bench->check = (struct check){.rtol = -1, .atol = -1};
+    if (!table || (table->type == TOML_BOOLEAN && table->number == 0)) return true;
+    struct strings keys = STRINGS(scope->arena, "source", "library", "symbol", "compiler", "cflags", "ldflags",
+                                  "pkg_config", "kernel", "files", "rtol", "atol");
+    if (!toml_check_keys(table, keys, err)) return false;
+    if (!read_amount(scope, &bench->check.rtol, toml_get(table, "rtol"), err)) return false;
+    if (!read_amount(scope, &bench->check.atol, toml_get(table, "atol"), err)) return false;
+    if (!output_names(scope, &bench->function).count) {
+        toml_set_error(err, table, "kernel %s has a check but no output to compare", scope->kernel_name);
+        return fail_hint(err, "give a buffer role = \"out\" or \"inout\", declare returns, or write check = false");
+    }
+    const struct toml_node *sibling = toml_get(table, "kernel"), *files = toml_get(table, "files");
+    size_t tolerances = (toml_get(table, "rtol") != NULL) + (toml_get(table, "atol") != NULL);
+    if (table->count == tolerances || ((sibling || files) && table->count > tolerances + 1))
+        return toml_fail(err, table,
+                         "a check needs exactly one of: a function (source, library, symbol), kernel, files");
+    if (files) return read_files(scope, bench, files, err);
+    return sibling ? read_sibling(scope, bench, sibling, err) : read_own_reference(scope, bench, table, err);
+}

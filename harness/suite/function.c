@@ -1,0 +1,130 @@
+/* The keys that say where a kernel's code comes from. */
+#include "harness/kinds/kind.h"
+#include "harness/measure/threads.h"
+#include "harness/suite/scope.h"
+#include "harness/suite/template.h"
+
+static const double DEFAULT_BUILD_TIMEOUT = 30 * 60;
+
+bool read_variable(const struct scope *scope, const char **entry, const struct toml_node *node, struct error *err) {
+    if (!*node->key || strchr(node->key, '=')) return toml_fail(err, node, "\"%s\" cannot name a variable", node->key);
+    if (threads_own_variable(node->key)) {
+        toml_set_error(err, node, "%s is set by the harness, which owns thread counts and pinning", node->key);
+        return fail_hint(err, "use the threads parameter: params = { threads = [1, 2] }");
+    }
+    const char *value = NULL;
+    if (node->type == TOML_NUMBER) {
+        value = arena_printf(scope->arena, "%.15Lg", node->number);
+    } else {
+        if (!toml_expect(node, TOML_STRING, err)) return false;
+        if (!template_expand(scope, &value, node->text, true, err)) return toml_fail_here(err, node);
+    }
+    *entry = arena_printf(scope->arena, "%s=%s", node->key, value);
+    return true;
+}
+
+static bool read_env(const struct scope *scope, struct strings *env, const struct toml_node *table, struct error *err) {
+    if (table && !toml_expect(table, TOML_TABLE, err)) return false;
+    for (size_t i = 0; table && i < table->count; i++) {
+        const char *entry = NULL;
+        if (!read_variable(scope, &entry, &table->items[i], err)) return false;
+        strings_push(scope->arena, env, entry);
+    }
+    return true;
+}
+
+static bool read_kind(const struct scope *scope, struct function *function, struct error *err) {
+    const struct toml_node *node = scope_get(scope, "kind"), *runtime = toml_get(scope->kernel, "runtime");
+    struct strings names = kind_names(scope->arena);
+    const char *name = "c";
+    size_t index = 0;
+    if (!read_plain(&name, node, err) || !toml_choose(&index, node, name, names, err)) return false;
+    function->kind = kind_find(names.items[index]);
+    if (function->kind->has_runtime) return read_text(scope, &function->runtime, scope_get(scope, "runtime"), err);
+    return !runtime || toml_fail(err, runtime, "runtime does not apply to kind %s", function->kind->name);
+}
+
+/* Flags are often typed as one string; a list keeps a space inside a flag. */
+static bool read_flags(const struct scope *scope, struct strings *flags, const struct toml_node *node,
+                       struct error *err) {
+    if (!node || node->type != TOML_STRING) return read_texts(scope, flags, node, err);
+    struct strings words = strings_split(scope->arena, node->text, " \t\n");
+    for (size_t i = 0; i < words.count; i++)
+        if (!template_expand(scope, &words.items[i], words.items[i], false, err)) return toml_fail_here(err, node);
+    *flags = words;
+    return true;
+}
+
+static bool read_compile_keys(const struct scope *scope, struct function *function, const struct toml_node *table,
+                              struct error *err) {
+    return read_text(scope, &function->compiler, toml_get(table, "compiler"), err) &&
+           read_flags(scope, &function->cflags, toml_get(table, "cflags"), err) &&
+           read_flags(scope, &function->ldflags, toml_get(table, "ldflags"), err) &&
+           read_flags(scope, &function->pkg_config, toml_get(table, "pkg_config"), err);
+}
+
+/* `source` and `library` are alternatives, so naming either drops an inherited other. */
+static bool read_code(const struct scope *scope, struct function *function, const struct toml_node *table,
+                      struct error *err) {
+    const struct toml_node *source = toml_get(table, "source"), *library = toml_get(table, "library");
+    if (source && library) return toml_fail(err, library, "give either source or library, not both");
+    if (!source && !library) return true;
+    function->sources = (struct strings){0};
+    function->library = NULL;
+    return read_texts(scope, &function->sources, source, err) && read_text(scope, &function->library, library, err);
+}
+
+/* A view of the kernel's table with the suite's defaults filled in. */
+static const struct toml_node *with_defaults(const struct scope *scope, struct strings keys) {
+    struct toml_node *table = arena_alloc(scope->arena, 1, sizeof *table);
+    table->items = arena_alloc(scope->arena, keys.count, sizeof *table->items);
+    for (size_t i = 0; i < keys.count; i++)
+        if (scope_get(scope, keys.items[i])) table->items[table->count++] = *scope_get(scope, keys.items[i]);
+    return table;
+}
+
+static bool read_origin(const struct scope *scope, struct function *function, struct error *err) {
+    bool own = toml_get(scope->kernel, "source") || toml_get(scope->kernel, "library");
+    if (!read_code(scope, function, own ? scope->kernel : scope->top, err)) return false;
+    if (!function->sources.count && !function->library)
+        return toml_fail(err, scope->kernel, "kernel %s has neither source nor library", scope->kernel_name);
+    const struct toml_node *toolchain = scope_get(scope, "toolchain");
+    if (!read_text(scope, &function->toolchain, toolchain, err)) return false;
+    if (toolchain && strchr(function->toolchain, '/'))
+        return toml_fail(err, toolchain, "toolchain is a name, not a path");
+    if (!read_texts(scope, &function->generate, scope_get(scope, "generate"), err)) return false;
+    if (!function->generate.count && function->library && strpbrk(function->library, MARK_OUT))
+        return toml_fail(err, scope_get(scope, "library"), "library lies in {out}, but no generate command writes it");
+    return read_texts(scope, &function->depends, scope_get(scope, "depends"), err) &&
+           read_duration(&function->build_timeout, scope_get(scope, "build_timeout"), err);
+}
+
+bool read_function(const struct scope *scope, struct function *function, struct error *err) {
+    const struct toml_node *symbol = scope_get(scope, "symbol");
+    struct strings compile_keys = STRINGS(scope->arena, "compiler", "cflags", "ldflags", "pkg_config");
+    *function = (struct function){
+        .symbol = scope->kernel_name,
+        .symbol_is_default = !symbol,
+        .build_timeout = DEFAULT_BUILD_TIMEOUT,
+    };
+    return read_kind(scope, function, err) && read_text(scope, &function->symbol, symbol, err) &&
+           read_origin(scope, function, err) &&
+           read_compile_keys(scope, function, with_defaults(scope, compile_keys), err) &&
+           read_env(scope, &function->env, toml_get(scope->top, "env"), err) &&
+           read_env(scope, &function->env, toml_get(scope->kernel, "env"), err) && read_args(scope, function, err);
+}
+
+bool read_reference(const struct scope *scope, struct function *function, const struct toml_node *table,
+                    struct error *err) {
+    if (!read_code(scope, function, table, err)) return false;
+    if (toml_get(table, "source") || toml_get(table, "library")) {
+        function->kind = kind_find("c");
+        function->runtime = NULL;
+        if (!template_mentions(function->library ? STRINGS(scope->arena, function->library) : function->sources,
+                               MARK_OUT))
+            function->generate = (struct strings){0};
+    }
+    function->symbol_is_default = false;
+    return read_compile_keys(scope, function, table, err) &&
+           read_text(scope, &function->symbol, toml_get(table, "symbol"), err);
+}

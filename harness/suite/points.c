@@ -1,0 +1,158 @@
+/* params, cases and defaults: the points at which a kernel is measured. */
+#include "harness/suite/scope.h"
+#include "harness/suite/template.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_THREADS = 4096 };
+
+/* Whole numbers in full, others in the fewest digits that read back the same, so that 1e3 and 1000 are one case. */
+static const char *number_text(struct arena *arena, long double number) {
+    if (number == floorl(number) && fabsl(number) < 1e19L) return arena_printf(arena, "%.0Lf", number + 0.0L);
+    for (int digits = 1;; digits++) {
+        const char *text = arena_printf(arena, "%.*g", digits, (double)number);
+        if (strtod(text, NULL) == (double)number) return text;
+    }
+}
+
+static bool check_name(const struct scope *scope, const struct toml_node *node, struct error *err) {
+    if (!*node->key || identifier_length(node->key) != strlen(node->key))
+        return toml_fail(err, node, "parameter \"%s\": a name has only letters, digits and _", node->key);
+    if (strings_contain(STRINGS(scope->arena, "repo", "commit", "suite", "out", "kernel"), node->key))
+        return toml_fail(err, node, "a parameter cannot be named \"%s\", since {%s} is built in", node->key, node->key);
+    return true;
+}
+
+static bool check_built_in(const struct scope *scope, struct param *param, const struct toml_node *node,
+                           struct error *err) {
+    bool threads = text_equal(param->name, "threads");
+    if (threads && param->is_number) {
+        if (param->number >= 1 && param->number <= MOST_THREADS && param->number == floorl(param->number)) return true;
+        return toml_fail(err, node, "threads is %s, not a whole number from 1 to %d", param->text, MOST_THREADS);
+    }
+    if (!threads && !text_equal(param->name, "cache")) return true;
+    struct strings choices = threads ? STRINGS(scope->arena, "all") : STRINGS(scope->arena, "warm", "cold");
+    size_t index = 0;
+    if (!toml_choose(&index, node, param->text, choices, err))
+        return threads && fail_hint(err, "write a number without quotes, or \"all\"");
+    param->text = choices.items[index];
+    return true;
+}
+
+static bool read_param(const struct scope *scope, struct param *param, const struct toml_node *node,
+                       struct error *err) {
+    *param = (struct param){.name = node->key, .is_number = node->type == TOML_NUMBER};
+    if (param->is_number) {
+        if (!read_number(scope, &param->number, node, err)) return false;
+        param->text = number_text(scope->arena, param->number);
+    } else if (node->type != TOML_STRING) {
+        return toml_fail(err, node, "a value of parameter %s must be a number or a string", node->key);
+    } else if (!*node->text) {
+        param->text = "";
+    } else if (!read_plain(&param->text, node, err)) {
+        return false;
+    }
+    return check_built_in(scope, param, node, err);
+}
+
+struct axis {
+    struct param *values;
+    size_t count;
+};
+
+/* The members of `params` (each a list), or of `defaults` or one of `cases` (each one value). */
+struct axes {
+    struct axis items[MOST_PARAMS];
+    size_t count;
+};
+
+enum reading { ONE_VALUE, FIRST_VALUE, ALL_VALUES };
+
+static bool read_axes(const struct scope *scope, struct axes *axes, const struct toml_node *table, enum reading reading,
+                      struct error *err) {
+    axes->count = 0;
+    if (!table) return true;
+    if (!toml_expect(table, TOML_TABLE, err)) return false;
+    if (table->count > MOST_PARAMS) return toml_fail(err, table, "more than %d parameters", MOST_PARAMS);
+    for (size_t i = 0; i < table->count; i++) {
+        const struct toml_node *node = &table->items[i];
+        struct axis *axis = &axes->items[axes->count++];
+        axis->count = reading == ALL_VALUES ? toml_list_count(node) : 1;
+        axis->values = arena_alloc(scope->arena, axis->count, sizeof *axis->values);
+        if (!check_name(scope, node, err)) return false;
+        if (!toml_list_count(node)) return toml_fail(err, node, "parameter %s has no values", node->key);
+        for (size_t j = 0; j < axis->count; j++)
+            if (!read_param(scope, &axis->values[j], reading == ONE_VALUE ? node : toml_list_item(node, j), err))
+                return false;
+    }
+    return true;
+}
+
+static void apply_default(struct point *point, const struct param *fallback) {
+    struct param *given = (struct param *)point_find(*point, fallback->name);
+    if (!given) {
+        given = &point->params[point->count++];
+        *given = *fallback;
+    }
+    given->is_default = text_equal(given->text, fallback->text);
+}
+
+static int compare_params(const void *a, const void *b) {
+    return strcmp(((const struct param *)a)->name, ((const struct param *)b)->name);
+}
+
+/* The combination of that index, the last parameter changing fastest. */
+static struct point make_point(const struct scope *scope, const struct axes *chosen, const struct axes *swept,
+                               const struct axes *defaults, size_t index) {
+    static const struct param built_in[] = {{"threads", "1", true, 1, true}, {"cache", "warm", false, 0, true}};
+    size_t room = chosen->count + swept->count + defaults->count + ARRAY_LEN(built_in);
+    struct point point = {arena_alloc(scope->arena, room, sizeof *point.params), 0};
+    for (size_t i = 0; i < chosen->count; i++) point.params[point.count++] = chosen->items[i].values[0];
+    for (size_t i = swept->count; i-- > 0; index /= swept->items[i].count)
+        point.params[point.count++] = swept->items[i].values[index % swept->items[i].count];
+    for (size_t i = 0; i < defaults->count; i++) apply_default(&point, &defaults->items[i].values[0]);
+    for (size_t i = 0; i < ARRAY_LEN(built_in); i++)
+        if (!toml_get(scope_get(scope, "defaults"), built_in[i].name)) apply_default(&point, &built_in[i]);
+    qsort(point.params, point.count, sizeof *point.params, compare_params);
+    return point;
+}
+
+static bool read_chosen(const struct scope *scope, struct axes *chosen, const struct toml_node *table,
+                        struct error *err) {
+    if (!read_axes(scope, chosen, table, ONE_VALUE, err)) return false;
+    for (size_t i = 0; table && i < table->count; i++)
+        if (toml_get(scope_get(scope, "params"), table->items[i].key))
+            return toml_fail(err, table, "parameter %s is in both cases and params", table->items[i].key);
+    return true;
+}
+
+bool read_points(const struct scope *scope, struct point **points, size_t *count, size_t room, struct error *err) {
+    const struct toml_node *cases = scope_get(scope, "cases");
+    struct axes swept, defaults, chosen;
+    if (!read_axes(scope, &swept, scope_get(scope, "params"), ALL_VALUES, err)) return false;
+    if (!read_axes(scope, &defaults, scope_get(scope, "defaults"), ONE_VALUE, err)) return false;
+    size_t listed = toml_list_count(cases), rows = listed ? listed : 1, combinations = 1;
+    for (size_t i = 0; i < swept.count && combinations <= room; i++) combinations *= swept.items[i].count;
+    if (combinations > room / rows)
+        return toml_fail(err, scope->kernel, "the suite has more than %d cases", MOST_CASES);
+
+    *count = rows * combinations;
+    *points = arena_alloc(scope->arena, *count, sizeof **points);
+    for (size_t row = 0; row < rows; row++) {
+        if (!read_chosen(scope, &chosen, listed ? toml_list_item(cases, row) : NULL, err)) return false;
+        for (size_t i = 0; i < combinations; i++)
+            (*points)[row * combinations + i] = make_point(scope, &chosen, &swept, &defaults, i);
+    }
+    return true;
+}
+
+bool read_first_point(const struct scope *scope, struct point *point, struct error *err) {
+    const struct toml_node *cases = scope_get(scope, "cases");
+    struct axes swept, defaults, chosen;
+    if (!read_axes(scope, &swept, scope_get(scope, "params"), FIRST_VALUE, err)) return false;
+    if (!read_axes(scope, &defaults, scope_get(scope, "defaults"), ONE_VALUE, err)) return false;
+    if (!read_chosen(scope, &chosen, toml_list_count(cases) ? toml_list_item(cases, 0) : NULL, err)) return false;
+    *point = make_point(scope, &chosen, &swept, &defaults, 0);
+    return true;
+}

@@ -1,0 +1,54 @@
+/* Inside the loader: one kernel at one point of its parameters, and the reading of values there. */
+#pragma once
+
+#include "base/toml.h"
+#include "harness/suite/suite.h"
+
+struct point {
+    struct param *params; /* by name */
+    size_t count;
+};
+
+struct scope {
+    struct arena *arena;
+    const struct suite *suite;
+    const struct toml_node *top;    /* the file */
+    const struct toml_node *kernel; /* its [[kernel]] table; NULL for the suite's own keys */
+    const char *kernel_name;
+    struct point point;
+    unsigned cores;
+};
+
+/* The kernel's value for a key, else the suite's, else NULL. */
+const struct toml_node *scope_get(const struct scope *scope, const char *key);
+const struct param *point_find(struct point point, const char *name);
+/* The parameter with threads = "all" turned into a number. Its name is NULL if there is none. */
+struct param scope_param(const struct scope *scope, const char *name);
+
+/* Each of these leaves its output as it was if `node` is NULL. */
+
+/* A name or other text that is taken as written, and may not be empty or hold control characters. */
+bool read_plain(const char **text, const struct toml_node *node, struct error *err);
+/* A string with its placeholders filled in. */
+bool read_text(const struct scope *scope, const char **text, const struct toml_node *node, struct error *err);
+bool read_texts(const struct scope *scope, struct strings *list, const struct toml_node *node, struct error *err);
+/* A number, or a string that holds an expression. */
+bool read_number(const struct scope *scope, long double *number, const struct toml_node *node, struct error *err);
+/* The same, not below zero. */
+bool read_amount(const struct scope *scope, double *amount, const struct toml_node *node, struct error *err);
+bool read_duration(double *seconds, const struct toml_node *node, struct error *err);
+
+/* points.c: every point at which the scope's kernel is measured, at most `room` of them. */
+bool read_points(const struct scope *scope, struct point **points, size_t *count, size_t room, struct error *err);
+bool read_first_point(const struct scope *scope, struct point *point, struct error *err);
+/* args.c */
+bool read_args(const struct scope *scope, struct function *function, struct error *err);
+/* function.c */
+bool read_function(const struct scope *scope, struct function *function, struct error *err);
+/* Overrides the keys that say how `source` or `library` is built, from a check's table. */
+bool read_reference(const struct scope *scope, struct function *function, const struct toml_node *table,
+                    struct error *err);
+/* One member of an env table, as NAME=value. */
+bool read_variable(const struct scope *scope, const char **entry, const struct toml_node *node, struct error *err);
+/* check.c */
+bool read_check(const struct scope *scope, struct bench_case *bench, struct error *err);

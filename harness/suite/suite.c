@@ -1,0 +1,149 @@
+#include "harness/suite/suite.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "harness/suite/scope.h"
+#include "harness/suite/template.h"
+
+static const double DEFAULT_TIMEOUT = 60;
+
+static struct strings kernel_keys(struct arena *arena) {
+    return STRINGS(arena, "name", "kind", "source", "library", "symbol", "generate", "toolchain", "depends", "compiler",
+                   "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns", "check",
+                   "flops", "bytes", "counters", "timeout", "build_timeout", "runtime");
+}
+
+static bool check_keys(const struct toml_node *table, struct strings known, struct error *err) {
+    if (toml_check_keys(table, known, err)) return true;
+    if (strstr(err->cause, "key \"threads\""))
+        return fail_hint(err, "it is a parameter: params = { threads = [1, 2] }");
+    if (strstr(err->cause, "key \"cache\""))
+        return fail_hint(err, "it is a parameter: params = { cache = [\"cold\"] }");
+    if (strstr(err->cause, "key \"prepare\"")) return fail_hint(err, "it belongs above the first [[kernel]]");
+    return false;
+}
+
+static void append_encoded(struct text *id, const char *part) {
+    for (; *part; part++) text_printf(id, strchr("/=%", *part) ? "%%%02X" : "%c", *part);
+}
+
+static const char *make_id(const struct scope *scope) {
+    struct text id = {0};
+    append_encoded(&id, scope->suite->name);
+    text_append(&id, "/", 1);
+    append_encoded(&id, scope->kernel_name);
+    for (size_t i = 0; i < scope->point.count; i++) {
+        const struct param *param = &scope->point.params[i];
+        if (param->is_default) continue;
+        text_printf(&id, "/%s=", param->name);
+        append_encoded(&id, param->text);
+    }
+    return text_finish(&id, scope->arena);
+}
+
+static bool read_counters(const struct scope *scope, struct strings *counters, struct error *err) {
+    const struct toml_node *list = scope_get(scope, "counters");
+    if (toml_list_count(list) > MOST_COUNTERS) return toml_fail(err, list, "more than %d counters", MOST_COUNTERS);
+    for (size_t i = 0; i < toml_list_count(list); i++) {
+        const char *name = "";
+        if (!read_plain(&name, toml_list_item(list, i), err)) return false;
+        name = text_trim(arena_strdup(scope->arena, name));
+        if (strings_contain(STRINGS(scope->arena, "time", "gflops", "bandwidth", "build_time", "code_size"), name))
+            return toml_fail(err, list, "%s is a metric of its own, not a counter", name);
+        if (!strings_contain(*counters, name)) strings_push(scope->arena, counters, name);
+    }
+    return true;
+}
+
+static bool read_case(const struct scope *scope, struct bench_case *bench, struct error *err) {
+    *bench = (struct bench_case){
+        .id = make_id(scope),
+        .suite = scope->suite,
+        .kernel = scope->kernel_name,
+        .params = scope->point.params,
+        .param_count = scope->point.count,
+        .threads = (unsigned)scope_param(scope, "threads").number,
+        .cold = text_equal(scope_param(scope, "cache").text, "cold"),
+        .timeout = DEFAULT_TIMEOUT,
+    };
+    return read_function(scope, &bench->function, err) && read_check(scope, bench, err) &&
+           read_amount(scope, &bench->flops, scope_get(scope, "flops"), err) &&
+           read_amount(scope, &bench->bytes, scope_get(scope, "bytes"), err) &&
+           read_duration(&bench->timeout, scope_get(scope, "timeout"), err) &&
+           read_counters(scope, &bench->counters, err);
+}
+
+static bool read_kernel(struct scope scope, struct suite *suite, struct map *ids, struct error *err) {
+    struct point *points = NULL;
+    size_t count = 0;
+    scope.kernel_name = toml_get(scope.kernel, "name")->text;
+    if (!read_points(&scope, &points, &count, MOST_CASES - suite->case_count, err)) return false;
+    for (size_t i = 0; i < count; i++) {
+        scope.point = points[i];
+        struct bench_case *bench = ARENA_PUSH(scope.arena, suite->cases, suite->case_count);
+        if (!read_case(&scope, bench, err)) return fail_context(err, "case %s", bench->id);
+        if (map_get(ids, bench->id)) return toml_fail(err, scope.kernel, "two cases have the id %s", bench->id);
+        map_put(scope.arena, ids, bench->id, bench);
+    }
+    return true;
+}
+
+/* All are named before any is read, since a check may refer to a later one. */
+static bool check_kernels(const struct scope *scope, const struct toml_node *kernels, struct error *err) {
+    if (!kernels || kernels->type != TOML_ARRAY || !kernels->count) {
+        toml_set_error(err, kernels ? kernels : scope->top, "the suite has no [[kernel]] table");
+        return fail_hint(err, "each kernel starts with a line [[kernel]], in double brackets");
+    }
+    struct strings keys = kernel_keys(scope->arena);
+    for (size_t i = 0; i < kernels->count; i++) {
+        const struct toml_node *kernel = &kernels->items[i];
+        const char *name = NULL;
+        if (!check_keys(kernel, keys, err) || !read_plain(&name, toml_get(kernel, "name"), err)) return false;
+        if (!name) return toml_fail(err, kernel, "a kernel has no name");
+    }
+    return true;
+}
+
+static bool read_prepare(const struct scope *scope, struct suite *suite, struct error *err) {
+    const struct toml_node *env = toml_get(scope->top, "env");
+    for (size_t i = 0; env && env->type == TOML_TABLE && i < env->count; i++) {
+        /* One that fails here uses a parameter, or else is reported with the first case. */
+        const char *entry = NULL;
+        if (read_variable(scope, &entry, &env->items[i], err)) strings_push(scope->arena, &suite->prepare_env, entry);
+    }
+    return read_texts(scope, &suite->prepare, toml_get(scope->top, "prepare"), err);
+}
+
+static bool read_suite(struct scope scope, struct suite *suite, struct error *err) {
+    const struct toml_node *kernels = toml_get(scope.top, "kernel");
+    struct strings keys = kernel_keys(scope.arena);
+    strings_extend(scope.arena, &keys, STRINGS(scope.arena, "kernel", "prepare"));
+    if (!check_keys(scope.top, keys, err) || !read_plain(&suite->name, toml_get(scope.top, "name"), err)) return false;
+    if (!check_kernels(&scope, kernels, err) || !read_prepare(&scope, suite, err)) return false;
+    struct map ids = {0};
+    for (size_t i = 0; i < kernels->count; i++) {
+        scope.kernel = &kernels->items[i];
+        if (!read_kernel(scope, suite, &ids, err)) return false;
+    }
+    return true;
+}
+
+const char *suite_file(struct arena *arena, const char *path) {
+    return file_is_folder(path) ? path_join(arena, path, "suite.toml") : path;
+}
+
+bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name, unsigned cores,
+                struct error *err) {
+    const char *file = suite_file(arena, path), *folder = path_resolve(arena, path_parent(arena, file));
+    struct scope scope = {.arena = arena, .cores = cores};
+    if (!toml_load(arena, &scope.top, file, err)) return false;
+    if (!folder) return fail_errno(err, "cannot resolve the folder of %s", file);
+    *suite = arena_alloc(arena, 1, sizeof **suite);
+    **suite = (struct suite){
+        .name = text_clean(arena, default_name ? default_name : path_name(folder)),
+        .folder = folder,
+        .file = path_join(arena, folder, path_name(file)),
+    };
+    scope.suite = *suite;
+    return read_suite(scope, *suite, err);
+}

@@ -1,0 +1,98 @@
+/* A suite file, read into the cases that it describes. docs/suite-file.md is the reference. */
+#pragma once
+
+#include "harness/dtype.h"
+
+enum { MOST_ARGS = 32, MOST_DIMENSIONS = 8, MOST_PARAMS = 32, MOST_COUNTERS = 32, MOST_CASES = 100000 };
+
+struct param {
+    const char *name;
+    const char *text; /* as in the case's id, before encoding */
+    bool is_number;
+    long double number;
+    bool is_default;
+};
+
+enum role { ROLE_IN, ROLE_OUT, ROLE_INOUT, ROLE_SCALAR, ROLE_RETURN };
+enum fill { FILL_RANDOM, FILL_INDEX, FILL_CONSTANT, FILL_FILE };
+
+struct arg {
+    const char *name;
+    const struct dtype *type;
+    enum role role;
+    size_t rank;
+    int64_t shape[MOST_DIMENSIONS];
+    size_t count; /* of elements */
+    enum fill fill;
+    long double value; /* of a scalar or a constant fill */
+    long double low, high;
+    const char *file;
+    const char *expected_file;
+};
+
+static inline size_t arg_bytes(const struct arg *arg) {
+    return arg->count * arg->type->size;
+}
+
+static inline bool arg_is_output(const struct arg *arg) {
+    return arg->role != ROLE_IN && arg->role != ROLE_SCALAR;
+}
+
+/* How to obtain one function and call it. Its strings may still hold the marks of harness/suite/template.h. */
+struct function {
+    const struct kind *kind;
+    const char *symbol;
+    bool symbol_is_default;
+    struct strings sources;
+    const char *library;
+    struct strings generate;
+    struct strings depends;
+    const char *toolchain;
+    const char *compiler;
+    struct strings cflags, ldflags, pkg_config;
+    struct strings env; /* NAME=value */
+    const char *runtime;
+    double build_timeout;
+    struct arg *args; /* in order, then the return value if there is one */
+    size_t arg_count;
+};
+
+enum check_kind { CHECK_NONE, CHECK_FUNCTION, CHECK_FILES };
+
+struct check {
+    enum check_kind kind;
+    struct function reference;
+    double rtol, atol; /* negative: the default */
+};
+
+struct bench_case {
+    const char *id;
+    const struct suite *suite;
+    const char *kernel;
+    struct param *params; /* by name, the built-in ones included */
+    size_t param_count;
+    unsigned threads;
+    bool cold;
+    struct function function;
+    struct check check;
+    double flops, bytes; /* 0 if not declared */
+    struct strings counters;
+    double timeout;
+};
+
+struct suite {
+    const char *name;
+    const char *folder; /* absolute */
+    const char *file;   /* absolute */
+    struct strings prepare;
+    struct strings prepare_env;
+    struct bench_case *cases;
+    size_t case_count;
+};
+
+/* The file that a SUITE argument means. */
+const char *suite_file(struct arena *arena, const char *path);
+/* Reads and validates a suite into the arena, running and loading nothing. `cores` is what threads = "all" means.
+ * A NULL `default_name` is the folder's. Fails with ERR_INPUT, naming file and line. */
+bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name, unsigned cores,
+                struct error *err);

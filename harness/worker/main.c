@@ -1,0 +1,127 @@
+/* bench-worker: the only program in which kernel code runs, so that a crash or a hang is a result. */
+#include "harness/worker/counters.h"
+#include "harness/worker/runtimes.h"
+#include "harness/worker/timing.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static struct arena arena;
+static struct job job;
+static struct timing timing;
+static struct reply reply;
+static size_t own_library_count;
+
+#ifdef __SANITIZE_ADDRESS__
+/* A kernel's crash must look the same in a sanitized build. */
+const char *__asan_default_options(void) {
+    return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_leaks=0";
+}
+#endif
+
+static bool receive(struct request *request, int *fd) {
+    union {
+        struct cmsghdr header;
+        char room[CMSG_SPACE(sizeof(int))];
+    } control;
+    struct iovec parts[] = {{request, sizeof *request}, {&job, sizeof job}};
+    struct msghdr message = {
+        .msg_iov = parts, .msg_iovlen = 2, .msg_control = &control, .msg_controllen = sizeof control};
+    if (TEMP_FAILURE_RETRY(recvmsg(WORKER_SOCKET, &message, MSG_CMSG_CLOEXEC)) < (ssize_t)sizeof *request) return false;
+    if (message.msg_controllen) memcpy(fd, CMSG_DATA(&control.header), sizeof *fd);
+    return true;
+}
+
+static int count_library(struct dl_phdr_info *library, size_t size, void *unused) {
+    (void)library, (void)size, (void)unused;
+    own_library_count++;
+    return 0;
+}
+
+static int visit_library(struct dl_phdr_info *library, size_t size, void *visited) {
+    (void)size;
+    size_t length = strlen(library->dlpi_name) + 1;
+    if (++*(size_t *)visited <= own_library_count) return 0;
+    if (reply.count + length > sizeof reply.text) return 1;
+    memcpy(reply.text + reply.count, library->dlpi_name, length);
+    reply.count += length;
+    return 0;
+}
+
+static bool list_libraries(size_t *visited, struct error *err) {
+    return dl_iterate_phdr(visit_library, visited) == 0 || fail(err, ERR_FAILED, "the kernel loads too many libraries");
+}
+
+static bool open_job(int pages_fd, struct error *err) {
+    if (job.version != PROTOCOL_VERSION)
+        return fail(err, ERR_SYSTEM, "bench-worker is from another build than bench-run");
+    /* Counters follow only the threads that start after them, and libraries start theirs when loaded. */
+    reply.count = counters_open(&job, reply.counters);
+    if (pages_fd < 0) return true;
+    char *pages = mmap(NULL, job.pages_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, pages_fd, 0);
+    if (pages == MAP_FAILED) return fail_errno(err, "cannot map the kernel's buffers");
+    close(pages_fd);
+    dl_iterate_phdr(count_library, NULL);
+    void *library = NULL;
+    if (!timing_open(&arena, &timing, &library, &job, pages, err)) return false;
+    runtimes_set_threads(library, job.threads);
+    return true;
+}
+
+/* Gives the length of the reply's body in *size. */
+static bool serve(const struct request *request, int fd, size_t *size, struct error *err) {
+    size_t visited = 0;
+    bool ok = true;
+    switch (request->operation) {
+    case OP_OPEN:
+        ok = open_job(fd, err);
+        *size = reply.count * sizeof *reply.counters;
+        break;
+    case OP_RUN:
+        ok = timing_run(&timing, request, &reply.run, err);
+        *size = offsetof(struct run_reply, seconds) + request->batches * sizeof *reply.run.seconds;
+        break;
+    case OP_THREADS:
+        reply.count = runtimes_get_threads(reply.runtimes);
+        *size = sizeof reply.runtimes;
+        break;
+    case OP_LIBRARIES:
+        ok = list_libraries(&visited, err);
+        *size = reply.count;
+        break;
+    }
+    return ok;
+}
+
+int main(void) {
+    int type = 0;
+    if (getsockopt(WORKER_SOCKET, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0) {
+        fputs("bench-worker runs kernels for bench-run, which starts it\n", stderr);
+        return 2;
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
+    pid_t self = getpid();
+    struct request request;
+    for (int fd = -1; receive(&request, &fd);) {
+        struct error err;
+        size_t size = 0;
+        reply.magic = REPLY_MAGIC;
+        reply.count = 0;
+        reply.ok = serve(&request, fd, &size, &err);
+        if (!reply.ok) reply.err = err;
+        if (getpid() != self) break; /* a child that the kernel forked and let return */
+        fflush(stdout);
+        send(WORKER_SOCKET, &reply, offsetof(struct reply, text) + (reply.ok ? size : sizeof err), MSG_NOSIGNAL);
+    }
+    _exit(0);
+}

@@ -1,0 +1,83 @@
+/* What bench-run and bench-worker say to each other, over a packet socket of its own because kernels print.
+ * Each request gets one reply. Both programs come from one build, so plain structs will do. */
+#pragma once
+
+#include "harness/suite/suite.h"
+
+enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, REPLY_MAGIC = 0x706c756d };
+
+/* Raise this with any change here, so that a stray worker of another build is refused. */
+enum { PROTOCOL_VERSION = 1 };
+
+enum operation {
+    OP_OPEN,    /* followed by a job, with the descriptor of the pages; replies with a counter_state for each counter */
+    OP_RUN,     /* replies with a run_reply */
+    OP_THREADS, /* replies with a runtime_threads for each threading runtime that the kernel loaded */
+    OP_LIBRARIES, /* replies with the paths of the libraries that the kernel brought in, each ended by a NUL */
+};
+
+struct request {
+    enum operation operation;
+    uint32_t batches;
+    uint64_t calls;  /* in each batch */
+    bool warm_first; /* start with one untimed call */
+    bool count;      /* read the counters around the timed calls */
+};
+
+struct job_arg {
+    char type[12];
+    enum role role;
+    size_t rank;
+    int64_t shape[MOST_DIMENSIONS];
+    size_t bytes;
+    size_t offset;   /* of the buffer in the pages */
+    size_t stride;   /* inout: from one copy to the next */
+    size_t pristine; /* inout: the offset of the content to restore */
+    uint64_t scalar; /* the bytes of a scalar's value */
+};
+
+struct job {
+    uint32_t version;
+    size_t pages_size;
+    unsigned threads;
+    bool cold;
+    size_t copies; /* of each inout buffer */
+    size_t arg_count;
+    struct job_arg args[MOST_ARGS + 1];
+    char words[16384]; /* key, NUL, value, NUL, and so on; a key may repeat */
+};
+
+/* Fails with ERR_FAILED when the words are full. */
+bool job_add(struct job *job, const char *key, const char *value, struct error *err);
+/* The value at that occurrence of the key, or NULL. */
+const char *job_get(const struct job *job, const char *key, size_t occurrence);
+
+struct counter_state {
+    enum { COUNTER_COUNTING, COUNTER_DEFERRED, COUNTER_ABSENT } state; /* deferred: it needs another pass */
+    bool nanoseconds;
+    char reason[256];
+};
+
+struct run_reply {
+    double wall; /* the whole request, with restoring and flushing */
+    double counts[MOST_COUNTERS];
+    double seconds[MOST_BATCHES]; /* the timed part of each batch */
+};
+
+struct runtime_threads {
+    char name[16];
+    int threads;
+};
+
+struct reply {
+    uint32_t magic; /* REPLY_MAGIC; a kernel can write to any descriptor */
+    bool ok;
+    size_t count; /* of the items or bytes in the body */
+    union {
+        struct error err;
+        struct counter_state counters[MOST_COUNTERS];
+        struct run_reply run;
+        struct runtime_threads runtimes[8];
+        char text[65536];
+    };
+};

@@ -1,0 +1,40 @@
+#include "harness/worker/runtimes.h"
+
+#include <dlfcn.h>
+
+static const struct {
+    const char *name;
+    const char *set; /* NULL where only the environment sets it */
+    const char *get;
+} runtimes[] = {
+    {"openmp", "omp_set_num_threads", "omp_get_max_threads"},
+    {"openblas", "openblas_set_num_threads", "openblas_get_num_threads"},
+    {"mkl", "MKL_Set_Num_Threads", "MKL_Get_Max_Threads"},
+    {"tvm", NULL, "_ZN3tvm7runtime9threading10NumThreadsEv"},
+};
+
+static void *kernel_library;
+
+static void *find(const char *symbol) {
+    void *address = dlsym(kernel_library, symbol);
+    return address ? address : dlsym(RTLD_DEFAULT, symbol);
+}
+
+void runtimes_set_threads(void *library, unsigned threads) {
+    kernel_library = library;
+    for (size_t i = 0; i < ARRAY_LEN(runtimes); i++) {
+        void (*set)(int) = runtimes[i].set ? find(runtimes[i].set) : NULL;
+        if (set) set((int)threads);
+    }
+}
+
+size_t runtimes_get_threads(struct runtime_threads *found) {
+    size_t count = 0;
+    for (size_t i = 0; i < ARRAY_LEN(runtimes); i++) {
+        int (*get)(void) = find(runtimes[i].get);
+        if (!get) continue;
+        snprintf(found[count].name, sizeof found[count].name, "%s", runtimes[i].name);
+        found[count++].threads = get();
+    }
+    return count;
+}

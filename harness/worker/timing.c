@@ -1,0 +1,84 @@
+#include "harness/worker/timing.h"
+
+#include "harness/worker/counters.h"
+#include "harness/worker/flush.h"
+
+#include <time.h>
+
+/* Whole nanoseconds: a double of the machine's uptime would round a short call. */
+static int64_t now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static struct call *bind_copy(struct arena *arena, const struct timing *timing, struct kernel *kernel, size_t copy) {
+    const struct job *job = timing->job;
+    void **values = arena_alloc(arena, job->arg_count, sizeof *values);
+    for (size_t i = 0; i < job->arg_count; i++) {
+        const struct job_arg *arg = &job->args[i];
+        values[i] = arg->role == ROLE_SCALAR ? (void *)&arg->scalar : timing->pages + arg->offset + copy * arg->stride;
+    }
+    return timing->kind->bind(arena, kernel, job, values);
+}
+
+bool timing_open(struct arena *arena, struct timing *timing, void **library, const struct job *job, char *pages,
+                 struct error *err) {
+    timing->job = job;
+    timing->kind = kind_find(job_get(job, "kind", 0));
+    timing->pages = pages;
+    struct kernel *kernel = NULL;
+    if (!timing->kind->open(arena, &kernel, library, job, err)) return false;
+    timing->calls = arena_alloc(arena, job->copies, sizeof(struct call *));
+    for (size_t i = 0; i < job->copies; i++) timing->calls[i] = bind_copy(arena, timing, kernel, i);
+    for (size_t i = 0; i < job->arg_count; i++) timing->in_place |= job->args[i].role == ROLE_INOUT;
+    return true;
+}
+
+static void reset_buffers(const struct timing *timing, size_t copies) {
+    const struct job *job = timing->job;
+    for (size_t i = 0; i < job->arg_count; i++) {
+        const struct job_arg *arg = &job->args[i];
+        for (size_t copy = 0; arg->role == ROLE_INOUT && copy < copies; copy++)
+            memcpy(timing->pages + arg->offset + copy * arg->stride, timing->pages + arg->pristine, arg->bytes);
+    }
+    for (size_t i = 0; job->cold && i < job->arg_count; i++)
+        if (job->args[i].role != ROLE_SCALAR)
+            flush_from_caches(timing->pages + job->args[i].offset, job->args[i].bytes);
+}
+
+/* Makes `each` calls on each of the first `copies` copies, between two readings of the clock. */
+static bool time_section(const struct timing *timing, size_t copies, uint64_t each, double *seconds, double *counts,
+                         struct error *err) {
+    if (counts && !counters_add(counts, -1, err)) return false;
+    int64_t start = now();
+    for (size_t copy = 0; copy < copies; copy++)
+        if (!timing->kind->run(timing->calls[copy], each, err)) return false;
+    *seconds += (double)(now() - start) * 1e-9;
+    return !counts || counters_add(counts, 1, err);
+}
+
+static bool time_batch(const struct timing *timing, uint64_t calls, double *seconds, double *counts,
+                       struct error *err) {
+    *seconds = 0;
+    if (!timing->in_place && !timing->job->cold) return time_section(timing, 1, calls, seconds, counts, err);
+    for (size_t copies = 0; calls; calls -= copies) {
+        copies = calls < timing->job->copies ? calls : timing->job->copies;
+        reset_buffers(timing, copies);
+        if (!time_section(timing, copies, 1, seconds, counts, err)) return false;
+    }
+    return true;
+}
+
+bool timing_run(const struct timing *timing, const struct request *request, struct run_reply *reply,
+                struct error *err) {
+    int64_t start = now();
+    double untimed = 0;
+    memset(reply->counts, 0, sizeof reply->counts);
+    if (request->warm_first && !time_batch(timing, 1, &untimed, NULL, err)) return false;
+    for (size_t i = 0; i < request->batches; i++)
+        if (!time_batch(timing, request->calls, &reply->seconds[i], request->count ? reply->counts : NULL, err))
+            return false;
+    reply->wall = (double)(now() - start) * 1e-9;
+    return true;
+}

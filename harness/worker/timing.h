@@ -1,0 +1,17 @@
+/* The timed calls. */
+#pragma once
+
+#include "harness/kinds/kind.h"
+
+struct timing {
+    const struct job *job;
+    const struct kind *kind;
+    char *pages;
+    struct call **calls; /* one for each copy of the inout buffers */
+    bool in_place;
+};
+
+/* Loads the job's kernel and binds it to the pages. *library is the kernel's handle from dlopen. */
+bool timing_open(struct arena *arena, struct timing *timing, void **library, const struct job *job, char *pages,
+                 struct error *err);
+bool timing_run(const struct timing *timing, const struct request *request, struct run_reply *reply, struct error *err);

@@ -1,0 +1,28 @@
+/* The suites and the code under test at one commit, or as they are in the working tree. */
+#pragma once
+
+#include "harness/workflow/session.h"
+#include "harness/workflow/worktree.h"
+
+/* A case that the filters chose, and where its code comes from. */
+struct task {
+    const struct bench_case *bench;
+    const struct origin *origin;
+};
+
+struct revision {
+    struct arena *arena;
+    struct session *session;
+    struct worktree tree; /* its root is NULL outside a repository */
+    struct run_commit commit;
+    struct task *tasks;
+    size_t task_count;
+    struct strings missing; /* why a suite could not be loaded from this commit */
+};
+
+/* Loads the suites, during the session's turn. A NULL commit means the working tree, where a bad suite is an error.
+ * The revision must stay in place, and its tasks can be built only until another revision is opened. */
+bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                   const char *commit, struct error *err);
+/* The ERR_INPUT for filters that chose nothing. */
+bool fail_no_match(struct strings filters, struct error *err);

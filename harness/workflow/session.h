@@ -1,0 +1,44 @@
+/* One invocation of bench-run: the machine, the repository under test and the outputs. */
+#pragma once
+
+#include "harness/measure/subject.h"
+#include "reporters/progress.h"
+#include "reporters/reporter.h"
+#include "targets/lock.h"
+
+struct run_options {
+    const char *data;
+    struct strings filters;
+    double time;
+    const char *repo;
+    const char *prepared;
+    const char *machine;
+    const char *project;
+    const char *cache_size;
+    bool strict;
+    struct report_options report;
+};
+
+struct session {
+    struct arena *arena;
+    struct run_options options; /* with the defaults found, and `data` absolute */
+    struct strings suites;      /* their files, as the user would name them */
+    const char *root;           /* of the repository under test; NULL outside one */
+    uint64_t cache_limit;
+    struct lab lab;
+    struct machine_lock lock;
+    struct progress progress;
+    bool failed; /* something so far should make the exit status 1 */
+};
+
+/* Finds the repository and the machine, and checks the outputs, before anything is measured. */
+bool session_open(struct session *session, struct arena *arena, const struct run_options *options,
+                  struct strings suites, struct error *err);
+/* Loads the suites as they are now, only to see that they can be. */
+bool suites_check(struct strings suites, struct error *err);
+bool session_needs_repository(const struct session *session, struct error *err);
+/* Waits for the machine. Checkouts, builds and measurements all happen between these two. */
+bool session_take_turn(struct session *session, struct error *err);
+void session_end_turn(struct session *session);
+/* True if there are no filters, or one matches the id or the part of it before a "/". */
+bool filters_match(struct strings filters, const char *id);

@@ -1,0 +1,32 @@
+/* The outputs of a run. To add one, write a file here, and name it in registry.c and in CMakeLists.txt. */
+#pragma once
+
+#include "results/runfile/run.h"
+
+struct report_options {
+    const char *data;
+    const char *json;   /* a file, or "-" */
+    const char *upload; /* a collector's URL */
+    const char *token;
+    bool upload_may_wait; /* a failed upload is only a warning, since a later one will take the run along */
+};
+
+/* Each function returns true at once if the options do not ask for this output. */
+struct reporter {
+    /* Before anything is measured: could this output be written? May be NULL. */
+    bool (*check)(const struct report_options *options, struct error *err);
+    /* `text` is the run file. */
+    bool (*write)(const struct report_options *options, const struct run *run, const char *text, struct error *err);
+};
+
+bool reporters_check(const struct report_options *options, struct error *err);
+/* One that fails does not keep the run from the others. */
+bool reporters_write(const struct report_options *options, const struct run *run, struct error *err);
+/* Uploads all that is in the spool, if the options name a collector. */
+bool reporters_flush(const struct report_options *options, struct error *err);
+
+/* Where text for people goes: standard output, unless a file does. */
+FILE *report_stream(const struct report_options *options);
+/* For an option that names an output file. Both take "-" for standard output. */
+bool report_check_path(const char *path, struct error *err);
+bool report_write_path(const char *path, const char *text, struct error *err);

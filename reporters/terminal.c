@@ -1,0 +1,35 @@
+#include "reporters/terminal.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wchar.h>
+
+bool terminal_is_smart(FILE *stream) {
+    const char *kind = getenv("TERM");
+    return isatty(fileno(stream)) && !(kind && text_equal(kind, "dumb"));
+}
+
+void terminal_put(FILE *stream, enum colour colour, const char *text) {
+    static const int codes[] = {[BOLD] = 1, [DIM] = 2, [RED] = 31, [GREEN] = 32, [YELLOW] = 33};
+    const char *refused = getenv("NO_COLOR");
+    if (colour != PLAIN && !(refused && *refused) && terminal_is_smart(stream))
+        fprintf(stream, "\033[%dm%s\033[0m", codes[colour], text);
+    else
+        fputs(text, stream);
+}
+
+int terminal_width_of(const char *text) {
+    size_t length = strlen(text);
+    wchar_t *wide = checked(calloc(length + 1, sizeof *wide));
+    int width = mbstowcs(wide, text, length) == (size_t)-1 ? -1 : wcswidth(wide, length);
+    free(wide);
+    return width < 0 ? (int)length : width;
+}
+
+int terminal_columns(FILE *stream) {
+    struct winsize size = {0};
+    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
