@@ -129,7 +129,7 @@ def main() -> None:
         if not cases:
             sys.exit(f"No TVM kernel matches {options.filter}")
         times = {case["id"]: measure(options, scratch, case) for case in cases}
-    print(f"TVM {cases[0]['toolchain']['tvm']}; each time is the median of {options.rounds} turns.\n")
+    print(f"TVM {cases[0]['toolchain']['tvm']['version']}; each time is the median of {options.rounds} turns.\n")
     print_table(cases, times)
     if PLAIN in times and BLOCKED in times:
         print_blocking_gain(times[PLAIN], times[BLOCKED])
