@@ -1,0 +1,142 @@
+#!/usr/bin/env python3
+"""How often do `bench-run compare` and Google Benchmark with compare.py find a known slowdown, or a false one?
+
+Each round gives every cell one trial, so an interrupted run reports on all of them. The table goes to standard output.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from contextlib import nullcontext
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import ours
+import peer
+import programs
+import table
+from cells import CELLS, DEFAULT_SECONDS, Cell
+
+BUILD = programs.HERE.parents[1] / "build"
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def our_seconds(options: argparse.Namespace, cell: Cell) -> float | None:
+    seconds: float | None = options.time or cell.seconds
+    return seconds
+
+
+def peer_seconds(options: argparse.Namespace, cell: Cell) -> float | None:
+    seconds = our_seconds(options, cell)
+    return min(seconds, options.peer_time or seconds) if seconds else None
+
+
+def print_estimate(options: argparse.Namespace, cells: list[Cell]) -> None:
+    our_time = options.trials * sum(our_seconds(options, cell) or DEFAULT_SECONDS for cell in cells)
+    peer_time = options.peer_trials * sum(peer_seconds(options, cell) or peer.DEFAULT_SECONDS for cell in cells)
+    say(
+        f"{len(cells)} cells: at most {our_time / 60:.1f} min for {table.OURS}, which stops once it is sure, "
+        f"and about {peer_time / 60:.1f} min for {table.PEER}.\nTrials are added to {options.out}."
+    )
+
+
+def warm_up(options: argparse.Namespace, work: Path, cell: Cell) -> list[int]:
+    """Fills the build cache, and gives the CPUs that bench-run chooses."""
+    result = ours.trial(options.bin / "bench-run", work, cell, 0.001)
+    if "error" in result:
+        sys.exit(f"{cell.name} cannot be measured: {result['error']}")
+    cpus: list[int] = result["cpus"]
+    return cpus
+
+
+def record(path: Path, cell: Cell, tool: str, seconds: float | None, result: dict[str, Any]) -> None:
+    trial = {"cell": cell.name, "tool": tool, "slowdown": cell.extra / 1000, "seconds": seconds} | result
+    with path.open("a") as file:
+        print(json.dumps(trial), file=file)
+
+
+def is_due(number: int, trials: int, rounds: int) -> bool:
+    """Spreads the trials evenly over the rounds, starting with the first."""
+    return number * trials % rounds < trials
+
+
+def run_rounds(options: argparse.Namespace, work: Path, cpus: dict[Cell, list[int]], test: peer.UTest) -> None:
+    rounds, start = max(options.trials, options.peer_trials), time.monotonic()
+    for number in range(rounds):
+        for busy in sorted({cell.busy for cell in cpus}):
+            with programs.busy_neighbours(work) if busy else nullcontext():
+                for cell in (cell for cell in cpus if cell.busy == busy):
+                    if is_due(number, options.trials, rounds):
+                        seconds = our_seconds(options, cell)
+                        result = ours.trial(options.bin / "bench-run", work, cell, seconds)
+                        record(options.out, cell, table.OURS, seconds, result)
+                    if is_due(number, options.peer_trials, rounds):
+                        seconds = peer_seconds(options, cell)
+                        result = peer.trial(test, work, cell, cpus[cell], seconds)
+                        record(options.out, cell, table.PEER, seconds, result)
+        say(f"Round {number + 1} of {rounds} ended after {(time.monotonic() - start) / 60:.1f} min.")
+
+
+def measure(options: argparse.Namespace, cells: list[Cell]) -> None:
+    with tempfile.TemporaryDirectory() as scratch, peer.u_test() as test:
+        work = (options.work or Path(scratch)).resolve()
+        work.mkdir(parents=True, exist_ok=True)
+        programs.build(work, {cell.extra for cell in cells})
+        run_rounds(options, work, {cell: warm_up(options, work, cell) for cell in cells}, test)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    names = " ".join(cell.name for cell in CELLS)
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Cells: {names}")
+    add = parser.add_argument
+    add("--bin", type=Path, default=BUILD / "bin", metavar="DIR", help="bench-run's folder (default: build/bin)")
+    add("--only", action="append", metavar="GLOB", help="only the cells whose name matches; may be repeated")
+    add("--trials", type=int, default=40, metavar="N", help="trials of bench-run in each cell (default: 40)")
+    add("--peer-trials", type=int, metavar="N", help="trials of Google Benchmark in each cell (default: as many)")
+    add("--time", type=float, metavar="SECONDS", help="the time of every trial, in place of its cell's")
+    add("--peer-time", type=float, metavar="SECONDS", help="the most for Google Benchmark where a cell sets a time")
+    add("--out", type=Path, metavar="FILE", help="the file to add trials to (default: build/verdicts-TIME.jsonl)")
+    add("--work", type=Path, metavar="DIR", help="keep both sides' suites and programs there, outside any repository")
+    add("--report", type=Path, metavar="FILE", help="only print the table of an earlier run")
+    parser.set_defaults(out=BUILD / time.strftime("verdicts-%Y%m%d-%H%M%S.jsonl"))
+    return parser
+
+
+def main() -> None:
+    parser = make_parser()
+    options = parser.parse_args()
+    if options.report:
+        if not options.report.is_file():
+            parser.error(f"there is no file {options.report}")
+        print(table.report(options.report))
+        return
+    if options.peer_trials is None:
+        options.peer_trials = options.trials
+    if min(options.trials, options.peer_trials) < 0:
+        parser.error("a number of trials cannot be negative")
+    if any(seconds is not None and seconds <= 0 for seconds in (options.time, options.peer_time)):
+        parser.error("a time must be above 0")
+    if not (options.bin / "bench-run").exists():
+        parser.error(f"there is no bench-run in {options.bin}. Run: cmake -B build && cmake --build build")
+    cells = [cell for cell in CELLS if any(fnmatchcase(cell.name, glob) for glob in options.only or ["*"])]
+    if not cells:
+        parser.error("no cell matches; --help lists them")
+    options.out.parent.mkdir(parents=True, exist_ok=True)
+    options.out.touch()
+    print_estimate(options, cells)
+    try:
+        measure(options, cells)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    finally:
+        print(table.report(options.out))
+
+
+if __name__ == "__main__":
+    main()
