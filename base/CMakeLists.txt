@@ -3,7 +3,7 @@ pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 
 add_library(base STATIC
-  arena.c clock.c error.c file.c git.c hash.c interrupt.c json.c map.c process.c random.c stats.c suggest.c text.c
+  arena.c clock.c error.c file.c git.c hash.c interrupt.c json.c map.c process.c random.c ranks.c stats.c suggest.c text.c
   toml.c toml_tree.cc
 )
 target_link_libraries(base PUBLIC PkgConfig::JANSSON m PRIVATE PkgConfig::SODIUM PkgConfig::TOML)

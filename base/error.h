@@ -36,6 +36,10 @@ void error_add_context(struct error *err, const char *format, ...) PRINTF_LIKE(2
 void error_set_hint(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_print(const struct error *err, FILE *stream);
 
+static inline bool error_ends_one_case(const struct error *err) {
+    return err->kind >= ERR_SKIPPED;
+}
+
 /* The setters as expressions that are false, for `return fail(...)`. */
 static inline bool error_false(void) {
     return false;

@@ -87,8 +87,8 @@ static bool start_found(struct process *process, const char *path, const struct 
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, ends[1], STDERR_FILENO);
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && !command->share_output; fd++)
+        posix_spawn_file_actions_adddup2(&files, ends[1], fd);
     if (extra_fd >= 0) posix_spawn_file_actions_adddup2(&files, extra_fd, extra_target);
     if (command->folder) posix_spawn_file_actions_addchdir_np(&files, command->folder);
     int code = spawn(&process->pid, path, command, &files);

@@ -10,6 +10,7 @@ struct command {
     const char *folder; /* NULL: ours */
     struct strings env; /* changes to our environment: "NAME=value" sets, "NAME" removes; the last one wins */
     double timeout;     /* seconds; 0: none */
+    bool share_output;  /* let it print where we do, in place of the log */
     bool keep_stdout;   /* keep standard output whole and apart from the log */
 };
 

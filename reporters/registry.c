@@ -5,11 +5,12 @@
 #include <errno.h>
 #include <unistd.h>
 
-extern const struct reporter store_reporter, json_reporter, console_reporter, upload_reporter;
+extern const struct reporter store_reporter, json_reporter, gbench_reporter, gbench_reporter, summary_reporter,
+    upload_reporter;
 
 /* Disk before network. */
-static const struct reporter *const reporters[] = {&store_reporter, &json_reporter, &console_reporter,
-                                                   &upload_reporter};
+static const struct reporter *const reporters[] = {&store_reporter,  &json_reporter,    &gbench_reporter,
+                                                   &gbench_reporter, &summary_reporter, &upload_reporter};
 
 bool reporters_check(const struct report_options *options, struct error *err) {
     for (size_t i = 0; i < ARRAY_LEN(reporters); i++)
@@ -33,7 +34,9 @@ bool reporters_write(const struct report_options *options, const struct run *run
 }
 
 FILE *report_stream(const struct report_options *options) {
-    return options->json && text_equal(options->json, "-") ? stderr : stdout;
+    bool taken = (options->json && text_equal(options->json, "-")) ||
+                 (options->gbench_json && text_equal(options->gbench_json, "-"));
+    return taken ? stderr : stdout;
 }
 
 bool report_check_path(const char *path, struct error *err) {

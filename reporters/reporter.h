@@ -5,7 +5,9 @@
 
 struct report_options {
     const char *data;
-    const char *json;   /* a file, or "-" */
+    const char *json; /* a file, or "-" */
+    const char *gbench_json;
+    bool unstored;      /* the run is a comparison, which is no part of a history */
     const char *upload; /* a collector's URL */
     const char *token;
     bool upload_may_wait; /* a failed upload is only a warning, since a later one will take the run along */

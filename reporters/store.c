@@ -6,7 +6,7 @@
 
 static bool check(const struct report_options *options, struct error *err) {
     struct store *store = NULL;
-    bool ok = store_open(&store, options->data, err);
+    bool ok = options->unstored || store_open(&store, options->data, err);
     store_close(store);
     return ok;
 }
@@ -22,6 +22,7 @@ static void keep_aside(const char *data, const struct run *run, const char *text
 
 static bool write_run(const struct report_options *options, const struct run *run, const char *text,
                       struct error *err) {
+    if (options->unstored) return true;
     struct store *store = NULL;
     enum store_outcome outcome;
     bool ok = store_open(&store, options->data, err) && store_add_run(store, &outcome, text, strlen(text), err);

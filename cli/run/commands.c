@@ -1,18 +1,30 @@
 #include "cli/run/commands.h"
 
 #include "base/interrupt.h"
+#include "harness/workflow/anchored.h"
+#include "harness/workflow/bisect.h"
+#include "harness/workflow/compare.h"
 #include "harness/workflow/history.h"
-#include "harness/workflow/run.h"
+#include "harness/workflow/profile.h"
 #include "reporters/upload.h"
 
 #include <stdlib.h>
 
+static struct run_options options_of(const struct cli_call *call, double default_time) {
+    struct run_options options = ((const struct settings *)call->settings)->run;
+    if (options.time <= 0) options.time = default_time;
+    return options;
+}
+
 /* The session outlives the command: the progress line and the cache keep pointers into it. */
-static bool open_session(struct session **session, struct cli_call *call, size_t first_suite, struct error *err) {
-    const struct settings *settings = call->settings;
+static bool open_session(struct session **session, struct cli_call *call, struct run_options options,
+                         struct strings suites, struct error *err) {
     *session = arena_alloc(call->arena, 1, sizeof **session);
-    return session_open(*session, call->arena, &settings->run,
-                        strings_from(call->arena, call->operands.items + first_suite), err);
+    return session_open(*session, call->arena, &options, suites, err);
+}
+
+static struct strings operands_from(const struct cli_call *call, size_t first) {
+    return strings_from(call->arena, call->operands.items + first);
 }
 
 static bool conclude(struct cli_call *call, const struct session *session) {
@@ -23,15 +35,54 @@ static bool conclude(struct cli_call *call, const struct session *session) {
 bool command_measure(struct cli_call *call, struct error *err) {
     struct session *session = NULL;
     /* A mistake in a suite should show at once, before a folder is made or the machine is waited for. */
-    return suites_check(call->operands, err) && open_session(&session, call, 0, err) &&
-           run_working_tree(session, err) && conclude(call, session);
+    return suites_check(call->operands, err) &&
+           open_session(&session, call, options_of(call, DEFAULT_TIME), call->operands, err) &&
+           anchored_run_working_tree(session, err) && conclude(call, session);
 }
 
 bool command_history(struct cli_call *call, struct error *err) {
     const struct settings *settings = call->settings;
     struct session *session = NULL;
-    return open_session(&session, call, 1, err) &&
+    return open_session(&session, call, options_of(call, DEFAULT_TIME), operands_from(call, 1), err) &&
            history_run(session, call->operands.items[0], settings->again, err) && conclude(call, session);
+}
+
+bool command_compare(struct cli_call *call, struct error *err) {
+    const struct settings *settings = call->settings;
+    struct compared base = {call->operands, settings->base}, head = {call->operands, settings->head};
+    if (!settings->base) {
+        if (call->operands.count != 2 || settings->head) {
+            error_set(err, ERR_INPUT, "compare needs two suites, or --base REV");
+            return fail_hint(err, "bench-run compare BASE_SUITE HEAD_SUITE, or bench-run compare SUITE --base main");
+        }
+        base.suites = STRINGS(call->arena, call->operands.items[0]);
+        head.suites = operands_from(call, 1);
+    }
+    struct run_options options = options_of(call, DEFAULT_PAIRED_TIME);
+    struct session *session = NULL;
+    options.report.unstored = true;
+    return (settings->head || suites_check(call->operands, err)) &&
+           open_session(&session, call, options, head.suites, err) && compare_run(session, base, head, err) &&
+           conclude(call, session);
+}
+
+bool command_bisect(struct cli_call *call, struct error *err) {
+    struct run_options options = options_of(call, DEFAULT_PAIRED_TIME);
+    struct session *session = NULL;
+    options.report.unstored = true;
+    return open_session(&session, call, options, operands_from(call, 1), err) &&
+           bisect_run(session, call->operands.items[0], err) && conclude(call, session);
+}
+
+bool command_profile(struct cli_call *call, struct error *err) {
+    const struct settings *settings = call->settings;
+    struct run_options options = options_of(call, DEFAULT_TIME);
+    struct strings tool =
+        call->operands.count > 1 ? operands_from(call, 1) : STRINGS(call->arena, "perf", "record", "--");
+    struct session *session = NULL;
+    options.report.unstored = true;
+    return open_session(&session, call, options, STRINGS(call->arena, call->operands.items[0]), err) &&
+           profile_run(session, settings->revision, tool, err) && conclude(call, session);
 }
 
 bool command_flush(struct cli_call *call, struct error *err) {

@@ -6,11 +6,15 @@
 
 struct settings {
     struct run_options run;
+    const char *base, *head, *revision;
     bool again;
 };
 
 bool command_measure(struct cli_call *call, struct error *err);
 bool command_history(struct cli_call *call, struct error *err);
+bool command_compare(struct cli_call *call, struct error *err);
+bool command_bisect(struct cli_call *call, struct error *err);
+bool command_profile(struct cli_call *call, struct error *err);
 bool command_flush(struct cli_call *call, struct error *err);
 bool command_list(struct cli_call *call, struct error *err);
 bool command_new(struct cli_call *call, struct error *err);

@@ -3,18 +3,32 @@
 #include <locale.h>
 
 #define AT(member) offsetof(struct settings, member)
-#define MEASURING "data filter time repo machine project cache-size strict "
+#define MEASURING "data filter time repo machine project cache-size strict threshold measure-same-code "
 
 static const struct cli_option options[] = {
     {"filter", OPTION_LIST, AT(run.filters), "GLOB", NULL, "only the cases whose id matches; may be repeated"},
-    {"time", OPTION_DURATION, AT(run.time), "TIME", "1s", "the most wall time for one case, its build aside"},
+    {"time", OPTION_DURATION, AT(run.time), "TIME", NULL,
+     "the most wall time for a case (default: 1s; compare and bisect: 10s)"},
+    {"threshold", OPTION_TEXT, AT(run.threshold), "PERCENT", "0.5%", "a smaller change counts as the same"},
+    {"base", OPTION_TEXT, AT(base), "REV", NULL, "compare with this commit"},
+    {"head", OPTION_TEXT, AT(head), "REV", NULL, "the commit to judge (default: the working tree)"},
+    {"rev", OPTION_TEXT, AT(revision), "REV", NULL, "the commit to profile (default: the working tree)"},
     {"json", OPTION_TEXT, AT(run.report.json), "FILE", NULL, "also write the run file; - is standard output"},
+    {"gbench-json", OPTION_TEXT, AT(run.report.gbench_json), "FILE", NULL,
+     "also write what Google Benchmark's compare.py reads"},
     {"upload", OPTION_TEXT, AT(run.report.upload), "URL", NULL,
      "send runs to this collector, with the token in BENCH_TOKEN"},
     {"repo", OPTION_TEXT, AT(run.repo), "DIR", NULL, "the repository under test (default: the suite's)"},
     {"prepared", OPTION_TEXT, AT(run.prepared), "DIR", NULL, "a finished build to use as {repo}, in place of prepare"},
+    {"branch", OPTION_TEXT, AT(run.branch), "NAME", NULL,
+     "the branch that moves anchors (default: origin's, main or master)"},
+    {"engine", OPTION_TEXT, AT(run.engine), "NAME", "builtin",
+     "gbench: time through Google Benchmark, without anchors"},
+    {"measure-same-code", OPTION_FLAG, AT(run.measure_same_code), NULL, NULL,
+     "pair two builds even if their code is the same"},
     {"again", OPTION_FLAG, AT(again), NULL, NULL, "also measure what is in the store already"},
-    {"strict", OPTION_FLAG, AT(run.strict), NULL, NULL, "a skipped case also makes the exit status 1"},
+    {"strict", OPTION_FLAG, AT(run.strict), NULL, NULL,
+     "skipped, vanished, inconclusive and incomparable cases fail too"},
     {"machine", OPTION_TEXT, AT(run.machine), "NAME", NULL, "this machine's name (default: the host name)"},
     {"project", OPTION_TEXT, AT(run.project), "NAME", NULL, "the project's name (default: the repository's)"},
     {"data", OPTION_TEXT, AT(run.data), "DIR", ".bench", "the store, the upload spool and the build cache"},
@@ -22,17 +36,32 @@ static const struct cli_option options[] = {
 };
 
 static const struct cli_command commands[] = {
-    {"", "SUITE...", 1, SIZE_MAX, "Measure suites", MEASURING "json upload prepared",
+    {"", "SUITE...", 1, SIZE_MAX, "Measure suites", MEASURING "json gbench-json upload prepared branch engine",
      "bench-run new c my-suite && bench-run my-suite\n"
      "bench-run suites/tvm --filter '*/matmul*/n=256' --time 3s\n"
      "bench-run suites/tvm --upload http://127.0.0.1:8080\n"
+     "bench-run compare suites/tvm --base main\n"
      "bench-run history HEAD~10..HEAD suites/tvm",
      command_measure},
+    {"compare", "BASE_SUITE HEAD_SUITE | SUITE... --base REV", 1, SIZE_MAX,
+     "Judge two suites or two revisions against each other, in pairs", MEASURING "json prepared base head",
+     "bench-run compare suites/tvm --base main\n"
+     "bench-run compare suites/tvm --base v1.0 --head v1.1 --threshold 2%\n"
+     "bench-run compare old-suite new-suite --time 2s --json -",
+     command_compare},
     {"history", "A..B SUITE...", 2, SIZE_MAX,
      "Measure each first-parent commit after A, up to B, that is not yet measured", MEASURING "upload again",
      "bench-run history HEAD~10..HEAD suites/tvm\n"
      "bench-run history v1.0..main ~/suites/conv --repo ~/tvm",
      command_history},
+    {"bisect", "GOOD..BAD SUITE", 2, 2, "Find the commit at which one case changed its speed",
+     "data filter time repo machine cache-size threshold",
+     "bench-run bisect v1.0..main suites/tvm --filter tvm/matmul_blocked/n=256", command_bisect},
+    {"profile", "SUITE [-- TOOL...]", 1, SIZE_MAX, "Run one case's pinned loop under a tool, by default perf record",
+     "data filter time repo cache-size prepared rev",
+     "bench-run profile suites/tvm --filter tvm/matmul_blocked/n=256 && perf report\n"
+     "bench-run profile suites/tvm --filter tvm/matmul_blocked/n=256 --rev main -- perf stat",
+     command_profile},
     {"flush", "", 0, 0, "Upload the runs that wait in the spool", "data upload",
      "BENCH_TOKEN=... bench-run flush --upload http://127.0.0.1:8080", command_flush},
     {"list", "SUITE...", 1, SIZE_MAX, "Check suites and show their cases, building nothing", "data filter",

@@ -1,72 +1,70 @@
 #include "harness/measure/measure.h"
 
 #include "base/clock.h"
+#include "harness/measure/pair.h"
+#include "harness/measure/result.h"
 #include "harness/measure/sampler.h"
 
-static const double COUNTERS_SHARE = 0.3;
-
-struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
-    struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};
-    for (const struct param *param = bench->params; param < bench->params + bench->param_count; param++) {
-        json_t *number = param->is_number ? json_loads(param->text, JSON_DECODE_ANY, NULL) : NULL;
-        json_object_set_new(result.params, param->name, number ? number : json_text(param->text));
-    }
-    return result;
+bool measurement_begin(struct measurement *measurement, struct arena *arena, struct case_result *result,
+                       const struct subject *subject, const struct lab *lab, double seconds, struct error *err) {
+    *measurement = (struct measurement){arena, .result = result, .subject = subject, .lab = lab,
+                                        .deadline = clock_now() + seconds};
+    return subject_load_data(&measurement->scratch, &measurement->data, subject, lab, err);
 }
 
-static void add_rate(struct arena *arena, struct case_result *result, const char *name, const char *unit, double work) {
-    const struct metric *time = case_metric(result, "time");
-    if (!time || work <= 0) return;
-    double *rates = arena_alloc(arena, time->sample_count, sizeof *rates), value = work / time->value * 1e-9;
-    for (size_t i = 0; i < time->sample_count; i++) rates[i] = work / time->samples[i] * 1e-9;
-    struct metric *rate = case_add_metric(arena, result, name, unit, rates, time->sample_count);
-    rate->value = value; /* exactly the work over the time, which a median of an even count would miss */
-    rate->higher_is_better = true;
+void measurement_end(struct measurement *measurement) {
+    arena_free(&measurement->scratch);
 }
 
-void result_finish(struct arena *arena, struct case_result *result, const struct subject *subject) {
-    if (subject->toolchain) result->toolchain = json_own(arena, json_incref(subject->toolchain));
-    if (subject->bundle.facts) {
-        result->artifact = json_own(arena, json_object());
-        json_object_set(result->artifact, "hash", json_object_get(subject->bundle.facts, "hash"));
-        json_object_set(result->artifact, "libraries", json_object_get(subject->bundle.facts, "libraries"));
-    }
-    if (result->status != CASE_OK) return;
-    result->checked = subject->bench->check.kind != CHECK_NONE;
-    add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);
-    add_rate(arena, result, "bandwidth", "GB/s", subject->bench->bytes);
-    double code_size = json_number_value(json_object_get(subject->bundle.facts, "code_size"));
-    if (subject->build_seconds > 0) case_add_metric(arena, result, "build_time", "s", &subject->build_seconds, 1);
-    if (code_size > 0) case_add_metric(arena, result, "code_size", "B", &code_size, 1);
+static double deadline_of(const struct measurement *measurement, double share) {
+    double now = clock_now();
+    return now + share * (measurement->deadline - now);
 }
 
-bool result_absorb(struct arena *arena, struct case_result *result, const struct error *err) {
-    switch (err->kind) {
-    case ERR_SKIPPED: result->status = CASE_SKIPPED; break;
-    case ERR_FAILED: result->status = CASE_FAILED; break;
-    case ERR_WRONG: result->status = CASE_WRONG; break;
-    case ERR_CRASHED: result->status = CASE_CRASHED; break;
-    case ERR_TIMEOUT: result->status = CASE_TIMEOUT; break;
-    default: return false;
-    }
-    result->message = text_clean(arena, arena_printf(arena, "%s%s%s%s%s", err->context, *err->context ? ": " : "",
-                                                     err->cause, *err->hint ? "\nhint: " : "", err->hint));
-    result->metric_count = 0;
-    result->notes = (struct strings){0};
-    result->absent = result->sampling = NULL;
+static struct side *own_side(struct measurement *measurement) {
+    return subject_side(&measurement->scratch, measurement->subject, measurement->lab, &measurement->data);
+}
+
+bool measure_alone(struct measurement *measurement, double share, struct error *err) {
+    struct side *side = own_side(measurement);
+    side->through_gbench = measurement->lab->through_gbench;
+    return sample_time(measurement->arena, measurement->result, side, deadline_of(measurement, share), err);
+}
+
+bool measure_counters(struct measurement *measurement, double share, struct error *err) {
+    struct strings counters = measurement->subject->bench->counters;
+    return !counters.count || sample_counters(measurement->arena, measurement->result, own_side(measurement), counters,
+                                              deadline_of(measurement, share), err);
+}
+
+static bool opposing_side(struct measurement *measurement, struct side **side, const struct opponent *opponent,
+                          struct error *err) {
+    struct arena *arena = &measurement->scratch;
+    struct dataset *data = arena_alloc(arena, 1, sizeof *data);
+    *side = subject_side(arena, opponent->subject ? opponent->subject : measurement->subject, measurement->lab, data);
+    if (opponent->subject) return subject_load_data(arena, data, opponent->subject, measurement->lab, err);
+    (*side)->program = opponent->program;
+    *data = measurement->data;
+    for (size_t i = 0; i < data->count; i++) data->buffers[i].accepted = NULL;
     return true;
 }
 
-bool measure_alone(struct arena *arena, struct case_result *result, const struct subject *subject,
-                   const struct lab *lab, double seconds, struct error *err) {
-    struct arena scratch = {0};
-    struct dataset data;
-    struct side *side = subject_side(&scratch, subject, lab, &data);
-    struct strings counters = subject->bench->counters;
-    double deadline = clock_now() + seconds, for_counters = counters.count ? COUNTERS_SHARE * seconds : 0;
-    bool ok = subject_load_data(&scratch, &data, subject, lab, err) &&
-              sample_time(arena, result, side, deadline - for_counters, err) &&
-              (!counters.count || sample_counters(arena, result, side, counters, deadline, err));
-    arena_free(&scratch);
-    return ok;
+bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct opponent *opponent,
+                     double share, struct error *err) {
+    struct case_result *result = case_metric(measurement->result, "time") ? NULL : measurement->result;
+    struct pairing *pairing = arena_alloc(&measurement->scratch, 1, sizeof *pairing);
+    double deadline = deadline_of(measurement, share);
+    pairing->sides[HEAD] = own_side(measurement);
+    pairing->judge.threshold = opponent->threshold;
+    pairing->judge.rivals = opponent->rivals;
+    bool loaded = opposing_side(measurement, &pairing->sides[BASE], opponent, err);
+    if (loaded && pair_sample(measurement->arena, result, pairing, deadline, err)) {
+        *comparison = pairing->judge.comparison;
+        return true;
+    }
+    if (loaded ? !pairing->base_failed : !error_ends_one_case(err)) return false;
+    error_add_context(err, "the other build");
+    *comparison = comparison_refused(error_message(measurement->arena, err));
+    if (result) result->notes = (struct strings){0};
+    return !result || measure_alone(measurement, share, err);
 }

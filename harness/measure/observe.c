@@ -54,6 +54,7 @@ void observe_sampling(struct arena *arena, struct case_result *result, const str
                       uint64_t batch, uint64_t calls) {
     result->sampling = json_own(arena, json_pack("{sIsIsI}", "processes", (json_int_t)processes, "batch",
                                                  (json_int_t)batch, "calls", (json_int_t)calls));
+    if (side->through_gbench) json_set_text(result->sampling, "engine", "gbench");
     if (side->printed)
         strings_push(arena, &result->notes,
                      arena_printf(arena,

@@ -52,6 +52,15 @@ static bool time_batches(struct arena *arena, struct side *side, struct sample *
     }
 }
 
+/* Google Benchmark's search for the number of calls is the warm-up, and takes about as long as its final run. */
+static bool time_through_gbench(struct side *side, struct sample *sample, double length, struct error *err) {
+    const struct run_reply *reply = &side->worker.reply.run;
+    if (!side_run(side, (struct request){.batches = 1, .min_time = length / 2.5}, err)) return false;
+    sample->batch = sample->calls = reply->calls;
+    sample->seconds = reply->seconds[0] / (double)reply->calls;
+    return true;
+}
+
 static bool counts_nothing(const struct side *side, const struct sample *sample) {
     for (size_t i = 0; i < side->counters.count; i++)
         if (sample->counters[i].state == COUNTER_COUNTING) return false;
@@ -68,7 +77,8 @@ static bool run_process(struct arena *arena, struct side *side, const struct pag
     if (!side_check(side, pages, 0, err)) return false;
     /* A kernel that works only the first time would otherwise look fast. */
     pages_poison(pages, side->data, 1);
-    return time_batches(arena, side, sample, start, length, err) &&
+    return (side->through_gbench ? time_through_gbench(side, sample, length, err)
+                                 : time_batches(arena, side, sample, start, length, err)) &&
            (verify_buffers(pages, side->data, 1, err) || fail_context(err, "after repeated calls"));
 }
 

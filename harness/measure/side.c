@@ -29,6 +29,9 @@ static bool add_words(struct arena *arena, struct job *job, const struct side *s
     const struct program *program = side->program;
     struct strings words =
         STRINGS(arena, "kind", program->kind->name, "library", program->library, "symbol", program->symbol);
+    strings_extend(arena, &words, STRINGS(arena, "folder", program->folder));
+    if (side->through_gbench)
+        strings_extend(arena, &words, STRINGS(arena, "engine_module", worker_sibling(arena, "bench-gbench.so")));
     if (program->symbol_is_default) strings_extend(arena, &words, STRINGS(arena, "symbol_is_default", ""));
     if (program->glue) strings_extend(arena, &words, STRINGS(arena, "glue", program->glue));
     for (size_t i = 0; i < program->runtime.count; i++)
@@ -56,15 +59,15 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
     bool ok = add_words(&arena, &job, side, err);
     arena_free(&arena);
     return ok && worker_start(&side->worker, side->program, job.threads, err) &&
-           threads_pin(side->topology, side->placement, side->worker.process.pid, err) &&
+           threads_pin(side->topology, side->placement, side->worker.pid, err) &&
            worker_open(&side->worker, &job, pages->fd, side->timeout, err);
 }
 
 bool side_run(struct side *side, struct request request, struct error *err) {
-    request.operation = OP_RUN;
+    request.operation = request.min_time > 0 ? OP_ENGINE : OP_RUN;
     if (!worker_ask(&side->worker, request, side->timeout, err)) return false;
     for (size_t i = 0; i < request.batches; i++) {
-        double each = side->worker.reply.run.seconds[i] / (double)request.calls;
+        double each = side->worker.reply.run.seconds[i] / (double)side->worker.reply.run.calls;
         if (each > side->timeout)
             return fail(err, ERR_TIMEOUT, "a call took %.3g s, past the timeout of %g s", each, side->timeout);
     }
@@ -75,7 +78,7 @@ bool side_check(struct side *side, const struct pages *pages, unsigned round, st
     pages_poison(pages, side->data, round);
     return side_run(side, (struct request){.batches = 1, .calls = 1}, err) &&
            verify_buffers(pages, side->data, round, err) &&
-           threads_pin(side->topology, side->placement, side->worker.process.pid, err);
+           threads_pin(side->topology, side->placement, side->worker.pid, err);
 }
 
 void side_stop(struct side *side) {

@@ -12,6 +12,7 @@ struct side {
     struct dataset *data; /* laid out */
     bool cold;
     double timeout;
+    bool through_gbench;
     struct strings counters; /* for the next process to count */
     struct worker worker;
     size_t printed; /* bytes, over all processes so far */

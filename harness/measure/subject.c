@@ -96,6 +96,23 @@ static bool check_memory(const struct function *function, const struct topology 
                 (double)bytes * 1e-9, (double)memory * 1e-9);
 }
 
+static void identify(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin) {
+    const struct bench_case *bench = subject->bench;
+    struct strings parts = STRINGS(arena, arena_printf(arena, "%u %d", bench->threads, bench->cold));
+    for (const struct arg *arg = subject->function.args; arg < subject->function.args + subject->function.arg_count;
+         arg++) {
+        struct fingerprint file = fingerprint_take(&lab->cache.fingerprints, arg->file ? arg->file : "");
+        struct digest shape = hash_bytes(arg->shape, arg->rank * sizeof *arg->shape);
+        strings_push(arena, &parts,
+                     arena_printf(arena, "%s %d %s %d %La %La %La %s", arg->type->name, arg->role, shape.hex, arg->fill,
+                                  arg->value, arg->low, arg->high, file.digest.hex));
+    }
+    subject->workload = hash_strings(parts);
+    parts = template_resolve_all(arena, bench->function.env, &(struct places){.commit = origin->commit});
+    strings_extend(arena, &parts, STRINGS(arena, subject->workload.hex, json_get_text(subject->bundle.facts, "hash")));
+    subject->identity = hash_strings(parts);
+}
+
 bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
                    const struct bench_case *bench, struct error *err) {
     struct builder builder = {arena, &lab->cache, origin, bench->suite, &bench->function, {0}};
@@ -107,9 +124,11 @@ bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab
         return false;
     subject->build_seconds = build.seconds;
     subject->toolchain = build.toolchain;
-    return resolve_files(&builder, &subject->function, err) &&
-           bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err) &&
-           (bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err));
+    if (!resolve_files(&builder, &subject->function, err) ||
+        !bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err))
+        return false;
+    identify(arena, subject, lab, origin);
+    return bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err);
 }
 
 static bool run_reference(struct arena *arena, struct dataset *data, const struct subject *subject,

@@ -8,6 +8,7 @@
 struct lab {
     struct topology topology;
     struct cache cache;
+    bool through_gbench; /* cases that are timed alone are timed by Google Benchmark */
 };
 
 struct subject {
@@ -16,6 +17,8 @@ struct subject {
     struct placement placement;
     struct bundle bundle;
     struct program reference; /* for CHECK_FUNCTION */
+    struct digest workload;   /* of the arguments, inputs, threads and cache: equal where times can be compared */
+    struct digest identity;   /* of that, the code and the environment: equal for the same code */
     double build_seconds;     /* 0 if it came from the cache */
     json_t *toolchain;
 };

@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "harness/measure/threads.h"
 
+#include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,18 +12,19 @@
 /* For the last words and the exit status of a worker whose socket has closed. */
 static const double DYING_TIME = 2;
 static const double LOADING_TIME = 10, ANSWERING_TIME = 0.5;
+/* Google Benchmark repeats a run until it is long enough. */
+static const double ENGINE_OVERRUN = 20;
 
 const char *worker_sibling(struct arena *arena, const char *name) {
     const char *self = path_resolve(arena, "/proc/self/exe");
     return path_join(arena, path_parent(arena, self ? self : "."), name);
 }
 
-static struct command worker_command(struct arena *arena, const struct program *program, unsigned threads) {
-    struct command command = {
-        .argv = STRINGS(arena, worker_sibling(arena, "bench-worker")),
-        .folder = file_is_folder(program->folder) ? program->folder : "/",
-        .env = threads_environment(arena, threads),
-    };
+static struct command worker_command(struct arena *arena, struct strings tool, const struct program *program,
+                                     unsigned threads) {
+    struct command command = {.env = threads_environment(arena, threads), .share_output = tool.count > 0};
+    strings_extend(arena, &command.argv, tool);
+    strings_push(arena, &command.argv, worker_sibling(arena, "bench-worker"));
     strings_push(arena, &command.env, "BENCH_TOKEN");
     strings_extend(arena, &command.env, program->env);
     if (program->libraries) {
@@ -38,15 +40,17 @@ bool worker_start(struct worker *worker, const struct program *program, unsigned
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return fail_errno(err, "cannot make a socket");
     struct arena arena = {0};
-    struct command command = worker_command(&arena, program, threads);
+    struct command command = worker_command(&arena, worker->tool, program, threads);
     bool ok = process_start(&worker->process, &command, ends[1], WORKER_SOCKET, err);
     arena_free(&arena);
     close(ends[1]);
     worker->socket = ends[0];
+    worker->pid = worker->process.pid;
+    worker->paused = false;
     if (ok) return true;
     close(ends[0]);
-    err->kind = ERR_SYSTEM;
-    return fail_hint(err, "bench-worker must lie beside bench-run");
+    err->kind = worker->tool.count ? ERR_INPUT : ERR_SYSTEM;
+    return !worker->tool.count && fail_hint(err, "bench-worker must lie beside bench-run");
 }
 
 static int stop(struct worker *worker) {
@@ -56,6 +60,30 @@ static int stop(struct worker *worker) {
 
 void worker_stop(struct worker *worker) {
     stop(worker);
+}
+
+void worker_pause(struct worker *worker) {
+    char path[32];
+    struct stat tasks;
+    snprintf(path, sizeof path, "/proc/%d/task", (int)worker->pid);
+    /* That folder has two links, and one more for each thread. */
+    if (!worker->process.pid || worker->paused || stat(path, &tasks) != 0 || tasks.st_nlink <= 3) return;
+    kill(worker->pid, SIGSTOP);
+    waitid(P_PID, (id_t)worker->pid, &(siginfo_t){0}, WSTOPPED | WEXITED | WNOWAIT);
+    worker->paused = true;
+}
+
+void worker_resume(struct worker *worker) {
+    if (worker->process.pid && worker->paused) kill(worker->pid, SIGCONT);
+    worker->paused = false;
+}
+
+int worker_finish(struct worker *worker) {
+    if (!worker->process.pid) return 0;
+    shutdown(worker->socket, SHUT_RDWR);
+    /* Even after Ctrl-C: a profiler that is killed leaves no profile. */
+    waitid(P_PID, (id_t)worker->process.pid, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    return stop(worker);
 }
 
 static bool fail_ended(struct worker *worker, enum process_event event, double timeout, struct error *err) {
@@ -86,6 +114,7 @@ static bool await_reply(struct worker *worker, double timeout, double slack, str
     ssize_t length = event == PROCESS_READABLE ? recv(worker->socket, reply, sizeof *reply, 0) : -1;
     if (length < (ssize_t)offsetof(struct reply, text) || reply->magic != REPLY_MAGIC)
         return fail_ended(worker, event, timeout, err);
+    worker->pid = reply->pid;
     if (!reply->ok) *err = reply->err;
     return reply->ok && interrupt_check(err);
 }
@@ -112,5 +141,7 @@ bool worker_ask(struct worker *worker, struct request request, double timeout, s
     send(worker->socket, &request, sizeof request, MSG_NOSIGNAL);
     worker->doing = "running";
     /* A request has either a single call or two, or many that together take a few milliseconds. */
-    return await_reply(worker, timeout, ANSWERING_TIME + (request.warm_first ? timeout : 0), err);
+    double slack = ANSWERING_TIME + (request.warm_first ? timeout : 0);
+    if (request.operation == OP_ENGINE) slack += LOADING_TIME + ENGINE_OVERRUN * request.min_time;
+    return await_reply(worker, timeout, slack, err);
 }

@@ -7,6 +7,9 @@
 
 struct worker {
     struct process process;
+    struct strings tool; /* a command to run the worker under, with its output shown */
+    pid_t pid;           /* of the worker itself */
+    bool paused;
     int socket;
     const char *doing; /* for messages: "loading" or "running" */
     struct reply reply;
@@ -21,5 +24,11 @@ bool worker_open(struct worker *worker, const struct job *job, int pages_fd, dou
 /* Leaves the answer in worker->reply. If the worker dies or takes longer than `timeout`, it is stopped, and the error
  * is ERR_CRASHED or ERR_TIMEOUT with what it printed. */
 bool worker_ask(struct worker *worker, struct request request, double timeout, struct error *err);
+/* Stops a worker that has several threads, since they may spin while they wait, and returns once they have stopped.
+ * Both do nothing where there is nothing to do. */
+void worker_pause(struct worker *worker);
+void worker_resume(struct worker *worker);
+/* Lets the worker exit and its tool finish, and gives the tool's wait status. */
+int worker_finish(struct worker *worker);
 /* Kills the worker and all that it started. Does nothing if none runs. */
 void worker_stop(struct worker *worker);

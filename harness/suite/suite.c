@@ -10,7 +10,7 @@ static const double DEFAULT_TIMEOUT = 60;
 static struct strings kernel_keys(struct arena *arena) {
     return STRINGS(arena, "name", "kind", "source", "library", "symbol", "generate", "toolchain", "depends", "compiler",
                    "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns", "check",
-                   "flops", "bytes", "counters", "timeout", "build_timeout", "runtime");
+                   "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "runtime");
 }
 
 static bool check_keys(const struct toml_node *table, struct strings known, struct error *err) {
@@ -70,7 +70,7 @@ static bool read_case(const struct scope *scope, struct bench_case *bench, struc
            read_amount(scope, &bench->flops, scope_get(scope, "flops"), err) &&
            read_amount(scope, &bench->bytes, scope_get(scope, "bytes"), err) &&
            read_duration(&bench->timeout, scope_get(scope, "timeout"), err) &&
-           read_counters(scope, &bench->counters, err);
+           read_threshold(scope, &bench->threshold, err) && read_counters(scope, &bench->counters, err);
 }
 
 static bool read_kernel(struct scope scope, struct suite *suite, struct map *ids, struct error *err) {
@@ -117,7 +117,7 @@ static bool read_prepare(const struct scope *scope, struct suite *suite, struct 
 static bool read_suite(struct scope scope, struct suite *suite, struct error *err) {
     const struct toml_node *kernels = toml_get(scope.top, "kernel");
     struct strings keys = kernel_keys(scope.arena);
-    strings_extend(scope.arena, &keys, STRINGS(scope.arena, "kernel", "prepare"));
+    strings_extend(scope.arena, &keys, STRINGS(scope.arena, "kernel", "prepare", "baseline"));
     if (!check_keys(scope.top, keys, err) || !read_plain(&suite->name, toml_get(scope.top, "name"), err)) return false;
     if (!check_kernels(&scope, kernels, err) || !read_prepare(&scope, suite, err)) return false;
     struct map ids = {0};
@@ -125,7 +125,7 @@ static bool read_suite(struct scope scope, struct suite *suite, struct error *er
         scope.kernel = &kernels->items[i];
         if (!read_kernel(scope, suite, &ids, err)) return false;
     }
-    return true;
+    return read_baseline(&scope, suite, err);
 }
 
 const char *suite_file(struct arena *arena, const char *path) {

@@ -78,6 +78,8 @@ struct bench_case {
     double flops, bytes; /* 0 if not declared */
     struct strings counters;
     double timeout;
+    double threshold;                  /* its own, as a fraction; 0 if it has none */
+    const struct bench_case *baseline; /* the suite's baseline kernel at this shape, or NULL */
 };
 
 struct suite {
@@ -96,3 +98,5 @@ const char *suite_file(struct arena *arena, const char *path);
  * A NULL `default_name` is the folder's. Fails with ERR_INPUT, naming file and line. */
 bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name, unsigned cores,
                 struct error *err);
+/* Reads a percentage such as "0.5%" as a fraction. Fails with ERR_INPUT. */
+bool threshold_parse(double *fraction, const char *text, struct error *err);

@@ -69,6 +69,9 @@ static bool open_job(int pages_fd, struct error *err) {
     char *pages = mmap(NULL, job.pages_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, pages_fd, 0);
     if (pages == MAP_FAILED) return fail_errno(err, "cannot map the kernel's buffers");
     close(pages_fd);
+    /* A base's folder may have left the checkout since. */
+    if (chdir(job_get(&job, "folder", 0)) != 0 && errno != ENOENT)
+        return fail_errno(err, "cannot enter the suite's folder");
     dl_iterate_phdr(count_library, NULL);
     void *library = NULL;
     if (!timing_open(&arena, &timing, &library, &job, pages, err)) return false;
@@ -86,7 +89,8 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
         *size = reply.count * sizeof *reply.counters;
         break;
     case OP_RUN:
-        ok = timing_run(&timing, request, &reply.run, err);
+    case OP_ENGINE:
+        ok = (request->operation == OP_RUN ? timing_run : timing_run_engine)(&timing, request, &reply.run, err);
         *size = offsetof(struct run_reply, seconds) + request->batches * sizeof *reply.run.seconds;
         break;
     case OP_THREADS:
@@ -116,6 +120,7 @@ int main(void) {
         struct error err;
         size_t size = 0;
         reply.magic = REPLY_MAGIC;
+        reply.pid = self;
         reply.count = 0;
         reply.ok = serve(&request, fd, &size, &err);
         if (!reply.ok) reply.err = err;

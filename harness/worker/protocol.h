@@ -4,6 +4,8 @@
 
 #include "harness/suite/suite.h"
 
+#include <sys/types.h>
+
 enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, REPLY_MAGIC = 0x706c756d };
 
 /* Raise this with any change here, so that a stray worker of another build is refused. */
@@ -12,6 +14,7 @@ enum { PROTOCOL_VERSION = 1 };
 enum operation {
     OP_OPEN,    /* followed by a job, with the descriptor of the pages; replies with a counter_state for each counter */
     OP_RUN,     /* replies with a run_reply */
+    OP_ENGINE,  /* has Google Benchmark time the kernel; replies with a run_reply of one batch */
     OP_THREADS, /* replies with a runtime_threads for each threading runtime that the kernel loaded */
     OP_LIBRARIES, /* replies with the paths of the libraries that the kernel brought in, each ended by a NUL */
 };
@@ -20,6 +23,7 @@ struct request {
     enum operation operation;
     uint32_t batches;
     uint64_t calls;  /* in each batch */
+    double min_time; /* for OP_ENGINE */
     bool warm_first; /* start with one untimed call */
     bool count;      /* read the counters around the timed calls */
 };
@@ -59,7 +63,9 @@ struct counter_state {
 };
 
 struct run_reply {
-    double wall; /* the whole request, with restoring and flushing */
+    double wall;    /* the whole request, with restoring and flushing */
+    uint64_t calls; /* in each batch */
+    bool preempted; /* the system gave one of our CPUs to another thread during the batches */
     double counts[MOST_COUNTERS];
     double seconds[MOST_BATCHES]; /* the timed part of each batch */
 };
@@ -72,6 +78,7 @@ struct runtime_threads {
 struct reply {
     uint32_t magic; /* REPLY_MAGIC; a kernel can write to any descriptor */
     bool ok;
+    pid_t pid;    /* the worker's, which under a profiler is not the process that was started */
     size_t count; /* of the items or bytes in the body */
     union {
         struct error err;

@@ -1,8 +1,11 @@
 #include "harness/worker/timing.h"
 
+#include "harness/benchmark-c/engine.h"
 #include "harness/worker/counters.h"
 #include "harness/worker/flush.h"
 
+#include <dlfcn.h>
+#include <sys/resource.h>
 #include <time.h>
 
 /* Whole nanoseconds: a double of the machine's uptime would round a short call. */
@@ -70,15 +73,49 @@ static bool time_batch(const struct timing *timing, uint64_t calls, double *seco
     return true;
 }
 
+static long preemptions(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nivcsw;
+}
+
 bool timing_run(const struct timing *timing, const struct request *request, struct run_reply *reply,
                 struct error *err) {
     int64_t start = now();
     double untimed = 0;
+    long before = preemptions();
     memset(reply->counts, 0, sizeof reply->counts);
     if (request->warm_first && !time_batch(timing, 1, &untimed, NULL, err)) return false;
     for (size_t i = 0; i < request->batches; i++)
         if (!time_batch(timing, request->calls, &reply->seconds[i], request->count ? reply->counts : NULL, err))
             return false;
     reply->wall = (double)(now() - start) * 1e-9;
+    reply->calls = request->calls;
+    reply->preempted = preemptions() != before;
+    return true;
+}
+
+struct engine_context {
+    const struct timing *timing;
+    struct error *err;
+};
+
+static bool call_for_engine(void *context, uint64_t calls, double *seconds) {
+    const struct engine_context *ours = context;
+    return time_batch(ours->timing, calls, seconds, NULL, ours->err);
+}
+
+bool timing_run_engine(const struct timing *timing, const struct request *request, struct run_reply *reply,
+                       struct error *err) {
+    void *module = dlopen(job_get(timing->job, "engine_module", 0), RTLD_NOW | RTLD_LOCAL);
+    const struct engine *engine = module ? dlsym(module, "gbench_engine") : NULL;
+    if (!engine) return fail(err, ERR_SYSTEM, "this build cannot load Google Benchmark: %s", dlerror());
+    struct engine_task task = {call_for_engine, &(struct engine_context){timing, err},
+                               timing->in_place || timing->job->cold, request->min_time};
+    struct engine_result result = {0};
+    error_set(err, ERR_FAILED, "Google Benchmark reported no run");
+    if (!engine->run(&task, &result)) return false;
+    reply->calls = result.calls;
+    reply->seconds[0] = result.seconds * (double)result.calls;
     return true;
 }

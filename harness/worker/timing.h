@@ -15,3 +15,5 @@ struct timing {
 bool timing_open(struct arena *arena, struct timing *timing, void **library, const struct job *job, char *pages,
                  struct error *err);
 bool timing_run(const struct timing *timing, const struct request *request, struct run_reply *reply, struct error *err);
+bool timing_run_engine(const struct timing *timing, const struct request *request, struct run_reply *reply,
+                       struct error *err);

@@ -1,6 +1,7 @@
 #include "harness/workflow/history.h"
 
-#include "harness/workflow/run.h"
+#include "harness/workflow/anchored.h"
+#include "reporters/console.h"
 #include "results/store.h"
 
 struct history {
@@ -8,6 +9,7 @@ struct history {
     const char *branch;
     struct strings commits;
     bool again;
+    struct strings changes; /* a line for each */
     size_t measured, known; /* commits */
 };
 
@@ -55,7 +57,23 @@ static bool measure_commit(struct arena *arena, struct history *history, struct 
     revision->commit.branch = history->branch;
     progress_plan(&session->progress, label, revision->task_count,
                   revision->task_count * (history->commits.count - index - 1), session->options.time);
-    return run_measure(run, revision, err);
+    return anchored_measure(run, revision, true, err);
+}
+
+static void note_changes(struct history *history, const struct run *run) {
+    struct arena *arena = history->session->arena;
+    for (size_t i = 0; i < run->case_count; i++) {
+        const struct comparison *comparison = run->cases[i].comparison;
+        if (!comparison || !comparison->change_kind) continue;
+        const char *place = arena_printf(arena, "at %.12s %s", run->commit.id, run->commit.subject);
+        bool is_step = text_equal(comparison->change_kind, "step");
+        if (!is_step || !run->commit.parents.count ||
+            !text_equal(comparison->change_from, run->commit.parents.items[0]))
+            place = arena_printf(arena, "%s %.12s..%.12s", is_step ? "within" : "as drift over",
+                                 comparison->change_from, run->commit.id);
+        strings_push(arena, &history->changes,
+                     arena_printf(arena, "%s: %s %s", run->cases[i].id, comparison_describe(arena, comparison), place));
+    }
 }
 
 /* The machine is taken for one commit at a time, so that a long history lets other runs through. */
@@ -65,6 +83,7 @@ static bool visit(struct history *history, size_t index, struct error *err) {
     if (!session_take_turn(history->session, err)) return false;
     bool ok = measure_commit(&arena, history, &run, index, err);
     session_end_turn(history->session);
+    note_changes(history, &run);
     /* Skipped cases are tried again each time, and would otherwise add a run each time. */
     if (!all_skipped(&run)) ok = run_report(history->session, &run, ok, err);
     if (run.case_count) fputc('\n', report_stream(&history->session->options.report));
@@ -96,5 +115,7 @@ bool history_run(struct session *session, const char *range, bool again, struct 
                    : fail(err, ERR_INPUT, "no commit of %s has a suite that can be loaded", range);
     fprintf(report_stream(report), "%zu commits in %s: %zu measured now, %zu before\n", history.commits.count, range,
             history.measured, history.known);
+    for (size_t i = 0; i < history.changes.count; i++)
+        fprintf(report_stream(report), "  %s\n", history.changes.items[i]);
     return reporters_flush(report, err);
 }

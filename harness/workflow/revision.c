@@ -162,6 +162,16 @@ bool revision_open(struct revision *revision, struct arena *arena, struct sessio
     return describe_commit(revision, !commit, err) && load_suites(revision, suites, commit, err);
 }
 
+bool revision_only_task(const struct revision *revision, const struct task **task, struct error *err) {
+    struct strings filters = revision->session->options.filters;
+    if (!revision->task_count) return fail_no_match(filters, err);
+    for (*task = revision->tasks; *task < revision->tasks + revision->task_count; ++*task)
+        if (revision->task_count == 1 || (filters.count == 1 && text_equal(filters.items[0], (*task)->bench->id)))
+            return true;
+    error_set(err, ERR_INPUT, "this needs one case, and %zu match", revision->task_count);
+    return fail_hint(err, "choose one, such as --filter '%s'", revision->tasks[0].bench->id);
+}
+
 bool fail_no_match(struct strings filters, struct error *err) {
     error_set(err, ERR_INPUT, "no case matches --filter %s", filters.count ? filters.items[0] : "");
     return fail_hint(err, "bench-run list SUITE shows the ids; * matches any text");

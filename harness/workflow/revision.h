@@ -24,5 +24,7 @@ struct revision {
  * The revision must stay in place, and its tasks can be built only until another revision is opened. */
 bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
                    const char *commit, struct error *err);
+/* Fails with ERR_INPUT unless the filters chose exactly one case, or are one case's very id. */
+bool revision_only_task(const struct revision *revision, const struct task **task, struct error *err);
 /* The ERR_INPUT for filters that chose nothing. */
 bool fail_no_match(struct strings filters, struct error *err);

@@ -1,9 +1,12 @@
 #include "harness/workflow/run.h"
 
 #include "base/clock.h"
-#include "harness/measure/measure.h"
+#include "harness/measure/result.h"
 #include "reporters/console.h"
 #include "targets/environment.h"
+
+/* The time that counters or a baseline get, beside 1 for the case's own measurement. */
+static const double EXTRA_WEIGHT = 0.5;
 
 static struct run begin_run(const struct revision *revision) {
     struct arena *arena = revision->arena;
@@ -22,20 +25,62 @@ static struct run begin_run(const struct revision *revision) {
     };
 }
 
+void measurement_set_comparison(struct measurement *measurement, struct comparison comparison) {
+    measurement->result->comparison = arena_alloc(measurement->arena, 1, sizeof comparison);
+    *measurement->result->comparison = comparison;
+}
+
+static bool measure_baseline(struct session *session, struct measurement *measurement, struct task task, double share,
+                             struct error *err) {
+    const struct bench_case *bench = task.bench->baseline;
+    struct comparison *comparison = arena_alloc(measurement->arena, 1, sizeof *comparison);
+    struct subject baseline;
+    struct opponent opponent = {&baseline, .threshold = session_threshold(session, task.bench)};
+    double start = clock_now();
+    bool built = subject_build(&measurement->scratch, &baseline, &session->lab, task.origin, bench, err);
+    measurement->deadline += clock_now() - start;
+    if (built ? !measure_against(measurement, comparison, &opponent, share, err) : !error_ends_one_case(err))
+        return false;
+    if (!built) *comparison = comparison_refused(error_message(measurement->arena, err));
+    comparison->base_case = bench->id;
+    measurement->result->baseline = comparison;
+    return true;
+}
+
+static bool measure_parts(struct session *session, struct measurement *measurement, struct task task,
+                          const struct method *method, struct error *err) {
+    double counters = task.bench->counters.count ? EXTRA_WEIGHT : 0, baseline = task.bench->baseline ? EXTRA_WEIGHT : 0;
+    double share = 1 / (1 + counters + baseline);
+    return (method ? method->measure(method->context, measurement, share, err)
+                   : measure_alone(measurement, share, err)) &&
+           (!task.bench->baseline ||
+            measure_baseline(session, measurement, task, baseline / (baseline + counters), err)) &&
+           measure_counters(measurement, 1, err);
+}
+
 static bool measure_task(struct arena *arena, struct case_result *result, struct session *session, struct task task,
-                         struct error *err) {
+                         const struct method *method, struct error *err) {
     struct arena scratch = {0};
     struct subject subject;
+    struct measurement measurement = {0};
     *result = result_begin(arena, task.bench);
     progress_begin_case(&session->progress, task.bench->id);
     bool ok = subject_build(&scratch, &subject, &session->lab, task.origin, task.bench, err);
     progress_doing(&session->progress, "measuring");
-    ok = (ok && measure_alone(arena, result, &subject, &session->lab, session->options.time, err)) ||
-         result_absorb(arena, result, err);
+    ok = ok && measurement_begin(&measurement, arena, result, &subject, &session->lab, session->options.time, err) &&
+         measure_parts(session, &measurement, task, method, err);
+    ok = ok || result_absorb(arena, result, err);
     if (ok) result_finish(arena, result, &subject);
     progress_end_case(&session->progress);
+    measurement_end(&measurement);
     arena_free(&scratch);
     return ok;
+}
+
+static bool fails_run(const struct case_result *result, bool strict) {
+    enum verdict verdict = result->comparison ? result->comparison->verdict : VERDICT_SAME;
+    if (case_status_is_failure(result->status) || verdict == VERDICT_SLOWER) return true;
+    return strict && (result->status != CASE_OK || verdict == VERDICT_INCONCLUSIVE || verdict == VERDICT_INCOMPARABLE);
 }
 
 static struct table plan_table(const struct revision *revision) {
@@ -44,26 +89,27 @@ static struct table plan_table(const struct revision *revision) {
         const struct bench_case *bench = revision->tasks[i].bench;
         table_fit(&table, bench->id);
         table.has_flops |= bench->flops > 0;
+        table.has_baseline |= bench->baseline != NULL;
         table.has_bytes |= bench->bytes > 0;
     }
     return table;
 }
 
-bool run_measure(struct run *run, const struct revision *revision, struct error *err) {
+bool run_measure(struct run *run, const struct revision *revision, const struct method *method, struct error *err) {
     struct session *session = revision->session;
     struct table table = plan_table(revision);
     double start = clock_now();
     bool ok = true;
     *run = begin_run(revision);
+    table.against = method ? method->against : NULL;
     table_print_header(&table);
     for (size_t i = 0; ok && i < revision->task_count; i++) {
         struct case_result result;
-        ok = measure_task(revision->arena, &result, session, revision->tasks[i], err);
+        ok = measure_task(revision->arena, &result, session, revision->tasks[i], method, err);
         if (!ok) break;
         *ARENA_PUSH(revision->arena, run->cases, run->case_count) = result;
         table_print_row(&table, &result);
-        session->failed |=
-            case_status_is_failure(result.status) || (session->options.strict && result.status != CASE_OK);
+        session->failed |= fails_run(&result, session->options.strict);
     }
     run->interrupted = !ok;
     run->duration = clock_now() - start;
@@ -72,19 +118,9 @@ bool run_measure(struct run *run, const struct revision *revision, struct error 
 
 bool run_report(struct session *session, const struct run *run, bool measured, struct error *err) {
     struct error later;
-    if (!run->case_count || reporters_write(&session->options.report, run, measured ? err : &later)) return measured;
+    if ((!run->case_count && !run->vanished.count) ||
+        reporters_write(&session->options.report, run, measured ? err : &later))
+        return measured;
     if (!measured && later.kind != ERR_INTERRUPTED) error_print(&later, stderr);
     return false;
-}
-
-bool run_working_tree(struct session *session, struct error *err) {
-    struct revision revision;
-    struct run run = {0};
-    if (!session_take_turn(session, err)) return false;
-    bool ok = revision_open(&revision, session->arena, session, session->suites, NULL, err) &&
-              (revision.task_count || fail_no_match(session->options.filters, err));
-    if (ok) progress_plan(&session->progress, "", revision.task_count, 0, session->options.time);
-    ok = ok && run_measure(&run, &revision, err);
-    session_end_turn(session);
-    return run_report(session, &run, ok, err);
 }

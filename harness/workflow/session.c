@@ -2,6 +2,7 @@
 
 #include "base/git.h"
 #include "base/interrupt.h"
+#include "base/suggest.h"
 #include "results/runfile/read.h"
 #include "targets/environment.h"
 
@@ -73,6 +74,20 @@ static bool parse_size(uint64_t *bytes, const char *text, struct error *err) {
     return fail_hint(err, "write a number and a unit, such as 500MB or 20GB");
 }
 
+static bool parse_options(struct session *session, struct error *err) {
+    const struct run_options *options = &session->options;
+    struct strings engines = STRINGS(session->arena, "builtin", "gbench");
+    if (!threshold_parse(&session->threshold, options->threshold, err)) return fail_context(err, "--threshold");
+    session->lab.through_gbench = text_equal(options->engine, "gbench");
+    if (strings_contain(engines, options->engine)) return parse_size(&session->cache_limit, options->cache_size, err);
+    error_set(err, ERR_INPUT, "unknown engine \"%s\"", options->engine);
+    return suggest_hint(err, options->engine, engines);
+}
+
+double session_threshold(const struct session *session, const struct bench_case *bench) {
+    return bench->threshold > 0 ? bench->threshold : session->threshold;
+}
+
 static void open_lab(struct session *session) {
     struct environment machine = environment_read(session->arena, &session->lab.topology, "");
     const char *cpu =
@@ -86,7 +101,7 @@ bool session_open(struct session *session, struct arena *arena, const struct run
                   struct strings suites, struct error *err) {
     *session = (struct session){.arena = arena, .options = *options, .suites = suites};
     struct run_options *own = &session->options;
-    if (!parse_size(&session->cache_limit, own->cache_size, err) || !find_repository(session, err) ||
+    if (!parse_options(session, err) || !find_repository(session, err) ||
         !topology_load(arena, &session->lab.topology, err) || !folder_make_data(arena, &own->data, own->data, err))
         return false;
     if (!own->machine) own->machine = environment_host_name(arena);

@@ -6,6 +6,8 @@
 #include "reporters/reporter.h"
 #include "targets/lock.h"
 
+static const double DEFAULT_TIME = 1, DEFAULT_PAIRED_TIME = 10;
+
 struct run_options {
     const char *data;
     struct strings filters;
@@ -15,6 +17,10 @@ struct run_options {
     const char *machine;
     const char *project;
     const char *cache_size;
+    const char *threshold;
+    const char *branch;
+    const char *engine;
+    bool measure_same_code;
     bool strict;
     struct report_options report;
 };
@@ -25,6 +31,7 @@ struct session {
     struct strings suites;      /* their files, as the user would name them */
     const char *root;           /* of the repository under test; NULL outside one */
     uint64_t cache_limit;
+    double threshold;
     struct lab lab;
     struct machine_lock lock;
     struct progress progress;
@@ -40,5 +47,6 @@ bool session_needs_repository(const struct session *session, struct error *err);
 /* Waits for the machine. Checkouts, builds and measurements all happen between these two. */
 bool session_take_turn(struct session *session, struct error *err);
 void session_end_turn(struct session *session);
+double session_threshold(const struct session *session, const struct bench_case *bench);
 /* True if there are no filters, or one matches the id or the part of it before a "/". */
 bool filters_match(struct strings filters, const char *id);

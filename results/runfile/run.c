@@ -10,6 +10,17 @@ const char *case_status_name(enum case_status status) {
     return names[status];
 }
 
+const char *verdict_name(enum verdict verdict) {
+    static const char *const names[VERDICT_COUNT] = {
+        [VERDICT_SAME] = "same",
+        [VERDICT_SLOWER] = "slower",
+        [VERDICT_FASTER] = "faster",
+        [VERDICT_INCONCLUSIVE] = "inconclusive",
+        [VERDICT_INCOMPARABLE] = "incomparable",
+    };
+    return names[verdict];
+}
+
 bool case_status_is_failure(enum case_status status) {
     return status != CASE_OK && status != CASE_SKIPPED;
 }

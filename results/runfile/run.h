@@ -20,6 +20,32 @@ struct metric {
     size_t sample_count;
 };
 
+enum verdict {
+    VERDICT_SAME,
+    VERDICT_SLOWER,
+    VERDICT_FASTER,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_INCOMPARABLE,
+    VERDICT_COUNT
+};
+
+/* Of `time`, head over base. An incomparable one has a reason and no numbers. */
+struct comparison {
+    enum verdict verdict;
+    double ratio, low, high, confidence, threshold;
+    double detectable; /* the smallest change that so many such pairs would have shown nine times in ten */
+    size_t pairs;
+    bool same_code;
+    const char *reason;
+    const char *base_commit, *base_artifact, *base_case;
+    /* For a change against an anchor: "step" or "drift", and the last commit known not to have it. */
+    const char *change_kind, *change_from;
+};
+
+static inline bool verdict_is_change(enum verdict verdict) {
+    return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
+}
+
 struct case_result {
     const char *id;
     enum case_status status;
@@ -28,12 +54,15 @@ struct case_result {
     struct strings notes; /* what a reader should know before trusting the numbers */
     struct metric *metrics;
     size_t metric_count;
-    json_t *params;    /* name -> number or string, those at their default too */
-    json_t *absent;    /* metric name -> why it could not be measured */
-    json_t *artifact;  /* the code that ran */
-    json_t *toolchain; /* what built it */
-    json_t *placement; /* where it ran */
-    json_t *sampling;  /* how it was timed */
+    struct comparison *comparison; /* with the base or the anchor */
+    struct comparison *baseline;   /* with the suite's baseline kernel */
+    const char *unanchored;        /* why a case of a commit had no anchor */
+    json_t *params;                /* name -> number or string, those at their default too */
+    json_t *absent;                /* metric name -> why it could not be measured */
+    json_t *artifact;              /* the code that ran */
+    json_t *toolchain;             /* what built it */
+    json_t *placement;             /* where it ran */
+    json_t *sampling;              /* how it was timed */
 };
 
 struct run_commit {
@@ -59,9 +88,11 @@ struct run {
     json_t *environment;
     struct case_result *cases;
     size_t case_count;
+    struct strings vanished; /* the ids of the cases that only the base of a comparison has */
 };
 
 const char *case_status_name(enum case_status status);
+const char *verdict_name(enum verdict verdict);
 /* True for the statuses that fail a run: all but ok and skipped. */
 bool case_status_is_failure(enum case_status status);
 const struct metric *case_metric(const struct case_result *result, const char *name);

@@ -14,6 +14,27 @@ static json_t *metric_json(const struct metric *metric) {
     return object;
 }
 
+static json_t *comparison_json(const struct comparison *comparison) {
+    json_t *object = json_pack("{ssss}", "metric", "time", "verdict", verdict_name(comparison->verdict)),
+           *base = json_object();
+    if (comparison->verdict != VERDICT_INCOMPARABLE)
+        json_object_update_new(object,
+                               json_pack("{sfsfsfsfsfsI}", "ratio", comparison->ratio, "low", comparison->low, "high",
+                                         comparison->high, "confidence", comparison->confidence, "threshold",
+                                         comparison->threshold, "pairs", (json_int_t)comparison->pairs));
+    if (comparison->pairs) json_object_set_new(object, "detectable", json_real(comparison->detectable));
+    if (comparison->same_code) json_object_set_new(object, "same_code", json_true());
+    json_set_text(object, "reason", comparison->reason);
+    json_set_text(base, "commit", comparison->base_commit);
+    json_set_text(base, "artifact", comparison->base_artifact);
+    json_set_text(base, "case", comparison->base_case);
+    json_object_set_new(object, "base", base);
+    if (comparison->change_kind)
+        json_object_set_new(object, "change",
+                            json_pack("{ssss}", "kind", comparison->change_kind, "from", comparison->change_from));
+    return object;
+}
+
 static json_t *case_json(const struct case_result *result) {
     json_t *object = json_object(), *metrics = json_object();
     json_set_text(object, "id", result->id);
@@ -25,6 +46,9 @@ static json_t *case_json(const struct case_result *result) {
     for (size_t i = 0; i < result->metric_count; i++)
         json_object_set_new(metrics, result->metrics[i].name, metric_json(&result->metrics[i]));
     json_object_set_new(object, "metrics", metrics);
+    if (result->comparison) json_object_set_new(object, "comparison", comparison_json(result->comparison));
+    if (result->baseline) json_object_set_new(object, "baseline", comparison_json(result->baseline));
+    json_set_text(object, "unanchored", result->unanchored);
     set_description(object, "absent", result->absent);
     set_description(object, "artifact", result->artifact);
     set_description(object, "toolchain", result->toolchain);
@@ -61,6 +85,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     set_description(object, "environment", run->environment);
     for (size_t i = 0; i < run->case_count; i++) json_array_append_new(cases, case_json(&run->cases[i]));
     json_object_set_new(object, "cases", cases);
+    if (run->vanished.count) json_object_set_new(object, "vanished", json_strings(run->vanished));
     char *text = json_format(arena, object);
     json_decref(object);
     return text;

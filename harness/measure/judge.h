@@ -1,0 +1,22 @@
+/* When to stop taking pairs, and what they show. docs/method.md has the reasoning.
+ *
+ * The pairs are looked at only at set counts, when time is up, and once more for a suspect. Each look spends its share
+ * of the risk, so the interval holds wherever the sampling stops. */
+#pragma once
+
+#include "results/runfile/run.h"
+
+enum { LEAST_PAIRS = 8, MOST_PAIRS = 512 };
+
+struct judge {
+    double threshold; /* as a fraction */
+    size_t rivals;    /* the cases among which false alarms are controlled together */
+    double sorted[MOST_PAIRS + 64];
+    size_t count;
+    size_t confirm_at;            /* the count of a suspect's last look, or 0 */
+    struct comparison comparison; /* once judge_add() has returned true */
+};
+
+/* Takes the logarithm of one pair's ratio. Returns true when no more pairs are wanted. `out_of_time` must not depend
+ * on the ratios. */
+bool judge_add(struct judge *judge, double log_ratio, bool out_of_time);

@@ -1,0 +1,66 @@
+#include "harness/measure/result.h"
+
+struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
+    struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};
+    for (const struct param *param = bench->params; param < bench->params + bench->param_count; param++) {
+        json_t *number = param->is_number ? json_loads(param->text, JSON_DECODE_ANY, NULL) : NULL;
+        json_object_set_new(result.params, param->name, number ? number : json_text(param->text));
+    }
+    return result;
+}
+
+static void add_rate(struct arena *arena, struct case_result *result, const char *name, const char *unit, double work) {
+    const struct metric *time = case_metric(result, "time");
+    if (!time || work <= 0) return;
+    double *rates = arena_alloc(arena, time->sample_count, sizeof *rates), value = work / time->value * 1e-9;
+    for (size_t i = 0; i < time->sample_count; i++) rates[i] = work / time->samples[i] * 1e-9;
+    struct metric *rate = case_add_metric(arena, result, name, unit, rates, time->sample_count);
+    rate->value = value; /* exactly the work over the time, which a median of an even count would miss */
+    rate->higher_is_better = true;
+}
+
+void result_finish(struct arena *arena, struct case_result *result, const struct subject *subject) {
+    if (subject->toolchain) result->toolchain = json_own(arena, json_incref(subject->toolchain));
+    if (subject->bundle.facts) {
+        result->artifact = json_own(arena, json_object());
+        json_object_set(result->artifact, "hash", json_object_get(subject->bundle.facts, "hash"));
+        json_object_set(result->artifact, "libraries", json_object_get(subject->bundle.facts, "libraries"));
+    }
+    if (result->status != CASE_OK) return;
+    result->checked = subject->bench->check.kind != CHECK_NONE;
+    add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);
+    add_rate(arena, result, "bandwidth", "GB/s", subject->bench->bytes);
+    double code_size = json_number_value(json_object_get(subject->bundle.facts, "code_size"));
+    if (subject->build_seconds > 0) case_add_metric(arena, result, "build_time", "s", &subject->build_seconds, 1);
+    if (code_size > 0) case_add_metric(arena, result, "code_size", "B", &code_size, 1);
+}
+
+bool result_absorb(struct arena *arena, struct case_result *result, const struct error *err) {
+    static const enum case_status statuses[] = {
+        [ERR_SKIPPED] = CASE_SKIPPED, [ERR_FAILED] = CASE_FAILED,   [ERR_WRONG] = CASE_WRONG,
+        [ERR_CRASHED] = CASE_CRASHED, [ERR_TIMEOUT] = CASE_TIMEOUT,
+    };
+    if (!error_ends_one_case(err)) return false;
+    result->status = statuses[err->kind];
+    result->message = error_message(arena, err);
+    result->metric_count = 0;
+    result->notes = (struct strings){0};
+    result->absent = result->sampling = NULL;
+    result->comparison = result->baseline = NULL;
+    result->unanchored = NULL;
+    return true;
+}
+
+const char *error_message(struct arena *arena, const struct error *err) {
+    return text_clean(arena, arena_printf(arena, "%s%s%s%s%s", err->context, *err->context ? ": " : "", err->cause,
+                                          *err->hint ? "\nhint: " : "", err->hint));
+}
+
+struct comparison comparison_of_same_code(double threshold) {
+    return (struct comparison){VERDICT_SAME,           .ratio = 1,       .low = 1, .high = 1, .confidence = 1,
+                               .threshold = threshold, .same_code = true};
+}
+
+struct comparison comparison_refused(const char *reason) {
+    return (struct comparison){VERDICT_INCOMPARABLE, .reason = reason};
+}

@@ -1,0 +1,18 @@
+/* Filling in a case's entry of the run file. */
+#pragma once
+
+#include "harness/measure/subject.h"
+#include "results/runfile/run.h"
+
+/* Starts a result that knows only which case it is. */
+struct case_result result_begin(struct arena *arena, const struct bench_case *bench);
+/* Adds what follows from the build and from the times: rates, build time, code size, artifact and toolchain. */
+void result_finish(struct arena *arena, struct case_result *result, const struct subject *subject);
+/* Makes the error the case's status and message, and drops its numbers. Returns false, changing nothing, for an error
+ * that should end the run. */
+bool result_absorb(struct arena *arena, struct case_result *result, const struct error *err);
+const char *error_message(struct arena *arena, const struct error *err);
+
+/* Its ratio is 1 by identity, from no pairs. */
+struct comparison comparison_of_same_code(double threshold);
+struct comparison comparison_refused(const char *reason);

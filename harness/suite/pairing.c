@@ -1,0 +1,64 @@
+/* threshold and baseline: the keys about paired comparison. */
+#include "base/map.h"
+#include "base/suggest.h"
+#include "harness/suite/scope.h"
+
+#include <stdlib.h>
+
+bool threshold_parse(double *fraction, const char *text, struct error *err) {
+    char *end = NULL;
+    *fraction = strtod(text, &end) / 100;
+    end += strspn(end, " ");
+    if (*end == '%' && !end[1 + strspn(end + 1, " ")] && *fraction > 0 && *fraction < 1) return true;
+    error_set(err, ERR_INPUT, "\"%s\" is not a percentage above 0 and below 100", text);
+    return fail_hint(err, "write it with its sign, such as 0.5%%");
+}
+
+bool read_threshold(const struct scope *scope, double *threshold, struct error *err) {
+    const struct toml_node *node = scope_get(scope, "threshold");
+    if (!node) return true;
+    if (!toml_expect(node, TOML_STRING, err)) return fail_hint(err, "write a percentage, such as \"2%%\"");
+    return threshold_parse(threshold, node->text, err) || toml_fail_here(err, node);
+}
+
+/* The case's values for the parameters that the baseline kernel has. */
+static const char *shape_of(struct arena *arena, const struct bench_case *bench, const struct bench_case *model,
+                            const char *threads) {
+    struct strings values = {0};
+    for (size_t i = 0; i < model->param_count; i++) {
+        const struct param *param =
+            point_find((struct point){bench->params, bench->param_count}, model->params[i].name);
+        if (!param && model->params[i].is_default) param = &model->params[i];
+        strings_push(arena, &values,
+                     threads && text_equal(model->params[i].name, "threads") ? threads
+                     : param                                                 ? param->text
+                                                                             : "\t");
+    }
+    return strings_join(arena, values, "\n");
+}
+
+bool read_baseline(const struct scope *scope, struct suite *suite, struct error *err) {
+    const struct toml_node *node = toml_get(scope->top, "baseline");
+    struct arena *arena = scope->arena;
+    const char *name = NULL;
+    if (!node || !read_plain(&name, node, err)) return !node;
+    const struct bench_case *model = NULL;
+    struct strings kernels = {0};
+    struct map by_shape = {0};
+    for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
+        if (bench == suite->cases || bench->kernel != bench[-1].kernel) strings_push(arena, &kernels, bench->kernel);
+        if (!text_equal(bench->kernel, name)) continue;
+        if (!model) model = bench;
+        map_put(arena, &by_shape, shape_of(arena, bench, model, NULL), bench);
+    }
+    if (!model) {
+        toml_set_error(err, node, "no kernel is named \"%s\"", name);
+        return suggest_hint(err, name, kernels);
+    }
+    for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
+        if (text_equal(bench->kernel, name)) continue;
+        bench->baseline = map_get(&by_shape, shape_of(arena, bench, model, NULL));
+        if (!bench->baseline) bench->baseline = map_get(&by_shape, shape_of(arena, bench, model, "1"));
+    }
+    return true;
+}

@@ -1,0 +1,147 @@
+#include "harness/workflow/compare.h"
+
+#include "harness/measure/result.h"
+#include "harness/workflow/run.h"
+
+struct base_case {
+    const struct bench_case *bench;
+    struct subject subject;
+    const char *problem; /* why it could not be built */
+    bool matched;
+};
+
+struct comparing {
+    struct session *session;
+    struct revision base, head;
+    bool by_kernel; /* two suites may differ in name, so cases are matched by the rest of their ids */
+    struct base_case *cases;
+    struct map by_key;
+};
+
+static const char *key_of(const struct comparing *comparing, const char *id) {
+    return comparing->by_kernel ? strchr(id, '/') : id;
+}
+
+static bool open_side(struct revision *revision, struct session *session, struct compared side, struct error *err) {
+    const char *commit = NULL;
+    if (side.revision && !(session_needs_repository(session, err) &&
+                           git_resolve(session->arena, &commit, session->root, side.revision, err)))
+        return false;
+    return revision_open(revision, session->arena, session, side.suites, commit, err);
+}
+
+/* All of the base is built first, since the head may need the same checkout. */
+static bool build_base(struct comparing *comparing, struct error *err) {
+    struct session *session = comparing->session;
+    const struct revision *base = &comparing->base;
+    comparing->cases = arena_alloc(session->arena, base->task_count, sizeof *comparing->cases);
+    progress_plan(&session->progress, "base", base->task_count, 0, 0);
+    for (size_t i = 0; i < base->task_count; i++) {
+        struct base_case *entry = &comparing->cases[i];
+        entry->bench = base->tasks[i].bench;
+        map_put(session->arena, &comparing->by_key, key_of(comparing, entry->bench->id), entry);
+        progress_begin_case(&session->progress, entry->bench->id);
+        bool ok =
+            subject_build(session->arena, &entry->subject, &session->lab, base->tasks[i].origin, entry->bench, err);
+        progress_end_case(&session->progress);
+        if (!ok && !error_ends_one_case(err)) return false;
+        if (!ok) entry->problem = arena_printf(session->arena, "the base: %s", error_message(session->arena, err));
+    }
+    return true;
+}
+
+static const char *obstacle(const struct comparing *comparing, const struct base_case *base,
+                            const struct bench_case *head) {
+    if (!base && comparing->base.missing.count)
+        return arena_printf(comparing->session->arena, "the base: %s", comparing->base.missing.items[0]);
+    if (!base) return "the base has no such case";
+    if (base->bench->threads != head->threads || base->bench->cold != head->cold)
+        return "the base has another default for threads or cache";
+    return base->problem;
+}
+
+static bool measure(void *context, struct measurement *measurement, double share, struct error *err) {
+    const struct comparing *comparing = context;
+    const struct subject *head = measurement->subject;
+    const struct base_case *base = map_get(&comparing->by_key, key_of(comparing, head->bench->id));
+    const char *reason = obstacle(comparing, base, head->bench);
+    double threshold = session_threshold(comparing->session, head->bench);
+    struct comparison comparison = reason ? comparison_refused(reason) : comparison_of_same_code(threshold);
+    if (reason || !base ||
+        (text_equal(base->subject.identity.hex, head->identity.hex) &&
+         !comparing->session->options.measure_same_code)) {
+        /* The verdict is known, so the time needs no more than an ordinary run gives it. */
+        double usual = DEFAULT_TIME / comparing->session->options.time;
+        if (!measure_alone(measurement, usual < share ? usual : share, err)) return false;
+    } else {
+        struct opponent opponent = {&base->subject, .threshold = threshold, .rivals = comparing->head.task_count};
+        if (!measure_against(measurement, &comparison, &opponent, share, err)) return false;
+        if (!text_equal(base->subject.workload.hex, head->workload.hex))
+            strings_push(measurement->arena, &measurement->result->notes,
+                         "the two sides differ in their arguments or inputs");
+    }
+    comparison.base_commit = comparing->base.commit.id;
+    comparison.base_artifact = base ? json_get_text(base->subject.bundle.facts, "hash") : NULL;
+    measurement_set_comparison(measurement, comparison);
+    return true;
+}
+
+static struct strings find_vanished(struct comparing *comparing) {
+    struct strings ids = {0};
+    for (size_t i = 0; i < comparing->head.task_count; i++) {
+        struct base_case *base = map_get(&comparing->by_key, key_of(comparing, comparing->head.tasks[i].bench->id));
+        if (base) base->matched = true;
+    }
+    for (size_t i = 0; i < comparing->base.task_count; i++)
+        if (!comparing->cases[i].matched) strings_push(comparing->session->arena, &ids, comparing->cases[i].bench->id);
+    return ids;
+}
+
+/* So that a filter which names the head's suite finds the base's cases too. */
+static void share_filters(struct session *session, struct strings suites) {
+    struct strings filters = {0};
+    struct error ignored;
+    for (size_t i = 0; i < suites.count; i++) {
+        struct suite *suite = NULL;
+        if (!suite_load(session->arena, &suite, suites.items[i], NULL, topology_core_count(&session->lab.topology),
+                        &ignored))
+            continue;
+        for (size_t j = 0; j < session->options.filters.count; j++) {
+            const char *rest = path_below(suite->name, session->options.filters.items[j]);
+            if (rest)
+                strings_push(session->arena, &filters, arena_printf(session->arena, "*%s%s", *rest ? "/" : "", rest));
+        }
+    }
+    strings_extend(session->arena, &filters, session->options.filters);
+    session->options.filters = filters;
+}
+
+static bool compare(struct comparing *comparing, struct run *run, struct compared base, struct compared head,
+                    struct error *err) {
+    struct session *session = comparing->session;
+    const char *unused = NULL;
+    if (comparing->by_kernel) share_filters(session, session->suites);
+    if (head.revision && session->root && !git_resolve(session->arena, &unused, session->root, head.revision, err))
+        return false;
+    if (!open_side(&comparing->base, session, base, err) || !build_base(comparing, err) ||
+        !open_side(&comparing->head, session, head, err))
+        return false;
+    if (comparing->head.missing.count)
+        return fail(err, ERR_INPUT, "%s: %s", head.revision, comparing->head.missing.items[0]);
+    if (!comparing->head.task_count && !comparing->base.task_count) return fail_no_match(session->options.filters, err);
+    progress_open(&session->progress);
+    progress_plan(&session->progress, "", comparing->head.task_count, 0, session->options.time);
+    bool ok = run_measure(run, &comparing->head, &(struct method){"vs base", measure, comparing}, err);
+    run->vanished = find_vanished(comparing);
+    session->failed |= session->options.strict && run->vanished.count;
+    return ok;
+}
+
+bool compare_run(struct session *session, struct compared base, struct compared head, struct error *err) {
+    struct comparing comparing = {.session = session, .by_kernel = !base.revision};
+    struct run run = {0};
+    if (!session_take_turn(session, err)) return false;
+    bool ok = compare(&comparing, &run, base, head, err);
+    session_end_turn(session);
+    return run_report(session, &run, ok, err);
+}

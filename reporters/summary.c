@@ -1,0 +1,55 @@
+/* The lines under the table. */
+#include "reporters/console.h"
+#include "reporters/reporter.h"
+
+struct totals {
+    size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT];
+    size_t noisy;
+    struct strings unanchored; /* the distinct reasons */
+};
+
+static struct totals add_up(struct arena *arena, const struct run *run) {
+    struct totals totals = {0};
+    for (size_t i = 0; i < run->case_count; i++) {
+        const struct case_result *result = &run->cases[i];
+        totals.statuses[result->status]++;
+        if (result->comparison) totals.verdicts[result->comparison->verdict]++;
+        totals.noisy += !result->comparison && time_spread(result) >= NOISY_SPREAD;
+        if (result->unanchored && !strings_contain(totals.unanchored, result->unanchored))
+            strings_push(arena, &totals.unanchored, result->unanchored);
+    }
+    return totals;
+}
+
+static void add_count(struct arena *arena, struct strings *counts, size_t count, const char *name) {
+    if (count) strings_push(arena, counts, arena_printf(arena, "%zu %s", count, name));
+}
+
+static bool write_summary(const struct report_options *options, const struct run *run, const char *text,
+                          struct error *err) {
+    (void)text, (void)err;
+    struct arena arena = {0};
+    FILE *stream = report_stream(options);
+    struct totals totals = add_up(&arena, run);
+    struct strings statuses = {0}, verdicts = {0};
+    for (enum case_status i = CASE_OK; i < CASE_STATUS_COUNT; i++)
+        add_count(&arena, &statuses, totals.statuses[i], case_status_name(i));
+    for (enum verdict i = VERDICT_SAME; i < VERDICT_COUNT; i++)
+        add_count(&arena, &verdicts, totals.verdicts[i], verdict_name(i));
+    add_count(&arena, &statuses, run->vanished.count, "vanished");
+    for (size_t i = 0; i < run->vanished.count; i++)
+        fprintf(stream, "%s: vanished; only the base has it\n", run->vanished.items[i]);
+    fprintf(stream, "%s%zu case%s in %.1f s: %s%s%s\n", run->interrupted ? "Stopped early; kept " : "", run->case_count,
+            run->case_count == 1 ? "" : "s", run->duration, strings_join(&arena, statuses, ", "),
+            verdicts.count ? "; " : "", strings_join(&arena, verdicts, ", "));
+    for (size_t i = 0; i < totals.unanchored.count; i++) fprintf(stream, "No anchor: %s\n", totals.unanchored.items[i]);
+    if (totals.noisy)
+        fprintf(stream, "%zu varied by %.0f%% or more; bench-run doctor may know why\n", totals.noisy,
+                100 * NOISY_SPREAD);
+    if (totals.verdicts[VERDICT_INCONCLUSIVE]) fputs("A longer --time narrows an inconclusive interval\n", stream);
+    fflush(stream);
+    arena_free(&arena);
+    return true;
+}
+
+const struct reporter summary_reporter = {.write = write_summary};
