@@ -5,12 +5,11 @@
 #include <errno.h>
 #include <unistd.h>
 
-extern const struct reporter store_reporter, json_reporter, gbench_reporter, gbench_reporter, summary_reporter,
-    upload_reporter;
+extern const struct reporter store_reporter, json_reporter, gbench_reporter, summary_reporter, upload_reporter;
 
 /* Disk before network. */
-static const struct reporter *const reporters[] = {&store_reporter,  &json_reporter,    &gbench_reporter,
-                                                   &gbench_reporter, &summary_reporter, &upload_reporter};
+static const struct reporter *const reporters[] = {&store_reporter, &json_reporter, &gbench_reporter, &summary_reporter,
+                                                   &upload_reporter};
 
 bool reporters_check(const struct report_options *options, struct error *err) {
     for (size_t i = 0; i < ARRAY_LEN(reporters); i++)
