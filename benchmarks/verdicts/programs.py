@@ -40,7 +40,7 @@ def build(work: Path, extras: Iterable[int]) -> None:
         objects.append(work / f"{kernel}.o")
         compile_with("cc", *FLAGS, "-fopenmp", "-c", KERNELS / kernel / "kernel.c", "-o", objects[-1])
     compile_with("cc", *FLAGS, "-shared", KERNELS / "empty/kernel.c", "-o", work / "libempty.so")
-    compile_with("cc", "-O2", HERE / "neighbour.c", "-o", work / "neighbour")
+    compile_with("cc", "-O2", HERE / "neighbour/main.c", "-o", work / "neighbour")
     for extra in (None, *extras):
         folder = side_folder(work, extra)
         shutil.copytree(KERNELS, folder, dirs_exist_ok=True)

@@ -62,7 +62,6 @@ void call(benchmark::State &inner, benchmark_c_family &family) {
 }
 
 void hand_over(benchmark_c_family &family) {
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what is registered.
     auto *inner = benchmark::RegisterBenchmark(family.name.c_str(), [&family](auto &state) { call(state, family); });
     for (const auto &args : family.arg_lists) inner->Args(args);
     if (family.clock == BENCHMARK_C_CLOCK_REAL) inner->UseRealTime();
