@@ -3,14 +3,14 @@
 
 build_packages() {
     echo build-essential cmake pkg-config git python3-venv libcurl4-openssl-dev libhwloc-dev libpapi-dev \
-        libsqlite3-dev libjansson-dev libmicrohttpd-dev libtomlplusplus-dev libsodium-dev
+        libsqlite3-dev libjansson-dev libmicrohttpd-dev libtomlplusplus-dev libsodium-dev libbenchmark-dev
     # Node.js often comes from a version manager or from NodeSource, whose package conflicts with Debian's npm.
     on_path node && on_path npm || echo nodejs npm
 }
 
 check_packages() {
     build_packages
-    echo libcmocka-dev libopenblas-dev hwloc clang-format clang-tidy shellcheck
+    echo libcmocka-dev libopenblas-dev hwloc clang-format clang-tidy shellcheck libbenchmark-tools
     on_path chromium || browser_package
 }
 
