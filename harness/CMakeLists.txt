@@ -4,7 +4,9 @@ add_library(kinds OBJECT
 )
 target_link_libraries(kinds PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
 
-add_executable(bench-worker worker/main.c worker/counters.c worker/flush.c worker/runtimes.c worker/timing.c)
+add_executable(bench-worker
+  worker/main.c worker/counters.c worker/flush.c worker/libraries.c worker/runtimes.c worker/timing.c
+)
 target_link_libraries(bench-worker PRIVATE kinds)
 # Kernels find the host functions that they expect here, and nothing else of ours.
 target_link_options(bench-worker PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/worker/exports.list)

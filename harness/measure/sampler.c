@@ -55,7 +55,10 @@ static bool time_batches(struct arena *arena, struct side *side, struct sample *
 /* Google Benchmark's search for the number of calls is the warm-up, and takes about as long as its final run. */
 static bool time_through_gbench(struct side *side, struct sample *sample, double length, struct error *err) {
     const struct run_reply *reply = &side->worker.reply.run;
-    if (!side_run(side, (struct request){.batches = 1, .min_time = length / 2.5}, err)) return false;
+    /* It counts only the timed part towards its minimum, not the restoring or flushing that the checked call showed. */
+    double timed_share = reply->wall > BATCH_SECONDS / 100 ? reply->seconds[0] / reply->wall : 1;
+    if (!side_run(side, (struct request){.batches = 1, .min_time = fmax(1e-6, timed_share * length / 2.5)}, err))
+        return false;
     sample->batch = sample->calls = reply->calls;
     sample->seconds = reply->seconds[0] / (double)reply->calls;
     return true;

@@ -29,7 +29,8 @@ static bool add_words(struct arena *arena, struct job *job, const struct side *s
     const struct program *program = side->program;
     struct strings words =
         STRINGS(arena, "kind", program->kind->name, "library", program->library, "symbol", program->symbol);
-    strings_extend(arena, &words, STRINGS(arena, "folder", program->folder));
+    strings_extend(arena, &words,
+                   STRINGS(arena, "folder", program->folder, "library_folder", path_parent(arena, program->library)));
     if (side->through_gbench)
         strings_extend(arena, &words, STRINGS(arena, "engine_module", worker_sibling(arena, "bench-gbench.so")));
     if (program->symbol_is_default) strings_extend(arena, &words, STRINGS(arena, "symbol_is_default", ""));

@@ -1,11 +1,11 @@
 /* bench-worker: the only program in which kernel code runs, so that a crash or a hang is a result. */
 #include "harness/worker/counters.h"
+#include "harness/worker/libraries.h"
 #include "harness/worker/runtimes.h"
 #include "harness/worker/timing.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -18,7 +18,6 @@ static struct arena arena;
 static struct job job;
 static struct timing timing;
 static struct reply reply;
-static size_t own_library_count;
 
 #ifdef __SANITIZE_ADDRESS__
 /* A kernel's crash must look the same in a sanitized build. */
@@ -40,26 +39,6 @@ static bool receive(struct request *request, int *fd) {
     return true;
 }
 
-static int count_library(struct dl_phdr_info *library, size_t size, void *unused) {
-    (void)library, (void)size, (void)unused;
-    own_library_count++;
-    return 0;
-}
-
-static int visit_library(struct dl_phdr_info *library, size_t size, void *visited) {
-    (void)size;
-    size_t length = strlen(library->dlpi_name) + 1;
-    if (++*(size_t *)visited <= own_library_count) return 0;
-    if (reply.count + length > sizeof reply.text) return 1;
-    memcpy(reply.text + reply.count, library->dlpi_name, length);
-    reply.count += length;
-    return 0;
-}
-
-static bool list_libraries(size_t *visited, struct error *err) {
-    return dl_iterate_phdr(visit_library, visited) == 0 || fail(err, ERR_FAILED, "the kernel loads too many libraries");
-}
-
 static bool open_job(int pages_fd, struct error *err) {
     if (job.version != PROTOCOL_VERSION)
         return fail(err, ERR_SYSTEM, "bench-worker is from another build than bench-run");
@@ -72,16 +51,16 @@ static bool open_job(int pages_fd, struct error *err) {
     /* A base's folder may have left the checkout since. */
     if (chdir(job_get(&job, "folder", 0)) != 0 && errno != ENOENT)
         return fail_errno(err, "cannot enter the suite's folder");
-    dl_iterate_phdr(count_library, NULL);
+    libraries_mark();
     void *library = NULL;
     if (!timing_open(&arena, &timing, &library, &job, pages, err)) return false;
+    libraries_renew_pages(job_get(&job, "library_folder", 0));
     runtimes_set_threads(library, job.threads);
     return true;
 }
 
 /* Gives the length of the reply's body in *size. */
 static bool serve(const struct request *request, int fd, size_t *size, struct error *err) {
-    size_t visited = 0;
     bool ok = true;
     switch (request->operation) {
     case OP_OPEN:
@@ -98,7 +77,7 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
         *size = sizeof reply.runtimes;
         break;
     case OP_LIBRARIES:
-        ok = list_libraries(&visited, err);
+        ok = libraries_list(&reply, err);
         *size = reply.count;
         break;
     }
