@@ -74,7 +74,8 @@ def measure(options: argparse.Namespace, scratch: Path, case: Case) -> Times:
     theirs: list[float] = []
     for turn in range(2 * options.rounds):
         if turn % 4 in (0, 3):
-            (again,) = bench_run(options, scratch, case["id"])
+            # An id as a filter also selects the cases that add parameters to it.
+            (again,) = (found for found in bench_run(options, scratch, case["id"]) if found["id"] == case["id"])
             ours.append(again["metrics"]["time"]["value"])
         else:
             theirs.append(time_evaluator(case, library))
