@@ -129,8 +129,9 @@ static bool copy_data(const void *path, struct making *making, struct error *err
 bool bundle_keep_file(const struct builder *builder, const char **path, struct error *err) {
     *path = builder_path(builder, *path);
     if (path_below(builder->cache->folder, *path)) return true;
-    struct recipe recipe = {builder->origin, STRINGS(builder->arena, "data", *path), .make = copy_data,
-                            .context = *path};
+    /* Each run of a generator may write other data under the same name. */
+    struct recipe recipe = {builder->origin, STRINGS(builder->arena, "data", *path, builder->places.out),
+                            .make = copy_data, .context = *path};
     struct step step;
     if (!cache_get(builder->cache, &step, &recipe, err)) return false;
     *path = path_join(builder->arena, step.out, path_name(*path));

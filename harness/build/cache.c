@@ -10,6 +10,7 @@ struct outcome {
     struct step step;
     const char *answer;
     struct error *failure;
+    size_t epoch;
 };
 
 struct cache cache_open(struct arena *arena, const char *data_folder, const char *machine) {
@@ -81,7 +82,7 @@ static bool write_manifest(struct cache *cache, const struct recipe *recipe, str
     for (size_t i = 0; i < making->inputs.count + made.count; i++) {
         bool read = i < making->inputs.count;
         const char *path = read ? making->inputs.items[i] : made.items[i - making->inputs.count];
-        if (map_get(&listed, path) || origin_covers(recipe->origin, path) || (read && path_below(entry, path)))
+        if (map_get(&listed, path) || (read && (origin_covers(recipe->origin, path) || path_below(entry, path))))
             continue;
         map_put(arena, &listed, path, inputs);
         if (read && !file_is_folder(path) && fingerprint_changed_since(path, making->start)) return true;
@@ -109,6 +110,7 @@ static bool make_entry(struct cache *cache, struct arena *arena, struct step *st
     file_remove_tree(ok ? making.scratch : entry, &ignored);
     if (!ok) remove(folder); /* if that left it empty */
     cache->has_grown |= ok;
+    cache->epoch += !ok || making.written.count;
     *step = making.step;
     return ok;
 }
@@ -116,6 +118,7 @@ static bool make_entry(struct cache *cache, struct arena *arena, struct step *st
 static struct outcome *remember(struct cache *cache, struct map *map, const char *key, const struct error *failure) {
     struct outcome *outcome = arena_alloc(cache->arena, 1, sizeof *outcome);
     if (failure) outcome->failure = memcpy(arena_alloc(cache->arena, 1, sizeof *failure), failure, sizeof *failure);
+    outcome->epoch = cache->epoch;
     map_put(cache->arena, map, key, outcome);
     return outcome;
 }
@@ -132,6 +135,7 @@ bool cache_get(struct cache *cache, struct step *step, const struct recipe *reci
     strings_extend(&arena, &words, recipe->key);
     struct digest key = hash_strings(words);
     struct outcome *outcome = map_get(&cache->steps, key.hex);
+    if (outcome && !outcome->failure && outcome->epoch != cache->epoch) outcome = NULL;
     if (!outcome) {
         const char *folder = path_join(&arena, cache->folder, key.hex);
         *step = (struct step){0};

@@ -16,6 +16,7 @@ struct cache {
     struct fingerprints fingerprints;
     struct map steps;   /* settled since cache_forget(), failures too */
     struct map answers; /* of cache_ask() */
+    size_t epoch;       /* counts the steps that may have replaced what an earlier one wrote outside the cache */
     bool has_grown;
 };
 
@@ -31,7 +32,7 @@ struct making {
     struct step step;
     const char *scratch; /* a folder that is removed afterwards */
     struct timespec start;
-    struct strings inputs;  /* absolute paths that it read; if one changed meanwhile, the entry is not used again */
+    struct strings inputs;  /* absolute paths that it read or found absent; one changed meanwhile bars reuse */
     struct strings written; /* absolute paths outside `out` that must stay as it left them */
     bool single_use;        /* its inputs could not all be found out */
 };

@@ -31,8 +31,9 @@ static struct strings folders_of(const struct builder *builder, struct strings f
     struct strings folders = {0};
     for (size_t i = 0; i < flags.count; i++) {
         if (!text_starts(flags.items[i], option)) continue;
-        const char *folder = flags.items[i][strlen(option)] ? flags.items[i] + strlen(option) : flags.items[i + 1];
-        if (folder) strings_push(builder->arena, &folders, path_join(builder->arena, builder->suite->folder, folder));
+        const char *folder = flags.items[i] + strlen(option);
+        if (!*folder && i + 1 < flags.count) folder = flags.items[++i];
+        if (*folder) strings_push(builder->arena, &folders, path_join(builder->arena, builder->suite->folder, folder));
     }
     return folders;
 }
@@ -82,14 +83,22 @@ static bool plan_compilation(struct compilation *plan, const struct builder *bui
     return add_package_flags(builder, argv, "--cflags", err) && plan_link(plan, err);
 }
 
-/* A new header can hide one that the last build found further along the search path. */
+static struct strings header_folders(const struct compilation *plan) {
+    const struct builder *builder = plan->builder;
+    struct arena *arena = builder->arena;
+    struct strings folders = folders_of(builder, plan->compiler.argv, "-I");
+    strings_extend(arena, &folders, folders_of(builder, plan->compiler.argv, "-isystem"));
+    strings_extend(arena, &folders, folders_of(builder, plan->compiler.argv, "-iquote"));
+    for (size_t i = 0; i < plan->sources.count; i++)
+        strings_push(arena, &folders, path_parent(arena, builder_path(builder, plan->sources.items[i])));
+    return folders;
+}
+
+/* A new header can hide one that the last build found further along the search path, the system's too. */
 static void key_header_names(const struct compilation *plan, struct recipe *recipe) {
     const struct builder *builder = plan->builder;
     struct arena *arena = builder->arena;
-    struct strings folders = folders_of(builder, plan->compiler.argv, "-I"), names;
-    strings_extend(arena, &folders, folders_of(builder, plan->compiler.argv, "-isystem"));
-    for (size_t i = 0; i < plan->sources.count; i++)
-        strings_push(arena, &folders, path_parent(arena, builder_path(builder, plan->sources.items[i])));
+    struct strings folders = header_folders(plan), names;
     for (size_t i = 0; i < folders.count; i++) {
         struct error ignored;
         if (origin_covers(builder->origin, folders.items[i]) || !folder_list(arena, &names, folders.items[i], &ignored))
@@ -115,6 +124,37 @@ static void add_inputs(const struct compilation *plan, struct making *making, st
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(making->arena, plan->compiler.folder, names.items[i]);
         if (file_exists(path)) strings_push(making->arena, &making->inputs, path);
+    }
+}
+
+/* A file that appears in one of these places could be found first. */
+static void add_absent(struct making *making, struct strings folders, const char *name) {
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *path = path_join(making->arena, folders.items[i], name);
+        if (!file_exists(path)) strings_push(making->arena, &making->inputs, path);
+    }
+}
+
+/* For headers such as <lib/v.h>, which key_header_names() does not see. The inputs so far are the compiler's. */
+static void add_absent_headers(const struct compilation *plan, struct making *making) {
+    struct strings folders = header_folders(plan);
+    size_t count = making->inputs.count;
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *folder = path_resolve(making->arena, folders.items[i]);
+        for (size_t j = 0; folder && j < count; j++) {
+            const char *header = path_resolve(making->arena, making->inputs.items[j]);
+            const char *name = header ? path_below(folder, header) : NULL;
+            if (name && strchr(name, '/')) add_absent(making, folders, name);
+        }
+    }
+}
+
+static void add_absent_libraries(const struct compilation *plan, struct making *making) {
+    struct strings folders = folders_of(plan->builder, plan->ldflags, "-L");
+    for (size_t i = 0; i < plan->ldflags.count; i++) {
+        if (!text_starts(plan->ldflags.items[i], "-l")) continue;
+        add_absent(making, folders, arena_printf(making->arena, "lib%s.so", plan->ldflags.items[i] + 2));
+        add_absent(making, folders, arena_printf(making->arena, "lib%s.a", plan->ldflags.items[i] + 2));
     }
 }
 
@@ -158,6 +198,8 @@ static bool make(const void *context, struct making *making, struct error *err) 
         if (!compile_one(plan, making, plan->sources.items[i], object, err)) return false;
         strings_push(arena, &link, object);
     }
+    add_absent_headers(plan, making);
+    add_absent_libraries(plan, making);
     strings_extend(arena, &link, plan->ldflags);
     struct command_result result;
     if (!run_compiler(plan, making, &result, link, err)) return fail_context(err, "linking");

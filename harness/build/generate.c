@@ -36,6 +36,11 @@ static bool list_declared(const struct builder *builder, struct strings *files, 
     return ok;
 }
 
+static bool is_same_file(struct arena *arena, const char *listed, const char *named) {
+    const char *resolved = path_resolve(arena, named);
+    return resolved && text_equal(listed, resolved);
+}
+
 /* What the generator wrote there is a product. It matters later only if more than the library is taken from it. */
 static bool add_suite_files(const struct generation *plan, struct making *making, struct error *err) {
     const struct builder *builder = plan->builder;
@@ -46,10 +51,11 @@ static bool add_suite_files(const struct generation *plan, struct making *making
         uses_products |= (arg->file && !strpbrk(arg->file, MARK_OUT)) ||
                          (arg->expected_file && !strpbrk(arg->expected_file, MARK_OUT));
     }
-    if (origin_covers(builder->origin, builder->suite->folder)) return true;
+    if (!uses_products && origin_covers(builder->origin, builder->suite->folder)) return true;
     if (!list_files(builder, &files, builder->suite->folder, err)) return false;
     for (size_t i = 0; i < files.count; i++) {
         const char *path = files.items[i];
+        if (plan->stray_library && is_same_file(making->arena, path, plan->stray_library)) continue;
         bool product = fingerprint_changed_since(path, making->start);
         if (product && (uses_products || strstr(path_name(path), ".so")))
             strings_push(making->arena, &making->written, path);

@@ -1,6 +1,7 @@
 #include "harness/build/python.h"
 
 #include "base/embedded.h"
+#include "harness/build/tools.h"
 
 enum { LARGEST_REPORT = 64 << 20 };
 
@@ -44,6 +45,12 @@ static bool read_report(struct making *making, json_t *toolchain, const struct c
         const char *file = json_string_value(json_array_get(files, i));
         /* The suite's folder fills with results and products, which hide no module. */
         if (file && !text_equal(file, command->folder)) strings_push(arena, &making->inputs, file);
+    }
+    /* The loader's log shows only the interpreter of a script, and nothing of a static program. */
+    const json_t *commands = json_object_get(report, "commands");
+    for (size_t i = 0; i < json_array_size(commands); i++) {
+        const char *line = json_string_value(json_array_get(commands, i));
+        if (line) tools_collect_mentioned(making, command, line);
     }
     json_object_update(toolchain, json_object_get(report, "packages"));
     return true;

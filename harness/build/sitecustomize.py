@@ -12,14 +12,21 @@ import sys
 HERE = os.path.dirname(__file__)
 REPORTS = os.environ.get("PLUMBLINE_TRACE", "")
 VOLATILE = ("/proc/", "/sys/", "/dev/", "/run/", HERE + os.sep)
+OWN_LIBRARY = os.path.join(os.path.dirname(os.path.dirname(os.__file__)), "python")  # python3.11, python311.zip
+STARTS = ("subprocess.Popen", "os.system", "os.posix_spawn")
 read: set[str] = set()
 written: set[str] = set()
+commands: set[str] = set()
 
 
 def watch(event: str, args: tuple[object, ...]) -> None:
     if event == "open" and isinstance(args[0], (str, bytes, os.PathLike)) and isinstance(args[2], int):
         writes = args[2] & (os.O_WRONLY | os.O_RDWR)
         (written if writes else read).add(os.path.join(os.getcwd(), os.fsdecode(args[0])))
+    elif event in STARTS and isinstance(args[0], (str, bytes, os.PathLike)):
+        commands.add(os.fsdecode(args[0]))
+        if event == "subprocess.Popen" and isinstance(args[1], list) and args[1][1:2] == ["-c"]:
+            commands.update(map(str, args[1][2:3]))  # a shell's command line
 
 
 def module_files() -> dict[str, str]:
@@ -43,13 +50,23 @@ def packages(files: dict[str, str]) -> dict[str, dict[str, str]]:
     return found
 
 
+def absent_namesakes(modules: dict[str, str]) -> set[str]:
+    """Where a new module would hide an imported one: beside the script, and along PYTHONPATH."""
+    folders = [os.path.abspath(folder) for folder in sys.path if not folder.startswith(OWN_LIBRARY)]
+    names = [name + ending for name in modules if "." not in name for ending in ("", ".py")]
+    paths = {os.path.join(folder, name) for folder in folders if not folder.endswith("-packages") for name in names}
+    return {path for path in paths if not os.path.exists(path)}
+
+
 def report() -> None:
     modules = module_files()
-    files = {path for path in (read - written) | set(modules.values()) if os.path.isfile(path)}
+    # A file that could not be opened counts too, since it may be there next time.
+    files = {path for path in (read - written) | set(modules.values()) if not os.path.isdir(path)}
+    files |= absent_namesakes(modules)
     # A package that appears in one of these can hide the one that was imported.
     files |= {os.path.abspath(folder) for folder in sys.path if folder.endswith("-packages")}
     inputs = sorted(path for path in files if not path.startswith(VOLATILE) and not path.endswith(".pyc"))
-    summary = {"files": inputs, "packages": packages(modules)}
+    summary = {"files": inputs, "commands": sorted(commands), "packages": packages(modules)}
     import json  # only now, so that it does not count as the generator's
 
     with open(os.path.join(REPORTS, f"python.{os.getpid()}"), "w", encoding="ascii") as file:

@@ -58,6 +58,7 @@ bool tools_collect(struct making *making, struct strings *libraries, const struc
 void tools_collect_mentioned(struct making *making, const struct command *command, const char *script) {
     struct strings words = strings_split(making->arena, script, " \t\r\n;&|()<>\"'`=!");
     struct map seen = {0};
+    strings_push(making->arena, &words, script); /* it may be one path, with spaces */
     for (size_t i = 0; i < words.count; i++) {
         if (!map_get(&seen, words.items[i])) add_program(making, command, words.items[i]);
         map_put(making->arena, &seen, words.items[i], making);
