@@ -2,6 +2,8 @@
 #include "harness/kinds/kind.h"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 struct kernel {
     void *function;
@@ -48,6 +50,13 @@ static bool is_from_c_library(void *address) {
     return slash && (text_starts(slash, "/libc.so") || text_starts(slash, "/libm.so"));
 }
 
+/* A child that the kernel forks and lets return would go on calling it, and double the processes with each call.
+ * Without the loop's page it dies instead. */
+static void hide_from_children(char *loop) {
+    size_t page = (size_t)getpagesize();
+    madvise(loop - (uintptr_t)loop % page, page, MADV_DONTFORK);
+}
+
 static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct job *job,
                         struct error *err) {
     const char *symbol = job_get(job, "symbol", 0);
@@ -59,6 +68,7 @@ static bool open_kernel(struct arena *arena, struct kernel **kernel, void **libr
         return false;
     *kernel = arena_alloc(arena, 1, sizeof **kernel);
     **kernel = (struct kernel){dlsym(*library, symbol), dlsym(loop_library, "plumbline_loop")};
+    hide_from_children((char *)(*kernel)->loop);
     if ((*kernel)->function && !(job_get(job, "symbol_is_default", 0) && is_from_c_library((*kernel)->function)))
         return true;
     error_set(err, ERR_FAILED, "the kernel's code defines no function \"%s\"", symbol);

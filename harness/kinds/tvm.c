@@ -4,6 +4,7 @@
 #include "harness/kinds/tvm_host.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 struct kernel {
     void *function;
@@ -22,12 +23,20 @@ struct call {
     void *result;
 };
 
+/* dlsym also searches what the library links, where a kernel named "exp" or "select" has a namesake. */
+static void *find_own(void *library, const char *name) {
+    struct link_map *own = NULL;
+    void *address = dlsym(library, name), *holder = NULL;
+    dlinfo(library, RTLD_DI_LINKMAP, &own);
+    return dladdr1(address, &(Dl_info){0}, &holder, RTLD_DL_LINKMAP) && holder == own ? address : NULL;
+}
+
 /* Up to 0.21 a function has its plain name. Which error hook the library asks for tells 0.21 from the older ones. */
 static bool find_unprefixed(struct kernel *kernel, void *library, const char *name) {
     kernel->legacy = dlsym(library, "__TVMAPISetLastError") || dlsym(library, "__tvm_module_ctx");
     bool is_tvm =
         kernel->legacy || dlsym(library, "__TVMFFIErrorSetRaisedFromCStr") || dlsym(library, "__tvm_ffi_library_ctx");
-    kernel->function = is_tvm ? dlsym(library, name) : NULL;
+    kernel->function = is_tvm ? find_own(library, name) : NULL;
     return kernel->function != NULL;
 }
 
@@ -116,6 +125,7 @@ static int run_legacy(const struct call *call, uint64_t times, struct tvm_any *r
 static bool run(struct call *call, uint64_t times, struct error *err) {
     struct tvm_any result = {0};
     int status = call->kernel.legacy ? run_legacy(call, times, &result) : run_ffi(call, times, &result);
+    if (status != 0) tvm_host_collect_error();
     /* TVM's own pool drops a task's status when it has one thread, but the message still arrives. */
     if (status != 0 || tvm_host_error())
         return fail(err, ERR_FAILED, "the kernel reported an error: %s",

@@ -32,6 +32,17 @@ struct tvm_any {
 };
 typedef int tvm_ffi_function(void *handle, const struct tvm_any *args, int32_t count, struct tvm_any *result);
 
+struct tvm_bytes {
+    const char *data;
+    size_t size;
+};
+
+/* From 0.22. */
+struct tvm_error {
+    char header[24];
+    struct tvm_bytes kind, message;
+};
+
 /* Up to 0.20. */
 enum { LEGACY_INT = 0, LEGACY_FLOAT = 2, LEGACY_NONE = 4, LEGACY_TENSOR = 7, LEGACY_BOOL = 15 };
 typedef int tvm_legacy_function(const union tvm_value *args, const int *types, int count, union tvm_value *result,

@@ -8,6 +8,7 @@
 
 static char message[2048];
 static atomic_bool has_message;
+static void (*take_error)(struct tvm_error **); /* set with TVM's own loader, whose version fixes the layout */
 
 static struct {
     int (*launch)(tvm_task *, void *, int);
@@ -56,6 +57,14 @@ const char *tvm_host_error(void) {
     return atomic_load(&has_message) ? message : NULL;
 }
 
+void tvm_host_collect_error(void) {
+    struct tvm_error *error = NULL;
+    if (take_error) take_error(&error);
+    if (!error || atomic_exchange(&has_message, true)) return;
+    snprintf(message, sizeof message, "%.*s: %.*s", (int)error->kind.size, error->kind.data, (int)error->message.size,
+             error->message.data);
+}
+
 static bool load_runtime(void **runtime, const struct job *job, struct error *err) {
     const char *path = NULL;
     for (size_t i = 0; job_get(job, "runtime", i); i++) {
@@ -100,14 +109,12 @@ static bool calls_packed_functions(void *library) {
 
 /* Only TVM's own loader can give a library the module in which it looks up other functions. */
 static bool load_as_module(void *runtime, const char *path, struct error *err) {
-    struct bytes {
-        const char *data;
-        size_t size;
-    } name = {"ffi.ModuleLoadFromFile", strlen("ffi.ModuleLoadFromFile")};
-    int (*find)(const struct bytes *, void **) = runtime ? dlsym(runtime, "TVMFFIFunctionGetGlobal") : NULL;
+    struct tvm_bytes name = {"ffi.ModuleLoadFromFile", strlen("ffi.ModuleLoadFromFile")};
+    int (*find)(const struct tvm_bytes *, void **) = runtime ? dlsym(runtime, "TVMFFIFunctionGetGlobal") : NULL;
     tvm_ffi_function *call = runtime ? dlsym(runtime, "TVMFFIFunctionCall") : NULL;
     struct tvm_any argument = {.type = FFI_STRING, .value.pointer = path}, module = {0};
     void *loader = NULL;
+    take_error = find && call ? dlsym(runtime, "TVMFFIErrorMoveFromRaised") : NULL;
     if (find && call && find(&name, &loader) == 0 && loader && call(loader, &argument, 1, &module) == 0) return true;
     error_set(err, ERR_FAILED, "the kernel calls packed functions, which only TVM's own loader can connect");
     return fail_hint(err, "write runtime = \"imported\", with TVM 0.22 or later");
