@@ -34,7 +34,8 @@ static bool has_commit(struct arena *arena, const char *folder, const char *comm
            git_ask(arena, folder, STRINGS(arena, "cat-file", "-t", commit));
 }
 
-/* Tags come along, since builds often ask git describe for their version. */
+/* Tags come along, since builds often ask git describe for their version. The commit gets a ref, or git would not
+ * mention it in the next fetch, and be sent the whole history again. */
 static bool fetch(struct arena *arena, const char *folder, const char *source, const char *commit, struct error *err) {
     if (has_commit(arena, folder, commit)) return true;
     const char *format = strlen(commit) > 40 ? "--object-format=sha256" : "--object-format=sha1";
@@ -45,9 +46,21 @@ static bool fetch(struct arena *arena, const char *folder, const char *source, c
            git_run(arena, NULL, folder, STRINGS(arena, "config", "--", "remote.origin.url", url ? url : source), err) &&
            git_run(arena, NULL, folder,
                    STRINGS(arena, "-c", "protocol.version=2", "-c", "protocol.file.allow=always", "-c", "gc.auto=0",
-                           "fetch", "--quiet", "--update-shallow", "--no-recurse-submodules", source, commit,
-                           "+refs/tags/*:refs/tags/*"),
+                           "fetch", "--quiet", "--update-shallow", "--no-recurse-submodules", source,
+                           arena_printf(arena, "+%s:refs/fetched", commit), "+refs/tags/*:refs/tags/*"),
                    err);
+}
+
+/* git leaves a submodule's files behind, where a build would still find them. */
+static bool remove_submodules_but(struct arena *arena, const char *folder, struct strings kept, struct error *err) {
+    struct strings paths, commits;
+    const char *head = git_ask(arena, folder, STRINGS(arena, "rev-parse", "--verify", "--quiet", "HEAD"));
+    if (!head) return true;
+    if (!worktree_submodules(arena, &paths, &commits, folder, head, err)) return false;
+    for (size_t i = 0; i < paths.count; i++)
+        if (!strings_contain(kept, paths.items[i]) && !file_remove_tree(path_join(arena, folder, paths.items[i]), err))
+            return false;
+    return true;
 }
 
 /* A submodule is taken from the user's copy where that has the commit, which needs no network and no credentials. */
@@ -55,10 +68,10 @@ static bool check_out(struct arena *arena, const char *folder, const char *sourc
                       struct error *err) {
     struct strings paths, commits;
     if (!fetch(arena, folder, source, commit, err) ||
+        !worktree_submodules(arena, &paths, &commits, folder, commit, err) ||
+        !remove_submodules_but(arena, folder, paths, err) ||
         !git_run(arena, NULL, folder,
-                 STRINGS(arena, "checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit),
-                 err) ||
-        !worktree_submodules(arena, &paths, &commits, folder, commit, err))
+                 STRINGS(arena, "checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit), err))
         return false;
     for (size_t i = 0; i < paths.count; i++) {
         const char *ours = path_join(arena, folder, paths.items[i]), *theirs = path_join(arena, source, paths.items[i]);

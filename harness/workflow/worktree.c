@@ -23,27 +23,47 @@ bool worktree_submodules(struct arena *arena, struct strings *paths, struct stri
     return true;
 }
 
-/* Lists how the repository in `prefix` differs from `commit`, which for a submodule is the one that its parent names.
- */
+/* By git status, since git diff rewrites the user's index even under --no-optional-locks. */
+static bool list_changes(struct arena *arena, struct strings *tracked, struct strings *untracked, const char *folder,
+                         struct error *err) {
+    struct strings lines, status = STRINGS(arena, "status", "--porcelain", "-z", "--no-renames",
+                                           "--untracked-files=all", "--ignore-submodules=dirty");
+    if (!git_list(arena, &lines, folder, status, err)) return false;
+    for (size_t i = 0; i < lines.count; i++)
+        strings_push(arena, *lines.items[i] == '?' ? untracked : tracked, lines.items[i] + strlen("XY "));
+    return true;
+}
+
+static bool is_repository(struct arena *arena, const char *folder, const char *name) {
+    return file_exists(arena_printf(arena, "%s/%s/.git", folder, name));
+}
+
+/* Lists how the repository in `prefix` differs from `commit`. For a submodule that is the one that its parent names,
+ * or NULL if the parent has not committed it yet. */
 static bool find_edits(struct arena *arena, struct worktree *tree, const char *prefix, const char *commit,
                        const char *except, struct error *err) {
     const char *folder = path_join(arena, tree->root, prefix);
-    struct strings changed = {0}, untracked, paths = {0}, commits = {0};
-    struct strings diff = STRINGS(arena, "-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "--no-renames",
-                                  "--no-relative", "--ignore-submodules=all", "-z", commit ? commit : "", "--");
-    if (!git_list(arena, &changed, folder, commit ? diff : STRINGS(arena, "ls-files", "-z"), err) ||
-        !git_list(arena, &untracked, folder, STRINGS(arena, "ls-files", "--others", "--exclude-standard", "-z"), err) ||
+    struct strings changed = {0}, untracked = {0}, paths = {0}, commits = {0};
+    struct strings committed = commit ? STRINGS(arena, "diff-tree", "-r", "--name-only", "-z", commit, "HEAD", "--")
+                                      : STRINGS(arena, "ls-files", "-z");
+    if ((*prefix && !git_list(arena, &changed, folder, committed, err)) ||
+        !list_changes(arena, &changed, &untracked, folder, err) ||
         (commit && !worktree_submodules(arena, &paths, &commits, folder, commit, err)))
         return false;
     tree->dirty |= changed.count > 0;
+    for (size_t i = 0; i < changed.count; i++) {
+        if (!is_repository(arena, folder, changed.items[i]) || strings_contain(paths, changed.items[i])) continue;
+        strings_push(arena, &paths, changed.items[i]);
+        strings_push(arena, &commits, NULL);
+    }
     strings_extend(arena, &changed, untracked);
     for (size_t i = 0; i < changed.count; i++)
         if (!path_below(except, path_join(arena, folder, changed.items[i])))
             strings_push(arena, &tree->edits, arena_printf(arena, "%s%s", prefix, changed.items[i]));
     for (size_t i = 0; i < paths.count; i++) {
         const char *inner = arena_printf(arena, "%s%s/", prefix, paths.items[i]);
-        bool present = file_exists(arena_printf(arena, "%s/%s.git", tree->root, inner));
-        if (present && !find_edits(arena, tree, inner, commits.items[i], except, err))
+        if (is_repository(arena, folder, paths.items[i]) &&
+            !find_edits(arena, tree, inner, commits.items[i], except, err))
             return fail_hint(err, "git submodule update --recursive brings the submodules to their commits");
     }
     return true;
