@@ -131,9 +131,13 @@ static void log_add(struct log *log, const char *bytes, size_t length) {
 char *log_text(struct arena *arena, const struct log *log) {
     size_t in_head = log->total < sizeof log->head ? log->total : sizeof log->head;
     size_t rest = log->total - in_head, in_tail = rest < sizeof log->tail ? rest : sizeof log->tail;
-    const char *whole = arena_printf(arena, "%.*s%s%.*s", (int)in_head, log->head, rest > in_tail ? "\n[...]\n" : "",
-                                     (int)in_tail, log->tail + sizeof log->tail - in_tail);
-    return text_trim(text_clean(arena, whole));
+    struct text whole = {0};
+    text_append(&whole, log->head, in_head);
+    if (rest > in_tail) text_printf(&whole, "\n[...]\n");
+    text_append(&whole, log->tail + sizeof log->tail - in_tail, in_tail);
+    for (size_t i = 0; i < whole.length; i++)
+        if (!whole.data[i]) whole.data[i] = ' ';
+    return text_trim(text_clean(arena, text_finish(&whole, arena)));
 }
 
 /* One read takes all that a pipe of the usual size holds. */
@@ -207,6 +211,8 @@ static enum process_event wait_for_end(struct process *process, int stdout_fd, s
         if (length > 0) text_append(output, chunk, (size_t)length);
         if (length == 0) stdout_fd = -1;
         if (event != PROCESS_READABLE) return event;
+        if (interrupt_signal()) return PROCESS_INTERRUPTED;
+        if (clock_now() >= deadline) return PROCESS_TIMED_OUT;
     }
 }
 

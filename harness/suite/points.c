@@ -105,7 +105,7 @@ static int compare_params(const void *a, const void *b) {
 /* The combination of that index, the last parameter changing fastest. */
 static struct point make_point(const struct scope *scope, const struct axes *chosen, const struct axes *swept,
                                const struct axes *defaults, size_t index) {
-    static const struct param built_in[] = {{"threads", "1", true, 1, true}, {"cache", "warm", false, 0, true}};
+    static const struct param built_in[] = {{"threads", "1", 1, true, true}, {"cache", "warm", 0, false, true}};
     size_t room = chosen->count + swept->count + defaults->count + ARRAY_LEN(built_in);
     struct point point = {arena_alloc(scope->arena, room, sizeof *point.params), 0};
     for (size_t i = 0; i < chosen->count; i++) point.params[point.count++] = chosen->items[i].values[0];

@@ -22,7 +22,7 @@ struct param scope_param(const struct scope *scope, const char *name) {
     const struct param *param = point_find(scope->point, name);
     if (!param) return (struct param){0};
     if (param->is_number || !text_equal(name, "threads")) return *param;
-    return (struct param){param->name, arena_printf(scope->arena, "%u", scope->cores), true, scope->cores, false};
+    return (struct param){param->name, arena_printf(scope->arena, "%u", scope->cores), scope->cores, true, false};
 }
 
 bool read_plain(const char **text, const struct toml_node *node, struct error *err) {
@@ -64,7 +64,7 @@ bool read_amount(const struct scope *scope, double *amount, const struct toml_no
     long double number = 0;
     if (!node) return true;
     if (!read_number(scope, &number, node, err)) return false;
-    if (number < 0 || number > 1e30L)
+    if (number < 0 || number > 1e30)
         return toml_fail(err, node, "%s is %Lg, not between 0 and 1e30", node->key, number);
     *amount = (double)number;
     return true;

@@ -8,8 +8,8 @@ enum { MOST_ARGS = 32, MOST_DIMENSIONS = 8, MOST_PARAMS = 32, MOST_COUNTERS = 32
 struct param {
     const char *name;
     const char *text; /* as in the case's id, before encoding */
-    bool is_number;
     long double number;
+    bool is_number;
     bool is_default;
 };
 
