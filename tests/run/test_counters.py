@@ -1,0 +1,61 @@
+"""Counters: right over all threads, or absent with the reason."""
+
+import pytest
+from running import CODE, CPUS, assert_ok, compile_library
+
+THREADS = min(2, len(CPUS))
+PAGES = 200
+FAULTING = f"""#include <sys/mman.h>
+#include <unistd.h>
+void f(void) {{
+#pragma omp parallel
+    {{
+        long page = getpagesize();
+        char *memory = mmap(0, {PAGES} * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        madvise(memory, {PAGES} * page, MADV_NOHUGEPAGE);
+        for (int i = 0; i < {PAGES}; i++) memory[i * page] = 1;
+        munmap(memory, {PAGES} * page);
+        usleep(1000);
+    }}
+}}"""
+
+
+def count(bench, counters, **keys):
+    kernel = {"name": "f", "source": "f.c", "cflags": "-fopenmp", "defaults": {"threads": THREADS}, **keys}
+    case = bench.measure(bench.suite({"f.c": FAULTING}, kernel, counters=counters))["f"]
+    assert_ok(case, checked=False)
+    for reason in case.get("absent", {}).values():
+        if "paranoid" in reason or "CPU counters are unavailable" in reason:
+            pytest.skip(reason)
+    return case
+
+
+def assert_counts_faults(case, name):
+    assert case["metrics"][name]["value"] == pytest.approx(THREADS * PAGES, rel=0.2), name
+
+
+def test_software_events_cover_all_threads(bench):
+    case = count(bench, ["perf::PAGE-FAULTS", "perf::CONTEXT-SWITCHES", "perf::TASK-CLOCK"])
+    assert_counts_faults(case, "perf::PAGE-FAULTS")
+    assert case["metrics"]["perf::CONTEXT-SWITCHES"]["value"] > 0
+    assert case["metrics"]["perf::TASK-CLOCK"]["unit"] == "s" and case["metrics"]["perf::TASK-CLOCK"]["value"] > 0
+
+
+def test_what_cannot_be_counted_is_absent_and_never_zero(bench):
+    case = count(bench, ["PAPI_TOT_CYC", "NO_SUCH_EVENT", "perf::PAGE-FAULTS"])
+    assert "no such event" in case["absent"]["NO_SUCH_EVENT"] and "NO_SUCH_EVENT" not in case["metrics"]
+    assert_counts_faults(case, "perf::PAGE-FAULTS")
+    if "PAPI_TOT_CYC" in case["metrics"]:
+        assert case["metrics"]["PAPI_TOT_CYC"]["value"] > 0
+    else:
+        assert "PAPI" in case["absent"]["PAPI_TOT_CYC"]
+
+
+def test_papi_follows_threads_and_takes_extra_passes_for_what_does_not_fit(bench):
+    pmu = compile_library(bench.folder / "pmu.so", (CODE / "fake_pmu.c").read_text(), "-D_GNU_SOURCE")
+    events = ["PAPI_TOT_CYC", "PAPI_TOT_INS", "perf::BRANCHES", "perf::CACHE-MISSES", "perf::CACHE-REFERENCES"]
+    env = {"LD_PRELOAD": pmu, "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    case = count(bench, [*events[:3], "NO_SUCH_EVENT", "perf::PAGE-FAULTS", *events[3:]], env=env)
+    assert list(case["absent"]) == ["NO_SUCH_EVENT"]
+    for name in [*events, "perf::PAGE-FAULTS"]:
+        assert_counts_faults(case, name)
