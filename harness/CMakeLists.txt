@@ -38,7 +38,7 @@ add_library(harness STATIC
   measure/array_file.c measure/counter_probe.c measure/dataset.c
   measure/measure.c measure/observe.c measure/pages.c measure/placement.c
   measure/sampler.c measure/side.c measure/subject.c measure/threads.c measure/verify.c measure/worker.c
-  measure/judge.c measure/pair.c measure/result.c
+  measure/judge.c measure/pair.c measure/result.c measure/rounds.c
 )
 embed_files(harness python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
 target_link_libraries(harness PUBLIC base runfile targets kinds)

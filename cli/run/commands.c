@@ -77,8 +77,8 @@ bool command_bisect(struct cli_call *call, struct error *err) {
 bool command_profile(struct cli_call *call, struct error *err) {
     const struct settings *settings = call->settings;
     struct run_options options = options_of(call, DEFAULT_TIME);
-    struct strings tool =
-        call->operands.count > 1 ? operands_from(call, 1) : STRINGS(call->arena, "perf", "record", "--");
+    struct strings tool = call->operands.count > 1 ? operands_from(call, 1)
+                                                   : STRINGS(call->arena, "perf", "record", "-o", "perf.data", "--");
     struct session *session = NULL;
     options.report.unstored = true;
     return open_session(&session, call, options, STRINGS(call->arena, call->operands.items[0]), err) &&

@@ -88,7 +88,8 @@ bool judge_add(struct judge *judge, double log_ratio, bool out_of_time) {
     if (judge->count < LEAST_PAIRS) return false;
     if (!out_of_time && judge->count < MOST_PAIRS) return look_early(judge);
     if (!look_at(judge, LAST_LOOK)) return true;
-    size_t least = ranks_least_count(suite_risk(judge, CONFIRMING_LOOK));
+    /* With the very fewest, all would have to agree in sign, and one wild pair would hide any change. */
+    size_t least = ranks_least_count(suite_risk(judge, CONFIRMING_LOOK)) + LEAST_PAIRS;
     judge->confirm_at = judge->count + LEAST_PAIRS > least ? judge->count + LEAST_PAIRS : least;
     return false;
 }

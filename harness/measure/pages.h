@@ -12,6 +12,7 @@ struct pages {
     int fd;
     char *base; /* NULL when closed */
     size_t size;
+    uintptr_t worker_address; /* where every worker maps them; 0 leaves that to each */
 };
 
 /* Gives each buffer its place, and returns the size of the pages. `second` may be NULL; a buffer of it that equals

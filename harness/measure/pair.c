@@ -3,33 +3,33 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/random.h"
-#include "base/stats.h"
 #include "harness/measure/observe.h"
 #include "harness/measure/sampler.h"
 
 #include <math.h>
 
-static const double TURN_SECONDS = 0.5e-3;
-static const double LEAST_PAIR_SECONDS = 15e-3;
+/* Short, so that many batches see no interference at all. */
+static const double BATCH_SECONDS = 0.2e-3;
+/* A turn with a longer call has only one batch. */
+static const double SHORT_CALL_SECONDS = 2e-3;
 /* A call this long refills the caches by itself, in a negligible part of its time. */
 static const double LONG_CALL_SECONDS = 0.1;
+static const double LEAST_PAIR_SECONDS = 15e-3;
+static const double TURNS_OVER_SET_UP = 1.5;
+/* On a busy machine a pair goes on, for at most so many times its length, until it has so many undisturbed rounds. */
+enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
 
-enum { MOST_ROUNDS = 1024 };
-
-struct turn {
-    double seconds; /* a call */
-    bool preempted;
-};
+/* Free in every Linux address space of 47 bits or more, sanitized ones too. Elsewhere the wish is just not granted. */
+static const uintptr_t FIRST_ADDRESS = 0x200000000000, ADDRESS_CHOICES = 1 << 20, ADDRESS_STEP = 2 << 20;
 
 struct pair {
     struct pairing *pairing;
     struct random random;
     size_t pages_size;
     struct pages pages;
-    uint64_t batch[2];   /* calls in a turn; 0 until calibrated */
-    double call_wall[2]; /* roughly */
-    struct turn rounds[MOST_ROUNDS][2];
-    size_t round_count;
+    double call_wall[2]; /* roughly; 0 until calibrated */
+    struct request turn[2];
+    struct rounds rounds;
     int current; /* the side that was last at work */
 };
 
@@ -41,88 +41,83 @@ static struct side *wake(struct pair *pair, int which) {
     return sides[which];
 }
 
-static bool calibrate(struct pair *pair, int which, struct error *err) {
-    struct side *side = pair->pairing->sides[which];
+/* The least of a few readings, since one that was interrupted would leave every batch too short. */
+static bool calibrate(struct side *side, double *call_wall, struct error *err) {
     const struct run_reply *reply = &side->worker.reply.run;
     uint64_t calls = 1;
-    for (int steady = 0; steady < 2 && (steady == 0 || reply->wall < LONG_CALL_SECONDS);) {
+    *call_wall = reply->wall;
+    for (int steady = 0; steady < 3 && *call_wall < SHORT_CALL_SECONDS;) {
         if (!side_run(side, (struct request){.batches = 1, .calls = calls}, err)) return false;
-        pair->call_wall[which] = reply->wall / (double)calls;
-        steady += reply->wall >= TURN_SECONDS / 2;
-        calls = sampler_scale_batch(calls, reply->wall, TURN_SECONDS);
+        *call_wall = fmin(*call_wall, reply->wall / (double)calls);
+        steady += *call_wall * (double)calls >= BATCH_SECONDS / 2;
+        calls = sampler_scale_batch(calls, *call_wall * (double)calls, BATCH_SECONDS);
     }
-    pair->batch[which] = calls;
+    return true;
+}
+
+/* Turns of unequal shape would favour one side alike in every pair, so they differ only where the speeds plainly do. */
+static void plan_turns(struct pair *pair) {
+    double longer = fmax(pair->call_wall[BASE], pair->call_wall[HEAD]);
+    pair->rounds.batches = longer < SHORT_CALL_SECONDS ? MOST_TURN_BATCHES : 1;
+    for (int which = BASE; which <= HEAD; which++) {
+        double call = 4 * pair->call_wall[which] > longer ? longer : pair->call_wall[which];
+        pair->turn[which] = (struct request){
+            .batches = (uint32_t)pair->rounds.batches,
+            .calls = (uint64_t)fmax(1, BATCH_SECONDS / fmax(call, 1e-10)),
+            .warm_first = !pair->pairing->sides[which]->cold && call < LONG_CALL_SECONDS,
+        };
+    }
+}
+
+static bool open_pages(struct pair *pair, struct error *err) {
+    struct side **sides = pair->pairing->sides;
+    pair->current = HEAD;
+    if (!pages_open(&pair->pages, pair->pages_size, sides[HEAD]->topology, sides[HEAD]->placement, err)) return false;
+    /* Cache ways and TLB sets are chosen by virtual address too. */
+    pair->pages.worker_address = FIRST_ADDRESS + ADDRESS_STEP * random_below(&pair->random, ADDRESS_CHOICES);
+    pages_load(&pair->pages, sides[HEAD]->data);
+    pages_load(&pair->pages, sides[BASE]->data);
     return true;
 }
 
 /* Each side is checked by itself: on shared pages, one could otherwise pass with what the other wrote. */
 static bool start_sides(struct pair *pair, struct error *err) {
-    struct side **sides = pair->pairing->sides;
     int first = (int)random_below(&pair->random, 2);
-    bool calibrated = pair->batch[HEAD] > 0;
-    pair->current = HEAD;
-    if (!pages_open(&pair->pages, pair->pages_size, sides[HEAD]->topology, sides[HEAD]->placement, err)) return false;
-    pages_load(&pair->pages, sides[HEAD]->data);
-    pages_load(&pair->pages, sides[BASE]->data);
+    bool calibrated = pair->rounds.batches > 0;
     for (int i = 0; i < 2; i++) {
         struct side *side = wake(pair, first ^ i);
         if (!side_start(side, &pair->pages, err) || !side_check(side, &pair->pages, 0, err)) return false;
         if (calibrated) continue;
         /* A kernel that works only the first time would otherwise look fast. */
         if (!side_check(side, &pair->pages, 1, err)) return fail_context(err, "in a second call");
-        if (!calibrate(pair, first ^ i, err)) return false;
+        if (!calibrate(side, &pair->call_wall[first ^ i], err)) return false;
     }
-    /* Equal batches have equal overheads. */
-    if (pair->batch[BASE] < 2 * pair->batch[HEAD] && pair->batch[HEAD] < 2 * pair->batch[BASE])
-        pair->batch[BASE] = pair->batch[HEAD];
+    if (!calibrated) plan_turns(pair);
     return true;
 }
 
-static bool take_turn(struct pair *pair, int which, struct error *err) {
+static bool take_turn(struct pair *pair, struct round *round, int which, struct error *err) {
     struct side *side = wake(pair, which);
-    struct request request = {
-        .batches = 1,
-        .calls = pair->batch[which],
-        .warm_first = !side->cold && pair->call_wall[which] < LONG_CALL_SECONDS,
-    };
-    if (!side_run(side, request, err)) return false;
     const struct run_reply *reply = &side->worker.reply.run;
-    pair->rounds[pair->round_count][which] =
-        (struct turn){fmax(reply->seconds[0], 1e-9) / (double)request.calls, reply->preempted};
+    if (!side_run(side, pair->turn[which], err)) return false;
+    for (size_t i = 0; i < pair->rounds.batches; i++)
+        round->seconds[which][i] = fmax(reply->seconds[i], 1e-9) / (double)reply->calls;
+    round->preempted |= reply->preempted;
     return true;
 }
 
-static bool take_turns(struct pair *pair, double seconds, struct error *err) {
-    double start = clock_now(), spent = 0;
-    pair->round_count = 0;
-    do {
+static bool take_turns(struct pair *pair, double length, double limit, struct error *err) {
+    struct rounds *rounds = &pair->rounds;
+    double start = clock_now();
+    for (rounds->count = 0; rounds->count < MOST_ROUNDS;) {
+        struct round *round = &rounds->items[rounds->count++];
         int first = (int)random_below(&pair->random, 2);
-        if (!take_turn(pair, first, err) || !take_turn(pair, !first, err)) return false;
-        pair->round_count++;
-        spent = clock_now() - start;
-    } while (pair->round_count < MOST_ROUNDS && spent + spent / (double)pair->round_count / 2 < seconds);
-    return true;
-}
-
-/* Rounds in which the system took a CPU away are left out, unless that leaves none. */
-static void summarise(const struct pair *pair, double *log_ratio, double *head_seconds) {
-    double ratios[MOST_ROUNDS], times[MOST_ROUNDS];
-    size_t count = 0;
-    for (int picky = 1; picky >= 0 && !count; picky--) {
-        for (size_t i = 0; i < pair->round_count; i++) {
-            const struct turn *round = pair->rounds[i];
-            if (picky && (round[BASE].preempted || round[HEAD].preempted)) continue;
-            ratios[count] = log(round[HEAD].seconds / round[BASE].seconds);
-            times[count++] = round[HEAD].seconds;
-        }
+        round->preempted = false;
+        if (!take_turn(pair, round, first, err) || !take_turn(pair, round, !first, err)) return false;
+        double wanted = rounds_undisturbed(rounds) < WANTED_ROUNDS ? MOST_STRETCH * length : length;
+        if ((clock_now() - start) * (1 + 0.5 / (double)rounds->count) >= fmin(wanted, limit)) break;
     }
-    *log_ratio = stats_median(ratios, count);
-    *head_seconds = stats_median(times, count);
-}
-
-/* Pairs start short, so that a plain case is decided soon, and grow, so that a long comparison is not all set-up. */
-static double turns_length(double set_up, double elapsed, double budget) {
-    return fmin(fmax(fmax(LEAST_PAIR_SECONDS, 1.5 * set_up), elapsed / 100), budget / (2 * LEAST_PAIRS));
+    return true;
 }
 
 static void end_pair(struct pair *pair) {
@@ -134,24 +129,25 @@ static void end_pair(struct pair *pair) {
 static bool sample(struct arena *arena, struct case_result *result, struct pair *pair, double deadline,
                    struct error *err) {
     struct judge *judge = &pair->pairing->judge;
-    double start = clock_now(), set_up = INFINITY, times[ARRAY_LEN(judge->sorted)], log_ratio = 0;
+    double start = clock_now(), set_up = INFINITY, times[ARRAY_LEN(judge->sorted)];
     uint64_t calls = 0;
     for (bool enough = false; !enough;) {
         double begun = clock_now();
-        if (!start_sides(pair, err)) return false;
+        if (!open_pages(pair, err) || !start_sides(pair, err)) return false;
         set_up = fmin(set_up, clock_now() - begun);
-        if (!take_turns(pair, turns_length(judge->count ? set_up : 0, begun - start, deadline - start), err))
-            return false;
+        /* Pairs start short, so that a plain case is decided soon, and grow, so that a long one is not all set-up. */
+        double length = fmax(fmax(LEAST_PAIR_SECONDS, TURNS_OVER_SET_UP * set_up), (begun - start) / 100);
+        if (!take_turns(pair, length, (deadline - start) / (3 * LEAST_PAIRS), err)) return false;
         if (result && !judge->count && !observe_side(arena, result, wake(pair, HEAD), &pair->pages, err)) return false;
         end_pair(pair);
-        summarise(pair, &log_ratio, &times[judge->count]);
-        calls += pair->round_count * pair->batch[HEAD];
-        double now = clock_now();
-        enough = judge_add(judge, log_ratio, now + 1.5 * (now - begun) > deadline);
+        times[judge->count] = rounds_seconds(&pair->rounds, HEAD);
+        calls += pair->rounds.count * pair->rounds.batches * pair->turn[HEAD].calls;
+        double now = clock_now(), usual = (now - start) / (double)(judge->count + 1);
+        enough = judge_add(judge, rounds_log_ratio(&pair->rounds), now + 1.5 * fmax(usual, now - begun) > deadline);
     }
     if (!result) return true;
     case_add_metric(arena, result, "time", "s", times, judge->count);
-    observe_sampling(arena, result, pair->pairing->sides[HEAD], judge->count, pair->batch[HEAD], calls);
+    observe_sampling(arena, result, pair->pairing->sides[HEAD], judge->count, pair->turn[HEAD].calls, calls);
     return true;
 }
 

@@ -4,9 +4,8 @@
 #pragma once
 
 #include "harness/measure/judge.h"
+#include "harness/measure/rounds.h"
 #include "harness/measure/side.h"
-
-enum { BASE, HEAD };
 
 struct pairing {
     struct side *sides[2];

@@ -50,6 +50,7 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
     struct job job = {
         .version = PROTOCOL_VERSION,
         .pages_size = pages->size,
+        .pages_address = pages->worker_address,
         .threads = side->placement->threads,
         .cold = side->cold,
         .copies = side->cold ? 1 : side->data->copies,

@@ -104,8 +104,8 @@ static void identify(struct arena *arena, struct subject *subject, struct lab *l
         struct fingerprint file = fingerprint_take(&lab->cache.fingerprints, arg->file ? arg->file : "");
         struct digest shape = hash_bytes(arg->shape, arg->rank * sizeof *arg->shape);
         strings_push(arena, &parts,
-                     arena_printf(arena, "%s %d %s %d %La %La %La %s", arg->type->name, arg->role, shape.hex, arg->fill,
-                                  arg->value, arg->low, arg->high, file.digest.hex));
+                     arena_printf(arena, "%s %s %d %s %d %La %La %La %s", arg->name, arg->type->name, arg->role,
+                                  shape.hex, arg->fill, arg->value, arg->low, arg->high, file.digest.hex));
     }
     subject->workload = hash_strings(parts);
     parts = template_resolve_all(arena, bench->function.env, &(struct places){.commit = origin->commit});

@@ -43,6 +43,7 @@ struct job_arg {
 struct job {
     uint32_t version;
     size_t pages_size;
+    uintptr_t pages_address; /* a wish */
     unsigned threads;
     bool cold;
     size_t copies; /* of each inout buffer */

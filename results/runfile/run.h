@@ -38,7 +38,7 @@ struct comparison {
     bool same_code;
     const char *reason;
     const char *base_commit, *base_artifact, *base_case;
-    /* For a change against an anchor: "step" or "drift", and the last commit known not to have it. */
+    /* For a change against an anchor: "step", "drift" or "suite", and the last commit known not to have it. */
     const char *change_kind, *change_from;
 };
 
