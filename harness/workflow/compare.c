@@ -30,6 +30,16 @@ static bool open_side(struct revision *revision, struct session *session, struct
     return revision_open(revision, session->arena, session, side.suites, commit, err);
 }
 
+/* Of two suites in two clones, each has its own {repo}: the head's would give both the head's code. */
+static bool open_base(struct revision *revision, struct session *session, struct compared base, struct error *err) {
+    struct arena *arena = session->arena;
+    const char *root = NULL;
+    if (base.revision || session->options.repo || session->options.prepared)
+        return open_side(revision, session, base, err);
+    return git_find_root(arena, &root, path_parent(arena, suite_file(arena, base.suites.items[0])), err) &&
+           revision_open_tree(revision, arena, session, base.suites, root, err);
+}
+
 /* All of the base is built first, since the head may need the same checkout. */
 static bool build_base(struct comparing *comparing, struct error *err) {
     struct session *session = comparing->session;
@@ -97,33 +107,43 @@ static struct strings find_vanished(struct comparing *comparing) {
     return ids;
 }
 
-/* So that a filter which names the head's suite finds the base's cases too. */
-static void share_filters(struct session *session, struct strings suites) {
-    struct strings filters = {0};
-    struct error ignored;
-    for (size_t i = 0; i < suites.count; i++) {
-        struct suite *suite = NULL;
-        if (!suite_load(session->arena, &suite, suites.items[i], NULL, topology_core_count(&session->lab.topology),
-                        &ignored))
-            continue;
-        for (size_t j = 0; j < session->options.filters.count; j++) {
-            const char *rest = path_below(suite->name, session->options.filters.items[j]);
-            if (rest)
-                strings_push(session->arena, &filters, arena_printf(session->arena, "*%s%s", *rest ? "/" : "", rest));
-        }
+/* The first part of the ids of the suite's cases. */
+static bool read_name(struct session *session, const char **name, struct compared side, struct error *err) {
+    struct suite *suite = NULL;
+    if (!suite_load(session->arena, &suite, side.suites.items[0], NULL, topology_core_count(&session->lab.topology),
+                    err))
+        return false;
+    *name = arena_strndup(session->arena, suite->cases[0].id, strcspn(suite->cases[0].id, "/"));
+    return true;
+}
+
+/* So that a filter which names one of the two suites finds the other's cases too. */
+static bool share_filters(struct session *session, struct compared base, struct compared head, struct error *err) {
+    struct arena *arena = session->arena;
+    struct strings given = session->options.filters, filters = {0};
+    const char *names[2] = {NULL};
+    if (!given.count) return true;
+    if (!read_name(session, &names[0], base, err) || !read_name(session, &names[1], head, err)) return false;
+    strings_extend(arena, &filters, given);
+    for (size_t i = 0; i < given.count; i++) {
+        size_t length = strcspn(given.items[i], "/");
+        struct strings first_part = STRINGS(arena, arena_strndup(arena, given.items[i], length));
+        for (size_t j = 0; j < ARRAY_LEN(names); j++)
+            if (filters_match(first_part, names[j]))
+                strings_push(arena, &filters, arena_printf(arena, "%s%s", names[!j], given.items[i] + length));
     }
-    strings_extend(session->arena, &filters, session->options.filters);
     session->options.filters = filters;
+    return true;
 }
 
 static bool compare(struct comparing *comparing, struct run *run, struct compared base, struct compared head,
                     struct error *err) {
     struct session *session = comparing->session;
     const char *unused = NULL;
-    if (comparing->by_kernel) share_filters(session, session->suites);
+    if (comparing->by_kernel && !share_filters(session, base, head, err)) return false;
     if (head.revision && session->root && !git_resolve(session->arena, &unused, session->root, head.revision, err))
         return false;
-    if (!open_side(&comparing->base, session, base, err) || !build_base(comparing, err) ||
+    if (!open_base(&comparing->base, session, base, err) || !build_base(comparing, err) ||
         !open_side(&comparing->head, session, head, err))
         return false;
     if (comparing->head.missing.count)

@@ -68,8 +68,8 @@ static void add_preparation(struct revision *revision, struct origin *origin, co
 
 /* The user's tree, or our checkout of the commit. */
 static const char *files_of(const struct revision *revision, const char *commit) {
-    const struct session *session = revision->session;
-    return commit ? checkout_folder(revision->arena, session->options.data, session->root) : session->root;
+    const char *root = revision->tree.root;
+    return commit ? checkout_folder(revision->arena, revision->session->options.data, root) : root;
 }
 
 /* Where a suite that the user named lies in this revision. */
@@ -148,18 +148,22 @@ static bool describe_commit(struct revision *revision, bool is_head, struct erro
     return true;
 }
 
-bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
-                   const char *commit, struct error *err) {
+bool revision_open_tree(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                        const char *root, struct error *err) {
     *revision = (struct revision){.arena = arena, .session = session};
     cache_forget(&session->lab.cache);
-    if (commit) {
-        revision->tree = worktree_at(session->root, commit);
-        if (!checkout_sync(files_of(revision, commit), &revision->tree, err)) return false;
-    } else if (session->root && !worktree_read(arena, &revision->tree, session->root, session->options.data,
-                                               &session->lab.cache.fingerprints, err)) {
-        return false;
-    }
-    return describe_commit(revision, !commit, err) && load_suites(revision, suites, commit, err);
+    return (!root || worktree_read(arena, &revision->tree, root, session->options.data,
+                                   &session->lab.cache.fingerprints, err)) &&
+           describe_commit(revision, true, err) && load_suites(revision, suites, NULL, err);
+}
+
+bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                   const char *commit, struct error *err) {
+    if (!commit) return revision_open_tree(revision, arena, session, suites, session->root, err);
+    *revision = (struct revision){.arena = arena, .session = session, .tree = worktree_at(session->root, commit)};
+    cache_forget(&session->lab.cache);
+    return checkout_sync(files_of(revision, commit), &revision->tree, err) && describe_commit(revision, false, err) &&
+           load_suites(revision, suites, commit, err);
 }
 
 bool revision_only_task(const struct revision *revision, const struct task **task, struct error *err) {

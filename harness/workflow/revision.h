@@ -24,6 +24,9 @@ struct revision {
  * The revision must stay in place, and its tasks can be built only until another revision is opened. */
 bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
                    const char *commit, struct error *err);
+/* The working tree of the repository at `root`, which need not be the session's. NULL stands for no repository. */
+bool revision_open_tree(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                        const char *root, struct error *err);
 /* Fails with ERR_INPUT unless the filters chose exactly one case, or are one case's very id. */
 bool revision_only_task(const struct revision *revision, const struct task **task, struct error *err);
 /* The ERR_INPUT for filters that chose nothing. */
