@@ -10,7 +10,7 @@ static const double ANCHOR_SHARE = 0.65;
 
 struct anchoring {
     const struct revision *revision;
-    struct strings line;  /* the commit and its first-parent ancestors, nearest first */
+    struct strings line;  /* the commit and its ancestors, nearest first */
     struct map places;    /* a commit -> its item in `line` */
     const char *no_marks; /* why this revision leaves none, or NULL */
     bool wrote;
@@ -21,6 +21,7 @@ struct lineage {
     struct marks marks;
     const struct mark *anchor, *previous;
     const struct mark *edited; /* a nearer one of another workload */
+    const char *suite;         /* as a mark of this build would have it */
 };
 
 /* Commits back from this one, or SIZE_MAX for a mark on another line. */
@@ -33,12 +34,37 @@ static void keep_nearer(const struct anchoring *anchoring, const struct mark **b
     if (distance(anchoring, mark) < distance(anchoring, *best)) *best = mark;
 }
 
+/* A suite outside the repository can change with no commit. This is a hash of its file and of those that the case
+ * names in its folder; not of the whole folder, into which runs may write. */
+static const char *hash_outside_suite(struct arena *arena, const struct revision *revision,
+                                      const struct bench_case *bench) {
+    const struct function *function = &bench->function;
+    struct session *session = revision->session;
+    if (path_below(session->root, bench->suite->file) || path_below(session->options.data, bench->suite->file))
+        return "";
+    struct strings names = STRINGS(arena, bench->suite->file), hashes = {0};
+    strings_extend(arena, &names, function->generate);
+    strings_extend(arena, &names, function->depends);
+    strings_extend(arena, &names, function->sources);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(arena, bench->suite->folder, names.items[i]);
+        bool generated = function->generate.count && strings_contain(function->sources, names.items[i]);
+        if (generated || file_is_folder(path) || text_equal(names.items[i], function->library ? function->library : ""))
+            continue;
+        struct fingerprint print = fingerprint_take(&session->lab.cache.fingerprints, path);
+        strings_push(arena, &hashes, arena_strdup(arena, print.digest.hex));
+    }
+    struct digest digest = hash_strings(hashes);
+    return arena_strdup(arena, digest.hex);
+}
+
 /* A commit that is measured again is judged as it was the first time: a retry must not make a regression pass. */
 static struct lineage find_lineage(const struct anchoring *anchoring, struct measurement *measurement) {
     const struct run_options *options = &anchoring->revision->session->options;
     const struct subject *subject = measurement->subject;
     struct lineage lineage = {.marks = marks_load(&measurement->scratch, options->data, options->project,
                                                   options->machine, subject->bench->id)};
+    lineage.suite = hash_outside_suite(&measurement->scratch, anchoring->revision, subject->bench);
     const struct mark *itself = NULL;
     for (const struct mark *mark = lineage.marks.items; mark && mark < lineage.marks.items + lineage.marks.count;
          mark++) {
@@ -50,8 +76,9 @@ static struct lineage find_lineage(const struct anchoring *anchoring, struct mea
         keep_nearer(anchoring, fits ? &lineage.previous : &lineage.edited, mark);
         if (fits && mark->is_anchor) keep_nearer(anchoring, &lineage.anchor, mark);
     }
-    if (distance(anchoring, lineage.edited) < distance(anchoring, lineage.previous)) lineage.anchor = NULL;
-    if (!lineage.anchor) lineage.anchor = lineage.previous = itself;
+    if (!lineage.anchor || !lineage.previous ||
+        distance(anchoring, lineage.edited) < distance(anchoring, lineage.previous))
+        lineage.anchor = lineage.previous = itself;
     return lineage;
 }
 
@@ -75,15 +102,17 @@ static bool pair_with(const struct anchoring *anchoring, struct measurement *mea
     return build_glue(&builder, &program.glue, err) && measure_against(measurement, comparison, &opponent, share, err);
 }
 
-/* A change that the previous build shows too came before this commit, in steps too small or too noisy to call. */
+/* A change that the previous build shows too came before this commit, in steps too small or too noisy to call.
+ * One that came with an edit of a suite outside the repository may not be any commit's doing. */
 static bool attribute(const struct anchoring *anchoring, struct measurement *measurement, struct comparison *comparison,
                       const struct lineage *lineage, double share, struct error *err) {
     struct comparison step = {.verdict = comparison->same_code ? VERDICT_SAME : comparison->verdict};
     bool must_try = !comparison->same_code && !text_equal(lineage->previous->identity, lineage->anchor->identity);
     if (must_try && !pair_with(anchoring, measurement, &step, lineage, lineage->previous, share, err)) return false;
     bool is_step = step.verdict == comparison->verdict;
-    comparison->change_kind = is_step ? "step" : "drift";
-    comparison->change_from = arena_strdup(measurement->arena, (is_step ? lineage->previous : lineage->anchor)->commit);
+    const struct mark *from = is_step ? lineage->previous : lineage->anchor;
+    comparison->change_kind = !is_step ? "drift" : text_equal(from->suite, lineage->suite) ? "step" : "suite";
+    comparison->change_from = arena_strdup(measurement->arena, from->commit);
     return true;
 }
 
@@ -117,7 +146,8 @@ static bool leave_mark(struct anchoring *anchoring, struct measurement *measurem
     const struct comparison *comparison = measurement->result->comparison;
     const struct subject *subject = measurement->subject;
     enum verdict verdict = comparison ? comparison->verdict : VERDICT_INCOMPARABLE;
-    struct mark mark = {anchoring->line.items[0], subject->workload.hex, .identity = subject->identity.hex};
+    struct mark mark = {anchoring->line.items[0], subject->workload.hex, subject->identity.hex,
+                        .suite = lineage->suite};
     mark.is_anchor =
         (verdict != VERDICT_SAME && verdict != VERDICT_INCONCLUSIVE) || distance(anchoring, lineage->anchor) == 0;
     mark.is_settled = mark.is_anchor || verdict == VERDICT_SAME;
@@ -146,8 +176,9 @@ bool anchored_measure(struct run *run, const struct revision *revision, bool tra
     if (!revision->commit.id || session->lab.through_gbench) return run_measure(run, revision, NULL, err);
     struct anchoring anchoring = {.revision = revision};
     struct command_result result;
-    if (!git_run(arena, &result, session->root, STRINGS(arena, "rev-list", "--first-parent", revision->commit.id, "--"),
-                 err))
+    /* A branch that has merged the tracked one is not to blame for the changes that came with it. */
+    const char *order = tracked ? "--first-parent" : "--topo-order";
+    if (!git_run(arena, &result, session->root, STRINGS(arena, "rev-list", order, revision->commit.id, "--"), err))
         return false;
     anchoring.line = strings_split(arena, result.output, "\n");
     for (size_t i = 0; i < anchoring.line.count; i++)

@@ -60,19 +60,24 @@ static bool measure_commit(struct arena *arena, struct history *history, struct 
     return anchored_measure(run, revision, true, err);
 }
 
+static const char *place_of(struct arena *arena, const struct comparison *comparison, const struct run_commit *commit) {
+    const char *range = arena_printf(arena, "%.12s..%.12s", comparison->change_from, commit->id);
+    if (text_equal(comparison->change_kind, "drift")) return arena_printf(arena, "as drift over %s", range);
+    if (text_equal(comparison->change_kind, "suite"))
+        return arena_printf(arena, "within %s, or by the edit of the suite", range);
+    if (!commit->parents.count || !text_equal(comparison->change_from, commit->parents.items[0]))
+        return arena_printf(arena, "within %s", range);
+    return arena_printf(arena, "at %.12s %s", commit->id, commit->subject);
+}
+
 static void note_changes(struct history *history, const struct run *run) {
     struct arena *arena = history->session->arena;
     for (size_t i = 0; i < run->case_count; i++) {
         const struct comparison *comparison = run->cases[i].comparison;
         if (!comparison || !comparison->change_kind) continue;
-        const char *place = arena_printf(arena, "at %.12s %s", run->commit.id, run->commit.subject);
-        bool is_step = text_equal(comparison->change_kind, "step");
-        if (!is_step || !run->commit.parents.count ||
-            !text_equal(comparison->change_from, run->commit.parents.items[0]))
-            place = arena_printf(arena, "%s %.12s..%.12s", is_step ? "within" : "as drift over",
-                                 comparison->change_from, run->commit.id);
         strings_push(arena, &history->changes,
-                     arena_printf(arena, "%s: %s %s", run->cases[i].id, comparison_describe(arena, comparison), place));
+                     arena_printf(arena, "%s: %s %s", run->cases[i].id, comparison_describe(arena, comparison),
+                                  place_of(arena, comparison, &run->commit)));
     }
 }
 

@@ -23,9 +23,9 @@ static void read_marks(struct arena *arena, struct marks *marks) {
     for (size_t i = 0; i < json_array_size(list); i++) {
         struct mark mark = {0};
         int anchor = 0, settled = 0;
-        if (json_unpack(json_array_get(list, i), "{sssssssbsbso}", "commit", &mark.commit, "workload", &mark.workload,
-                        "identity", &mark.identity, "anchor", &anchor, "settled", &settled, "build",
-                        &mark.build) != 0 ||
+        if (json_unpack(json_array_get(list, i), "{sssssssssbsbso}", "commit", &mark.commit, "workload", &mark.workload,
+                        "identity", &mark.identity, "suite", &mark.suite, "anchor", &anchor, "settled", &settled,
+                        "build", &mark.build) != 0 ||
             !mark_artifact(&mark))
             continue;
         mark.is_anchor = anchor;
@@ -73,9 +73,9 @@ static void prepend(json_t *list, size_t *room, const struct mark *mark) {
     if (!room[mark->is_anchor]) return;
     room[mark->is_anchor]--;
     json_array_insert_new(list, 0,
-                          json_pack("{sssssssbsbsO}", "commit", mark->commit, "workload", mark->workload, "identity",
-                                    mark->identity, "anchor", mark->is_anchor, "settled", mark->is_settled, "build",
-                                    mark->build));
+                          json_pack("{sssssssssbsbsO}", "commit", mark->commit, "workload", mark->workload, "identity",
+                                    mark->identity, "suite", mark->suite, "anchor", mark->is_anchor, "settled",
+                                    mark->is_settled, "build", mark->build));
 }
 
 bool marks_add(struct arena *arena, const struct marks *marks, struct mark mark, const struct mark *used,

@@ -11,6 +11,7 @@ struct mark {
     const char *commit;
     const char *workload; /* see struct subject */
     const char *identity;
+    const char *suite; /* a hash of the case's files that no commit holds, or "" */
     bool is_anchor;
     bool is_settled; /* an anchor, or shown to be as fast as its own */
     json_t *build;   /* how to run it */
