@@ -173,6 +173,10 @@ static bool search(struct bisection *bisection, double threshold, struct error *
     if (bad > good + 1)
         return conclude_with_range(bisection, good, bad,
                                    "The change is in this range, whose other commits could not be measured:");
+    struct strings parents = commits[bad].revision.commit.parents;
+    if (!parents.count || !text_equal(parents.items[0], commits[good].id))
+        return conclude_with_range(bisection, good, bad,
+                                   "The good commit is on a merged branch, so the change may be on either side:");
     printf("%s became %s at \"%s\", by %+.1f%% of the range's %+.1f%%:\n%s\n", bisection->case_id,
            verdict_name(step.verdict), commits[bad].revision.commit.subject, 100 * (step.ratio - 1),
            100 * (bisection->whole.ratio - 1), commits[bad].id);
