@@ -22,6 +22,14 @@ static bool loop(struct side *side, double seconds, struct error *err) {
     return true;
 }
 
+/* The kernel has been loaded once without the tool, when it was built, so an end this early is the tool's doing. */
+static bool start_under(struct side *side, const struct pages *pages, struct error *err) {
+    if (side_start(side, pages, err)) return true;
+    if (err->kind != ERR_CRASHED) return false;
+    err->kind = ERR_SYSTEM;
+    return fail_context(err, "starting the kernel under %s", side->worker.tool.items[0]);
+}
+
 static bool run_under(struct session *session, const struct subject *subject, struct strings tool, struct error *err) {
     struct dataset data;
     struct pages pages = {0};
@@ -35,7 +43,7 @@ static bool run_under(struct session *session, const struct subject *subject, st
             bitmap_text(session->arena, subject->placement.cpus), subject->bundle.program.library);
     pages_load(&pages, &data);
     bool ok =
-        side_start(side, &pages, err) && side_check(side, &pages, 0, err) && loop(side, session->options.time, err);
+        start_under(side, &pages, err) && side_check(side, &pages, 0, err) && loop(side, session->options.time, err);
     int status = worker_finish(&side->worker);
     pages_close(&pages);
     return ok &&
