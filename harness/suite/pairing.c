@@ -37,24 +37,37 @@ static const char *shape_of(struct arena *arena, const struct bench_case *bench,
     return strings_join(arena, values, "\n");
 }
 
+static size_t count_defaults(const struct bench_case *bench) {
+    size_t count = 0;
+    for (size_t i = 0; i < bench->param_count; i++) count += bench->params[i].is_default;
+    return count;
+}
+
+/* The kernel's case that is most at its defaults: those stand in for parameters that another kernel lacks. */
+static const struct bench_case *find_model(struct arena *arena, struct strings *kernels, const struct suite *suite,
+                                           const char *name) {
+    const struct bench_case *model = NULL;
+    for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
+        if (bench == suite->cases || bench->kernel != bench[-1].kernel) strings_push(arena, kernels, bench->kernel);
+        if (text_equal(bench->kernel, name) && (!model || count_defaults(bench) > count_defaults(model))) model = bench;
+    }
+    return model;
+}
+
 bool read_baseline(const struct scope *scope, struct suite *suite, struct error *err) {
     const struct toml_node *node = toml_get(scope->top, "baseline");
     struct arena *arena = scope->arena;
     const char *name = NULL;
     if (!node || !read_plain(&name, node, err)) return !node;
-    const struct bench_case *model = NULL;
     struct strings kernels = {0};
     struct map by_shape = {0};
-    for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
-        if (bench == suite->cases || bench->kernel != bench[-1].kernel) strings_push(arena, &kernels, bench->kernel);
-        if (!text_equal(bench->kernel, name)) continue;
-        if (!model) model = bench;
-        map_put(arena, &by_shape, shape_of(arena, bench, model, NULL), bench);
-    }
+    const struct bench_case *model = find_model(arena, &kernels, suite, name);
     if (!model) {
         toml_set_error(err, node, "no kernel is named \"%s\"", name);
         return suggest_hint(err, name, kernels);
     }
+    for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
+        if (text_equal(bench->kernel, name)) map_put(arena, &by_shape, shape_of(arena, bench, model, NULL), bench);
     for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
         if (text_equal(bench->kernel, name)) continue;
         bench->baseline = map_get(&by_shape, shape_of(arena, bench, model, NULL));
