@@ -10,14 +10,18 @@
 
 /* Short, so that many batches see no interference at all. */
 static const double BATCH_SECONDS = 0.2e-3;
-/* A turn with a longer call has only one batch. */
-static const double SHORT_CALL_SECONDS = 2e-3;
+/* Of the timed part. Neighbouring turns share the machine's state only while they are short. */
+static const double TURN_SECONDS = 0.7e-3;
 /* A call this long refills the caches by itself, in a negligible part of its time. */
 static const double LONG_CALL_SECONDS = 0.1;
 static const double LEAST_PAIR_SECONDS = 15e-3;
-static const double TURNS_OVER_SET_UP = 1.5;
+static const double TURNS_OVER_SET_UP = 4;
 /* On a busy machine a pair goes on, for at most so many times its length, until it has so many undisturbed rounds. */
 enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
+
+/* So many pages take longer to make than a pair lives, and hold every kind of luck in themselves. They serve several.
+ */
+enum { LARGE_PAGES_SIZE = 16 << 20, PAIRS_ON_LARGE_PAGES = 8 };
 
 /* Free in every Linux address space of 47 bits or more, sanitized ones too. Elsewhere the wish is just not granted. */
 static const uintptr_t FIRST_ADDRESS = 0x200000000000, ADDRESS_CHOICES = 1 << 20, ADDRESS_STEP = 2 << 20;
@@ -46,7 +50,7 @@ static bool calibrate(struct side *side, double *call_wall, struct error *err) {
     const struct run_reply *reply = &side->worker.reply.run;
     uint64_t calls = 1;
     *call_wall = reply->wall;
-    for (int steady = 0; steady < 3 && *call_wall < SHORT_CALL_SECONDS;) {
+    for (int steady = 0; steady < 3 && *call_wall < LONG_CALL_SECONDS / 10;) {
         if (!side_run(side, (struct request){.batches = 1, .calls = calls}, err)) return false;
         *call_wall = fmin(*call_wall, reply->wall / (double)calls);
         steady += *call_wall * (double)calls >= BATCH_SECONDS / 2;
@@ -58,12 +62,13 @@ static bool calibrate(struct side *side, double *call_wall, struct error *err) {
 /* Turns of unequal shape would favour one side alike in every pair, so they differ only where the speeds plainly do. */
 static void plan_turns(struct pair *pair) {
     double longer = fmax(pair->call_wall[BASE], pair->call_wall[HEAD]);
-    pair->rounds.batches = longer < SHORT_CALL_SECONDS ? MOST_TURN_BATCHES : 1;
+    pair->rounds.batches = (size_t)fmax(1, fmin(MOST_TURN_BATCHES, TURN_SECONDS / longer));
     for (int which = BASE; which <= HEAD; which++) {
         double call = 4 * pair->call_wall[which] > longer ? longer : pair->call_wall[which];
         pair->turn[which] = (struct request){
             .batches = (uint32_t)pair->rounds.batches,
             .calls = (uint64_t)fmax(1, BATCH_SECONDS / fmax(call, 1e-10)),
+            .move_code = true,
             .warm_first = !pair->pairing->sides[which]->cold && call < LONG_CALL_SECONDS,
         };
     }
@@ -72,11 +77,15 @@ static void plan_turns(struct pair *pair) {
 static bool open_pages(struct pair *pair, struct error *err) {
     struct side **sides = pair->pairing->sides;
     pair->current = HEAD;
-    if (!pages_open(&pair->pages, pair->pages_size, sides[HEAD]->topology, sides[HEAD]->placement, err)) return false;
+    if (pair->pages_size < LARGE_PAGES_SIZE || pair->pairing->judge.count % PAIRS_ON_LARGE_PAGES == 0) {
+        pages_close(&pair->pages);
+        if (!pages_open(&pair->pages, pair->pages_size, sides[HEAD]->topology, sides[HEAD]->placement, err))
+            return false;
+        pages_load(&pair->pages, sides[HEAD]->data);
+        pages_load(&pair->pages, sides[BASE]->data);
+    }
     /* Cache ways and TLB sets are chosen by virtual address too. */
     pair->pages.worker_address = FIRST_ADDRESS + ADDRESS_STEP * random_below(&pair->random, ADDRESS_CHOICES);
-    pages_load(&pair->pages, sides[HEAD]->data);
-    pages_load(&pair->pages, sides[BASE]->data);
     return true;
 }
 
@@ -123,7 +132,6 @@ static bool take_turns(struct pair *pair, double length, double limit, struct er
 static void end_pair(struct pair *pair) {
     side_stop(pair->pairing->sides[BASE]);
     side_stop(pair->pairing->sides[HEAD]);
-    pages_close(&pair->pages);
 }
 
 static bool sample(struct arena *arena, struct case_result *result, struct pair *pair, double deadline,
@@ -136,7 +144,7 @@ static bool sample(struct arena *arena, struct case_result *result, struct pair 
         if (!open_pages(pair, err) || !start_sides(pair, err)) return false;
         set_up = fmin(set_up, clock_now() - begun);
         /* Pairs start short, so that a plain case is decided soon, and grow, so that a long one is not all set-up. */
-        double length = fmax(fmax(LEAST_PAIR_SECONDS, TURNS_OVER_SET_UP * set_up), (begun - start) / 100);
+        double length = fmax(fmax(LEAST_PAIR_SECONDS, TURNS_OVER_SET_UP * set_up), (begun - start) / 30);
         if (!take_turns(pair, length, (deadline - start) / (3 * LEAST_PAIRS), err)) return false;
         if (result && !judge->count && !observe_side(arena, result, wake(pair, HEAD), &pair->pages, err)) return false;
         end_pair(pair);
@@ -161,6 +169,7 @@ bool pair_sample(struct arena *arena, struct case_result *result, struct pairing
     bool ok = sample(arena, result, pair, deadline, err);
     pairing->base_failed = !ok && pair->current == BASE && error_ends_one_case(err);
     end_pair(pair);
+    pages_close(&pair->pages);
     arena_free(&scratch);
     return ok;
 }

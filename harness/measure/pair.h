@@ -1,5 +1,5 @@
 /* Timing two builds against each other. Both are alive at once, on the same cores and the same physical pages, and
- * take short turns, so whatever slows the machine slows both. Each pair has new processes and new pages, and gives
+ * take short turns, so whatever slows the machine slows both. Each pair has new processes, and gives
  * one ratio. */
 #pragma once
 

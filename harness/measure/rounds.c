@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Noise seldom moves the means this far from the fastest batches. A kernel whose slow calls got slower does. */
-static const double TAIL_LIMIT = 0.15;
+static const double TAIL_LIMIT = 0.25;
 enum { LEAST_ROUNDS_FOR_MEANS = 3 };
 
 struct batches {
@@ -27,11 +27,11 @@ static void gather(struct batches *batches, const struct rounds *rounds, int sid
 }
 
 /* Interference only ever adds time, so the fastest batches are the truest. */
-static double log_of_fastest_quarter(const struct rounds *rounds, int side) {
+static double log_of_fastest_third(const struct rounds *rounds, int side) {
     struct batches batches;
     gather(&batches, rounds, side, true);
     stats_sort(batches.seconds, batches.count);
-    size_t count = (batches.count + 3) / 4;
+    size_t count = (batches.count + 2) / 3;
     double sum = 0;
     for (size_t i = 0; i < count; i++) sum += log(batches.seconds[i]);
     return sum / (double)count;
@@ -46,7 +46,7 @@ static double log_of_undisturbed_sum(const struct rounds *rounds, int side) {
 }
 
 double rounds_log_ratio(const struct rounds *rounds) {
-    double fastest = log_of_fastest_quarter(rounds, HEAD) - log_of_fastest_quarter(rounds, BASE);
+    double fastest = log_of_fastest_third(rounds, HEAD) - log_of_fastest_third(rounds, BASE);
     if (rounds_undisturbed(rounds) < LEAST_ROUNDS_FOR_MEANS) return fastest;
     double means = log_of_undisturbed_sum(rounds, HEAD) - log_of_undisturbed_sum(rounds, BASE);
     return fabs(means - fastest) > TAIL_LIMIT ? means : fastest;

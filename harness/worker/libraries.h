@@ -7,7 +7,12 @@
 void libraries_mark(void);
 /* Puts the paths of the others into the reply. */
 bool libraries_list(struct reply *reply, struct error *err);
-/* Moves the code and constants of the libraries under `folder` to new physical pages. Those of a file in the page
- * cache are the same for every process, and so is their luck in the caches: two copies of one file then differ
- * by some tenths of a percent, and no number of fresh processes averages that out. */
+
+/* Speed depends on the physical address of code: on AMD's Zen 3, by several percent for a loop that streams through
+ * memory. A file in the page cache has the same addresses in every process, so two copies of one file would differ
+ * for good. With new pages that luck becomes noise, which averages out. */
+
+/* Gives the code and constants of the libraries under `folder` new physical pages. */
 void libraries_renew_pages(const char *folder);
+/* Does that once more for those with little code. */
+void libraries_move_code(void);

@@ -71,6 +71,7 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
         break;
     case OP_RUN:
     case OP_ENGINE:
+        if (request->move_code) libraries_move_code();
         ok = (request->operation == OP_RUN ? timing_run : timing_run_engine)(&timing, request, &reply.run, err);
         *size = offsetof(struct run_reply, seconds) + request->batches * sizeof *reply.run.seconds;
         break;

@@ -24,6 +24,7 @@ struct request {
     uint32_t batches;
     uint64_t calls;  /* in each batch */
     double min_time; /* for OP_ENGINE */
+    bool move_code;  /* to new physical pages, before anything else */
     bool warm_first; /* start with one untimed call */
     bool count;      /* read the counters around the timed calls */
 };
