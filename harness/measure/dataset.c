@@ -58,8 +58,7 @@ bool dataset_fill(struct arena *arena, struct dataset *data, const struct functi
         if (arg->role == ROLE_INOUT) in_place += arg_bytes(arg);
         if ((arg->role == ROLE_IN || arg->role == ROLE_INOUT) && !fill(arena, buffer, err)) return false;
     }
-    if (in_place && in_place < BYTES_FOR_COPIES) data->copies = BYTES_FOR_COPIES / in_place;
-    if (data->copies > MOST_COPIES) data->copies = MOST_COPIES;
+    while (in_place && data->copies < MOST_COPIES && (data->copies + 1) * in_place <= BYTES_FOR_COPIES) data->copies++;
     return true;
 }
 

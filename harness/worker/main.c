@@ -45,9 +45,8 @@ static bool open_job(int pages_fd, struct error *err) {
     /* Counters follow only the threads that start after them, and libraries start theirs when loaded. */
     reply.count = counters_open(&job, reply.counters);
     if (pages_fd < 0) return true;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is chosen in another process
-    char *pages =
-        mmap((void *)job.pages_address, job.pages_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, pages_fd, 0);
+    void *wish = (void *)job.pages_address; // NOLINT(performance-no-int-to-ptr): chosen in another process
+    char *pages = mmap(wish, job.pages_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, pages_fd, 0);
     if (pages == MAP_FAILED) return fail_errno(err, "cannot map the kernel's buffers");
     close(pages_fd);
     /* A base's folder may have left the checkout since. */

@@ -12,8 +12,8 @@ unsigned int la_version(unsigned int version) {
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter,readability-inconsistent-declaration-parameter-name): glibc's
-// signature
+/* The signature is glibc's. */
+// NOLINTNEXTLINE(readability-non-const-parameter,readability-inconsistent-declaration-parameter-name)
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned int flag) {
     (void)cookie;
     static char path[PATH_MAX];
