@@ -27,6 +27,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/embed.cmake)
+include(cmake/sources.cmake)
 
 add_subdirectory(base)
 add_subdirectory(results)

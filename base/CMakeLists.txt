@@ -2,10 +2,9 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 
-add_library(base STATIC
-  arena.c clock.c error.c file.c git.c hash.c interrupt.c json.c map.c process.c random.c ranks.c stats.c suggest.c text.c
-  toml.c toml_tree.cc
-)
+file(GLOB sources CONFIGURE_DEPENDS *.c *.cc)
+list(FILTER sources EXCLUDE REGEX "/http\\.c$")
+add_library(base STATIC ${sources})
 target_link_libraries(base PUBLIC PkgConfig::JANSSON m PRIVATE PkgConfig::SODIUM PkgConfig::TOML)
 
 # Apart from base, so that only the programs that upload load libcurl.

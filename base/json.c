@@ -10,16 +10,50 @@ json_t *json_own(struct arena *arena, json_t *value) {
     return arena_own(arena, value, release);
 }
 
-bool json_parse(struct arena *arena, json_t **value, const char *data, size_t length, const char *origin,
-                struct error *err) {
+static bool parse(struct arena *arena, json_t **value, const char *data, size_t length, const char *origin,
+                  size_t flags, struct error *err) {
     size_t mark = length >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t problem;
-    *value = json_loadb(data + mark, length - mark, JSON_REJECT_DUPLICATES, &problem);
+    *value = json_loadb(data + mark, length - mark, flags, &problem);
     if (!*value)
         return fail(err, ERR_INPUT, "%s:%d:%d: %s", origin, problem.line, problem.column,
                     text_clean(arena, problem.text));
     json_own(arena, *value);
     return true;
+}
+
+bool json_parse(struct arena *arena, json_t **value, const char *data, size_t length, const char *origin,
+                struct error *err) {
+    return parse(arena, value, data, length, origin, JSON_REJECT_DUPLICATES, err);
+}
+
+/* The length of the word for a number that is not finite at the start of `text`, or 0. */
+static size_t non_finite_length(const char *text, size_t room) {
+    static const char *const words[] = {"-infinity", "infinity", "-inf", "inf", "-nan", "nan"};
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        if (strlen(words[i]) <= room && strncasecmp(text, words[i], strlen(words[i])) == 0) return strlen(words[i]);
+    return 0;
+}
+
+bool json_parse_foreign(struct arena *arena, json_t **value, const char *data, size_t length, const char *origin,
+                        struct error *err) {
+    struct text text = {0};
+    size_t copied = 0;
+    bool quoted = false;
+    for (size_t at = 0; at < length; at++) {
+        size_t word = quoted || !strchr("-iInN", data[at]) ? 0 : non_finite_length(data + at, length - at);
+        if (data[at] == '"') quoted = !quoted;
+        if (quoted && data[at] == '\\') at++;
+        if (!word) continue;
+        text_append(&text, data + copied, at - copied);
+        text_append(&text, "null", 4);
+        copied = at + word;
+        at = copied - 1;
+    }
+    text_append(&text, data + copied, length - copied);
+    bool ok = parse(arena, value, text.data, text.length, origin, JSON_DECODE_INT_AS_REAL, err);
+    text_free(&text);
+    return ok;
 }
 
 char *json_format(struct arena *arena, const json_t *value) {

@@ -11,6 +11,10 @@ json_t *json_own(struct arena *arena, json_t *value);
  * Fails with ERR_INPUT, naming `origin`, the line and the column. */
 bool json_parse(struct arena *arena, json_t **value, const char *data, size_t length, const char *origin,
                 struct error *err);
+/* The same for what other programs write: a bare NaN or Infinity becomes null, every number is real, and the last of
+ * two equal keys wins. */
+bool json_parse_foreign(struct arena *arena, json_t **value, const char *data, size_t length, const char *origin,
+                        struct error *err);
 /* Compact text with a final newline. */
 char *json_format(struct arena *arena, const json_t *value);
 

@@ -30,23 +30,13 @@ else()
   message(WARNING "PAPI was not found: hardware counters will be reported as absent")
 endif()
 
-add_library(harness STATIC
-  suite/args.c suite/check.c suite/expression.c suite/function.c suite/points.c suite/scope.c suite/suite.c
-  suite/pairing.c suite/template.c
-  build/build.c build/bundle.c build/cache.c build/compile.c build/elf.c build/fingerprint.c build/generate.c
-  build/python.c build/tools.c build/trim.c build/words.c
-  measure/array_file.c measure/counter_probe.c measure/dataset.c
-  measure/measure.c measure/observe.c measure/pages.c measure/placement.c
-  measure/sampler.c measure/side.c measure/subject.c measure/threads.c measure/verify.c measure/worker.c
-  measure/judge.c measure/pair.c measure/result.c measure/rounds.c
-)
+add_library(harness STATIC)
+add_folders(harness suite build measure aie roof)
 embed_files(harness python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
 target_link_libraries(harness PUBLIC base runfile targets kinds)
 
-add_library(workflow STATIC
-  workflow/anchored.c workflow/bisect.c workflow/checkout.c workflow/compare.c workflow/history.c workflow/marks.c
-  workflow/profile.c workflow/revision.c workflow/run.c workflow/session.c workflow/worktree.c
-)
+add_library(workflow STATIC)
+add_folders(workflow workflow)
 target_link_libraries(workflow PUBLIC harness reporters results)
 
 add_subdirectory(benchmark-c)

@@ -1,4 +1,3 @@
-add_library(reporters STATIC
-  console.c gbench.c json.c progress.c registry.c send.c store.c summary.c terminal.c upload.c
-)
+add_library(reporters STATIC)
+add_folders(reporters .)
 target_link_libraries(reporters PUBLIC base results http)

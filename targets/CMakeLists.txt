@@ -1,4 +1,5 @@
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.4)
 
-add_library(targets STATIC doctor.c environment.c lock.c topology.c)
+add_library(targets STATIC)
+add_folders(targets .)
 target_link_libraries(targets PUBLIC base PkgConfig::HWLOC)

@@ -1,5 +1,6 @@
-add_executable(bench-report commands.c main.c)
-target_link_libraries(bench-report PRIVATE cli collector results)
+add_executable(bench-report)
+add_folders(bench-report .)
+target_link_libraries(bench-report PRIVATE cli collector reporters results)
 
 include(${PROJECT_SOURCE_DIR}/web/view.cmake)
 embed_view(bench-report)

@@ -6,9 +6,12 @@
 struct report_settings {
     const char *data;
     const char *listen;
+    const char *project, *machine, *commit;
 };
 
 bool report_serve(struct cli_call *call, struct error *err);
 bool report_token(struct cli_call *call, struct error *err);
 bool report_site(struct cli_call *call, struct error *err);
 bool report_export(struct cli_call *call, struct error *err);
+bool report_import(struct cli_call *call, struct error *err);
+bool report_detect(struct cli_call *call, struct error *err);

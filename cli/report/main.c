@@ -6,6 +6,9 @@ static const struct cli_option options[] = {
     {"data", OPTION_TEXT, offsetof(struct report_settings, data), "DIR", ".bench", "the folder that holds the store"},
     {"listen", OPTION_TEXT, offsetof(struct report_settings, listen), "HOST:PORT", "127.0.0.1:8080",
      "where to listen; port 0 picks a free one"},
+    {"project", OPTION_TEXT, offsetof(struct report_settings, project), "NAME", NULL, "the project"},
+    {"machine", OPTION_TEXT, offsetof(struct report_settings, machine), "NAME", NULL, "the machine"},
+    {"commit", OPTION_TEXT, offsetof(struct report_settings, commit), "ID", NULL, "the commit"},
 };
 
 static const struct cli_command commands[] = {
@@ -45,6 +48,25 @@ static const struct cli_command commands[] = {
         .options = "data",
         .examples = "bench-report export > runs.jsonl",
         .run = report_export,
+    },
+    {
+        .name = "import",
+        .operands = "FILE...",
+        .least_operands = 1,
+        .most_operands = SIZE_MAX,
+        .summary = "Add the results of other tools, run files or an export. The content shows the format.",
+        .options = "data project machine commit",
+        .examples = "bench-report import results.json --commit HEAD --machine lab-1\n"
+                    "bench-report import gh-pages/dev/bench/data.js",
+        .run = report_import,
+    },
+    {
+        .name = "detect",
+        .operands = "",
+        .summary = "Find the steps in series: {\"name\",\"values\"} a line in, {\"name\",\"changes\"} a line out.",
+        .options = "data",
+        .examples = "bench-report detect < series.jsonl",
+        .run = report_detect,
     },
 };
 

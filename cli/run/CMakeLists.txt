@@ -1,6 +1,6 @@
-add_executable(bench-run commands.c doctor.c main.c new.c)
-embed_files(bench-run suite_templates ${CMAKE_CURRENT_SOURCE_DIR}/templates
-  c/suite.toml c/saxpy.c c/reference.c tvm/suite.toml tvm/generate.py tvm/reference.c
-)
+add_executable(bench-run)
+add_folders(bench-run .)
+file(GLOB templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/templates templates/*/*.*)
+embed_files(bench-run suite_templates ${CMAKE_CURRENT_SOURCE_DIR}/templates ${templates})
 target_link_libraries(bench-run PRIVATE cli workflow)
 add_dependencies(bench-run bench-worker)

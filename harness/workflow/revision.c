@@ -1,6 +1,6 @@
 #include "harness/workflow/revision.h"
 
-#include "base/clock.h"
+#include "harness/workflow/ancestry.h"
 #include "harness/workflow/checkout.h"
 
 /* A suite's prepare command, run at most once for a state of the checkout, and only when a build needs it. */
@@ -130,31 +130,14 @@ static bool load_suites(struct revision *revision, struct strings paths, const c
     return true;
 }
 
-static bool describe_commit(struct revision *revision, bool is_head, struct error *err) {
-    const struct worktree *tree = &revision->tree;
-    struct git_commit commit;
-    if (!tree->commit) return true;
-    if (!git_describe(revision->arena, &commit, tree->root, tree->commit, err)) return false;
-    revision->commit = (struct run_commit){
-        .id = commit.id,
-        .parents = commit.parents,
-        .subject = text_clean(revision->arena, commit.subject),
-        .author = commit.author,
-        .time = clock_format_utc(revision->arena, (time_t)commit.time),
-        .branch = is_head ? git_branch(revision->arena, tree->root, "HEAD") : NULL,
-        .depth = commit.depth,
-        .dirty = tree->dirty,
-    };
-    return true;
-}
-
 bool revision_open_tree(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
                         const char *root, struct error *err) {
     *revision = (struct revision){.arena = arena, .session = session};
     cache_forget(&session->lab.cache);
     return (!root || worktree_read(arena, &revision->tree, root, session->options.data,
                                    &session->lab.cache.fingerprints, err)) &&
-           describe_commit(revision, true, err) && load_suites(revision, suites, NULL, err);
+           ancestry_describe(arena, &revision->commit, &revision->tree, true, err) &&
+           load_suites(revision, suites, NULL, err);
 }
 
 bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
@@ -162,7 +145,8 @@ bool revision_open(struct revision *revision, struct arena *arena, struct sessio
     if (!commit) return revision_open_tree(revision, arena, session, suites, session->root, err);
     *revision = (struct revision){.arena = arena, .session = session, .tree = worktree_at(session->root, commit)};
     cache_forget(&session->lab.cache);
-    return checkout_sync(files_of(revision, commit), &revision->tree, err) && describe_commit(revision, false, err) &&
+    return checkout_sync(files_of(revision, commit), &revision->tree, err) &&
+           ancestry_describe(arena, &revision->commit, &revision->tree, false, err) &&
            load_suites(revision, suites, commit, err);
 }
 

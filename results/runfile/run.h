@@ -29,7 +29,8 @@ enum verdict {
     VERDICT_COUNT
 };
 
-/* Of `time`, head over base. An incomparable one has a reason and no numbers. */
+/* Head over base, as costs: above 1 is worse. The run file has the metric's own ratio, which is the inverse where
+ * higher is better. An incomparable one has a reason and no numbers. */
 struct comparison {
     enum verdict verdict;
     double ratio, low, high, confidence, threshold;
@@ -40,6 +41,8 @@ struct comparison {
     const char *base_commit, *base_artifact, *base_case;
     /* For a change against an anchor: "step", "drift" or "suite", and the last commit known not to have it. */
     const char *change_kind, *change_from;
+    const char *metric; /* NULL stands for time */
+    bool higher_is_better;
 };
 
 static inline bool verdict_is_change(enum verdict verdict) {
@@ -51,6 +54,8 @@ struct case_result {
     enum case_status status;
     const char *message; /* why it is not ok */
     bool checked;
+    bool emulated;        /* no real device ran it, so its numbers belong in no series */
+    size_t examples;      /* the distinct samples of an examples file that it reproduced */
     struct strings notes; /* what a reader should know before trusting the numbers */
     struct metric *metrics;
     size_t metric_count;
@@ -63,6 +68,8 @@ struct case_result {
     json_t *toolchain;             /* what built it */
     json_t *placement;             /* where it ran */
     json_t *sampling;              /* how it was timed */
+    json_t *roof;                  /* its share of what the CPU can do */
+    json_t *aie;                   /* what a trace or a listing shows */
 };
 
 struct run_commit {

@@ -15,13 +15,16 @@ static json_t *metric_json(const struct metric *metric) {
 }
 
 static json_t *comparison_json(const struct comparison *comparison) {
-    json_t *object = json_pack("{ssss}", "metric", "time", "verdict", verdict_name(comparison->verdict)),
+    json_t *object = json_pack("{ssss}", "metric", comparison->metric ? comparison->metric : "time", "verdict",
+                               verdict_name(comparison->verdict)),
            *base = json_object();
+    bool invert = comparison->higher_is_better;
     if (comparison->verdict != VERDICT_INCOMPARABLE)
-        json_object_update_new(object,
-                               json_pack("{sfsfsfsfsfsI}", "ratio", comparison->ratio, "low", comparison->low, "high",
-                                         comparison->high, "confidence", comparison->confidence, "threshold",
-                                         comparison->threshold, "pairs", (json_int_t)comparison->pairs));
+        json_object_update_new(
+            object, json_pack("{sfsfsfsfsfsI}", "ratio", invert ? 1 / comparison->ratio : comparison->ratio, "low",
+                              invert ? 1 / comparison->high : comparison->low, "high",
+                              invert ? 1 / comparison->low : comparison->high, "confidence", comparison->confidence,
+                              "threshold", comparison->threshold, "pairs", (json_int_t)comparison->pairs));
     if (comparison->pairs) json_object_set_new(object, "detectable", json_real(comparison->detectable));
     if (comparison->same_code) json_object_set_new(object, "same_code", json_true());
     json_set_text(object, "reason", comparison->reason);
@@ -41,6 +44,8 @@ static json_t *case_json(const struct case_result *result) {
     json_set_text(object, "status", case_status_name(result->status));
     json_set_text(object, "message", result->message);
     json_object_set_new(object, "checked", json_boolean(result->checked));
+    if (result->examples) json_object_set_new(object, "examples", json_integer((json_int_t)result->examples));
+    if (result->emulated) json_object_set_new(object, "emulated", json_true());
     if (result->notes.count) json_object_set_new(object, "notes", json_strings(result->notes));
     set_description(object, "params", result->params);
     for (size_t i = 0; i < result->metric_count; i++)
@@ -54,6 +59,8 @@ static json_t *case_json(const struct case_result *result) {
     set_description(object, "toolchain", result->toolchain);
     set_description(object, "placement", result->placement);
     set_description(object, "sampling", result->sampling);
+    set_description(object, "roof", result->roof);
+    set_description(object, "aie", result->aie);
     return object;
 }
 

@@ -1,0 +1,9 @@
+/* What a run file says of its commit. The tracker has no clone, so this is all that it will know. */
+#pragma once
+
+#include "harness/workflow/worktree.h"
+#include "results/runfile/run.h"
+
+/* Leaves `described` as it is outside a repository. `is_head`: the tree is the user's, so its branch is known. */
+bool ancestry_describe(struct arena *arena, struct run_commit *described, const struct worktree *tree, bool is_head,
+                       struct error *err);

@@ -1,0 +1,16 @@
+/* Finding the steps in a series that has no paired verdicts. docs/detection.md has the method. */
+#pragma once
+
+#include "base/arena.h"
+
+struct level_step {
+    size_t index;         /* of the first value at the new level */
+    double before, after; /* the typical values on either side */
+};
+
+/* The values are finite, in order, and may be zero or negative. Gives the steps in order, and their count. */
+size_t detect_steps(struct arena *arena, struct level_step **steps, const double *values, size_t count);
+
+/* A step among the last values, which are still too few to confirm one. Those before `settled`, the index of the last
+ * confirmed step or 0, are of other levels. */
+bool detect_provisional(struct level_step *step, const double *values, size_t count, size_t settled);
