@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static void release(void *value) {
@@ -83,4 +84,9 @@ void json_set_text(json_t *object, const char *key, const char *text) {
 
 const char *json_get_text(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
+}
+
+double json_get_number(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : (double)NAN;
 }

@@ -25,3 +25,5 @@ json_t *json_strings(struct strings list);
 void json_set_text(json_t *object, const char *key, const char *text);
 /* The member if it is a string, else NULL. `object` may be NULL. */
 const char *json_get_text(const json_t *object, const char *key);
+/* The member if it is a number, else NaN. */
+double json_get_number(const json_t *object, const char *key);

@@ -3,9 +3,6 @@
 #include <math.h>
 #include <stdarg.h>
 
-/* Far beyond any measurement, yet sums, squares and chart scales of such numbers stay finite. */
-static const double LARGEST_NUMBER = 1e100;
-
 bool field_reject(const struct fields *in, const char *key, const char *format, ...) {
     char problem[512];
     va_list args;
@@ -33,11 +30,11 @@ static bool has_type(const json_t *value, json_type type) {
 }
 
 static bool too_large(const json_t *value) {
-    return fabs(json_number_value(value)) > LARGEST_NUMBER;
+    return fabs(json_number_value(value)) > FIELD_LARGEST_NUMBER;
 }
 
 static bool reject_value(const struct fields *in, const char *key, const json_t *value, json_type type) {
-    if (has_type(value, type)) return field_reject(in, key, "is beyond the limit of %g", LARGEST_NUMBER);
+    if (has_type(value, type)) return field_reject(in, key, "is beyond the limit of %g", FIELD_LARGEST_NUMBER);
     return field_reject(in, key, "must be %s, not %s", type_name(type), type_name(json_typeof(value)));
 }
 

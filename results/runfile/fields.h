@@ -4,6 +4,9 @@
 
 #include "base/json.h"
 
+/* Far beyond any measurement, yet sums, squares and chart scales of such numbers stay finite. */
+#define FIELD_LARGEST_NUMBER 1e100
+
 struct fields {
     struct arena *arena;
     const json_t *object;

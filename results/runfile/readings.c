@@ -1,0 +1,148 @@
+#include "results/runfile/readings.h"
+
+#include "base/stats.h"
+#include "results/runfile/fields.h"
+#include "results/runfile/read.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdarg.h>
+
+/* A name may not hold control characters, and a command over several lines does. */
+static const char *plain_name(struct arena *arena, const char *name) {
+    char *plain = arena_strdup(arena, name);
+    for (char *c = plain; *c; c++)
+        if (iscntrl((unsigned char)*c)) *c = ' ';
+    return text_trim(plain);
+}
+
+/* The index kept under `key`, which is `next` if the key is new. */
+static size_t place_of(struct readings *readings, const char *key, size_t next) {
+    size_t *place = map_get(&readings->places, key);
+    if (!place) {
+        place = arena_alloc(readings->arena, 1, sizeof *place);
+        *place = next;
+        map_put(readings->arena, &readings->places, key, place);
+    }
+    return *place;
+}
+
+struct case_result *readings_case(struct readings *readings, const char *name) {
+    const char *id = plain_name(readings->arena, name);
+    size_t place = place_of(readings, id, readings->case_count);
+    if (place == readings->case_count) ARENA_PUSH(readings->arena, readings->cases, readings->case_count)->id = id;
+    return &readings->cases[place];
+}
+
+void readings_skip(struct readings *readings, const char *name, const char *format, ...) {
+    char reason[512];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(reason, sizeof reason, format, args);
+    va_end(args);
+    const char *line = arena_printf(readings->arena, "%.200s: %s", name, reason);
+    strings_push(readings->arena, &readings->skipped, plain_name(readings->arena, line));
+}
+
+static const char *fault_of(struct measure measure, double value) {
+    if (!isfinite(value)) return "is not a finite number";
+    if (fabs(value) > FIELD_LARGEST_NUMBER) return "is too large";
+    return text_equal(measure.name, "time") && value <= 0 ? "is not above zero" : NULL;
+}
+
+void readings_add(struct readings *readings, const char *name, struct measure measure, double value) {
+    struct arena *arena = readings->arena;
+    struct error err;
+    measure.name = plain_name(arena, measure.name);
+    if (!run_check_name(measure.name, "a metric's name", &err)) {
+        readings_skip(readings, name, "%s", err.cause);
+        return;
+    }
+    /* In a run file that name is kept for the wall time. */
+    if (text_equal(measure.name, "time") && (!text_equal(measure.unit, "s") || measure.higher_is_better))
+        measure.name = "time_counter";
+    const char *fault = fault_of(measure, value);
+    if (fault) {
+        readings_skip(readings, name, "%s %s", measure.name, fault);
+        return;
+    }
+    struct case_result *result = readings_case(readings, name);
+    size_t place = place_of(readings, arena_printf(arena, "%s\n%s", result->id, measure.name), result->metric_count);
+    if (place == result->metric_count)
+        *ARENA_PUSH(arena, result->metrics, result->metric_count) =
+            (struct metric){.name = measure.name, .unit = measure.unit, .higher_is_better = measure.higher_is_better};
+    struct metric *metric = &result->metrics[place];
+    *ARENA_PUSH(arena, metric->samples, metric->sample_count) = value;
+}
+
+void readings_fail(struct readings *readings, const char *name, enum case_status status, const char *message) {
+    struct case_result *result = readings_case(readings, name);
+    if (case_status_is_failure(result->status)) return;
+    result->status = status;
+    result->message = message && *message ? message : "no reason was given";
+}
+
+static void settle(struct arena *arena, struct case_result *result) {
+    if (result->status != CASE_OK && case_metric(result, "time")) {
+        const char *status = case_status_name(result->status);
+        strings_push(arena, &result->notes,
+                     arena_printf(arena, "a repetition is left out (%s): %s", status, result->message));
+        result->status = CASE_OK;
+        result->message = NULL;
+    }
+    if (result->status != CASE_OK) result->metric_count = 0;
+    for (size_t i = 0; i < result->metric_count; i++)
+        result->metrics[i].value = stats_median(result->metrics[i].samples, result->metrics[i].sample_count);
+}
+
+void readings_finish(struct readings *readings) {
+    size_t kept = 0;
+    for (size_t i = 0; i < readings->case_count; i++) {
+        struct case_result *result = &readings->cases[i];
+        struct error err;
+        settle(readings->arena, result);
+        if (!run_check_name(result->id, "the name", &err))
+            readings_skip(readings, arena_printf(readings->arena, "benchmark %zu", i + 1), "%s", err.cause);
+        else if (result->status != CASE_OK || result->metric_count)
+            readings->cases[kept++] = *result;
+    }
+    readings->case_count = kept;
+}
+
+static bool is_one_of(const char *word, size_t length, const char *words) {
+    for (size_t size; *words; words += size + (words[size] == ' ')) {
+        size = strcspn(words, " ");
+        if (size == length && strncasecmp(word, words, size) == 0) return true;
+    }
+    return false;
+}
+
+double unit_seconds(const char *unit) {
+    static const struct {
+        const char *spellings;
+        double seconds;
+    } units[] = {
+        {"ps picosecond picoseconds", 1e-12},
+        {"ns nsec nanosecond nanoseconds", 1e-9},
+        {"us \xc2\xb5s \xce\xbcs usec microsecond microseconds", 1e-6},
+        {"ms msec millisecond milliseconds", 1e-3},
+        {"s sec secs second seconds", 1},
+        {"min minute minutes", 60},
+    };
+    unit += strspn(unit, " ");
+    size_t length = strcspn(unit, " /");
+    const char *per = unit + length + strspn(unit + length, " /");
+    if (*per && !is_one_of(per, strcspn(per, " "), "iter iteration op call run")) return 0;
+    for (size_t i = 0; i < ARRAY_LEN(units); i++)
+        if (is_one_of(unit, length, units[i].spellings)) return units[i].seconds;
+    return 0;
+}
+
+bool unit_is_rate(const char *unit) {
+    static const char *const parts[] = {"per_sec", "per sec", "per-sec", "persec", "flops", "throughput", "bandwidth"};
+    const char *slash = strrchr(unit, '/');
+    if (slash) return unit_seconds(slash + 1) > 0;
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
+        if (strcasestr(unit, parts[i])) return true;
+    return is_one_of(unit, strlen(unit), "hz fps qps rps tps iops mips gops tops bps kbps mbps gbps");
+}

@@ -1,0 +1,36 @@
+/* Gathers the numbers in another tool's output into cases. Repeated readings of a metric become its samples. */
+#pragma once
+
+#include "base/map.h"
+#include "results/runfile/run.h"
+
+/* Starts as {.arena = ...}. */
+struct readings {
+    struct arena *arena;
+    struct case_result *cases; /* in order of first mention; complete after readings_finish() */
+    size_t case_count;
+    struct strings skipped; /* what was left out and why, as "name: reason" */
+    struct map places;      /* of cases and metrics, by name */
+};
+
+struct measure {
+    const char *name, *unit;
+    bool higher_is_better;
+};
+
+#define WALL_TIME ((struct measure){"time", "s", false})
+
+/* Finds or adds a case. The pointer holds until the next case is added. */
+struct case_result *readings_case(struct readings *readings, const char *name);
+/* Adds a sample. One that is not finite, or a wall time that is not above zero, is listed as skipped. */
+void readings_add(struct readings *readings, const char *name, struct measure measure, double value);
+/* The case takes this status, or only a note if it also has a valid time. */
+void readings_fail(struct readings *readings, const char *name, enum case_status status, const char *message);
+void readings_skip(struct readings *readings, const char *name, const char *format, ...) PRINTF_LIKE(3);
+/* Takes the medians, and drops the cases of which nothing is known. */
+void readings_finish(struct readings *readings);
+
+/* The length in seconds of a unit such as "ms", "µs" or "ns/iter". 0 if it is no unit of time. */
+double unit_seconds(const char *unit);
+/* Whether a unit, or the name of a counter, speaks of work in a given time: "ops/sec", "GFLOPS". */
+bool unit_is_rate(const char *unit);
