@@ -4,7 +4,14 @@
 #include "cli/options.h"
 #include "harness/workflow/session.h"
 
+struct trace_options {
+    const char *name, *design, *events, *listing, *perfetto, *invocations, *device, *macs, *type;
+    bool elementwise;
+    struct strings reads, writes;
+};
+
 struct settings {
+    struct trace_options trace;
     struct run_options run;
     const char *base, *head, *revision;
     bool again;
@@ -15,6 +22,7 @@ bool command_history(struct cli_call *call, struct error *err);
 bool command_compare(struct cli_call *call, struct error *err);
 bool command_bisect(struct cli_call *call, struct error *err);
 bool command_profile(struct cli_call *call, struct error *err);
+bool command_trace(struct cli_call *call, struct error *err);
 bool command_flush(struct cli_call *call, struct error *err);
 bool command_list(struct cli_call *call, struct error *err);
 bool command_new(struct cli_call *call, struct error *err);

@@ -8,7 +8,7 @@
 /* The time that counters or a baseline get, beside 1 for the case's own measurement. */
 static const double EXTRA_WEIGHT = 0.5;
 
-static struct run begin_run(const struct revision *revision) {
+struct run run_begin(const struct revision *revision) {
     struct arena *arena = revision->arena;
     const struct session *session = revision->session;
     struct environment environment = environment_read(arena, &session->lab.topology, "");
@@ -100,7 +100,7 @@ bool run_measure(struct run *run, const struct revision *revision, const struct 
     struct table table = plan_table(revision);
     double start = clock_now();
     bool ok = true;
-    *run = begin_run(revision);
+    *run = run_begin(revision);
     table.against = method ? method->against : NULL;
     table_print_header(&table);
     for (size_t i = 0; ok && i < revision->task_count; i++) {

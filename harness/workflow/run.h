@@ -12,6 +12,8 @@ struct method {
     void *context;
 };
 
+/* A run of the revision that starts now, with no case yet. */
+struct run run_begin(const struct revision *revision);
 /* Measures the revision's tasks during the session's turn, each by itself if `method` is NULL.
  * Whatever has finished is in `run` even on failure. */
 bool run_measure(struct run *run, const struct revision *revision, const struct method *method, struct error *err);

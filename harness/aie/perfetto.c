@@ -1,0 +1,174 @@
+/* Chrome's trace format as mlir-aie writes it: a process for each unit, a thread for each slot, and cycles as `ts`. */
+#include "base/json.h"
+#include "base/map.h"
+#include "harness/aie/names.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+
+enum { TRACK_LIMIT = 64 };
+
+struct reader {
+    struct arena *arena;
+    struct map by_pid;
+    struct aie_stream *streams[AIE_STREAM_LIMIT];
+    size_t count;
+    struct map names; /* as written -> as we spell it */
+};
+
+/* A member that is absent counts as 0, unless it is `needed`. */
+static bool read_whole(uint64_t *number, const json_t *event, const char *key, bool needed, double most,
+                       struct error *err) {
+    const json_t *member = json_object_get(event, key);
+    double value = json_number_value(member);
+    if (((member || needed) && !json_is_number(member)) || value < 0 || value > most ||
+        (double)(uint64_t)value != value)
+        return fail(err, ERR_INPUT, "\"%s\" must be a whole number from 0 to %.0f", key, most);
+    *number = (uint64_t)value;
+    return true;
+}
+
+static bool find_stream(struct reader *reader, struct aie_stream **stream, const json_t *event, struct error *err) {
+    uint64_t pid = 0;
+    char key[24];
+    if (!read_whole(&pid, event, "pid", false, INT_MAX, err)) return false;
+    snprintf(key, sizeof key, "%" PRIu64, pid);
+    *stream = map_get(&reader->by_pid, key);
+    if (*stream) return true;
+    if (reader->count == AIE_STREAM_LIMIT) return fail(err, ERR_INPUT, "more than %d processes", AIE_STREAM_LIMIT);
+    *stream = reader->streams[reader->count++] = arena_alloc(reader->arena, 1, sizeof **stream);
+    **stream = (struct aie_stream){.unit = AIE_CORE, .row = -1, .column = (int)pid};
+    map_put(reader->arena, &reader->by_pid, key, *stream);
+    return true;
+}
+
+static bool find_track(struct reader *reader, struct aie_track **track, struct aie_stream *stream, const json_t *event,
+                       const char *written, struct error *err) {
+    uint64_t slot = 0;
+    if (!written || !*written) return fail(err, ERR_INPUT, "it has no name");
+    if (!read_whole(&slot, event, "tid", false, INT_MAX, err)) return false;
+    char *name = map_get(&reader->names, written);
+    if (!name) map_put(reader->arena, &reader->names, written, name = aie_event_spelling(reader->arena, written));
+    for (size_t i = 0; i < stream->track_count; i++) {
+        *track = &stream->tracks[i];
+        if ((*track)->slot == slot && text_equal((*track)->name, name)) return true;
+    }
+    if (stream->track_count == TRACK_LIMIT)
+        return fail(err, ERR_INPUT, "more than %d kinds of event in one process; a tile has eight", TRACK_LIMIT);
+    *track = ARENA_PUSH(reader->arena, stream->tracks, stream->track_count);
+    **track = (struct aie_track){.name = name, .slot = (unsigned)slot};
+    return true;
+}
+
+static void name_stream(struct aie_stream *stream, const char *name) {
+    const char *tile = strstr(name, "tile"), *digits = tile ? strpbrk(tile, "0123456789") : NULL;
+    for (enum aie_unit unit = 0; unit < AIE_UNIT_COUNT; unit++)
+        if (text_starts(name, aie_unit_name(unit))) stream->unit = unit;
+    char *comma = NULL;
+    long row = digits ? strtol(digits, &comma, 10) : -1,
+         column = comma && *comma == ',' ? strtol(comma + 1, NULL, 10) : -1;
+    if (row < 0 || row > SHRT_MAX || column < 0 || column > SHRT_MAX) return;
+    stream->row = (int)row;
+    stream->column = (int)column;
+}
+
+static bool read_edge(struct reader *reader, struct aie_track *track, const json_t *event, char phase,
+                      struct error *err) {
+    uint64_t time = 0, duration = 0;
+    if (!read_whole(&time, event, "ts", true, 0x1p53, err) || !read_whole(&duration, event, "dur", false, 0x1p53, err))
+        return false;
+    struct aie_span *last = track->count ? &track->spans[track->count - 1] : NULL;
+    if (last && time < (last->end == AIE_STILL_ACTIVE ? last->begin : last->end))
+        return fail(err, ERR_INPUT, "%s goes back in time, to cycle %" PRIu64, track->name, time);
+    if (phase != 'E')
+        *ARENA_PUSH(reader->arena, track->spans, track->count) =
+            (struct aie_span){time, phase == 'X' ? time + duration : AIE_STILL_ACTIVE};
+    else if (last && last->end == AIE_STILL_ACTIVE)
+        last->end = time;
+    return true;
+}
+
+static bool read_event(struct reader *reader, const json_t *event, struct error *err) {
+    const char *phase = json_get_text(event, "ph"), *name = json_get_text(event, "name");
+    const char *label = json_get_text(json_object_get(event, "args"), "name");
+    struct aie_stream *stream = NULL;
+    struct aie_track *track = NULL;
+    if (!phase) return fail(err, ERR_INPUT, "it has no \"ph\", so this is no Perfetto trace");
+    if (strlen(phase) != 1 || !strchr("MBEX", *phase)) return true;
+    if (!find_stream(reader, &stream, event, err)) return false;
+    if (*phase != 'M')
+        return find_track(reader, &track, stream, event, name, err) && read_edge(reader, track, event, *phase, err);
+    if (!name || !label) return true;
+    if (text_equal(name, "process_name")) name_stream(stream, label);
+    return !text_equal(name, "thread_name") || find_track(reader, &track, stream, event, label, err);
+}
+
+bool aie_perfetto_parse(struct arena *arena, struct aie_trace *trace, const char *data, size_t length,
+                        const char *origin, struct error *err) {
+    struct arena scratch = {0};
+    struct reader *reader = arena_alloc(arena, 1, sizeof *reader);
+    json_t *root = NULL;
+    *trace = (struct aie_trace){0};
+    reader->arena = arena;
+    bool ok = json_parse_foreign(&scratch, &root, data, length, origin, err);
+    const json_t *events = json_is_object(root) ? json_object_get(root, "traceEvents") : root;
+    ok = ok && (json_array_size(events) || fail(err, ERR_INPUT, "%s holds no list of trace events", origin));
+    for (size_t i = 0; ok && i < json_array_size(events); i++)
+        ok = read_event(reader, json_array_get(events, i), err) ||
+             fail(err, ERR_INPUT, "%s: event %zu: %s", origin, i + 1, err->cause);
+    for (size_t i = 0; i < reader->count; i++) *ARENA_PUSH(arena, trace->streams, trace->count) = *reader->streams[i];
+    arena_free(&scratch);
+    return ok;
+}
+
+static const char *quoted(struct arena *arena, const char *text) {
+    return arena_own(arena, json_dumps(json_own(arena, json_text(text)), JSON_ENCODE_ANY), free);
+}
+
+/* Edge 2n of a track is the beginning of its span n, and 2n + 1 the end. */
+static uint64_t edge_time(const struct aie_track *track, size_t edge) {
+    if (edge >= 2 * track->count) return AIE_STILL_ACTIVE;
+    return edge % 2 ? track->spans[edge / 2].end : track->spans[edge / 2].begin;
+}
+
+/* In order of time, and ends before beginnings: mlir-aie's own tools go by the order in the file. */
+static void format_edges(struct arena *arena, struct text *text, const struct aie_stream *stream, size_t pid) {
+    size_t *edges = arena_alloc(arena, stream->track_count, sizeof *edges);
+    const char **names = arena_alloc(arena, stream->track_count, sizeof *names);
+    for (size_t i = 0; i < stream->track_count; i++) names[i] = quoted(arena, stream->tracks[i].name);
+    for (;;) {
+        size_t next = 0;
+        uint64_t time = AIE_STILL_ACTIVE;
+        for (size_t i = 0; i < stream->track_count; i++) {
+            if (edges[i] % 2 && edge_time(&stream->tracks[i], edges[i]) == AIE_STILL_ACTIVE) edges[i]++;
+            uint64_t own = edge_time(&stream->tracks[i], edges[i]);
+            if (own > time || (own == time && edges[i] % 2 <= edges[next] % 2)) continue;
+            next = i;
+            time = own;
+        }
+        if (time == AIE_STILL_ACTIVE) return;
+        text_printf(text,
+                    ",\n{\"name\": %s, \"ts\": %" PRIu64 ", \"ph\": \"%c\", \"pid\": %zu, \"tid\": %u, \"args\": {}}",
+                    names[next], time, edges[next] % 2 ? 'E' : 'B', pid, stream->tracks[next].slot);
+        edges[next]++;
+    }
+}
+
+char *aie_perfetto_format(struct arena *arena, const struct aie_trace *trace) {
+    struct text text = {0};
+    text_printf(&text, "[");
+    for (size_t pid = 0; pid < trace->count; pid++) {
+        const struct aie_stream *stream = &trace->streams[pid];
+        text_printf(&text, "%s{\"name\": \"process_name\", \"ph\": \"M\", \"pid\": %zu, \"args\": {\"name\": \"%s\"}}",
+                    pid ? ",\n" : "", pid, aie_stream_name(arena, stream));
+        for (size_t i = 0; i < stream->track_count; i++)
+            text_printf(
+                &text,
+                ",\n{\"name\": \"thread_name\", \"ph\": \"M\", \"pid\": %zu, \"tid\": %u, \"args\": {\"name\": %s}}",
+                pid, stream->tracks[i].slot, quoted(arena, stream->tracks[i].name));
+    }
+    for (size_t pid = 0; pid < trace->count; pid++) format_edges(arena, &text, &trace->streams[pid], pid);
+    text_printf(&text, "]\n");
+    return text_finish(&text, arena);
+}
