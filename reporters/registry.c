@@ -5,11 +5,12 @@
 #include <errno.h>
 #include <unistd.h>
 
-extern const struct reporter store_reporter, json_reporter, gbench_reporter, summary_reporter, upload_reporter;
+extern const struct reporter store_reporter, json_reporter, gbench_reporter, documents_reporter, summary_reporter,
+    upload_reporter;
 
 /* Disk before network. */
-static const struct reporter *const reporters[] = {&store_reporter, &json_reporter, &gbench_reporter, &summary_reporter,
-                                                   &upload_reporter};
+static const struct reporter *const reporters[] = {&store_reporter,     &json_reporter,    &gbench_reporter,
+                                                   &documents_reporter, &summary_reporter, &upload_reporter};
 
 bool reporters_check(const struct report_options *options, struct error *err) {
     for (size_t i = 0; i < ARRAY_LEN(reporters); i++)
@@ -33,8 +34,9 @@ bool reporters_write(const struct report_options *options, const struct run *run
 }
 
 FILE *report_stream(const struct report_options *options) {
-    bool taken = (options->json && text_equal(options->json, "-")) ||
-                 (options->gbench_json && text_equal(options->gbench_json, "-"));
+    struct arena arena = {0};
+    bool taken = strings_contain(report_paths(&arena, options), "-");
+    arena_free(&arena);
     return taken ? stderr : stdout;
 }
 

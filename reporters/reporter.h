@@ -1,12 +1,14 @@
-/* The outputs of a run. To add one, write a file here, and name it in registry.c and in CMakeLists.txt. */
+/* The outputs of a run. To add one, write a file here and name it in registry.c, or in documents.c. */
 #pragma once
 
-#include "results/runfile/run.h"
+#include "reporters/report.h"
 
 struct report_options {
     const char *data;
     const char *json; /* a file, or "-" */
     const char *gbench_json;
+    const char *markdown, *html, *junit, *csv;
+    bool strict;        /* as in standing_fails() */
     bool unstored;      /* the run is a comparison, which is no part of a history */
     const char *upload; /* a collector's URL */
     const char *token;
@@ -27,6 +29,12 @@ bool reporters_write(const struct report_options *options, const struct run *run
 /* Uploads all that is in the spool, if the options name a collector. */
 bool reporters_flush(const struct report_options *options, struct error *err);
 
+/* Those of the outputs that need no run: Markdown, HTML, JUnit and CSV. */
+bool documents_check(const struct report_options *options, struct error *err);
+bool documents_write(const struct report_options *options, const struct report *report, struct error *err);
+
+/* Every output file that the options name. */
+struct strings report_paths(struct arena *arena, const struct report_options *options);
 /* Where text for people goes: standard output, unless a file does. */
 FILE *report_stream(const struct report_options *options);
 /* For an option that names an output file. Both take "-" for standard output. */

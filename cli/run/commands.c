@@ -1,5 +1,6 @@
 #include "cli/run/commands.h"
 
+#include "base/git.h"
 #include "base/interrupt.h"
 #include "harness/workflow/anchored.h"
 #include "harness/workflow/bisect.h"
@@ -7,12 +8,14 @@
 #include "harness/workflow/history.h"
 #include "harness/workflow/profile.h"
 #include "reporters/upload.h"
+#include "reporters/waivers.h"
 
 #include <stdlib.h>
 
 static struct run_options options_of(const struct cli_call *call, double default_time) {
     struct run_options options = ((const struct settings *)call->settings)->run;
     if (options.time <= 0) options.time = default_time;
+    options.report.strict = options.strict;
     return options;
 }
 
@@ -21,6 +24,14 @@ static bool open_session(struct session **session, struct cli_call *call, struct
                          struct strings suites, struct error *err) {
     *session = arena_alloc(call->arena, 1, sizeof **session);
     return session_open(*session, call->arena, &options, suites, err);
+}
+
+/* Before anything is built, and even if nothing gets slower, so that a mistake in the file is not merged. */
+static bool check_waivers(const struct session *session, const char *head, struct error *err) {
+    struct waivers waivers;
+    const char *commit = NULL;
+    return !session->root || ((!head || git_resolve(session->arena, &commit, session->root, head, err)) &&
+                              waivers_load(session->arena, &waivers, session->root, commit, err));
 }
 
 static struct strings operands_from(const struct cli_call *call, size_t first) {
@@ -37,7 +48,7 @@ bool command_measure(struct cli_call *call, struct error *err) {
     /* A mistake in a suite should show at once, before a folder is made or the machine is waited for. */
     return suites_check(call->operands, err) &&
            open_session(&session, call, options_of(call, DEFAULT_TIME), call->operands, err) &&
-           anchored_run_working_tree(session, err) && conclude(call, session);
+           check_waivers(session, NULL, err) && anchored_run_working_tree(session, err) && conclude(call, session);
 }
 
 bool command_history(struct cli_call *call, struct error *err) {
@@ -49,8 +60,11 @@ bool command_history(struct cli_call *call, struct error *err) {
 
 bool command_compare(struct cli_call *call, struct error *err) {
     const struct settings *settings = call->settings;
-    struct compared base = {call->operands, settings->base}, head = {call->operands, settings->head};
-    if (!settings->base) {
+    struct compared base = {call->operands, settings->base ? settings->base : settings->merge_base,
+                            .at_merge_base = settings->merge_base != NULL};
+    struct compared head = {call->operands, .revision = settings->head};
+    if (settings->base && settings->merge_base) return fail(err, ERR_INPUT, "give --base or --merge-base, not both");
+    if (!base.revision) {
         if (call->operands.count != 2 || settings->head) {
             error_set(err, ERR_INPUT, "compare needs two suites, or --base REV");
             return fail_hint(err, "bench-run compare BASE_SUITE HEAD_SUITE, or bench-run compare SUITE --base main");
@@ -62,8 +76,8 @@ bool command_compare(struct cli_call *call, struct error *err) {
     struct session *session = NULL;
     options.report.unstored = true;
     return (settings->head || suites_check(call->operands, err)) &&
-           open_session(&session, call, options, head.suites, err) && compare_run(session, base, head, err) &&
-           conclude(call, session);
+           open_session(&session, call, options, head.suites, err) && check_waivers(session, settings->head, err) &&
+           compare_run(session, base, head, err) && conclude(call, session);
 }
 
 bool command_bisect(struct cli_call *call, struct error *err) {

@@ -13,7 +13,7 @@ struct trace_options {
 struct settings {
     struct trace_options trace;
     struct run_options run;
-    const char *base, *head, *revision;
+    const char *base, *merge_base, *head, *revision;
     bool again;
 };
 

@@ -11,11 +11,16 @@ static const struct cli_option options[] = {
      "the most wall time for a case (default: 1s; compare and bisect: 10s)"},
     {"threshold", OPTION_TEXT, AT(run.threshold), "PERCENT", "0.5%", "a smaller change counts as the same"},
     {"base", OPTION_TEXT, AT(base), "REV", NULL, "compare with this commit"},
+    {"merge-base", OPTION_TEXT, AT(merge_base), "REV", NULL, "compare with the commit where the head left this branch"},
     {"head", OPTION_TEXT, AT(head), "REV", NULL, "the commit to judge (default: the working tree)"},
     {"rev", OPTION_TEXT, AT(revision), "REV", NULL, "the commit to profile (default: the working tree)"},
     {"json", OPTION_TEXT, AT(run.report.json), "FILE", NULL, "also write the run file; - is standard output"},
     {"gbench-json", OPTION_TEXT, AT(run.report.gbench_json), "FILE", NULL,
      "also write what Google Benchmark's compare.py reads"},
+    {"markdown", OPTION_TEXT, AT(run.report.markdown), "FILE", NULL, "also write a comment for a pull request"},
+    {"html", OPTION_TEXT, AT(run.report.html), "FILE", NULL, "also write a page that stands alone"},
+    {"junit", OPTION_TEXT, AT(run.report.junit), "FILE", NULL, "also write a JUnit test report"},
+    {"csv", OPTION_TEXT, AT(run.report.csv), "FILE", NULL, "also write a table of every metric"},
     {"upload", OPTION_TEXT, AT(run.report.upload), "URL", NULL,
      "send runs to this collector, with the token in BENCH_TOKEN"},
     {"repo", OPTION_TEXT, AT(run.repo), "DIR", NULL, "the repository under test (default: the suite's)"},
@@ -50,7 +55,8 @@ static const struct cli_option options[] = {
 };
 
 static const struct cli_command commands[] = {
-    {"", "SUITE...", 1, SIZE_MAX, "Measure suites", MEASURING "json gbench-json upload prepared branch engine",
+    {"", "SUITE...", 1, SIZE_MAX, "Measure suites",
+     MEASURING "json markdown html junit csv gbench-json upload prepared branch engine",
      "bench-run new c my-suite && bench-run my-suite\n"
      "bench-run suites/tvm --filter '*/matmul*/n=256' --time 3s\n"
      "bench-run suites/tvm --upload http://127.0.0.1:8080\n"
@@ -58,8 +64,10 @@ static const struct cli_command commands[] = {
      "bench-run history HEAD~10..HEAD suites/tvm",
      command_measure},
     {"compare", "BASE_SUITE HEAD_SUITE | SUITE... --base REV", 1, SIZE_MAX,
-     "Judge two suites or two revisions against each other, in pairs", MEASURING "json prepared base head",
+     "Judge two suites or two revisions against each other, in pairs",
+     MEASURING "json markdown html junit csv prepared base merge-base head",
      "bench-run compare suites/tvm --base main\n"
+     "bench-run compare suites/tvm --merge-base origin/main --markdown comment.md\n"
      "bench-run compare suites/tvm --base v1.0 --head v1.1 --threshold 2%\n"
      "bench-run compare old-suite new-suite --time 2s --json -",
      command_compare},

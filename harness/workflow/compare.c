@@ -2,6 +2,7 @@
 
 #include "harness/measure/result.h"
 #include "harness/workflow/run.h"
+#include "reporters/merge_base.h"
 
 struct base_case {
     const struct bench_case *bench;
@@ -136,13 +137,28 @@ static bool share_filters(struct session *session, struct compared base, struct 
     return true;
 }
 
+/* A branch that has moved on would have its own changes laid on the head, reversed. */
+static bool settle_base(struct session *session, struct compared *base, const char *head, struct error *err) {
+    struct arena *arena = session->arena;
+    const char *tip = NULL, *head_id = NULL, *fork = NULL;
+    if (!session_needs_repository(session, err)) return false;
+    if (base->at_merge_base) return merge_base_find(arena, &base->revision, session->root, base->revision, head, err);
+    struct error none;
+    if (merge_base_find(arena, &fork, session->root, base->revision, head, &none) &&
+        git_resolve(arena, &tip, session->root, base->revision, &none) &&
+        git_resolve(arena, &head_id, session->root, head, &none) && !text_equal(fork, tip) &&
+        !text_equal(fork, head_id))
+        progress_say(&session->progress,
+                     "note: %s has commits that %s lacks; --merge-base %s would judge only the head's own changes",
+                     base->revision, head, base->revision);
+    return true;
+}
+
 static bool compare(struct comparing *comparing, struct run *run, struct compared base, struct compared head,
                     struct error *err) {
     struct session *session = comparing->session;
-    const char *unused = NULL;
     if (comparing->by_kernel && !share_filters(session, base, head, err)) return false;
-    if (head.revision && session->root && !git_resolve(session->arena, &unused, session->root, head.revision, err))
-        return false;
+    if (base.revision && !settle_base(session, &base, head.revision ? head.revision : "HEAD", err)) return false;
     if (!open_base(&comparing->base, session, base, err) || !build_base(comparing, err) ||
         !open_side(&comparing->head, session, head, err))
         return false;

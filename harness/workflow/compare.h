@@ -6,6 +6,7 @@
 struct compared {
     struct strings suites;
     const char *revision; /* as the user typed it; NULL for the working tree */
+    bool at_merge_base;   /* of that revision and the head */
 };
 
 bool compare_run(struct session *session, struct compared base, struct compared head, struct error *err);

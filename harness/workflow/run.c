@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "harness/measure/result.h"
 #include "reporters/console.h"
+#include "reporters/waivers.h"
 #include "targets/environment.h"
 
 /* The time that counters or a baseline get, beside 1 for the case's own measurement. */
@@ -77,10 +78,14 @@ static bool measure_task(struct arena *arena, struct case_result *result, struct
     return ok;
 }
 
-static bool fails_run(const struct case_result *result, bool strict) {
-    enum verdict verdict = result->comparison ? result->comparison->verdict : VERDICT_SAME;
-    if (case_status_is_failure(result->status) || verdict == VERDICT_SLOWER) return true;
-    return strict && (result->status != CASE_OK || verdict == VERDICT_INCONCLUSIVE || verdict == VERDICT_INCOMPARABLE);
+/* The file is read once a case needs it. A past commit's mistake in it must not end a history. */
+static void waive(struct waivers *waivers, const struct revision *revision, struct case_result *result) {
+    struct session *session = revision->session;
+    const char *commit = strings_contain(revision->tree.edits, WAIVER_FILE) ? NULL : revision->commit.id;
+    struct error err;
+    if (!waivers->arena && !waivers_load(revision->arena, waivers, revision->tree.root, commit, &err))
+        progress_say(&session->progress, "warning: no waiver counts: %s", err.cause);
+    waivers_apply(waivers, revision->arena, result, session->options.machine);
 }
 
 static struct table plan_table(const struct revision *revision) {
@@ -98,6 +103,7 @@ static struct table plan_table(const struct revision *revision) {
 bool run_measure(struct run *run, const struct revision *revision, const struct method *method, struct error *err) {
     struct session *session = revision->session;
     struct table table = plan_table(revision);
+    struct waivers waivers = {0};
     double start = clock_now();
     bool ok = true;
     *run = run_begin(revision);
@@ -107,9 +113,10 @@ bool run_measure(struct run *run, const struct revision *revision, const struct 
         struct case_result result;
         ok = measure_task(revision->arena, &result, session, revision->tasks[i], method, err);
         if (!ok) break;
+        if (standing_of(&result) == STANDING_SLOWER) waive(&waivers, revision, &result);
         *ARENA_PUSH(revision->arena, run->cases, run->case_count) = result;
         table_print_row(&table, &result);
-        session->failed |= fails_run(&result, session->options.strict);
+        session->failed |= standing_fails(standing_of(&result), session->options.strict);
     }
     run->interrupted = !ok;
     run->duration = clock_now() - start;

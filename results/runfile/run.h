@@ -41,6 +41,7 @@ struct comparison {
     const char *base_commit, *base_artifact, *base_case;
     /* For a change against an anchor: "step", "drift" or "suite", and the last commit known not to have it. */
     const char *change_kind, *change_from;
+    const char *waiver; /* why a slowdown was intended, if a waiver covers it */
     const char *metric; /* NULL stands for time */
     bool higher_is_better;
 };

@@ -28,6 +28,7 @@ static json_t *comparison_json(const struct comparison *comparison) {
     if (comparison->pairs) json_object_set_new(object, "detectable", json_real(comparison->detectable));
     if (comparison->same_code) json_object_set_new(object, "same_code", json_true());
     json_set_text(object, "reason", comparison->reason);
+    json_set_text(object, "waiver", comparison->waiver);
     json_set_text(base, "commit", comparison->base_commit);
     json_set_text(base, "artifact", comparison->base_artifact);
     json_set_text(base, "case", comparison->base_case);

@@ -1,0 +1,70 @@
+/* --csv: a line for each metric of each case, as in RFC 4180. A number that was not measured is an empty field. */
+#include "reporters/report.h"
+
+#include <math.h>
+
+static const char HEADER[] = "project,machine,commit,case,status,metric,value,unit,better,samples,"
+                             "verdict,ratio,low,high,base_commit,waiver,notes\r\n";
+
+/* A spreadsheet would run text that starts like a formula, quoted or not. An apostrophe keeps it text. */
+static void put_text(struct text *out, struct arena *arena, const char *text) {
+    text = text_clean(arena, text ? text : "");
+    const char *first = text + strspn(text, " \t\n");
+    if (*text) text_printf(out, "\"%s", *first && strchr("=+-@", *first) ? "'" : "");
+    for (const char *at = text; *at; at++) text_append(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+    text_printf(out, "%s,", *text ? "\"" : "");
+}
+
+static void put_number(struct text *out, double number) {
+    if (!isnan(number)) text_printf(out, "%.15g", number);
+    text_append(out, ",", 1);
+}
+
+/* As in the run file, ratios are the metric's own. */
+static void put_comparison(struct text *out, struct arena *arena, const struct comparison *comparison) {
+    double ratio = NAN, low = NAN, high = NAN;
+    if (comparison_has_ratio(comparison)) ratio = 1 + comparison_change(comparison, comparison->ratio);
+    if (comparison_has_ratio(comparison) && comparison->low > 0) {
+        low = 1 + comparison_change(comparison, comparison->low);
+        high = 1 + comparison_change(comparison, comparison->high);
+    }
+    put_text(out, arena, comparison ? verdict_name(comparison->verdict) : NULL);
+    put_number(out, ratio);
+    put_number(out, fmin(low, high));
+    put_number(out, fmax(low, high));
+    put_text(out, arena, comparison ? comparison->base_commit : NULL);
+}
+
+static void put_line(struct text *out, const struct report *report, const struct report_row *row,
+                     const struct metric *metric) {
+    struct arena scratch = {0}, *arena = &scratch;
+    const struct case_result *result = row->result;
+    const struct comparison *comparison = metric == row->metric ? result->comparison : NULL;
+    put_text(out, arena, report->project);
+    put_text(out, arena, row->machine);
+    put_text(out, arena, report->commit.id);
+    put_text(out, arena, result->id);
+    put_text(out, arena, row->standing == STANDING_VANISHED ? "vanished" : case_status_name(result->status));
+    put_text(out, arena, metric ? metric->name : NULL);
+    put_number(out, metric ? metric->value : NAN);
+    put_text(out, arena, metric ? metric->unit : NULL);
+    put_text(out, arena, !metric ? NULL : metric->higher_is_better ? "higher" : "lower");
+    put_number(out, metric && metric->sample_count ? (double)metric->sample_count : NAN);
+    put_comparison(out, arena, comparison);
+    put_text(out, arena, comparison ? comparison->waiver : NULL);
+    put_text(out, arena, metric == row->metric ? strings_join(arena, row_remarks(arena, row), "; ") : NULL);
+    out->length--; /* the last comma */
+    text_printf(out, "\r\n");
+    arena_free(arena);
+}
+
+const char *report_csv(const struct report *report) {
+    struct text out = {0};
+    text_printf(&out, "%s", HEADER);
+    for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++) {
+        put_line(&out, report, row, row->metric);
+        for (size_t i = 0; i < row->result->metric_count; i++)
+            if (&row->result->metrics[i] != row->metric) put_line(&out, report, row, &row->result->metrics[i]);
+    }
+    return text_finish(&out, report->arena);
+}

@@ -1,0 +1,47 @@
+#include "reporters/gate.h"
+
+enum standing standing_of(const struct case_result *result) {
+    static const enum standing by_verdict[VERDICT_COUNT] = {
+        [VERDICT_SAME] = STANDING_SAME,
+        [VERDICT_SLOWER] = STANDING_SLOWER,
+        [VERDICT_FASTER] = STANDING_FASTER,
+        [VERDICT_INCONCLUSIVE] = STANDING_INCONCLUSIVE,
+        [VERDICT_INCOMPARABLE] = STANDING_INCOMPARABLE,
+    };
+    if (result->status != CASE_OK) return case_status_is_failure(result->status) ? STANDING_FAILED : STANDING_SKIPPED;
+    if (!result->comparison) return STANDING_MEASURED;
+    enum standing standing = by_verdict[result->comparison->verdict];
+    return standing == STANDING_SLOWER && result->comparison->waiver ? STANDING_WAIVED : standing;
+}
+
+const char *standing_name(enum standing standing) {
+    static const char *const names[STANDING_COUNT] = {
+        [STANDING_FAILED] = "failed",
+        [STANDING_SLOWER] = "slower",
+        [STANDING_WAIVED] = "waived",
+        [STANDING_VANISHED] = "vanished",
+        [STANDING_INCOMPARABLE] = "incomparable",
+        [STANDING_INCONCLUSIVE] = "inconclusive",
+        [STANDING_SKIPPED] = "skipped",
+        [STANDING_FASTER] = "faster",
+        [STANDING_SAME] = "same",
+        [STANDING_MEASURED] = "measured",
+    };
+    return names[standing];
+}
+
+bool standing_fails(enum standing standing, bool strict) {
+    return standing <= STANDING_SLOWER || (strict && standing >= STANDING_VANISHED && standing <= STANDING_SKIPPED);
+}
+
+bool comparison_has_ratio(const struct comparison *comparison) {
+    return comparison && comparison->verdict != VERDICT_INCOMPARABLE && comparison->ratio > 0;
+}
+
+double comparison_change(const struct comparison *comparison, double cost) {
+    return (comparison->higher_is_better ? 1 / cost : cost) - 1;
+}
+
+const char *comparison_metric(const struct comparison *comparison) {
+    return comparison->metric ? comparison->metric : "time";
+}

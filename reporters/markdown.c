@@ -1,0 +1,139 @@
+/* --markdown: a comment for a pull request. Users' text stands only in code spans and blocks. */
+#include "base/markup.h"
+#include "reporters/report.h"
+#include "reporters/waivers.h"
+
+/* GitHub refuses a comment of more than 65,536 characters. The difference is for the last lines of each section, and
+ * for a line that the user adds. */
+enum { SIZE_LIMIT = 60000, LONGEST_MESSAGE = 1500, LONGEST_ADVICE = 6000 };
+
+/* A section's text, whose rows may be dropped from the end. */
+struct part {
+    const char *head;
+    struct strings rows;
+    size_t size;
+};
+
+static void put_cell(struct text *out, const char *markdown) {
+    text_append(out, " ", 1);
+    for (; *markdown; markdown++) {
+        if (*markdown == '|') text_append(out, "\\", 1);
+        text_append(out, markdown, 1);
+    }
+    text_append(out, " |", 2);
+}
+
+static void put_code(struct text *out, struct arena *arena, const char *text) {
+    put_cell(out, *text ? markup_code(arena, text) : "");
+}
+
+static const char *table_head(const struct report *report, const struct report_section *section) {
+    const struct {
+        bool shown;
+        const char *name, *rule;
+    } columns[] = {
+        {true, "Case", ":--"},
+        {report->machines.count > 1, "Machine", ":--"},
+        {report->names_metrics && section->has_values, "Metric", ":--"},
+        {section->has_changes, "Change", "--:"},
+        {section->has_changes, "Interval", ":--"},
+        {section->has_values, report->names_metrics ? "Value" : "Time", "--:"},
+        {section->has_baselines, "Over baseline", "--:"},
+        {section->has_remarks, "Notes", ":--"},
+    };
+    struct text names = {0}, rules = {0};
+    for (size_t i = 0; i < ARRAY_LEN(columns); i++) {
+        if (!columns[i].shown) continue;
+        put_cell(&names, columns[i].name);
+        put_cell(&rules, columns[i].rule);
+    }
+    return arena_printf(report->arena, "|%s\n|%s\n", text_finish(&names, report->arena),
+                        text_finish(&rules, report->arena));
+}
+
+static const char *table_row(const struct report *report, const struct report_section *section,
+                             const struct report_row *row) {
+    struct arena *arena = report->arena;
+    struct text out = {0};
+    text_printf(&out, "|");
+    put_code(&out, arena, row->result->id);
+    if (report->machines.count > 1) put_code(&out, arena, row->machine);
+    if (report->names_metrics && section->has_values) put_code(&out, arena, row->metric ? row->metric->name : "");
+    if (section->has_changes) put_cell(&out, row_change(arena, row));
+    if (section->has_changes) put_cell(&out, row_interval(arena, row));
+    if (section->has_values) put_code(&out, arena, metric_describe(arena, row->metric));
+    if (section->has_baselines) put_cell(&out, row_baseline(arena, row));
+    if (section->has_remarks) put_code(&out, arena, strings_join(arena, row_remarks(arena, row), "; "));
+    text_printf(&out, "\n");
+    return text_finish(&out, arena);
+}
+
+/* A compiler's message has lines, which no table can hold. */
+static const char *failure(const struct report *report, const struct report_row *row) {
+    struct arena *arena = report->arena;
+    const char *message = markup_shorten(arena, strings_join(arena, row_remarks(arena, row), "\n"), LONGEST_MESSAGE);
+    return arena_printf(
+        arena, "Case %s%s%s:\n\n%s\n", markup_code(arena, row->result->id), report->machines.count > 1 ? " on " : "",
+        report->machines.count > 1 ? markup_code(arena, row->machine) : "", markup_block(arena, "text", message));
+}
+
+static struct part make_part(const struct report *report, const struct report_section *section) {
+    struct arena *arena = report->arena;
+    bool is_table = section->standing != STANDING_FAILED;
+    const char *summary = section_summary(arena, section);
+    const char *title = arena_printf(arena, "%s%s%s", section->title, *summary ? ": " : "", summary);
+    struct part part = {
+        .head = arena_printf(arena, "\n%s%s%s\n\n%s", section->prominent ? "#### " : "<details><summary>", title,
+                             section->prominent ? "" : "</summary>", is_table ? table_head(report, section) : "")};
+    for (size_t i = 0; i < section->count && part.size < SIZE_LIMIT; i++) {
+        const char *row = is_table ? table_row(report, section, &section->rows[i]) : failure(report, &section->rows[i]);
+        strings_push(arena, &part.rows, row);
+        part.size += strlen(row);
+    }
+    return part;
+}
+
+/* Returns the size of the rows that fitted. */
+static size_t put_part(struct text *out, const struct report_section *section, const struct part *part, size_t room) {
+    size_t shown = 0, used = 0;
+    text_printf(out, "%s", part->head);
+    for (; shown < part->rows.count && used + strlen(part->rows.items[shown]) <= room; shown++) {
+        text_printf(out, "%s", part->rows.items[shown]);
+        used += strlen(part->rows.items[shown]);
+    }
+    if (shown < section->count)
+        text_printf(out, "\n%zu more did not fit; the HTML and CSV reports have all.\n", section->count - shown);
+    if (!section->prominent) text_printf(out, "\n</details>\n");
+    return used;
+}
+
+static const char *advice(const struct report *report) {
+    const char *entries = report_waivers(report), *block = markup_block(report->arena, "toml", entries);
+    if (!*entries || strlen(block) > LONGEST_ADVICE) return "";
+    return arena_printf(report->arena,
+                        "\n<details><summary>If a slowdown is intended</summary>\n\nAdd its entry to `" WAIVER_FILE
+                        "` on this branch, and give the reason.\n\n%s\n</details>\n",
+                        block);
+}
+
+const char *report_markdown(const struct report *report) {
+    struct report_section sections[STANDING_COUNT];
+    struct part parts[STANDING_COUNT];
+    struct text out = {0};
+    const char *end = advice(report);
+    text_printf(&out, "<!-- plumbline -->\n### %s\n\nBenchmarks of %s.\n", report_headline(report),
+                report_subject(report, markup_code));
+    size_t count = report_sections(report, sections), room = SIZE_LIMIT - out.length - strlen(end), later = 0;
+    for (size_t i = 0; i < count; i++) {
+        parts[i] = make_part(report, &sections[i]);
+        room -= strlen(parts[i].head);
+        later += parts[i].size;
+    }
+    /* A section may take half of what is left, or all that the later ones do not need. */
+    for (size_t i = 0; i < count; i++) {
+        later -= parts[i].size;
+        room -= put_part(&out, &sections[i], &parts[i], later < room / 2 ? room - later : room / 2);
+    }
+    text_printf(&out, "%s", end);
+    return text_finish(&out, report->arena);
+}

@@ -1,0 +1,88 @@
+#include "reporters/report.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+static void add_once(struct arena *arena, struct strings *list, const char *item) {
+    if (item && !strings_contain(*list, item)) strings_push(arena, list, item);
+}
+
+static struct report_row *add_row(struct report *report, const char *machine, const struct case_result *result) {
+    struct report_row *row = ARENA_PUSH(report->arena, report->rows, report->row_count);
+    const struct comparison *comparison = result->comparison;
+    *row = (struct report_row){machine, result, standing_of(result),
+                               .metric = case_metric(result, comparison ? comparison_metric(comparison) : "time")};
+    if (!row->metric && !comparison && result->metric_count) row->metric = result->metrics;
+    report->names_metrics |= row->metric && !text_equal(row->metric->name, "time");
+    add_once(report->arena, &report->machines, machine);
+    add_once(report->arena, &report->bases, comparison ? comparison->base_commit : NULL);
+    return row;
+}
+
+static void add_vanished(struct report *report, const char *machine, const char *id) {
+    struct case_result *result = arena_alloc(report->arena, 1, sizeof *result);
+    result->id = id;
+    add_row(report, machine, result)->standing = STANDING_VANISHED;
+}
+
+static double weight(const struct report_row *row) {
+    const struct comparison *comparison = row->result->comparison;
+    double cost = comparison_has_ratio(comparison) ? log(comparison->ratio) : 0;
+    return row->standing == STANDING_FASTER ? -cost : cost;
+}
+
+static int worst_first(const void *left, const void *right) {
+    const struct report_row *a = left, *b = right;
+    if (a->standing != b->standing) return a->standing < b->standing ? -1 : 1;
+    if (weight(a) != weight(b)) return weight(a) > weight(b) ? -1 : 1;
+    int order = strverscmp(a->result->id, b->result->id);
+    return order ? order : strverscmp(a->machine, b->machine);
+}
+
+struct report report_of_runs(struct arena *arena, const struct run *runs, size_t count, bool strict) {
+    struct report report = {.arena = arena,
+                            .project = runs->project,
+                            .commit = runs->commit,
+                            .started = runs->started,
+                            .environment = count == 1 ? runs->environment : NULL,
+                            .strict = strict};
+    for (const struct run *run = runs; run < runs + count; run++) {
+        report.interrupted |= run->interrupted;
+        for (size_t i = 0; i < run->case_count; i++) add_row(&report, run->machine, &run->cases[i]);
+        for (size_t i = 0; i < run->vanished.count; i++) add_vanished(&report, run->machine, run->vanished.items[i]);
+    }
+    if (report.row_count) qsort(report.rows, report.row_count, sizeof *report.rows, worst_first);
+    for (size_t i = 0; i < report.row_count; i++) report.counts[report.rows[i].standing]++;
+    return report;
+}
+
+bool report_fails(const struct report *report) {
+    for (enum standing i = STANDING_FAILED; i < STANDING_COUNT; i++)
+        if (report->counts[i] && standing_fails(i, report->strict)) return true;
+    return false;
+}
+
+static void find_columns(struct arena *arena, struct report_section *section) {
+    for (const struct report_row *row = section->rows; row < section->rows + section->count; row++) {
+        section->has_values |= row->metric != NULL;
+        section->has_changes |= comparison_has_ratio(row->result->comparison);
+        section->has_baselines |= comparison_has_ratio(row->result->baseline);
+        section->has_remarks = section->has_remarks || row_remarks(arena, row).count;
+    }
+}
+
+size_t report_sections(const struct report *report, struct report_section sections[STANDING_COUNT]) {
+    size_t count = 0, first = 0;
+    for (enum standing i = STANDING_FAILED; i < STANDING_COUNT; first += report->counts[i++]) {
+        if (!report->counts[i]) continue;
+        char *title = arena_printf(report->arena, "%s (%zu)", standing_name(i), report->counts[i]);
+        *title = (char)toupper(*title);
+        sections[count] = (struct report_section){i, title, report->rows + first, report->counts[i],
+                                                  .prominent = standing_fails(i, report->strict) ||
+                                                               i == STANDING_WAIVED || i == STANDING_FASTER ||
+                                                               (i == STANDING_MEASURED && !report->bases.count)};
+        find_columns(report->arena, &sections[count++]);
+    }
+    return count;
+}

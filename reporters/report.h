@@ -1,0 +1,68 @@
+/* What the Markdown, HTML, JUnit and CSV reports say, whether it comes from a run or from the store. */
+#pragma once
+
+#include "reporters/gate.h"
+
+struct report_row {
+    const char *machine;
+    const struct case_result *result; /* of a vanished case, only the id counts */
+    enum standing standing;
+    const struct metric *metric; /* the one that was judged, else the time, else the first; may be NULL */
+};
+
+struct report {
+    struct arena *arena;
+    const char *project;
+    struct run_commit commit;
+    const char *started;
+    json_t *environment;
+    bool strict, interrupted;
+    struct report_row *rows; /* worst first */
+    size_t row_count;
+    size_t counts[STANDING_COUNT];
+    struct strings machines, bases;
+    bool names_metrics; /* not all rows are of time */
+};
+
+/* The report points into the runs: at least one, all of one commit, and one for each machine. */
+struct report report_of_runs(struct arena *arena, const struct run *runs, size_t count, bool strict);
+bool report_fails(const struct report *report);
+
+/* The rows of one standing. */
+struct report_section {
+    enum standing standing;
+    const char *title; /* as "Slower (3)" */
+    const struct report_row *rows;
+    size_t count;
+    bool prominent; /* to be shown unasked */
+    bool has_values, has_changes, has_baselines, has_remarks;
+};
+
+/* Those that have rows, worst first. Returns their number. */
+size_t report_sections(const struct report *report, struct report_section sections[STANDING_COUNT]);
+
+/* Plain text that the formats share: wording.c. Each is "" where there is nothing to say. */
+
+/* As "Failed: 2 slower, 1 faster, 40 same". This and the next hold no user's text. */
+const char *report_headline(const struct report *report);
+/* The range and the mean of a section's changes. */
+const char *section_summary(struct arena *arena, const struct report_section *section);
+/* What was compared with what, and where. `quote` is applied to each piece of users' text. */
+const char *report_subject(const struct report *report, const char *(*quote)(struct arena *, const char *));
+/* Entries for the first few slowdowns. */
+const char *report_waivers(const struct report *report);
+/* As "2.41 ms". The unit is users' text. */
+const char *metric_describe(struct arena *arena, const struct metric *metric);
+const char *row_change(struct arena *arena, const struct report_row *row);
+const char *row_interval(struct arena *arena, const struct report_row *row);
+const char *row_baseline(struct arena *arena, const struct report_row *row);
+/* The message of a case that is not ok, the reason for having no verdict, and the notes. */
+struct strings row_remarks(struct arena *arena, const struct report_row *row);
+/* All of the above but the remarks, on one line. */
+const char *row_describe(struct arena *arena, const struct report_row *row);
+
+/* The formats, one file each. */
+const char *report_markdown(const struct report *report);
+const char *report_html(const struct report *report);
+const char *report_junit(const struct report *report);
+const char *report_csv(const struct report *report);

@@ -1,0 +1,134 @@
+/* The phrases that every format of a report uses. */
+#include "base/clock.h"
+#include "reporters/report.h"
+#include "reporters/waivers.h"
+
+#include <math.h>
+
+enum { MOST_NAMED = 3, MOST_SUGGESTED = 10, SHORT_ID = 12 };
+
+const char *report_headline(const struct report *report) {
+    struct arena *arena = report->arena;
+    struct strings counts = {0};
+    for (enum standing i = STANDING_FAILED; i < STANDING_COUNT; i++)
+        if (report->counts[i])
+            strings_push(arena, &counts, arena_printf(arena, "%zu %s", report->counts[i], standing_name(i)));
+    size_t judged = report->counts[STANDING_WAIVED] + report->counts[STANDING_FASTER] + report->counts[STANDING_SAME];
+    const char *word = report->interrupted    ? "Stopped early"
+                       : report_fails(report) ? "Failed"
+                       : judged               ? "Passed"
+                                              : "No verdict";
+    return arena_printf(arena, "%s: %s", word, strings_join(arena, counts, ", "));
+}
+
+static const char *percent(struct arena *arena, double change) {
+    return arena_printf(arena, "%+.*f%%", fabs(change) < 0.02 ? 2 : fabs(change) < 1 ? 1 : 0, 100 * change);
+}
+
+const char *section_summary(struct arena *arena, const struct report_section *section) {
+    enum standing standing = section->standing;
+    if (section->count < 2 || (standing != STANDING_SLOWER && standing != STANDING_FASTER)) return "";
+    double sum = 0, least = INFINITY, most = 0;
+    for (size_t i = 0; i < section->count; i++) {
+        const struct comparison *comparison = section->rows[i].result->comparison;
+        if (!comparison_has_ratio(comparison)) return "";
+        sum += log(comparison->ratio);
+        least = fmin(least, comparison->ratio);
+        most = fmax(most, comparison->ratio);
+    }
+    return arena_printf(arena, "cost %s to %s, geometric mean %s", percent(arena, least - 1), percent(arena, most - 1),
+                        percent(arena, exp(sum / (double)section->count) - 1));
+}
+
+static void put_names(struct text *out, struct arena *arena, const char *before, struct strings names, size_t length,
+                      const char *(*quote)(struct arena *, const char *)) {
+    for (size_t i = 0; i < names.count && i < MOST_NAMED; i++)
+        text_printf(out, "%s%s", i ? ", " : before, quote(arena, arena_strndup(arena, names.items[i], length)));
+    if (names.count > MOST_NAMED) text_printf(out, " and %zu more", names.count - MOST_NAMED);
+}
+
+const char *report_subject(const struct report *report, const char *(*quote)(struct arena *, const char *)) {
+    struct arena *arena = report->arena;
+    struct text out = {0};
+    const char *cpu = json_get_text(report->environment, "cpu");
+    text_printf(&out, "%s", quote(arena, report->project));
+    put_names(&out, arena, " at ", STRINGS(arena, report->commit.id), SHORT_ID, quote);
+    if (report->commit.dirty) text_printf(&out, " with uncommitted edits");
+    put_names(&out, arena, " against ", report->bases, SHORT_ID, quote);
+    put_names(&out, arena, ", on ", report->machines, SIZE_MAX, quote);
+    if (cpu) text_printf(&out, " (%s)", quote(arena, cpu));
+    return text_finish(&out, arena);
+}
+
+const char *report_waivers(const struct report *report) {
+    struct strings entries = {0};
+    for (size_t i = 0; i < report->row_count && entries.count < MOST_SUGGESTED; i++) {
+        const struct case_result *result = report->rows[i].result;
+        if (report->rows[i].standing == STANDING_SLOWER && comparison_has_ratio(result->comparison) &&
+            result->comparison->base_commit)
+            strings_push(report->arena, &entries, waiver_suggest(report->arena, result));
+    }
+    return strings_join(report->arena, entries, "\n");
+}
+
+const char *metric_describe(struct arena *arena, const struct metric *metric) {
+    if (!metric) return "";
+    double value = metric->value;
+    if (text_equal(metric->unit, "s") && value > 0) return clock_format_duration(arena, value);
+    bool whole = fabs(value) >= 999.5 && fabs(value) < 1e15;
+    return arena_printf(arena, "%.*g%s%s", whole ? 15 : 4, whole ? round(value) : value, *metric->unit ? " " : "",
+                        metric->unit);
+}
+
+static bool is_by_identity(const struct comparison *comparison) {
+    return comparison->same_code && !comparison->pairs;
+}
+
+const char *row_change(struct arena *arena, const struct report_row *row) {
+    const struct comparison *comparison = row->result->comparison;
+    if (!comparison_has_ratio(comparison)) return "";
+    return is_by_identity(comparison) ? "same code" : percent(arena, comparison_change(comparison, comparison->ratio));
+}
+
+const char *row_interval(struct arena *arena, const struct report_row *row) {
+    const struct comparison *comparison = row->result->comparison;
+    if (!comparison_has_ratio(comparison) || is_by_identity(comparison) || comparison->low <= 0) return "";
+    double low = comparison_change(comparison, comparison->low), high = comparison_change(comparison, comparison->high);
+    return arena_printf(arena, "%s to %s", percent(arena, fmin(low, high)), percent(arena, fmax(low, high)));
+}
+
+const char *row_baseline(struct arena *arena, const struct report_row *row) {
+    const struct comparison *baseline = row->result->baseline;
+    return comparison_has_ratio(baseline) ? arena_printf(arena, "%.2f×", baseline->ratio) : "";
+}
+
+struct strings row_remarks(struct arena *arena, const struct report_row *row) {
+    const struct case_result *result = row->result;
+    const struct comparison *comparison = result->comparison;
+    struct strings remarks = {0};
+    if (result->status != CASE_OK)
+        strings_push(arena, &remarks,
+                     arena_printf(arena, "%s: %s", case_status_name(result->status),
+                                  result->message ? result->message : "no message"));
+    if (comparison && comparison->reason) strings_push(arena, &remarks, comparison->reason);
+    if (row->standing == STANDING_INCONCLUSIVE && comparison && comparison->detectable > 0)
+        strings_push(arena, &remarks, arena_printf(arena, "would see %.2g%%", 100 * comparison->detectable));
+    if (comparison && comparison->change_kind && comparison->change_from)
+        strings_push(arena, &remarks,
+                     arena_printf(arena, "%s since %.*s", comparison->change_kind, SHORT_ID, comparison->change_from));
+    strings_extend(arena, &remarks, result->notes);
+    if (result->emulated) strings_push(arena, &remarks, "emulated");
+    if (result->status == CASE_OK && result->sampling && !result->checked) strings_push(arena, &remarks, "unchecked");
+    return remarks;
+}
+
+const char *row_describe(struct arena *arena, const struct report_row *row) {
+    struct text out = {0};
+    const char *change = row_change(arena, row), *interval = row_interval(arena, row);
+    text_printf(&out, "%s",
+                row->result->status == CASE_OK ? standing_name(row->standing) : case_status_name(row->result->status));
+    if (row->metric) text_printf(&out, ": %s %s", row->metric->name, metric_describe(arena, row->metric));
+    if (*change) text_printf(&out, ", %s", change);
+    if (*interval) text_printf(&out, " (%s)", interval);
+    return text_finish(&out, arena);
+}
