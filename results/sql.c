@@ -25,6 +25,8 @@ static int prepare(struct store *store, sqlite3_stmt **statement, const char *sq
 static int bind_value(sqlite3_stmt *statement, int position, const struct sql_value *value) {
     if (value->type == SQLITE_INTEGER) return sqlite3_bind_int64(statement, position, value->integer);
     if (value->type == SQLITE_FLOAT) return sqlite3_bind_double(statement, position, value->real);
+    if (value->type == SQLITE_BLOB)
+        return sqlite3_bind_blob64(statement, position, value->text, (sqlite3_uint64)value->integer, SQLITE_STATIC);
     return sqlite3_bind_text(statement, position, value->text, -1, SQLITE_STATIC);
 }
 
@@ -49,6 +51,11 @@ bool query_end(struct query *query, struct error *err) {
 
 const char *query_text(const struct query *query, int column) {
     return (const char *)sqlite3_column_text(query->statement, column);
+}
+
+char *query_copy(struct arena *arena, const struct query *query, int column) {
+    const char *text = query_text(query, column);
+    return text ? arena_strdup(arena, text) : NULL;
 }
 
 int64_t query_integer(const struct query *query, int column) {
@@ -84,14 +91,15 @@ bool sql_fail(const struct store *store, struct error *err) {
 }
 
 bool sql_begin_reading(struct store *store, struct error *err) {
-    return sql_script(store, "BEGIN", err);
+    return store->in_batch || sql_script(store, "BEGIN", err);
 }
 
 bool sql_begin_writing(struct store *store, struct error *err) {
-    return sql_script(store, "BEGIN IMMEDIATE", err);
+    return store->in_batch || sql_script(store, "BEGIN IMMEDIATE", err);
 }
 
 bool sql_finish(struct store *store, bool ok, struct error *err) {
+    if (store->in_batch) return ok;
     if (ok && sql_script(store, "COMMIT", err)) return true;
     /* SQLite has rolled back by itself after some failures, and then this one's failure means nothing. */
     sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);

@@ -12,13 +12,14 @@ struct store {
     sqlite3 *db;
     struct prepared *prepared;
     size_t prepared_count;
+    bool in_batch;
 };
 
 struct sql_value {
     int type; /* SQLITE_INTEGER and so on; 0 ends a list */
     int64_t integer;
     double real;
-    const char *text;
+    const char *text; /* or the bytes of a blob, of which there are `integer` */
 };
 
 static inline struct sql_value sql_integer(int64_t integer) {
@@ -32,6 +33,10 @@ static inline struct sql_value sql_real(double real) {
 /* The text is not copied. A NULL pointer is SQL's NULL. */
 static inline struct sql_value sql_text(const char *text) {
     return (struct sql_value){.type = SQLITE_TEXT, .text = text};
+}
+
+static inline struct sql_value sql_blob(const void *bytes, size_t length) {
+    return (struct sql_value){.type = SQLITE_BLOB, .integer = (int64_t)length, .text = bytes};
 }
 
 /* The values of a statement's parameters. Pass NULL where there are none. */
@@ -50,6 +55,7 @@ bool query_next(struct query *query);
 bool query_end(struct query *query, struct error *err);
 /* A column of the current row. Text is NULL for NULL, and lasts until the next row. */
 const char *query_text(const struct query *query, int column);
+char *query_copy(struct arena *arena, const struct query *query, int column);
 int64_t query_integer(const struct query *query, int column);
 double query_real(const struct query *query, int column);
 
@@ -63,7 +69,8 @@ bool sql_script(struct store *store, const char *sql, struct error *err);
 /* Describes the connection's last failure. */
 bool sql_fail(const struct store *store, struct error *err);
 
-/* A reading transaction sees one state of the store. A writing one waits for other writers first. */
+/* A reading transaction sees one state of the store. A writing one waits for other writers first.
+ * In a batch these three leave all to the batch's own transaction. */
 bool sql_begin_reading(struct store *store, struct error *err);
 bool sql_begin_writing(struct store *store, struct error *err);
 /* Commits if `ok`, else rolls back. True if it committed. */

@@ -26,7 +26,8 @@ static bool connect_store(struct store *store, const char *data_folder, struct e
     const char *folder = NULL;
     if (!folder_make_data(&store->arena, &folder, data_folder, err)) return false;
     store->path = path_join(&store->arena, folder, "store.sqlite");
-    if (sqlite3_open(store->path, &store->db) != SQLITE_OK) return sql_fail(store, err);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(store->path, &store->db, flags, NULL) != SQLITE_OK) return sql_fail(store, err);
     sqlite3_busy_timeout(store->db, WAIT_SECONDS * 1000);
     return use_wal(store, err) && sql_script(store, settings, err) && schema_migrate(store, schema_migrations(), err);
 }
@@ -46,6 +47,20 @@ void store_close(struct store *store) {
     free(store);
 }
 
+bool store_begin_batch(struct store *store, struct error *err) {
+    store->in_batch = sql_begin_writing(store, err);
+    return store->in_batch;
+}
+
+bool store_end_batch(struct store *store, bool ok, struct error *err) {
+    store->in_batch = false;
+    return sql_finish(store, ok, err);
+}
+
+bool store_run_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err) {
+    return sql_list(store, arena, ids, "SELECT id FROM runs ORDER BY started, id", NULL, err);
+}
+
 bool store_run_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err) {
     struct strings found;
     bool ok = sql_list(store, arena, &found, "SELECT text FROM runs JOIN run_files ON run = key WHERE id = ?",
@@ -61,7 +76,7 @@ bool store_measured_cases(struct store *store, struct arena *arena, struct strin
                               " CROSS JOIN runs ON runs.timeline = timelines.key"
                               " CROSS JOIN cases ON cases.timeline = timelines.key"
                               " CROSS JOIN outcomes ON case_key = cases.key AND run = runs.key"
-                              " WHERE project = ? AND machine = ? AND commit_id = ? AND NOT dirty"
+                              " WHERE project = ? AND machine = ? AND commit_id = ? AND NOT dirty AND NOT withdrawn"
                               " AND status <> 'skipped' ORDER BY cases.id";
     return sql_list(store, arena, ids, sql, VALUES(sql_text(project), sql_text(machine), sql_text(commit)), err);
 }

@@ -18,10 +18,19 @@ enum store_outcome {
     STORE_CONFLICT, /* another run has its id; nothing changed */
 };
 
-/* Takes a run file's text and keeps it whole, so that unknown fields survive. An invalid one is ERR_INPUT. */
+/* Takes a run file's text and keeps it whole, so that unknown fields survive. An invalid one is ERR_INPUT.
+ * Nothing is analysed until changes are asked for: see results/changes/changes.h. */
 bool store_add_run(struct store *store, enum store_outcome *outcome, const char *text, size_t length,
                    struct error *err);
 
+/* Makes the additions between the two one transaction, which is much faster for many. Other writers wait meanwhile,
+ * for 30 s at most, so end a batch every few seconds. An addition that fails with ERR_INPUT has changed nothing, and
+ * the batch may go on; after any other failure pass `ok` as false, which undoes it all. True if it was committed. */
+bool store_begin_batch(struct store *store, struct error *err);
+bool store_end_batch(struct store *store, bool ok, struct error *err);
+
+/* The id of every run, withdrawn ones too, oldest first. */
+bool store_run_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err);
 /* The run file as it first came, or NULL if no run has that id. */
 bool store_run_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err);
 

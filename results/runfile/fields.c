@@ -1,5 +1,7 @@
 #include "results/runfile/fields.h"
 
+#include "results/runfile/read.h"
+
 #include <math.h>
 #include <stdarg.h>
 
@@ -58,6 +60,27 @@ bool field_number(const struct fields *in, const char *key, enum presence presen
     json_t *value = NULL;
     if (!field_value(in, key, presence, JSON_REAL, &value)) return false;
     if (value) *number = json_number_value(value);
+    return true;
+}
+
+bool field_name(const struct fields *in, const char *key, enum presence presence, const char **name) {
+    if (!field_text(in, key, presence, name)) return false;
+    return !*name || run_check_name(*name, arena_printf(in->arena, "%s%s", in->path, key), in->err);
+}
+
+bool field_time(const struct fields *in, const char *key, const char **time) {
+    double seconds = 0;
+    if (!field_text(in, key, OPTIONAL, time)) return false;
+    return !*time || run_parse_time(&seconds, *time) ||
+           field_reject(in, key, "must be a time such as 2026-01-31T12:00:00Z, not \"%.40s\"", *time);
+}
+
+bool field_count(const struct fields *in, const char *key, size_t *count) {
+    double number = (double)*count;
+    if (!field_number(in, key, OPTIONAL, &number)) return false;
+    if (number < 0 || number > 1e15 || number != floor(number))
+        return field_reject(in, key, "must be a count, not %g", number);
+    *count = (size_t)number;
     return true;
 }
 

@@ -25,6 +25,10 @@ struct fields fields_within(const struct fields *in, const char *key, const json
 bool field_value(const struct fields *in, const char *key, enum presence presence, json_type type, json_t **value);
 bool field_text(const struct fields *in, const char *key, enum presence presence, const char **text);
 bool field_number(const struct fields *in, const char *key, enum presence presence, double *number);
+/* Text that passes run_check_name(), and text that run_parse_time() reads. */
+bool field_name(const struct fields *in, const char *key, enum presence presence, const char **name);
+bool field_time(const struct fields *in, const char *key, const char **time);
+bool field_count(const struct fields *in, const char *key, size_t *count);
 bool field_flag(const struct fields *in, const char *key, bool *flag);
 bool field_strings(const struct fields *in, const char *key, struct strings *list);
 bool field_numbers(const struct fields *in, const char *key, double **numbers, size_t *count);

@@ -1,9 +1,8 @@
 #include "results/runfile/read.h"
 
-#include "results/runfile/fields.h"
+#include "results/runfile/comparison.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -37,18 +36,6 @@ bool run_parse_time(double *seconds, const char *text) {
     long offset = parts.tm_gmtoff;
     *seconds = (double)(timegm(&parts) - offset) + fraction;
     return true;
-}
-
-static bool read_name(const struct fields *in, const char *key, enum presence presence, const char **name) {
-    if (!field_text(in, key, presence, name)) return false;
-    return !*name || run_check_name(*name, arena_printf(in->arena, "%s%s", in->path, key), in->err);
-}
-
-static bool read_time(const struct fields *in, const char *key, const char **time) {
-    double seconds = 0;
-    if (!field_text(in, key, OPTIONAL, time)) return false;
-    return !*time || run_parse_time(&seconds, *time) ||
-           field_reject(in, key, "must be a time such as 2026-01-31T12:00:00Z, not \"%.40s\"", *time);
 }
 
 static bool read_description(const struct fields *in, const char *key, json_t **description) {
@@ -103,13 +90,19 @@ static bool read_status(const struct fields *in, enum case_status *status) {
 }
 
 static bool read_case(const struct fields *in, struct case_result *result) {
-    return read_name(in, "id", REQUIRED, &result->id) && read_status(in, &result->status) &&
+    return field_name(in, "id", REQUIRED, &result->id) && read_status(in, &result->status) &&
            field_text(in, "message", OPTIONAL, &result->message) && field_flag(in, "checked", &result->checked) &&
            field_strings(in, "notes", &result->notes) && read_metrics(in, result) &&
            read_description(in, "params", &result->params) && read_description(in, "absent", &result->absent) &&
            read_description(in, "artifact", &result->artifact) &&
            read_description(in, "toolchain", &result->toolchain) &&
-           read_description(in, "placement", &result->placement) && read_description(in, "sampling", &result->sampling);
+           read_description(in, "placement", &result->placement) &&
+           read_description(in, "sampling", &result->sampling) && read_description(in, "roof", &result->roof) &&
+           read_description(in, "aie", &result->aie) && field_flag(in, "emulated", &result->emulated) &&
+           field_count(in, "examples", &result->examples) &&
+           field_text(in, "unanchored", OPTIONAL, &result->unanchored) &&
+           comparison_read(in, "comparison", result, &result->comparison) &&
+           comparison_read(in, "baseline", result, &result->baseline);
 }
 
 static bool read_cases(const struct fields *top, struct run *run) {
@@ -127,32 +120,29 @@ static bool read_cases(const struct fields *top, struct run *run) {
     return true;
 }
 
-static bool read_depth(const struct fields *in, int64_t *depth) {
-    double number = 0;
-    if (!field_number(in, "depth", OPTIONAL, &number)) return false;
-    if (number < 0 || number > 1e15 || number != floor(number))
-        return field_reject(in, "depth", "must be a count of commits, not %g", number);
-    *depth = (int64_t)number;
-    return true;
-}
-
 static bool read_commit(const struct fields *top, struct run_commit *commit) {
     json_t *object = NULL;
     if (!field_value(top, "commit", OPTIONAL, JSON_OBJECT, &object)) return false;
     if (!object) return true;
     struct fields in = fields_within(top, "commit", object);
-    return read_name(&in, "id", REQUIRED, &commit->id) && field_strings(&in, "parents", &commit->parents) &&
-           field_text(&in, "subject", OPTIONAL, &commit->subject) &&
-           field_text(&in, "author", OPTIONAL, &commit->author) && read_time(&in, "time", &commit->time) &&
-           field_text(&in, "branch", OPTIONAL, &commit->branch) && read_depth(&in, &commit->depth) &&
-           field_flag(&in, "dirty", &commit->dirty);
+    size_t depth = 0;
+    bool ok = field_name(&in, "id", REQUIRED, &commit->id) && field_strings(&in, "parents", &commit->parents) &&
+              field_text(&in, "subject", OPTIONAL, &commit->subject) &&
+              field_text(&in, "author", OPTIONAL, &commit->author) && field_time(&in, "time", &commit->time) &&
+              field_text(&in, "branch", OPTIONAL, &commit->branch) && field_count(&in, "depth", &depth) &&
+              field_flag(&in, "dirty", &commit->dirty) && field_strings(&in, "ancestors", &commit->ancestors) &&
+              field_text(&in, "trunk", OPTIONAL, &commit->trunk) &&
+              field_name(&in, "merge_base", OPTIONAL, &commit->merge_base) &&
+              field_text(&in, "repository", OPTIONAL, &commit->repository);
+    commit->depth = (int64_t)depth;
+    return ok;
 }
 
 static bool read_machine(const struct fields *top, const char **name) {
     json_t *object = NULL;
     if (!field_value(top, "machine", REQUIRED, JSON_OBJECT, &object)) return false;
     struct fields in = fields_within(top, "machine", object);
-    return read_name(&in, "name", REQUIRED, name);
+    return field_name(&in, "name", REQUIRED, name);
 }
 
 static bool read_format(const struct fields *top) {
@@ -177,9 +167,10 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
     if (!json_is_object(object)) return fail(err, ERR_INPUT, "a run file must be one JSON object");
     struct fields top = {arena, object, "", err};
     return read_format(&top) && field_text(&top, "id", REQUIRED, &run->id) && run_check_id(run->id, err) &&
-           read_name(&top, "project", OPTIONAL, &run->project) && read_machine(&top, &run->machine) &&
-           read_time(&top, "started", &run->started) && field_number(&top, "duration", OPTIONAL, &run->duration) &&
+           field_name(&top, "project", OPTIONAL, &run->project) && read_machine(&top, &run->machine) &&
+           field_time(&top, "started", &run->started) && field_number(&top, "duration", OPTIONAL, &run->duration) &&
            field_flag(&top, "interrupted", &run->interrupted) && field_text(&top, "version", OPTIONAL, &run->version) &&
            read_commit(&top, &run->commit) && read_description(&top, "environment", &run->environment) &&
+           field_flag(&top, "partial", &run->partial) && field_strings(&top, "vanished", &run->vanished) &&
            read_cases(&top, run);
 }

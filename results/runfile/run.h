@@ -80,8 +80,12 @@ struct run_commit {
     const char *author;
     const char *time; /* of the commit, in UTC */
     const char *branch;
-    int64_t depth; /* commits on the first-parent line up to and including this one; 0 if unknown */
-    bool dirty;    /* the tree had uncommitted edits */
+    int64_t depth;            /* commits on the first-parent line up to and including this one; 0 if unknown */
+    bool dirty;               /* the tree had uncommitted edits */
+    struct strings ancestors; /* the first-parent line before it, nearest first, as far as it is told */
+    const char *trunk;        /* the name of the tracked branch */
+    const char *merge_base;   /* the newest commit of that branch's first-parent line that this one is or contains */
+    const char *repository;   /* the repository's page on its forge */
 };
 
 struct run {
@@ -97,6 +101,7 @@ struct run {
     struct case_result *cases;
     size_t case_count;
     struct strings vanished; /* the ids of the cases that only the base of a comparison has */
+    bool partial;            /* cases of its suites were left out on purpose, as by a filter */
 };
 
 const char *case_status_name(enum case_status status);

@@ -75,6 +75,10 @@ static json_t *commit_json(const struct run_commit *commit) {
     json_set_text(object, "branch", commit->branch);
     if (commit->depth) json_object_set_new(object, "depth", json_integer(commit->depth));
     json_object_set_new(object, "dirty", json_boolean(commit->dirty));
+    if (commit->ancestors.count) json_object_set_new(object, "ancestors", json_strings(commit->ancestors));
+    json_set_text(object, "trunk", commit->trunk);
+    json_set_text(object, "merge_base", commit->merge_base);
+    json_set_text(object, "repository", commit->repository);
     return object;
 }
 
@@ -88,6 +92,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     json_set_text(object, "started", run->started);
     if (run->duration > 0) json_object_set_new(object, "duration", json_real(run->duration));
     if (run->interrupted) json_object_set_new(object, "interrupted", json_true());
+    if (run->partial) json_object_set_new(object, "partial", json_true());
     json_set_text(object, "version", run->version);
     if (run->commit.id) json_object_set_new(object, "commit", commit_json(&run->commit));
     set_description(object, "environment", run->environment);

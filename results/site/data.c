@@ -101,8 +101,8 @@ static bool fill_timeline(const struct source *from, json_t *data, int64_t key) 
     const json_t *cases = json_object_get(data, "cases");
     for (size_t i = 0; ok && i < json_array_size(cases); i++) {
         json_t *row = json_array_get(cases, i);
-        ok = set_rows(from, row, "metrics", row_value, "SELECT metric FROM series WHERE case_key = ? ORDER BY metric",
-                      VALUES(take_key(row)));
+        ok = set_rows(from, row, "metrics", row_value,
+                      "SELECT DISTINCT metric FROM series WHERE case_key = ? ORDER BY metric", VALUES(take_key(row)));
     }
     return ok;
 }
@@ -113,17 +113,16 @@ static bool fill_case(const struct source *from, json_t *data, int64_t key) {
         set_rows(from, data, "outcomes", row_array,
                  "SELECT run, status, checked, message FROM outcomes WHERE case_key = ?", VALUES(sql_integer(key))) &&
         set_rows(from, data, "series", row_object,
-                 "SELECT DISTINCT key, metric, unit, iif(higher_is_better, 'higher', 'lower') AS better"
-                 " FROM series JOIN points ON series = key WHERE case_key = ? ORDER BY metric, unit, better",
+                 "SELECT key, metric, unit, iif(higher_is_better, 'higher', 'lower') AS better"
+                 " FROM series WHERE case_key = ? ORDER BY metric, unit, better",
                  VALUES(sql_integer(key)));
     const json_t *series = json_object_get(data, "series");
     for (size_t i = 0; ok && i < json_array_size(series); i++) {
         json_t *row = json_array_get(series, i);
-        ok = set_rows(
-            from, row, "points", row_array,
-            "SELECT run, value, low, high, samples FROM points"
-            " WHERE series = ? AND unit = ? AND higher_is_better = (? = 'higher')",
-            VALUES(take_key(row), sql_text(json_get_text(row, "unit")), sql_text(json_get_text(row, "better"))));
+        ok = set_rows(from, row, "points", row_array,
+                      "SELECT run, value, low, high, samples FROM points"
+                      " WHERE series = ?",
+                      VALUES(take_key(row)));
     }
     return ok;
 }

@@ -1,0 +1,78 @@
+/* Changes: where a series stepped, a case began to fail or a case vanished. docs/changes.md has the rules.
+ * They depend on which runs and records the store holds, never on the order in which those came. Each call here first
+ * analyses what was added since the last, so none may be made inside a transaction other than a batch. */
+#pragma once
+
+#include "base/json.h"
+#include "results/records.h"
+
+enum change_kind {
+    CHANGE_STEP,
+    CHANGE_DRIFT,   /* confirmed only over a range */
+    CHANGE_SUITE,   /* came with an edit of a suite outside the repository */
+    CHANGE_MACHINE, /* no commit's doing */
+    CHANGE_FAILURE,
+    CHANGE_VANISHED,
+    CHANGE_KIND_COUNT
+};
+
+/* Text is NULL and a number is NAN where it is unknown or does not apply. */
+struct change {
+    const char *id;    /* 12 hex digits, alike in every store. Once triaged, it follows the change if that moves */
+    const char *group; /* shared by a project's changes of one kind and direction over one range */
+    const char *project, *machine, *case_id;
+    const char *metric, *unit; /* "status" and NULL for a failure or a vanished case */
+    bool higher_is_better;
+    enum change_kind kind;
+    bool worse;
+    double ratio, low, high; /* after over before, in the metric's own terms; the interval is a pair's */
+    double before, after;
+    bool paired;
+    bool provisional;          /* too few commits have followed to confirm it */
+    const char *from, *commit; /* the last commit before it, and the first known to have it */
+    size_t commits;            /* in that range; 0 if unknown */
+    bool blamed;               /* `commit` alone is known to have done it */
+    const char *subject, *author, *branch, *repository;
+    const char *run;              /* that shows it at `commit` */
+    double time;                  /* when that run started, else the commit's time, else 0; seconds since 1970 */
+    size_t order;                 /* of `commit` along its line: larger is newer */
+    bool recovered;               /* later changes have undone it */
+    const char *recovered_by;     /* the commit at which they had */
+    bool recovery;                /* it undoes an earlier change for the worse */
+    const char *status, *message; /* of a failure */
+    const char *cause;            /* one line */
+    json_t *causes;               /* an array of {"kind", "text", ...} */
+    json_t *diff;                 /* {"from", "disassembly", "files"}, only if the query asks */
+    const char *common;           /* what the group's cases on this machine share: "only n >= 1024" */
+    const char *waiver; /* why its run says that it was intended */
+    const struct record *triage;  /* the latest */
+};
+
+struct changes {
+    struct change *items;
+    size_t count;
+};
+
+/* NULL matches all. */
+struct change_query {
+    const char *project, *machine;
+    const char *branch; /* its changes since its merge base, in place of the tracked branch's */
+    bool diffs;
+};
+
+/* By project, then newest range first, with the changes of a group together, worst first. */
+bool store_changes(struct store *store, struct arena *arena, struct changes *changes, const struct change_query *query,
+                   struct error *err);
+/* The tracked branch's changes that have appeared, or ceased to be provisional, since the last call by any process.
+ * Each is given once, and one that merely moved or was renamed is not given again. Call it after storing a run. */
+bool store_take_new_changes(struct store *store, struct arena *arena, struct changes *changes, struct error *err);
+/* Only analyses. */
+bool store_analyse(struct store *store, struct error *err);
+
+const char *change_kind_name(enum change_kind kind);
+/* For the worse, not the machine's doing, not recovered, and neither waived nor triaged as expected or a false alarm. */
+bool change_is_open(const struct change *change);
+/* "3.1% slower", "12% lower", "crashed", "vanished". */
+const char *change_describe(struct arena *arena, const struct change *change);
+/* A new reference. */
+json_t *change_json(const struct change *change);

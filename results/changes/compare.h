@@ -1,0 +1,25 @@
+/* A commit's stored results against those at its merge base, as for a pull request. */
+#pragma once
+
+#include "results/runfile/run.h"
+#include "results/store.h"
+
+struct compare_query {
+    const char *project, *machine; /* NULL: all that measured the commit */
+    const char *commit;            /* an id or its start. NULL: the run that started last, even a dirty one */
+    const char *base;              /* NULL: the merge base, or for a commit of the tracked branch its first parent */
+};
+
+struct compared {
+    /* The commit's cases on one machine, each from its latest run, with `vanished` filled in. Each ok case has a
+     * `comparison` whose `base_commit` is the nearest commit at or before the base at which the case was measured:
+     * the run's own pair where that fits, else one judged by the noise of the base's history, with `pairs` 0.
+     * A case with no baseline, an emulated one, or one whose machine has changed is incomparable, with the reason. */
+    struct run run;
+    const char *base;              /* NULL if there is none */
+    struct strings failing_before; /* the cases that fail and did so at the base too */
+};
+
+/* One for each project and machine. ERR_INPUT if the commit has no run, or the base is unknown. */
+bool store_compare(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
+                   const struct compare_query *query, struct error *err);

@@ -1,0 +1,60 @@
+#include "results/runfile/comparison.h"
+
+static bool read_verdict(const struct fields *in, enum verdict *verdict) {
+    const char *name = "";
+    if (!field_text(in, "verdict", REQUIRED, &name)) return false;
+    for (*verdict = VERDICT_SAME; *verdict < VERDICT_COUNT; ++*verdict)
+        if (text_equal(name, verdict_name(*verdict))) return true;
+    return field_reject(in, "verdict", "must be slower, faster, same, inconclusive or incomparable, not \"%.40s\"",
+                        name);
+}
+
+static bool read_ratio(const struct fields *in, const char *key, enum presence presence, double *ratio) {
+    return field_number(in, key, presence, ratio) &&
+           (*ratio >= 1e-100 || field_reject(in, key, "must be above 0, not %g", *ratio));
+}
+
+static bool read_numbers(const struct fields *in, struct comparison *pair) {
+    double ratio = 1;
+    if (!read_ratio(in, "ratio", REQUIRED, &ratio)) return false;
+    double low = ratio, high = ratio;
+    if (!read_ratio(in, "low", OPTIONAL, &low) || !read_ratio(in, "high", OPTIONAL, &high)) return false;
+    pair->ratio = pair->higher_is_better ? 1 / ratio : ratio;
+    pair->low = pair->higher_is_better ? 1 / high : low;
+    pair->high = pair->higher_is_better ? 1 / low : high;
+    return field_number(in, "confidence", OPTIONAL, &pair->confidence) &&
+           field_number(in, "threshold", OPTIONAL, &pair->threshold) &&
+           field_number(in, "detectable", OPTIONAL, &pair->detectable) && field_count(in, "pairs", &pair->pairs);
+}
+
+static bool read_base(const struct fields *top, struct comparison *pair) {
+    json_t *object = NULL;
+    if (!field_value(top, "base", OPTIONAL, JSON_OBJECT, &object)) return false;
+    struct fields in = fields_within(top, "base", object);
+    return field_text(&in, "commit", OPTIONAL, &pair->base_commit) &&
+           field_text(&in, "artifact", OPTIONAL, &pair->base_artifact) &&
+           field_text(&in, "case", OPTIONAL, &pair->base_case);
+}
+
+static bool read_change(const struct fields *top, struct comparison *pair) {
+    json_t *object = NULL;
+    if (!field_value(top, "change", OPTIONAL, JSON_OBJECT, &object)) return false;
+    struct fields in = fields_within(top, "change", object);
+    return !object || (field_text(&in, "kind", REQUIRED, &pair->change_kind) &&
+                       field_name(&in, "from", REQUIRED, &pair->change_from));
+}
+
+bool comparison_read(const struct fields *of_case, const char *key, const struct case_result *result,
+                     struct comparison **out) {
+    json_t *object = NULL;
+    if (!field_value(of_case, key, OPTIONAL, JSON_OBJECT, &object)) return false;
+    if (!object) return true;
+    struct fields in = fields_within(of_case, key, object);
+    struct comparison *pair = *out = arena_alloc(in.arena, 1, sizeof *pair);
+    if (!field_name(&in, "metric", OPTIONAL, &pair->metric) || !read_verdict(&in, &pair->verdict)) return false;
+    const struct metric *metric = case_metric(result, pair->metric ? pair->metric : "time");
+    pair->higher_is_better = metric && metric->higher_is_better;
+    return (pair->verdict == VERDICT_INCOMPARABLE || read_numbers(&in, pair)) &&
+           field_flag(&in, "same_code", &pair->same_code) && field_text(&in, "reason", OPTIONAL, &pair->reason) &&
+           field_text(&in, "waiver", OPTIONAL, &pair->waiver) && read_base(&in, pair) && read_change(&in, pair);
+}
