@@ -78,6 +78,14 @@ json_t *json_strings(struct strings list) {
     return array;
 }
 
+struct strings json_read_strings(struct arena *arena, const json_t *array) {
+    struct strings list = {0};
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            strings_push(arena, &list, json_string_value(json_array_get(array, i)));
+    return list;
+}
+
 void json_set_text(json_t *object, const char *key, const char *text) {
     if (text) json_object_set_new(object, key, json_text(text));
 }

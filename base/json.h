@@ -21,6 +21,8 @@ char *json_format(struct arena *arena, const json_t *value);
 /* A new string value from any bytes: see text_clean(). */
 json_t *json_text(const char *text);
 json_t *json_strings(struct strings list);
+/* The strings in an array, which may be NULL. They stay the array's. */
+struct strings json_read_strings(struct arena *arena, const json_t *array);
 /* Sets a member, unless `text` is NULL. */
 void json_set_text(json_t *object, const char *key, const char *text);
 /* The member if it is a string, else NULL. `object` may be NULL. */

@@ -102,3 +102,11 @@ char *text_clean(struct arena *arena, const char *bytes) {
     iconv_close(converter);
     return clean;
 }
+
+char *text_replace(struct arena *arena, const char *text, const char *old, const char *replacement) {
+    struct text out = {0};
+    for (const char *at = strstr(text, old); at; text = at + strlen(old), at = strstr(text, old))
+        text_printf(&out, "%.*s%s", (int)(at - text), text, replacement);
+    text_printf(&out, "%s", text);
+    return text_finish(&out, arena);
+}

@@ -37,6 +37,8 @@ void text_free(struct text *text);
 
 /* Removes white space at both ends, in place. */
 char *text_trim(char *text);
+/* With every `old`, which is not empty, replaced. */
+char *text_replace(struct arena *arena, const char *text, const char *old, const char *replacement);
 /* What another program printed, as UTF-8 with no control character but newline and tab. */
 char *text_clean(struct arena *arena, const char *bytes);
 

@@ -1,13 +1,12 @@
-# What bench-run and bench-worker share. A new kind is one more file here.
-add_library(kinds OBJECT
-  dtype.c worker/job.c kinds/registry.c kinds/c.c kinds/tvm.c kinds/tvm_host.c kinds/tvm_pool.c
-)
-target_link_libraries(kinds PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
+# What bench-run and bench-worker share.
+add_library(jobs OBJECT dtype.c worker/job.c)
+target_link_libraries(jobs PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(bench-worker
-  worker/main.c worker/counters.c worker/flush.c worker/libraries.c worker/runtimes.c worker/timing.c
+  worker/main.c worker/callers.c worker/counters.c worker/flush.c worker/libraries.c worker/runtimes.c worker/timing.c
 )
-target_link_libraries(bench-worker PRIVATE kinds)
+add_folders(bench-worker kinds/*/worker)
+target_link_libraries(bench-worker PRIVATE jobs)
 # Kernels find the host functions that they expect here, and nothing else of ours.
 target_link_options(bench-worker PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/worker/exports.list)
 
@@ -31,9 +30,13 @@ else()
 endif()
 
 add_library(harness STATIC)
-add_folders(harness suite build measure aie roof)
+add_folders(harness kinds kinds/* suite build measure aie roof)
 embed_files(harness python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
-target_link_libraries(harness PUBLIC base runfile targets kinds)
+target_link_libraries(harness PUBLIC base runfile targets jobs)
+file(GLOB kind_scripts CONFIGURE_DEPENDS kinds/*/*.cmake)
+foreach(script IN LISTS kind_scripts)
+  include(${script})
+endforeach()
 
 add_library(workflow STATIC)
 add_folders(workflow workflow)

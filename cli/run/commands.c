@@ -2,9 +2,11 @@
 
 #include "base/git.h"
 #include "base/interrupt.h"
+#include "harness/measure/result.h"
 #include "harness/workflow/anchored.h"
 #include "harness/workflow/bisect.h"
 #include "harness/workflow/compare.h"
+#include "harness/workflow/discovery.h"
 #include "harness/workflow/history.h"
 #include "harness/workflow/profile.h"
 #include "reporters/upload.h"
@@ -110,17 +112,41 @@ bool command_flush(struct cli_call *call, struct error *err) {
     return ok;
 }
 
+/* Some kinds' cases are known only from what a build made. */
+static bool list_built(struct cli_call *call, struct strings *ids, struct error *err) {
+    struct session *session = NULL;
+    struct revision revision;
+    if (!open_session(&session, call, options_of(call, DEFAULT_TIME), call->operands, err) ||
+        !session_take_turn(session, err))
+        return false;
+    bool ok = revision_open(&revision, call->arena, session, session->suites, NULL, err);
+    session_end_turn(session);
+    *ids = (struct strings){0};
+    for (size_t i = 0; ok && i < revision.task_count; i++) {
+        const struct bench_case *bench = revision.tasks[i].bench;
+        if (!bench->problem) strings_push(call->arena, ids, bench->id);
+        if (!bench->problem) continue;
+        fprintf(stderr, "%s: %s\n", bench->id, error_message(call->arena, bench->problem));
+        session->failed |= bench->problem->kind != ERR_SKIPPED;
+    }
+    return ok && (revision.task_count || fail_no_match(session->options.filters, err)) && conclude(call, session);
+}
+
 bool command_list(struct cli_call *call, struct error *err) {
     struct strings filters = ((const struct settings *)call->settings)->run.filters, ids = {0};
     struct topology topology;
+    bool needs_build = false;
     if (!topology_load(call->arena, &topology, err)) return false;
     for (size_t i = 0; i < call->operands.count; i++) {
         struct suite *suite = NULL;
         if (!suite_load(call->arena, &suite, call->operands.items[i], NULL, topology_core_count(&topology), err))
             return false;
-        for (size_t j = 0; j < suite->case_count; j++)
-            if (filters_match(filters, suite->cases[j].id)) strings_push(call->arena, &ids, suite->cases[j].id);
+        for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
+            needs_build |= discovery_is_wanted(filters, bench);
+            if (filters_match(filters, bench->id)) strings_push(call->arena, &ids, bench->id);
+        }
     }
+    if (needs_build && !list_built(call, &ids, err)) return false;
     for (size_t i = 0; i < ids.count; i++) puts(ids.items[i]);
-    return ids.count || fail_no_match(filters, err);
+    return ids.count || needs_build || fail_no_match(filters, err);
 }

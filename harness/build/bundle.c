@@ -1,9 +1,13 @@
 #include "harness/build/bundle.h"
 
 #include "harness/build/elf.h"
+#include "harness/build/tools.h"
 #include "harness/kinds/kind.h"
 
 #include <unistd.h>
+
+/* No library of the project is likely to have this name, or the redirection would mistake it. */
+static const char KERNEL_NAME[] = "plumbline-kernel.so";
 
 struct bundling {
     const struct builder *builder;
@@ -49,7 +53,8 @@ static bool add_libraries(const struct bundling *plan, struct making *making, js
     const struct program *program = plan->program;
     for (size_t i = 0; i < loaded.count; i++) {
         const char *path = path_join(making->arena, program->folder, loaded.items[i]), *name = path_name(path);
-        if (text_equal(path, program->library) || (program->glue && text_equal(path, program->glue))) continue;
+        if (program->library && text_equal(path, program->library)) continue;
+        if (program->glue && text_equal(path, program->glue)) continue;
         struct elf_summary summary;
         bool own = !is_system(plan->builder, path) || strings_contain(program->runtime, path);
         if (json_object_get(libraries, name))
@@ -62,40 +67,107 @@ static bool add_libraries(const struct bundling *plan, struct making *making, js
     return true;
 }
 
-static bool make(const void *context, struct making *making, struct error *err) {
-    const struct bundling *plan = context;
-    const struct program *program = plan->program;
-    struct arena *arena = making->arena;
-    struct strings loaded = {0}, runtime = {0};
-    struct elf_summary summary;
-    json_t *facts = making->step.facts, *libraries = json_own(arena, json_object());
-    if (!file_exists(program->library)) return fail(err, ERR_FAILED, "the library %s does not exist", program->library);
-    if (!plan->probe(plan->context, program, &loaded, err) || !add_libraries(plan, making, libraries, loaded, err))
-        return false;
-    /* Under a name that no library of the project is likely to have, or the redirection would mistake it. */
-    if (!copy_in(making, &summary, program->library, "plumbline-kernel.so", err)) return false;
-    for (size_t i = 0; i < program->runtime.count; i++)
-        strings_push(arena, &runtime, path_name(program->runtime.items[i]));
-    struct digest hash = hash_strings(STRINGS(arena, program->kind->name, program->symbol, summary.digest.hex,
-                                              json_format(arena, libraries), strings_join(arena, runtime, "/")));
-    json_set_text(facts, "hash", hash.hex);
-    json_object_set_new(facts, "code_size", json_integer((json_int_t)summary.code_size));
-    json_object_set_new(facts, "runtime", json_strings(runtime));
-    json_object_set(facts, "libraries", libraries);
+/* By a hash of the name, which may be long, nested or hidden. */
+static const char *place_of_file(struct arena *arena, const char *folder, const char *name) {
+    struct digest digest = hash_bytes(name, strlen(name));
+    return arena_printf(arena, "%s/files/%s", folder, digest.hex);
+}
+
+static bool add_files(struct making *making, json_t *files, uint64_t *code_size, const struct program *program,
+                      struct error *err) {
+    for (size_t i = 0; i < program->file_count; i++) {
+        const struct kept_file *file = &program->files[i];
+        const char *copy = place_of_file(making->arena, making->step.out, file->name);
+        struct elf_summary summary = {0};
+        struct error not_code;
+        if (json_object_get(files, file->name)) continue;
+        if (!file_exists(file->path)) return fail(err, ERR_FAILED, "there is no file %s", file->path);
+        strings_push(making->arena, &making->inputs, file->path);
+        if (!folder_make(path_parent(making->arena, copy), err) || !file_copy(file->path, copy, err)) return false;
+        bool is_code = access(copy, X_OK) == 0 && elf_summarise(&summary, copy, &not_code);
+        if (!is_code && !hash_file(&summary.digest, copy, err)) return false;
+        if (json_object_set_new(files, file->name, json_string(summary.digest.hex)) != 0)
+            return fail(err, ERR_FAILED, "the name of %s is not UTF-8", file->path);
+        *code_size += is_code ? summary.code_size : 0;
+    }
     return true;
 }
 
+static bool record_settings(json_t *facts, struct strings settings, struct error *err) {
+    json_t *list = json_array();
+    json_object_set_new(facts, "settings", list);
+    for (size_t i = 0; i < settings.count; i++)
+        if (json_array_append_new(list, json_string(settings.items[i])) != 0)
+            return fail(err, ERR_FAILED, "%s is not UTF-8", settings.items[i]);
+    return true;
+}
+
+static bool find_parts(const struct bundling *plan, struct making *making, struct program *program,
+                       struct strings *loaded, struct error *err) {
+    const struct kind *kind = program->kind;
+    if (kind->gather && !kind->gather(plan->builder, making, program, loaded, err)) return false;
+    if (!program->library) return true;
+    if (!file_exists(program->library)) return fail(err, ERR_FAILED, "the library %s does not exist", program->library);
+    return plan->probe(plan->context, program, loaded, err);
+}
+
+static bool make(const void *context, struct making *making, struct error *err) {
+    struct bundling plan = *(const struct bundling *)context;
+    struct program program = *plan.program;
+    struct arena *arena = making->arena;
+    struct strings loaded = {0}, runtime = {0};
+    struct elf_summary summary = {0};
+    json_t *facts = making->step.facts, *libraries = json_own(arena, json_object());
+    json_t *files = json_own(arena, json_object());
+    plan.program = &program;
+    if (!find_parts(&plan, making, &program, &loaded, err) || !add_libraries(&plan, making, libraries, loaded, err))
+        return false;
+    if (program.library && !copy_in(making, &summary, program.library, KERNEL_NAME, err)) return false;
+    if (!add_files(making, files, &summary.code_size, &program, err)) return false;
+    for (size_t i = 0; i < program.runtime.count; i++)
+        strings_push(arena, &runtime, path_name(program.runtime.items[i]));
+    struct strings parts =
+        STRINGS(arena, program.kind->name, program.symbol, summary.digest.hex, json_format(arena, libraries),
+                strings_join(arena, runtime, "/"), json_format(arena, files));
+    strings_extend(arena, &parts, program.settings);
+    struct digest hash = hash_strings(parts);
+    json_set_text(facts, "hash", hash.hex);
+    json_object_set_new(facts, "code_size", json_integer((json_int_t)summary.code_size));
+    json_object_set_new(facts, "has_library", json_boolean(program.library));
+    json_object_set_new(facts, "runtime", json_strings(runtime));
+    json_object_set(facts, "libraries", libraries);
+    json_object_set(facts, "files", files);
+    return record_settings(facts, program.settings, err);
+}
+
 struct bundle bundle_open(struct arena *arena, const char *folder, json_t *facts, struct program program) {
-    const char *libraries = path_join(arena, folder, "lib");
-    const json_t *runtime = json_object_get(facts, "runtime");
-    program.library = path_join(arena, folder, "plumbline-kernel.so");
+    const char *libraries = path_join(arena, folder, "lib"), *name = NULL;
+    struct strings runtime = json_read_strings(arena, json_object_get(facts, "runtime"));
+    json_t *hash = NULL;
+    program.library =
+        json_is_true(json_object_get(facts, "has_library")) ? path_join(arena, folder, KERNEL_NAME) : NULL;
     program.libraries = file_is_folder(libraries) ? libraries : NULL;
+    program.settings = json_read_strings(arena, json_object_get(facts, "settings"));
     program.runtime = (struct strings){0};
-    for (size_t i = 0; i < json_array_size(runtime); i++) {
-        const char *name = json_string_value(json_array_get(runtime, i));
-        if (name) strings_push(arena, &program.runtime, path_join(arena, libraries, name));
+    for (size_t i = 0; i < runtime.count; i++)
+        strings_push(arena, &program.runtime, path_join(arena, libraries, runtime.items[i]));
+    program.files = NULL;
+    program.file_count = 0;
+    json_object_foreach(json_object_get(facts, "files"), name, hash) {
+        *ARENA_PUSH(arena, program.files, program.file_count) =
+            (struct kept_file){name, place_of_file(arena, folder, name)};
     }
     return (struct bundle){folder, program, facts};
+}
+
+/* All that a kind may gather from. */
+static void key_gathering(const struct builder *builder, struct recipe *recipe) {
+    struct arena *arena = builder->arena;
+    strings_extend(arena, &recipe->key,
+                   STRINGS(arena, builder->suite->folder, builder->places.out, builder->places.repo));
+    strings_extend(arena, &recipe->key, builder->function->depends);
+    tools_key(arena, recipe,
+              &(struct command){STRINGS(arena, "ldd"), builder->suite->folder, .env = builder->function->env});
 }
 
 bool bundle_make(const struct builder *builder, struct bundle *bundle, const struct program *program,
@@ -105,14 +177,19 @@ bool bundle_make(const struct builder *builder, struct bundle *bundle, const str
     const char *search = command_getenv(&(struct command){.env = program->env}, "LD_LIBRARY_PATH");
     struct recipe recipe = {
         .origin = builder->origin,
-        .key = STRINGS(arena, "bundle", program->kind->name, program->symbol, program->library, search ? search : ""),
+        .key = STRINGS(arena, "bundle", program->kind->name, program->symbol, program->library ? program->library : "",
+                       search ? search : ""),
         .make = make,
         .context = &plan,
         .retry = true,
     };
     strings_extend(arena, &recipe.key, program->runtime);
     strings_extend(arena, &recipe.key, program->env);
-    cache_key_file(builder->cache, arena, &recipe, program->library);
+    strings_extend(arena, &recipe.key, program->settings);
+    if (program->library) cache_key_file(builder->cache, arena, &recipe, program->library);
+    for (size_t i = 0; i < program->file_count; i++)
+        strings_extend(arena, &recipe.key, STRINGS(arena, program->files[i].name, program->files[i].path));
+    if (program->kind->gather) key_gathering(builder, &recipe);
     struct step step;
     if (!cache_get(builder->cache, &step, &recipe, err)) return false;
     *bundle = bundle_open(arena, step.out, step.facts, *program);

@@ -8,7 +8,8 @@ struct bundle {
     const char *folder;
     struct program program; /* that loads from the folder */
     /* "hash" of all the code; "runtime", by name; "code_size"; and "libraries": for each that the
-     * kernel loads, by name, its hash, or "system" for one that is not copied. */
+     * kernel loads, by name, its hash, or "system" for one that is not copied. Where the program has
+     * them, its "settings", and the hash of each of its "files" by name. */
     json_t *facts;
 };
 

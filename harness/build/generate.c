@@ -22,11 +22,9 @@ static bool list_files(const struct builder *builder, struct strings *files, con
     return true;
 }
 
-static bool list_declared(const struct builder *builder, struct strings *files, const char *pattern,
-                          struct error *err) {
+bool builder_list_files(const struct builder *builder, struct strings *files, const char *pattern, struct error *err) {
     struct arena *arena = builder->arena;
     const char *path = builder_path(builder, pattern);
-    if (origin_covers(builder->origin, path)) return true;
     if (file_exists(path)) return list_files(builder, files, path, err);
     glob_t found = {0};
     bool ok = glob(path, 0, NULL, &found) == 0 || fail(err, ERR_FAILED, "depends: nothing matches %s", path);
@@ -147,8 +145,11 @@ bool build_generate(const struct builder *builder, struct step *step, const char
     struct generation plan = {.builder = builder};
     if (function->library && !strpbrk(function->library, MARK_OUT))
         plan.stray_library = builder_path(builder, function->library);
-    for (size_t i = 0; i < function->depends.count; i++)
-        if (!list_declared(builder, &plan.declared, function->depends.items[i], err)) return false;
+    for (size_t i = 0; i < function->depends.count; i++) {
+        const char *pattern = function->depends.items[i];
+        if (strpbrk(pattern, MARK_OUT) || origin_covers(builder->origin, builder_path(builder, pattern))) continue;
+        if (!builder_list_files(builder, &plan.declared, pattern, err)) return false;
+    }
     struct recipe recipe = {builder->origin, STRINGS(arena, "generate"), .make = make, .context = &plan};
     key_generator(&plan, &recipe);
     if (!python_install_hook(builder->cache, &plan.python_hook, err) || !cache_get(builder->cache, step, &recipe, err))

@@ -1,31 +1,51 @@
-/* A kind of kernel: how its code is loaded and called. The harness does the rest.
- * To add one, write a file here, and name it in registry.c and in harness/CMakeLists.txt. */
+/* A kind of kernel, on bench-run's side: what its keys mean, and how it is built and measured. The harness does the
+ * rest. A kind is a folder here and a line in registry.c; its worker/ folder holds a harness/worker/caller.h.
+ * Every hook may be NULL. */
 #pragma once
 
-#include "harness/worker/protocol.h"
+#include "harness/build/build.h"
 
-struct kernel;
-struct call;
+struct scope;
+struct visit;
+
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct kind {
     const char *name;
-    bool has_runtime; /* takes the `runtime` key */
-    /* In bench-run: C source that is compiled for this function and named in the job as "glue". May be NULL. */
-    const char *(*glue)(struct arena *arena, const struct function *function);
+    const char *caller;         /* the name of its caller, if that is another kind's */
+    const char *const *keys;    /* its own; may be NULL */
+    const char *const *refused; /* common keys that it has no use for; may be NULL */
+    bool finds_code;            /* it needs neither `source` nor `library` */
+    bool checks_itself;         /* without a `check`, provide() gives each output an expected_file */
+    bool launches;              /* it runs a program, in a private copy of the files that are kept with it */
 
-    /* The rest runs in bench-worker, which exits without closing anything. Failures are ERR_FAILED. */
-
-    /* Loads the job's "symbol" from its "library", and gives that library's handle too. */
-    bool (*open)(struct arena *arena, struct kernel **kernel, void **library, const struct job *job, struct error *err);
-    /* Prepares all that a call needs. values[i] is the address of buffer or scalar i. */
-    struct call *(*bind)(struct arena *arena, struct kernel *kernel, const struct job *job, void **values);
-    /* The only timed operation. Returns once all work has finished. */
-    bool (*run)(struct call *call, uint64_t times, struct error *err);
+    /* Reads its own keys, after the common ones. Runs nothing, and fails with ERR_INPUT naming the line. */
+    bool (*read)(const struct scope *scope, struct function *function, struct error *err);
+    /* For a function that read() left `undiscovered`: lists the cases that it stands for. The generator has run.
+     * The kernel's table is then read again for each, with scope->found set. */
+    bool (*discover)(const struct builder *builder, struct found **found, size_t *count, struct error *err);
+    /* Fills in build->program's library, after the generator and in place of build_sources(). */
+    bool (*build)(const struct builder *builder, struct build *build, struct error *err);
+    /* Adds files and settings to the program that is being bundled, and to `loaded` the libraries that it needs.
+     * Runs only where the cache has no bundle, after `prepare`, so it lists what it reads in making->inputs. */
+    bool (*gather)(const struct builder *builder, struct making *making, struct program *program,
+                   struct strings *loaded, struct error *err);
+    /* Builds a library of ours for the caller, which finds it in the job as "glue". Unlike the kernel it is not kept
+     * with an anchor, but built again with the suite and the function of the commit under test. */
+    bool (*glue)(const struct builder *builder, const char **glue, struct error *err);
+    /* Completes the arguments, where they follow from data files. `function` is the subject's own copy. */
+    bool (*provide)(const struct builder *builder, struct function *function, struct error *err);
+    /* For a kind that cannot have two builds alive at once: see harness/measure/visits.h. */
+    bool (*visit)(struct visit *visit, struct error *err);
 };
 
 /* NULL if there is none of that name. */
 const struct kind *kind_find(const char *name);
 struct strings kind_names(struct arena *arena);
+/* The keys that only some kinds have. */
+struct strings kind_own_keys(struct arena *arena);
+/* False for a key that the kind refuses, or that belongs to others. */
+bool kind_takes(const struct kind *kind, const char *key);
 
-/* dlopen, resolving every symbol now so that none is missed in the middle of a call. */
-bool kind_load_library(void **library, const char *path, bool global, struct error *err);
+/* Kind c's glue, for all that are called as a C function. */
+bool c_glue(const struct builder *builder, const char **glue, struct error *err);

@@ -1,10 +1,16 @@
 #include "harness/kinds/kind.h"
 
-#include <dlfcn.h>
+extern const struct kind c_kind;
+extern const struct kind command_kind;
+extern const struct kind gbench_kind;
+extern const struct kind tvm_kind;
 
-extern const struct kind c_kind, tvm_kind;
-
-static const struct kind *const kinds[] = {&c_kind, &tvm_kind};
+static const struct kind *const kinds[] = {
+    &c_kind,       //
+    &command_kind, //
+    &gbench_kind,  //
+    &tvm_kind,     //
+};
 
 const struct kind *kind_find(const char *name) {
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
@@ -18,11 +24,22 @@ struct strings kind_names(struct arena *arena) {
     return names;
 }
 
-bool kind_load_library(void **library, const char *path, bool global, struct error *err) {
-    *library = dlopen(path, RTLD_NOW | (global ? RTLD_GLOBAL : RTLD_LOCAL));
-    if (*library) return true;
-    const char *reason = dlerror();
-    error_set(err, ERR_FAILED, "cannot load the library: %s", reason);
-    if (strstr(reason, "undefined symbol")) error_set_hint(err, "add what defines it to source, ldflags or pkg_config");
+struct strings kind_own_keys(struct arena *arena) {
+    struct strings keys = {0};
+    for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
+        if (kinds[i]->keys) strings_extend(arena, &keys, strings_from(arena, kinds[i]->keys));
+    return keys;
+}
+
+static bool lists(const char *const *keys, const char *key) {
+    for (; keys && *keys; keys++)
+        if (text_equal(*keys, key)) return true;
     return false;
+}
+
+bool kind_takes(const struct kind *kind, const char *key) {
+    if (lists(kind->keys, key)) return true;
+    for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
+        if (lists(kinds[i]->keys, key)) return false;
+    return !lists(kind->refused, key);
 }

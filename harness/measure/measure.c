@@ -1,9 +1,10 @@
 #include "harness/measure/measure.h"
 
 #include "base/clock.h"
-#include "harness/measure/pair.h"
+#include "harness/kinds/kind.h"
 #include "harness/measure/result.h"
 #include "harness/measure/sampler.h"
+#include "harness/measure/visits.h"
 
 bool measurement_begin(struct measurement *measurement, struct arena *arena, struct case_result *result,
                        const struct subject *subject, const struct lab *lab, double seconds, struct error *err) {
@@ -28,7 +29,8 @@ static struct side *own_side(struct measurement *measurement) {
 bool measure_alone(struct measurement *measurement, double share, struct error *err) {
     struct side *side = own_side(measurement);
     side->through_gbench = measurement->lab->through_gbench;
-    return sample_time(measurement->arena, measurement->result, side, deadline_of(measurement, share), err);
+    return (side->program->kind->visit ? visits_sample : sample_time)(measurement->arena, measurement->result, side,
+                                                                      deadline_of(measurement, share), err);
 }
 
 bool measure_counters(struct measurement *measurement, double share, struct error *err) {
@@ -42,6 +44,10 @@ static bool opposing_side(struct measurement *measurement, struct side **side, c
     struct arena *arena = &measurement->scratch;
     struct dataset *data = arena_alloc(arena, 1, sizeof *data);
     *side = subject_side(arena, opponent->subject ? opponent->subject : measurement->subject, measurement->lab, data);
+    const struct kind *ours = measurement->subject->function.kind;
+    const struct kind *theirs = opponent->subject ? opponent->subject->function.kind : opponent->program->kind;
+    if (!ours->visit != !theirs->visit)
+        return fail(err, ERR_FAILED, "kind %s cannot be paired with kind %s", theirs->name, ours->name);
     if (opponent->subject) return subject_load_data(arena, data, opponent->subject, measurement->lab, err);
     (*side)->program = opponent->program;
     *data = measurement->data;
@@ -51,14 +57,15 @@ static bool opposing_side(struct measurement *measurement, struct side **side, c
 
 bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct opponent *opponent,
                      double share, struct error *err) {
-    struct case_result *result = case_metric(measurement->result, "time") ? NULL : measurement->result;
+    struct case_result *result = measurement->result->metric_count ? NULL : measurement->result;
     struct pairing *pairing = arena_alloc(&measurement->scratch, 1, sizeof *pairing);
     double deadline = deadline_of(measurement, share);
     pairing->sides[HEAD] = own_side(measurement);
     pairing->judge.threshold = opponent->threshold;
     pairing->judge.rivals = opponent->rivals;
     bool loaded = opposing_side(measurement, &pairing->sides[BASE], opponent, err);
-    if (loaded && pair_sample(measurement->arena, result, pairing, deadline, err)) {
+    bool visits = pairing->sides[HEAD]->program->kind->visit || pairing->sides[BASE]->program->kind->visit;
+    if (loaded && (visits ? visits_pair : pair_sample)(measurement->arena, result, pairing, deadline, err)) {
         *comparison = pairing->judge.comparison;
         return true;
     }

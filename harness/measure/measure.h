@@ -30,9 +30,9 @@ void measurement_end(struct measurement *measurement);
 
 /* Each of these may use `share` of the time that is left. */
 
-/* Adds `time` to the result. */
+/* Adds `time`, or the kind's own metrics, to the result. */
 bool measure_alone(struct measurement *measurement, double share, struct error *err);
-/* Adds `time` unless the result has it. An opponent that fails gives an incomparable verdict, not an error. */
+/* Adds them unless the result has them. An opponent that fails gives an incomparable verdict, not an error. */
 bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct opponent *opponent,
                      double share, struct error *err);
 bool measure_counters(struct measurement *measurement, double share, struct error *err);

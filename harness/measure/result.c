@@ -20,14 +20,15 @@ static void add_rate(struct arena *arena, struct case_result *result, const char
 }
 
 void result_finish(struct arena *arena, struct case_result *result, const struct subject *subject) {
-    if (subject->toolchain) result->toolchain = json_own(arena, json_incref(subject->toolchain));
+    if (subject->toolchain && result->toolchain) json_object_update(result->toolchain, subject->toolchain);
+    if (subject->toolchain && !result->toolchain) result->toolchain = json_own(arena, json_incref(subject->toolchain));
     if (subject->bundle.facts) {
         result->artifact = json_own(arena, json_object());
         json_object_set(result->artifact, "hash", json_object_get(subject->bundle.facts, "hash"));
         json_object_set(result->artifact, "libraries", json_object_get(subject->bundle.facts, "libraries"));
     }
     if (result->status != CASE_OK) return;
-    result->checked = subject->bench->check.kind != CHECK_NONE;
+    result->checked |= subject->bench->check.kind != CHECK_NONE;
     add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);
     add_rate(arena, result, "bandwidth", "GB/s", subject->bench->bytes);
     double code_size = json_number_value(json_object_get(subject->bundle.facts, "code_size"));
@@ -43,6 +44,7 @@ bool result_absorb(struct arena *arena, struct case_result *result, const struct
     if (!error_ends_one_case(err)) return false;
     result->status = statuses[err->kind];
     result->message = error_message(arena, err);
+    result->checked = false;
     result->metric_count = 0;
     result->notes = (struct strings){0};
     result->absent = result->sampling = NULL;

@@ -175,7 +175,7 @@ bool sample_counters(struct arena *arena, struct case_result *result, struct sid
             if (!count_pass(arena, side, &waiting, &tallies, length, err)) return false;
         round_length = clock_now() - start;
     }
-    result->absent = json_own(arena, json_object());
+    if (!result->absent) result->absent = json_own(arena, json_object());
     for (size_t i = 0; i < counters.count; i++) {
         const struct tally *tally = map_get(&tallies, counters.items[i]);
         json_set_text(result->absent, counters.items[i], tally->absent);

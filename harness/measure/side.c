@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "harness/kinds/kind.h"
+#include "harness/measure/stage.h"
 #include "harness/measure/threads.h"
 #include "harness/measure/verify.h"
 
@@ -27,10 +28,19 @@ static struct job_arg describe_arg(const struct arg *arg, const struct dataset *
 
 static bool add_words(struct arena *arena, struct job *job, const struct side *side, struct error *err) {
     const struct program *program = side->program;
-    struct strings words =
-        STRINGS(arena, "kind", program->kind->name, "library", program->library, "symbol", program->symbol);
+    const struct kind *kind = program->kind;
+    struct strings words = STRINGS(arena, "caller", kind->caller ? kind->caller : kind->name, "symbol", program->symbol,
+                                   "folder", program->folder);
+    if (program->library)
+        strings_extend(
+            arena, &words,
+            STRINGS(arena, "library", program->library, "library_folder", path_parent(arena, program->library)));
+    if (side->folder) strings_extend(arena, &words, STRINGS(arena, "own_folder", side->folder));
+    for (size_t i = 0; !kind->launches && i < program->file_count; i++)
+        strings_extend(arena, &words, STRINGS(arena, program->files[i].name, program->files[i].path));
     strings_extend(arena, &words,
-                   STRINGS(arena, "folder", program->folder, "library_folder", path_parent(arena, program->library)));
+                   template_resolve_all(arena, program->settings, &(struct places){.out = side->folder}));
+    strings_extend(arena, &words, template_resolve_all(arena, side->words, &(struct places){.out = side->folder}));
     if (side->through_gbench)
         strings_extend(arena, &words, STRINGS(arena, "engine_module", worker_sibling(arena, "bench-gbench.so")));
     if (program->symbol_is_default) strings_extend(arena, &words, STRINGS(arena, "symbol_is_default", ""));
@@ -53,12 +63,12 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
         .pages_address = pages->worker_address,
         .threads = side->placement->threads,
         .cold = side->cold,
-        .copies = side->cold ? 1 : side->data->copies,
+        .copies = side->cold || side->program->kind->visit ? 1 : side->data->copies,
         .arg_count = side->function->arg_count,
     };
     for (size_t i = 0; i < job.arg_count; i++) job.args[i] = describe_arg(&side->function->args[i], side->data);
     struct arena arena = {0};
-    bool ok = add_words(&arena, &job, side, err);
+    bool ok = (!side->program->kind->visit || stage_prepare(side, err)) && add_words(&arena, &job, side, err);
     arena_free(&arena);
     return ok && worker_start(&side->worker, side->program, job.threads, err) &&
            threads_pin(side->topology, side->placement, side->worker.pid, err) &&

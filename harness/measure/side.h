@@ -5,6 +5,10 @@
 #include "harness/measure/worker.h"
 
 struct side {
+    struct arena *arena;
+    const char *cache_folder;
+    const char *folder;   /* its own, where its kind is measured in visits; there from the first side_start() */
+    struct strings words; /* for the next process's job, beside the program's settings */
     const struct topology *topology;
     const struct placement *placement;
     const struct function *function; /* for its arguments */

@@ -1,5 +1,6 @@
 #include "harness/measure/subject.h"
 
+#include "harness/kinds/kind.h"
 #include "harness/measure/verify.h"
 
 #include <math.h>
@@ -10,6 +11,8 @@ static const double LEAST_REFERENCE_TIMEOUT = 60;
 struct side *subject_side(struct arena *arena, const struct subject *subject, const struct lab *lab,
                           struct dataset *data) {
     struct side *side = arena_alloc(arena, 1, sizeof *side);
+    side->arena = arena;
+    side->cache_folder = lab->cache.folder;
     side->topology = &lab->topology;
     side->placement = &subject->placement;
     side->function = &subject->function;
@@ -64,6 +67,7 @@ static bool probe_libraries(void *context, const struct program *program, struct
 static bool resolve_files(const struct builder *builder, struct function *function, struct error *err) {
     size_t size = function->arg_count * sizeof *function->args;
     function->args = memcpy(arena_alloc(builder->arena, 1, size + 1), function->args, size);
+    if (function->kind->provide && !function->kind->provide(builder, function, err)) return false;
     for (struct arg *arg = function->args; arg < function->args + function->arg_count; arg++)
         if ((arg->file && !bundle_keep_file(builder, &arg->file, err)) ||
             (arg->expected_file && !bundle_keep_file(builder, &arg->expected_file, err)))
@@ -107,6 +111,11 @@ static void identify(struct arena *arena, struct subject *subject, struct lab *l
                      arena_printf(arena, "%s %s %d %s %d %La %La %La %s", arg->name, arg->type->name, arg->role,
                                   shape.hex, arg->fill, arg->value, arg->low, arg->high, file.digest.hex));
     }
+    /* The suite's folder differs from one checkout to the next. */
+    for (size_t i = 0; i < bench->function.settings.count; i++)
+        strings_push(arena, &parts, text_replace(arena, bench->function.settings.items[i], bench->suite->folder, "."));
+    /* Only builds of one kind can visit in turns. */
+    if (bench->function.kind->visit) strings_push(arena, &parts, bench->function.kind->name);
     subject->workload = hash_strings(parts);
     parts = template_resolve_all(arena, bench->function.env, &(struct places){.commit = origin->commit});
     strings_extend(arena, &parts, STRINGS(arena, subject->workload.hex, json_get_text(subject->bundle.facts, "hash")));
@@ -119,12 +128,14 @@ bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab
     struct probe probe = {arena, subject, lab, false};
     struct build build;
     *subject = (struct subject){.bench = bench, .function = bench->function};
-    if (!placement_choose(arena, &subject->placement, &lab->topology, bench->threads, err) ||
+    if (bench->problem) *err = *bench->problem;
+    if (bench->problem || !placement_choose(arena, &subject->placement, &lab->topology, bench->threads, err) ||
         !check_memory(&bench->function, &lab->topology, err) || !build_function(&builder, &build, err))
         return false;
+    subject->builder = builder;
     subject->build_seconds = build.seconds;
     subject->toolchain = build.toolchain;
-    if (!resolve_files(&builder, &subject->function, err) ||
+    if (!resolve_files(&builder, &subject->function, err) || !check_memory(&subject->function, &lab->topology, err) ||
         !bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err))
         return false;
     identify(arena, subject, lab, origin);

@@ -14,6 +14,7 @@ struct lab {
 struct subject {
     const struct bench_case *bench;
     struct function function; /* the case's, with its file names resolved */
+    struct builder builder;   /* that built it */
     struct placement placement;
     struct bundle bundle;
     struct program reference; /* for CHECK_FUNCTION */

@@ -5,13 +5,13 @@
 
 static const long double MOST_ELEMENTS = 0x1p48L;
 
-static bool read_choice(const struct scope *scope, size_t *index, const struct toml_node *node, struct strings choices,
-                        struct error *err) {
+bool read_choice(const struct scope *scope, size_t *index, const struct toml_node *node, struct strings choices,
+                 struct error *err) {
     const char *text = NULL;
     return !node || (read_text(scope, &text, node, err) && toml_choose(index, node, text, choices, err));
 }
 
-static bool read_type(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err) {
+bool read_type(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err) {
     struct strings names = dtype_names(scope->arena);
     size_t index = 0;
     if (!read_choice(scope, &index, node, names, err))
@@ -28,7 +28,7 @@ static bool read_value(const struct scope *scope, struct arg *arg, const struct 
                                                            node->key, arg->name, arg->value, arg->type->name);
 }
 
-static bool read_shape(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err) {
+bool read_shape(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err) {
     arg->rank = toml_list_count(node);
     if (arg->rank > MOST_DIMENSIONS)
         return toml_fail(err, node, "%s has more than %d dimensions", arg->name, MOST_DIMENSIONS);
@@ -66,7 +66,7 @@ static bool refuse_keys(const struct toml_node *table, struct strings keys, cons
     return true;
 }
 
-static bool read_content(const struct scope *scope, struct arg *arg, const struct toml_node *table, struct error *err) {
+bool read_content(const struct scope *scope, struct arg *arg, const struct toml_node *table, struct error *err) {
     struct arena *arena = scope->arena;
     const struct toml_node *fill = toml_get(table, "fill"), *file = toml_get(table, "file");
     if (arg->role == ROLE_OUT)

@@ -1,5 +1,6 @@
 /* The check key: a reference function, a sibling kernel or data files. */
 #include "base/suggest.h"
+#include "harness/kinds/kind.h"
 #include "harness/suite/scope.h"
 
 static struct arg *find_arg(const struct function *function, const char *name) {
@@ -76,8 +77,13 @@ static bool read_sibling(const struct scope *scope, struct bench_case *bench, co
     if (sibling.kernel == scope->kernel)
         return !toml_get(scope->kernel, "check") || toml_fail(err, node, "a kernel cannot be its own reference");
     bench->check.kind = CHECK_FUNCTION;
-    return move_to_case(&sibling, scope->point, err) && read_function(&sibling, &bench->check.reference, err) &&
-           match_buffers(bench, node, err);
+    sibling.found = NULL;
+    if (!read_kind(&sibling, err) || !move_to_case(&sibling, scope->point, err) ||
+        !read_function(&sibling, &bench->check.reference, err))
+        return false;
+    if (bench->check.reference.undiscovered || sibling.kind->visit || sibling.kind->provide)
+        return toml_fail(err, node, "a kernel of kind %s cannot be a reference", sibling.kind->name);
+    return match_buffers(bench, node, err);
 }
 
 static bool read_own_reference(const struct scope *scope, struct bench_case *bench, const struct toml_node *table,
@@ -94,18 +100,25 @@ static bool read_own_reference(const struct scope *scope, struct bench_case *ben
 bool read_check(const struct scope *scope, struct bench_case *bench, struct error *err) {
     const struct toml_node *table = scope_get(scope, "check");
     bench->check = (struct check){.rtol = -1, .atol = -1};
+    if (!table && scope->kind->checks_itself) bench->check.kind = CHECK_FILES;
     if (!table || (table->type == TOML_BOOLEAN && table->number == 0)) return true;
     struct strings keys = STRINGS(scope->arena, "source", "library", "symbol", "compiler", "cflags", "ldflags",
                                   "pkg_config", "kernel", "files", "rtol", "atol");
     if (!toml_check_keys(table, keys, err)) return false;
     if (!read_amount(scope, &bench->check.rtol, toml_get(table, "rtol"), err)) return false;
     if (!read_amount(scope, &bench->check.atol, toml_get(table, "atol"), err)) return false;
+    size_t tolerances = (toml_get(table, "rtol") != NULL) + (toml_get(table, "atol") != NULL);
+    if (scope->kind->checks_itself) {
+        bench->check.kind = CHECK_FILES;
+        return table->count == tolerances ||
+               toml_fail(err, table, "kind %s has its own reference, so check takes only rtol and atol",
+                         scope->kind->name);
+    }
     if (!output_names(scope, &bench->function).count) {
         toml_set_error(err, table, "kernel %s has a check but no output to compare", scope->kernel_name);
         return fail_hint(err, "give a buffer role = \"out\" or \"inout\", declare returns, or write check = false");
     }
     const struct toml_node *sibling = toml_get(table, "kernel"), *files = toml_get(table, "files");
-    size_t tolerances = (toml_get(table, "rtol") != NULL) + (toml_get(table, "atol") != NULL);
     if (table->count == tolerances || ((sibling || files) && table->count > tolerances + 1))
         return toml_fail(err, table,
                          "a check needs exactly one of: a function (source, library, symbol), kernel, files");

@@ -33,15 +33,19 @@ static bool read_env(const struct scope *scope, struct strings *env, const struc
     return true;
 }
 
-static bool read_kind(const struct scope *scope, struct function *function, struct error *err) {
-    const struct toml_node *node = scope_get(scope, "kind"), *runtime = toml_get(scope->kernel, "runtime");
+bool read_kind(struct scope *scope, struct error *err) {
+    const struct toml_node *node = scope_get(scope, "kind");
     struct strings names = kind_names(scope->arena);
     const char *name = "c";
     size_t index = 0;
     if (!read_plain(&name, node, err) || !toml_choose(&index, node, name, names, err)) return false;
-    function->kind = kind_find(names.items[index]);
-    if (function->kind->has_runtime) return read_text(scope, &function->runtime, scope_get(scope, "runtime"), err);
-    return !runtime || toml_fail(err, runtime, "runtime does not apply to kind %s", function->kind->name);
+    scope->kind = kind_find(names.items[index]);
+    for (size_t i = 0; i < scope->kernel->count; i++) {
+        const struct toml_node *key = &scope->kernel->items[i];
+        if (!kind_takes(scope->kind, key->key))
+            return toml_fail(err, key, "%s does not apply to kind %s", key->key, scope->kind->name);
+    }
+    return true;
 }
 
 /* Flags are often typed as one string; a list keeps a space inside a flag. */
@@ -85,8 +89,9 @@ static const struct toml_node *with_defaults(const struct scope *scope, struct s
 
 static bool read_origin(const struct scope *scope, struct function *function, struct error *err) {
     bool own = toml_get(scope->kernel, "source") || toml_get(scope->kernel, "library");
-    if (!read_code(scope, function, own ? scope->kernel : scope->top, err)) return false;
-    if (!function->sources.count && !function->library)
+    const struct toml_node *shared = with_defaults(scope, STRINGS(scope->arena, "source", "library"));
+    if (!read_code(scope, function, own ? scope->kernel : shared, err)) return false;
+    if (!function->sources.count && !function->library && !scope->kind->finds_code)
         return toml_fail(err, scope->kernel, "kernel %s has neither source nor library", scope->kernel_name);
     const struct toml_node *toolchain = scope_get(scope, "toolchain");
     if (!read_text(scope, &function->toolchain, toolchain, err)) return false;
@@ -103,15 +108,16 @@ bool read_function(const struct scope *scope, struct function *function, struct 
     const struct toml_node *symbol = scope_get(scope, "symbol");
     struct strings compile_keys = STRINGS(scope->arena, "compiler", "cflags", "ldflags", "pkg_config");
     *function = (struct function){
+        .kind = scope->kind,
         .symbol = scope->kernel_name,
         .symbol_is_default = !symbol,
         .build_timeout = DEFAULT_BUILD_TIMEOUT,
     };
-    return read_kind(scope, function, err) && read_text(scope, &function->symbol, symbol, err) &&
-           read_origin(scope, function, err) &&
+    return read_text(scope, &function->symbol, symbol, err) && read_origin(scope, function, err) &&
            read_compile_keys(scope, function, with_defaults(scope, compile_keys), err) &&
            read_env(scope, &function->env, toml_get(scope->top, "env"), err) &&
-           read_env(scope, &function->env, toml_get(scope->kernel, "env"), err) && read_args(scope, function, err);
+           read_env(scope, &function->env, toml_get(scope->kernel, "env"), err) && read_args(scope, function, err) &&
+           (!scope->kind->read || scope->kind->read(scope, function, err));
 }
 
 bool read_reference(const struct scope *scope, struct function *function, const struct toml_node *table,
@@ -119,7 +125,8 @@ bool read_reference(const struct scope *scope, struct function *function, const 
     if (!read_code(scope, function, table, err)) return false;
     if (toml_get(table, "source") || toml_get(table, "library")) {
         function->kind = kind_find("c");
-        function->runtime = NULL;
+        function->details = NULL;
+        function->settings = (struct strings){0};
         if (!template_mentions(function->library ? STRINGS(scope->arena, function->library) : function->sources,
                                MARK_OUT))
             function->generate = (struct strings){0};

@@ -156,3 +156,19 @@ bool read_first_point(const struct scope *scope, struct point *point, struct err
     *point = make_point(scope, &chosen, &swept, &defaults, 0);
     return true;
 }
+
+struct param param_of_number(struct arena *arena, const char *name, long double number) {
+    return (struct param){name, number_text(arena, number), number, true, false};
+}
+
+struct point point_extend(struct arena *arena, struct point point, const struct found *found) {
+    struct point extended = {arena_alloc(arena, point.count + found->param_count, sizeof *point.params), point.count};
+    memcpy(extended.params, point.params, point.count * sizeof *point.params);
+    for (size_t i = 0; i < found->param_count; i++) {
+        struct param *given = (struct param *)point_find(extended, found->params[i].name);
+        if (!given) extended.params[extended.count++] = found->params[i];
+        if (given && given->is_default && !text_equal(given->text, found->params[i].text)) *given = found->params[i];
+    }
+    qsort(extended.params, extended.count, sizeof *extended.params, compare_params);
+    return extended;
+}

@@ -1,6 +1,7 @@
 #include "harness/suite/scope.h"
 
 #include "base/clock.h"
+#include "harness/kinds/kind.h"
 #include "harness/suite/expression.h"
 #include "harness/suite/template.h"
 
@@ -9,7 +10,8 @@
 
 const struct toml_node *scope_get(const struct scope *scope, const char *key) {
     const struct toml_node *own = toml_get(scope->kernel, key);
-    return own ? own : toml_get(scope->top, key);
+    const struct toml_node *shared = own ? NULL : toml_get(scope->top, key);
+    return shared && (!scope->kind || kind_takes(scope->kind, key)) ? shared : own;
 }
 
 const struct param *point_find(struct point point, const char *name) {

@@ -15,11 +15,13 @@ struct scope {
     const struct toml_node *top;    /* the file */
     const struct toml_node *kernel; /* its [[kernel]] table; NULL for the suite's own keys */
     const char *kernel_name;
+    const struct kind *kind;
+    const struct found *found; /* NULL unless the case was discovered */
     struct point point;
     unsigned cores;
 };
 
-/* The kernel's value for a key, else the suite's, else NULL. */
+/* The kernel's value for a key, else the suite's if the kernel's kind takes that key, else NULL. */
 const struct toml_node *scope_get(const struct scope *scope, const char *key);
 const struct param *point_find(struct point point, const char *name);
 /* The parameter with threads = "all" turned into a number. Its name is NULL if there is none. */
@@ -41,9 +43,22 @@ bool read_duration(double *seconds, const struct toml_node *node, struct error *
 /* points.c: every point at which the scope's kernel is measured, at most `room` of them. */
 bool read_points(const struct scope *scope, struct point **points, size_t *count, size_t room, struct error *err);
 bool read_first_point(const struct scope *scope, struct point *point, struct error *err);
+/* The point with the parameters of a discovered case added. */
+struct point point_extend(struct arena *arena, struct point point, const struct found *found);
+/* A parameter whose text is as the case's id needs it. */
+struct param param_of_number(struct arena *arena, const char *name, long double number);
 /* args.c */
+/* One of `choices`, with placeholders filled in. */
+bool read_choice(const struct scope *scope, size_t *index, const struct toml_node *node, struct strings choices,
+                 struct error *err);
+bool read_type(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err);
+bool read_shape(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err);
+/* A buffer's fill, range or file, from its table. */
+bool read_content(const struct scope *scope, struct arg *arg, const struct toml_node *table, struct error *err);
 bool read_args(const struct scope *scope, struct function *function, struct error *err);
 /* function.c */
+/* Sets the scope's kind, and refuses the kernel's keys that do not apply to it. */
+bool read_kind(struct scope *scope, struct error *err);
 bool read_function(const struct scope *scope, struct function *function, struct error *err);
 /* Overrides the keys that say how `source` or `library` is built, from a check's table. */
 bool read_reference(const struct scope *scope, struct function *function, const struct toml_node *table,

@@ -2,15 +2,19 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "harness/kinds/kind.h"
 #include "harness/suite/scope.h"
 #include "harness/suite/template.h"
 
 static const double DEFAULT_TIMEOUT = 60;
 
 static struct strings kernel_keys(struct arena *arena) {
-    return STRINGS(arena, "name", "kind", "source", "library", "symbol", "generate", "toolchain", "depends", "compiler",
-                   "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns", "check",
-                   "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "runtime");
+    struct strings keys =
+        STRINGS(arena, "name", "kind", "source", "library", "symbol", "generate", "toolchain", "depends", "compiler",
+                "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns", "check",
+                "flops", "bytes", "counters", "timeout", "build_timeout", "threshold");
+    strings_extend(arena, &keys, kind_own_keys(arena));
+    return keys;
 }
 
 static bool check_keys(const struct toml_node *table, struct strings known, struct error *err) {
@@ -66,10 +70,15 @@ static bool read_case(const struct scope *scope, struct bench_case *bench, struc
         .cold = text_equal(scope_param(scope, "cache").text, "cold"),
         .timeout = DEFAULT_TIMEOUT,
     };
-    return read_function(scope, &bench->function, err) && read_check(scope, bench, err) &&
-           read_amount(scope, &bench->flops, scope_get(scope, "flops"), err) &&
+    if (!read_function(scope, &bench->function, err) ||
+        !read_duration(&bench->timeout, scope_get(scope, "timeout"), err))
+        return false;
+    if (bench->function.undiscovered) {
+        bench->scope = memcpy(arena_alloc(scope->arena, 1, sizeof *scope), scope, sizeof *scope);
+        return true;
+    }
+    return read_check(scope, bench, err) && read_amount(scope, &bench->flops, scope_get(scope, "flops"), err) &&
            read_amount(scope, &bench->bytes, scope_get(scope, "bytes"), err) &&
-           read_duration(&bench->timeout, scope_get(scope, "timeout"), err) &&
            read_threshold(scope, &bench->threshold, err) && read_counters(scope, &bench->counters, err);
 }
 
@@ -77,7 +86,8 @@ static bool read_kernel(struct scope scope, struct suite *suite, struct map *ids
     struct point *points = NULL;
     size_t count = 0;
     scope.kernel_name = toml_get(scope.kernel, "name")->text;
-    if (!read_points(&scope, &points, &count, MOST_CASES - suite->case_count, err)) return false;
+    if (!read_kind(&scope, err) || !read_points(&scope, &points, &count, MOST_CASES - suite->case_count, err))
+        return false;
     for (size_t i = 0; i < count; i++) {
         scope.point = points[i];
         struct bench_case *bench = ARENA_PUSH(scope.arena, suite->cases, suite->case_count);
@@ -86,6 +96,33 @@ static bool read_kernel(struct scope scope, struct suite *suite, struct map *ids
         map_put(scope.arena, ids, bench->id, bench);
     }
     return true;
+}
+
+bool suite_expand(const struct bench_case *bench, const struct found *found, size_t found_count,
+                  struct bench_case **cases, size_t *count, struct error *err) {
+    struct scope scope = *bench->scope;
+    if (*count + found_count > MOST_CASES)
+        return toml_fail(err, scope.kernel, "the suite has more than %d cases", MOST_CASES);
+    for (size_t i = 0; i < found_count; i++) {
+        scope.found = &found[i];
+        scope.point = point_extend(scope.arena, bench->scope->point, &found[i]);
+        struct bench_case *added = ARENA_PUSH(scope.arena, *cases, *count);
+        if (!read_case(&scope, added, err)) return fail_context(err, "case %s", added->id);
+    }
+    return true;
+}
+
+bool suite_replace_cases(struct suite *suite, const struct scope *scope, struct bench_case *cases, size_t count,
+                         struct error *err) {
+    struct map ids = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (map_get(&ids, cases[i].id))
+            return fail(err, ERR_INPUT, "%s: two cases have the id %s", suite->file, cases[i].id);
+        map_put(scope->arena, &ids, cases[i].id, cases);
+    }
+    suite->cases = cases;
+    suite->case_count = count;
+    return read_baseline(scope, suite, err);
 }
 
 /* All are named before any is read, since a check may refer to a later one. */

@@ -51,10 +51,19 @@ struct function {
     const char *compiler;
     struct strings cflags, ldflags, pkg_config;
     struct strings env; /* NAME=value */
-    const char *runtime;
     double build_timeout;
     struct arg *args; /* in order, then the return value if there is one */
     size_t arg_count;
+    const void *details;     /* what its kind read */
+    struct strings settings; /* for the program; they are part of the workload */
+    bool undiscovered;       /* it stands for cases that only its build can name */
+};
+
+/* One of those cases. */
+struct found {
+    struct param *params; /* added to the kernel's, which win unless they are at their default */
+    size_t param_count;
+    const void *details; /* for the kind */
 };
 
 enum check_kind { CHECK_NONE, CHECK_FUNCTION, CHECK_FILES };
@@ -80,6 +89,8 @@ struct bench_case {
     double timeout;
     double threshold;                  /* its own, as a fraction; 0 if it has none */
     const struct bench_case *baseline; /* the suite's baseline kernel at this shape, or NULL */
+    const struct scope *scope;         /* of an undiscovered case, to read it again */
+    const struct error *problem;       /* why it stays undiscovered */
 };
 
 struct suite {
@@ -98,5 +109,11 @@ const char *suite_file(struct arena *arena, const char *path);
  * A NULL `default_name` is the folder's. Fails with ERR_INPUT, naming file and line. */
 bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name, unsigned cores,
                 struct error *err);
+/* Appends the cases that an undiscovered one stands for. Fails with ERR_INPUT. */
+bool suite_expand(const struct bench_case *bench, const struct found *found, size_t found_count,
+                  struct bench_case **cases, size_t *count, struct error *err);
+/* Makes those the suite's cases. `scope` is that of any that was expanded. Fails with ERR_INPUT. */
+bool suite_replace_cases(struct suite *suite, const struct scope *scope, struct bench_case *cases, size_t count,
+                         struct error *err);
 /* Reads a percentage such as "0.5%" as a fraction. Fails with ERR_INPUT. */
 bool threshold_parse(double *fraction, const char *text, struct error *err);

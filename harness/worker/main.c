@@ -55,7 +55,7 @@ static bool open_job(int pages_fd, struct error *err) {
     libraries_mark();
     void *library = NULL;
     if (!timing_open(&arena, &timing, &library, &job, pages, err)) return false;
-    libraries_renew_pages(job_get(&job, "library_folder", 0));
+    if (job_get(&job, "library_folder", 0)) libraries_renew_pages(job_get(&job, "library_folder", 0));
     runtimes_set_threads(library, job.threads);
     return true;
 }

@@ -22,16 +22,16 @@ static struct call *bind_copy(struct arena *arena, const struct timing *timing, 
         const struct job_arg *arg = &job->args[i];
         values[i] = arg->role == ROLE_SCALAR ? (void *)&arg->scalar : timing->pages + arg->offset + copy * arg->stride;
     }
-    return timing->kind->bind(arena, kernel, job, values);
+    return timing->caller->bind(arena, kernel, job, values);
 }
 
 bool timing_open(struct arena *arena, struct timing *timing, void **library, const struct job *job, char *pages,
                  struct error *err) {
     timing->job = job;
-    timing->kind = kind_find(job_get(job, "kind", 0));
+    timing->caller = caller_find(job_get(job, "caller", 0));
     timing->pages = pages;
     struct kernel *kernel = NULL;
-    if (!timing->kind->open(arena, &kernel, library, job, err)) return false;
+    if (!timing->caller->open(arena, &kernel, library, job, err)) return false;
     timing->calls = arena_alloc(arena, job->copies, sizeof(struct call *));
     for (size_t i = 0; i < job->copies; i++) timing->calls[i] = bind_copy(arena, timing, kernel, i);
     for (size_t i = 0; i < job->arg_count; i++) timing->in_place |= job->args[i].role == ROLE_INOUT;
@@ -53,10 +53,12 @@ static void reset_buffers(const struct timing *timing, size_t copies) {
 /* Makes `each` calls on each of the first `copies` copies, between two readings of the clock. */
 static bool time_section(const struct timing *timing, size_t copies, uint64_t each, double *seconds, double *counts,
                          struct error *err) {
+    for (size_t copy = 0; timing->caller->put && copy < copies; copy++)
+        if (!timing->caller->put(timing->calls[copy], err)) return false;
     if (counts && !counters_add(counts, -1, err)) return false;
     int64_t start = now();
     for (size_t copy = 0; copy < copies; copy++)
-        if (!timing->kind->run(timing->calls[copy], each, err)) return false;
+        if (!timing->caller->run(timing->calls[copy], each, err)) return false;
     *seconds += (double)(now() - start) * 1e-9;
     return !counts || counters_add(counts, 1, err);
 }
@@ -71,6 +73,10 @@ static bool time_batch(const struct timing *timing, uint64_t calls, double *seco
         if (!time_section(timing, copies, 1, seconds, counts, err)) return false;
     }
     return true;
+}
+
+static bool get_results(const struct timing *timing, struct error *err) {
+    return !timing->caller->get || timing->caller->get(timing->calls[0], err);
 }
 
 static long preemptions(void) {
@@ -92,7 +98,7 @@ bool timing_run(const struct timing *timing, const struct request *request, stru
     reply->wall = (double)(now() - start) * 1e-9;
     reply->calls = request->calls;
     reply->preempted = preemptions() != before;
-    return true;
+    return get_results(timing, err);
 }
 
 struct engine_context {
@@ -117,5 +123,5 @@ bool timing_run_engine(const struct timing *timing, const struct request *reques
     if (!engine->run(&task, &result)) return false;
     reply->calls = result.calls;
     reply->seconds[0] = result.seconds * (double)result.calls;
-    return true;
+    return get_results(timing, err);
 }

@@ -1,11 +1,11 @@
 /* The timed calls. */
 #pragma once
 
-#include "harness/kinds/kind.h"
+#include "harness/worker/caller.h"
 
 struct timing {
     const struct job *job;
-    const struct kind *kind;
+    const struct caller *caller;
     char *pages;
     struct call **calls; /* one for each copy of the inout buffers */
     bool in_place;

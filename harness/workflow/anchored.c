@@ -87,8 +87,9 @@ static bool pair_with(const struct anchoring *anchoring, struct measurement *mea
     const struct revision *revision = anchoring->revision;
     const struct bench_case *bench = measurement->subject->bench;
     struct program program;
-    struct function function = bench->function;
-    struct builder builder = {&measurement->scratch, &revision->session->lab.cache, .function = &function};
+    struct function function = measurement->subject->function;
+    struct builder builder = measurement->subject->builder;
+    builder.function = &function;
     struct opponent opponent = {
         .program = &program,
         .threshold = session_threshold(revision->session, bench),
@@ -96,7 +97,7 @@ static bool pair_with(const struct anchoring *anchoring, struct measurement *mea
     };
     if (!mark_program(&measurement->scratch, &program, &lineage->marks, mark, bench->suite->folder)) {
         *comparison = comparison_refused("the files of the earlier build are gone");
-        return case_metric(measurement->result, "time") || measure_alone(measurement, share, err);
+        return measurement->result->metric_count || measure_alone(measurement, share, err);
     }
     function.kind = program.kind;
     return build_glue(&builder, &program.glue, err) && measure_against(measurement, comparison, &opponent, share, err);
@@ -161,6 +162,7 @@ static bool measure(void *context, struct measurement *measurement, double share
     if (!(lineage.anchor ? compare(anchoring, measurement, &lineage, share, err)
                          : measure_alone(measurement, share, err)))
         return false;
+    if (measurement->result->emulated) return true;
     if (!lineage.anchor)
         measurement->result->unanchored =
             arena_printf(measurement->arena, "%s; %s",

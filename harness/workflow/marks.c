@@ -97,16 +97,14 @@ bool marks_add(struct arena *arena, const struct marks *marks, struct mark mark,
 bool mark_program(struct arena *arena, struct program *program, const struct marks *marks, const struct mark *mark,
                   const char *folder) {
     const char *kind = json_get_text(mark->build, "kind");
-    json_t *facts = json_object_get(mark->build, "facts"), *env = json_object_get(mark->build, "env");
+    json_t *facts = json_object_get(mark->build, "facts");
     *program = (struct program){
         .kind = kind ? kind_find(kind) : NULL,
         .symbol = json_get_text(mark->build, "symbol"),
         .symbol_is_default = json_is_true(json_object_get(mark->build, "symbol_is_default")),
         .folder = folder,
+        .env = json_read_strings(arena, json_object_get(mark->build, "env")),
     };
-    for (size_t i = 0; i < json_array_size(env); i++)
-        if (json_is_string(json_array_get(env, i)))
-            strings_push(arena, &program->env, json_string_value(json_array_get(env, i)));
     *program = bundle_open(arena, build_folder(arena, marks, mark), facts, *program).program;
     /* Without one of its own libraries it would silently load today's. */
     const char *name = NULL;
@@ -115,7 +113,9 @@ bool mark_program(struct arena *arena, struct program *program, const struct mar
         bool own = json_is_string(hash) && !text_equal(json_string_value(hash), "system");
         if (own && !(program->libraries && file_exists(path_join(arena, program->libraries, name)))) return false;
     }
-    return program->kind && program->symbol && file_exists(program->library);
+    for (size_t i = 0; i < program->file_count; i++)
+        if (!file_exists(program->files[i].path)) return false;
+    return program->kind && program->symbol && (!program->library || file_exists(program->library));
 }
 
 static bool sweep(struct arena *arena, const char *folder, struct error *err) {

@@ -40,7 +40,8 @@ static bool run_under(struct session *session, const struct subject *subject, st
         !pages_open(&pages, pages_lay_out(&data, NULL), side->topology, side->placement, err))
         return false;
     fprintf(stderr, "Running %s on CPUs %s, from %s\n", subject->bench->id,
-            bitmap_text(session->arena, subject->placement.cpus), subject->bundle.program.library);
+            bitmap_text(session->arena, subject->placement.cpus),
+            subject->bundle.program.library ? subject->bundle.program.library : subject->bundle.folder);
     pages_load(&pages, &data);
     bool ok =
         start_under(side, &pages, err) && side_check(side, &pages, 0, err) && loop(side, session->options.time, err);

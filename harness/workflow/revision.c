@@ -2,6 +2,7 @@
 
 #include "harness/workflow/ancestry.h"
 #include "harness/workflow/checkout.h"
+#include "harness/workflow/discovery.h"
 
 /* A suite's prepare command, run at most once for a state of the checkout, and only when a build needs it. */
 struct preparation {
@@ -83,8 +84,8 @@ static const char *locate(const struct revision *revision, const char *path, con
     return inside ? path_join(arena, files_of(revision, commit), inside) : path;
 }
 
-static bool add_suite(struct revision *revision, const struct suite *suite, const char *commit, struct map *outcomes,
-                      struct map *ids, struct error *err) {
+static const struct origin *origin_of(struct revision *revision, const struct suite *suite, const char *commit,
+                                      struct map *outcomes) {
     struct arena *arena = revision->arena;
     const struct run_options *options = &revision->session->options;
     struct origin *origin = arena_alloc(arena, 1, sizeof *origin);
@@ -95,12 +96,19 @@ static bool add_suite(struct revision *revision, const struct suite *suite, cons
         origin->repo = options->prepared;
     else if (suite->prepare.count)
         add_preparation(revision, origin, suite, outcomes);
+    return origin;
+}
+
+static bool add_suite(struct revision *revision, const struct suite *suite, const struct origin *origin,
+                      struct map *ids, struct error *err) {
+    struct arena *arena = revision->arena;
+    struct strings filters = revision->session->options.filters;
     for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
         const struct suite *other = map_get(ids, bench->id);
         if (other && text_equal(other->file, suite->file)) continue;
         if (other) return fail(err, ERR_INPUT, "%s and %s both have a case %s", other->file, suite->file, bench->id);
         map_put(arena, ids, bench->id, (void *)suite);
-        if (filters_match(options->filters, bench->id))
+        if (bench->function.undiscovered ? discovery_is_wanted(filters, bench) : filters_match(filters, bench->id))
             *ARENA_PUSH(arena, revision->tasks, revision->task_count) = (struct task){bench, origin};
     }
     return true;
@@ -115,8 +123,11 @@ static bool load_suites(struct revision *revision, struct strings paths, const c
         struct suite *suite = NULL;
         /* The folder's name must not become that of our checkout. */
         const char *named = path_resolve(arena, path_parent(arena, suite_file(arena, paths.items[i])));
-        if (suite_load(arena, &suite, path, path == paths.items[i] || !named ? NULL : path_name(named), cores, err)) {
-            if (!add_suite(revision, suite, commit, &outcomes, &ids, err)) return false;
+        bool loaded =
+            suite_load(arena, &suite, path, path == paths.items[i] || !named ? NULL : path_name(named), cores, err);
+        const struct origin *origin = loaded ? origin_of(revision, suite, commit, &outcomes) : NULL;
+        if (loaded && discovery_expand(arena, revision->session, suite, origin, err)) {
+            if (!add_suite(revision, suite, origin, &ids, err)) return false;
             const char *inside = !commit && revision->tree.root ? path_below(revision->tree.root, suite->file) : NULL;
             revision->commit.dirty |= inside && strings_contain(revision->tree.edits, inside);
         } else if (path != paths.items[i] && err->kind == ERR_INPUT) {

@@ -14,7 +14,7 @@ static struct scope scope_in(struct arena *arena) {
                                     {"odd", "{n}", 0, false, false},
                                     {"t", "float16", 0, false, false},
                                     {"threads", "all", 0, false, false}};
-    return (struct scope){arena, &suite, &kernel, &kernel, "k", {params, ARRAY_LEN(params)}, .cores = 4};
+    return (struct scope){arena, &suite, &kernel, &kernel, "k", .point = {params, ARRAY_LEN(params)}, .cores = 4};
 }
 
 TEST(known_expressions) {

@@ -1,7 +1,7 @@
-/* Kind "tvm": a function in a library that export_library wrote, in any of TVM's three calling conventions. */
-#include "harness/kinds/kind.h"
-#include "harness/kinds/tvm_abi.h"
-#include "harness/kinds/tvm_host.h"
+/* Calls a function in a library that export_library wrote, in any of TVM's three calling conventions. */
+#include "harness/kinds/tvm/worker/abi.h"
+#include "harness/kinds/tvm/worker/host.h"
+#include "harness/worker/caller.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -138,4 +138,4 @@ static bool run(struct call *call, uint64_t times, struct error *err) {
     return true;
 }
 
-const struct kind tvm_kind = {.name = "tvm", .has_runtime = true, .open = open_kernel, .bind = bind_call, .run = run};
+const struct caller tvm_caller = {.name = "tvm", .open = open_kernel, .bind = bind_call, .run = run};

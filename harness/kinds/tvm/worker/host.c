@@ -1,7 +1,7 @@
-#include "harness/kinds/tvm_host.h"
+#include "harness/kinds/tvm/worker/host.h"
 
-#include "harness/kinds/kind.h"
-#include "harness/kinds/tvm_pool.h"
+#include "harness/kinds/tvm/worker/pool.h"
+#include "harness/worker/caller.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -69,7 +69,7 @@ static bool load_runtime(void **runtime, const struct job *job, struct error *er
     const char *path = NULL;
     for (size_t i = 0; job_get(job, "runtime", i); i++) {
         path = job_get(job, "runtime", i);
-        if (!kind_load_library(runtime, path, true, err)) return false;
+        if (!caller_load_library(runtime, path, true, err)) return false;
     }
     if (!path) return true;
     services.launch = dlsym(*runtime, "TVMBackendParallelLaunch");
@@ -124,7 +124,7 @@ bool tvm_host_load(void **library, const struct job *job, struct error *err) {
     const char *path = job_get(job, "library", 0);
     void *runtime = NULL;
     tvm_pool_configure(job->threads);
-    if (!load_runtime(&runtime, job, err) || !kind_load_library(library, path, false, err)) return false;
+    if (!load_runtime(&runtime, job, err) || !caller_load_library(library, path, false, err)) return false;
     if (calls_packed_functions(*library) && !load_as_module(runtime, path, err)) return false;
     fill_slots(*library);
     return true;

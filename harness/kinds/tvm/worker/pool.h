@@ -2,7 +2,7 @@
  * one TVM commit to the next, and never rebind a thread. */
 #pragma once
 
-#include "harness/kinds/tvm_abi.h"
+#include "harness/kinds/tvm/worker/abi.h"
 
 /* The threads start with the first launch. The caller is one of them. */
 void tvm_pool_configure(unsigned threads);

@@ -1,5 +1,5 @@
-/* Kind "c": any function with C linkage. A loop compiled for its signature calls it, so nothing else is timed. */
-#include "harness/kinds/kind.h"
+/* Calls a C function through the loop that was compiled for its signature. */
+#include "harness/worker/caller.h"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -14,33 +14,6 @@ struct call {
     struct kernel kernel;
     void **values;
 };
-
-static const char *glue(struct arena *arena, const struct function *function) {
-    struct strings types = {0}, names = {0};
-    struct text text = {0};
-    const char *returned = NULL;
-    text_printf(&text, "#include <stdint.h>\nvoid plumbline_loop(void *function, void **values, uint64_t times) {\n");
-    for (size_t i = 0; i < function->arg_count; i++) {
-        const struct arg *arg = &function->args[i];
-        if (arg->role == ROLE_RETURN) {
-            returned = arg->type->c_name;
-            continue;
-        }
-        const char *type = arg->role == ROLE_SCALAR ? arg->type->c_name : "void *";
-        const char *load = arg->role == ROLE_SCALAR ? arena_printf(arena, "*(%s *)", type) : "";
-        text_printf(&text, "    %s a%zu = %svalues[%zu];\n", type, i, load, i);
-        strings_push(arena, &types, type);
-        strings_push(arena, &names, arena_printf(arena, "a%zu", i));
-    }
-    text_printf(&text, "    %s (*kernel)(%s) = function;\n", returned ? returned : "void",
-                types.count ? strings_join(arena, types, ", ") : "void");
-    if (returned) text_printf(&text, "    %s result = 0;\n", returned);
-    text_printf(&text, "    for (; times; times--) %skernel(%s);\n", returned ? "result = " : "",
-                strings_join(arena, names, ", "));
-    if (returned) text_printf(&text, "    *(%s *)values[%zu] = result;\n", returned, names.count);
-    text_printf(&text, "}\n");
-    return text_finish(&text, arena);
-}
 
 /* dlsym also searches what the library links. That lets a suite time cblas_sgemm with no wrapper, but a kernel
  * named "copy" or "exp" that is missing from its source must not turn into the C library's. */
@@ -62,9 +35,9 @@ static bool open_kernel(struct arena *arena, struct kernel **kernel, void **libr
     const char *symbol = job_get(job, "symbol", 0);
     void *loop_library = NULL;
     /* Generators often link without -lm, and count on the host to have it. */
-    if (!kind_load_library(library, "libm.so.6", true, err) ||
-        !kind_load_library(&loop_library, job_get(job, "glue", 0), false, err) ||
-        !kind_load_library(library, job_get(job, "library", 0), false, err))
+    if (!caller_load_library(library, "libm.so.6", true, err) ||
+        !caller_load_library(&loop_library, job_get(job, "glue", 0), false, err) ||
+        !caller_load_library(library, job_get(job, "library", 0), false, err))
         return false;
     *kernel = arena_alloc(arena, 1, sizeof **kernel);
     **kernel = (struct kernel){dlsym(*library, symbol), dlsym(loop_library, "plumbline_loop")};
@@ -88,4 +61,4 @@ static bool run(struct call *call, uint64_t times, struct error *err) {
     return true;
 }
 
-const struct kind c_kind = {.name = "c", .glue = glue, .open = open_kernel, .bind = bind_call, .run = run};
+const struct caller c_caller = {.name = "c", .open = open_kernel, .bind = bind_call, .run = run};

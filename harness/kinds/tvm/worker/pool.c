@@ -1,4 +1,4 @@
-#include "harness/kinds/tvm_pool.h"
+#include "harness/kinds/tvm/worker/pool.h"
 
 #include <limits.h>
 #include <linux/futex.h>

@@ -1,0 +1,21 @@
+/* What the kinds that launch a program share: the `command` key, the files that it needs, and one launch. */
+#pragma once
+
+#include "harness/kinds/kind.h"
+
+/* The common keys that mean nothing for a program. */
+#define LAUNCH_REFUSED                                                                                                 \
+    "source", "library", "symbol", "compiler", "cflags", "ldflags", "pkg_config", "args", "returns", "check"
+
+/* Adds each word of `command` to the function's settings, as a "word". */
+bool launch_read(const struct scope *scope, struct function *function, struct error *err);
+/* The words among those settings. */
+struct strings launch_words(struct arena *arena, struct strings settings);
+/* A kind's gather(): keeps the files that the command and `depends` name, and points the command at their copies. */
+bool launch_gather(const struct builder *builder, struct making *making, struct program *program,
+                   struct strings *loaded, struct error *err);
+/* Runs the command once, with side->words added to the job, and gives its wall time. The job's "stdout" names a file
+ * for standard output, which is dropped otherwise. */
+bool launch_once(struct visit *visit, double *seconds, struct error *err);
+/* Reads and removes a file that the program wrote in the side's folder. */
+bool launch_take_file(struct visit *visit, char **text, size_t *length, const char *name, struct error *err);

@@ -1,0 +1,47 @@
+/* Kind "tvm": a function in a library that export_library wrote. */
+#include "harness/kinds/kind.h"
+
+#include "harness/suite/scope.h"
+
+static bool read_keys(const struct scope *scope, struct function *function, struct error *err) {
+    const char *runtime = NULL;
+    if (!read_text(scope, &runtime, scope_get(scope, "runtime"), err)) return false;
+    function->details = runtime;
+    return true;
+}
+
+static const char *find_loaded(const json_t *facts, const char *name) {
+    const json_t *libraries = json_object_get(facts, "libraries");
+    for (size_t i = 0; i < json_array_size(libraries); i++) {
+        const char *path = json_string_value(json_array_get(libraries, i));
+        if (path && text_starts(path_name(path), name)) return path;
+    }
+    return NULL;
+}
+
+/* TVM's runtime needs libtvm_ffi.so, which its Python package loads first from another wheel. */
+static bool find_runtime(const struct builder *builder, struct strings *runtime, const json_t *facts,
+                         struct error *err) {
+    const char *wanted = builder->function->details, *library = NULL, *ffi = NULL;
+    if (!wanted || text_equal(wanted, "builtin")) return true;
+    if (text_equal(wanted, "imported")) {
+        ffi = find_loaded(facts, "libtvm_ffi.so");
+        library = find_loaded(facts, "libtvm_runtime.so");
+        if (!library) library = find_loaded(facts, "libtvm.so");
+        if (!library) return fail(err, ERR_FAILED, "runtime is \"imported\", but no generator loaded TVM's runtime");
+    } else {
+        library = builder_path(builder, wanted);
+        ffi = path_resolve(builder->arena, path_join(builder->arena, path_parent(builder->arena, library),
+                                                     "../../tvm_ffi/lib/libtvm_ffi.so"));
+    }
+    if (ffi) strings_push(builder->arena, runtime, ffi);
+    strings_push(builder->arena, runtime, library);
+    return true;
+}
+
+static bool build_kernel(const struct builder *builder, struct build *build, struct error *err) {
+    return build_sources(builder, build, err) &&
+           find_runtime(builder, &build->program.runtime, build->generated.facts, err);
+}
+
+const struct kind tvm_kind = {.name = "tvm", .keys = KEYS("runtime"), .read = read_keys, .build = build_kernel};

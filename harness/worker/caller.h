@@ -1,0 +1,28 @@
+/* A kind of kernel, on bench-worker's side: how its code is loaded and called. Each is named in callers.c.
+ * The worker exits without closing anything. Failures are ERR_FAILED, or ERR_SKIPPED where a device is missing. */
+#pragma once
+
+#include "harness/worker/protocol.h"
+
+struct kernel;
+struct call;
+
+struct caller {
+    const char *name;
+    /* Loads the job's "symbol" from its "library", and gives that library's handle too, if there is one. */
+    bool (*open)(struct arena *arena, struct kernel **kernel, void **library, const struct job *job, struct error *err);
+    /* Prepares all that a call needs. values[i] is the address of buffer or scalar i. */
+    struct call *(*bind)(struct arena *arena, struct kernel *kernel, const struct job *job, void **values);
+    /* The only timed operation. Returns once all work has finished. */
+    bool (*run)(struct call *call, uint64_t times, struct error *err);
+
+    /* For a kernel that works on memory of its own; either may be NULL. put() takes the buffers' content before each
+     * timed section, and get() brings the results back at the end of a request. */
+    bool (*put)(struct call *call, struct error *err);
+    bool (*get)(struct call *call, struct error *err);
+};
+
+/* NULL if there is none of that name. */
+const struct caller *caller_find(const char *name);
+/* dlopen, resolving every symbol now so that none is missed in the middle of a call. */
+bool caller_load_library(void **library, const char *path, bool global, struct error *err);

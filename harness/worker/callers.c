@@ -1,0 +1,28 @@
+#include "harness/worker/caller.h"
+
+#include <dlfcn.h>
+
+extern const struct caller c_caller;
+extern const struct caller command_caller;
+extern const struct caller tvm_caller;
+
+static const struct caller *const callers[] = {
+    &c_caller,       //
+    &command_caller, //
+    &tvm_caller,     //
+};
+
+const struct caller *caller_find(const char *name) {
+    for (size_t i = 0; i < ARRAY_LEN(callers); i++)
+        if (text_equal(callers[i]->name, name)) return callers[i];
+    return NULL;
+}
+
+bool caller_load_library(void **library, const char *path, bool global, struct error *err) {
+    *library = dlopen(path, RTLD_NOW | (global ? RTLD_GLOBAL : RTLD_LOCAL));
+    if (*library) return true;
+    const char *reason = dlerror();
+    error_set(err, ERR_FAILED, "cannot load the library: %s", reason);
+    if (strstr(reason, "undefined symbol")) error_set_hint(err, "add what defines it to source, ldflags or pkg_config");
+    return false;
+}
