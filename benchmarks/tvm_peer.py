@@ -11,21 +11,17 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
+from peers import CACHE, ROOT, Case, bench_run_parser, output_of, parse_with_bin, with_unit
+
 SUITE = ROOT / "suites/tvm"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plumbline"
 TVM_PYTHON = CACHE / "generators/tvm/bin/python3"
 
 PLAIN, BLOCKED = "tvm/matmul_plain/n=1024", "tvm/matmul_blocked/n=1024"
 # The seconds that the notebook's saved output shows for these two.
 NOTEBOOK_GAIN = 3.692298 / 0.391784
-
-Case = dict[str, Any]
 
 
 @dataclass
@@ -34,13 +30,6 @@ class Times:
 
     bench_run: float
     time_evaluator: float
-
-
-def output_of(command: Sequence[str | Path], env: dict[str, str] | None = None) -> str:
-    result = subprocess.run(command, env=env, capture_output=True, text=True)
-    if result.returncode != 0:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{result.stdout}{result.stderr}")
-    return result.stdout
 
 
 def bench_run(options: argparse.Namespace, scratch: Path, pattern: str) -> list[Case]:
@@ -82,13 +71,6 @@ def measure(options: argparse.Namespace, scratch: Path, case: Case) -> Times:
     return Times(statistics.median(ours), statistics.median(theirs))
 
 
-def with_unit(seconds: float) -> str:
-    for unit, scale in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
-        if seconds >= scale:
-            return f"{seconds / scale:.4g} {unit}"
-    return f"{seconds / 1e-9:.4g} ns"
-
-
 def print_table(cases: list[Case], times: dict[str, Times]) -> None:
     print("| Case | Threads | `bench-run` | `time_evaluator` | Ratio |")
     print("|---|--:|--:|--:|--:|")
@@ -107,16 +89,13 @@ def print_blocking_gain(plain: Times, blocked: Times) -> None:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=ROOT / "build/bin", help="bench-run's folder (default: build/bin)")
+    parser = bench_run_parser(__doc__)
     parser.add_argument("--filter", default="*", metavar="GLOB", help="only the cases whose id matches")
     parser.add_argument("--rounds", type=int, default=4, help="turns of each timer on each case (default: 4)")
     parser.add_argument("--time", default="1s", help="bench-run's time for one turn (default: 1s)")
-    options = parser.parse_args()
+    options = parse_with_bin(parser)
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    if not (options.bin / "bench-run").exists():
-        parser.error(f"there is no bench-run in {options.bin}. Run: cmake -B build && cmake --build build")
     return options
 
 

@@ -8,10 +8,14 @@
 
 enum {
     WIDEST_ID = 72,
+    METRIC_WIDTH = 14,
+    BETTER_WIDTH = 8,
+    VALUE_WIDTH = 18,
     TIME_WIDTH = 10,
     SPREAD_WIDTH = 8,
     COUNT_WIDTH = 5,
     RATE_WIDTH = 9,
+    ROOF_WIDTH = 14,
     BASELINE_WIDTH = 12,
     STATUS_WIDTH = 9
 };
@@ -33,17 +37,27 @@ static void put_id(const struct table *table, enum colour colour, const char *id
 }
 
 static void put_cell(const struct table *table, int width, enum colour colour, const char *text) {
-    fprintf(table->stream, " %*s", width > (int)strlen(text) ? width - 1 - (int)strlen(text) : 0, "");
+    int padding = width - 1 - terminal_width_of(text);
+    fprintf(table->stream, " %*s", padding > 0 ? padding : 0, "");
     terminal_put(table->stream, colour, text);
 }
 
-void table_print_header(const struct table *table) {
+static void put_header(struct table *table) {
+    if (table->has_header) fputc('\n', table->stream);
+    table->has_header = true;
     put_id(table, BOLD, "case");
-    put_cell(table, TIME_WIDTH, BOLD, "time");
+    if (table->names_metrics) {
+        put_cell(table, METRIC_WIDTH, BOLD, "metric");
+        put_cell(table, BETTER_WIDTH, BOLD, "better");
+        put_cell(table, VALUE_WIDTH, BOLD, "value");
+    } else {
+        put_cell(table, TIME_WIDTH, BOLD, "time");
+    }
     put_cell(table, SPREAD_WIDTH, BOLD, "MAD");
     put_cell(table, COUNT_WIDTH, BOLD, "n");
     if (table->has_flops) put_cell(table, RATE_WIDTH, BOLD, "GFLOP/s");
     if (table->has_bytes) put_cell(table, RATE_WIDTH, BOLD, "GB/s");
+    if (table->has_flops || table->has_bytes) put_cell(table, ROOF_WIDTH, BOLD, "of roof");
     if (table->has_baseline) put_cell(table, BASELINE_WIDTH, BOLD, "/ baseline");
     fputs("  ", table->stream);
     terminal_put(table->stream, BOLD, "status");
@@ -52,39 +66,78 @@ void table_print_header(const struct table *table) {
         terminal_put(table->stream, BOLD, table->against);
     }
     fputc('\n', table->stream);
-    fflush(table->stream);
 }
 
-/* Three significant digits, without an exponent at the sizes that occur. */
+/* At least three significant digits, with an exponent only where they would drown in zeros. */
 static const char *format_number(struct arena *arena, double value) {
+    double size = fabs(value);
+    if (size >= 1e10 || (size > 0 && size < 0.09995)) return arena_printf(arena, "%.3g", value);
     return arena_printf(arena, "%.*f",
-                        value >= 99.95 || value == 0 ? 0
-                        : value >= 9.995             ? 1
-                        : value >= 0.9995            ? 2
-                                                     : 3,
+                        size >= 99.95 || size == 0 ? 0
+                        : size >= 9.995            ? 1
+                        : size >= 0.9995           ? 2
+                                                   : 3,
                         value);
+}
+
+static const char *format_metric(struct arena *arena, const struct metric *metric) {
+    double value = metric->value;
+    if (text_equal(metric->unit, "s") && value > 0) return clock_format_duration(arena, value);
+    const char *number =
+        value == rint(value) && fabs(value) < 100 ? arena_printf(arena, "%.0f", value) : format_number(arena, value);
+    if (!*metric->unit || text_equal(metric->unit, "count")) return number;
+    return arena_printf(arena, "%s %s", number, text_clean(arena, metric->unit));
+}
+
+static const struct metric *first_metric(const struct case_result *result) {
+    return result->metric_count ? result->metrics : NULL;
 }
 
 static void put_rate(struct arena *arena, const struct table *table, const struct metric *rate) {
     put_cell(table, RATE_WIDTH, PLAIN, rate ? format_number(arena, rate->value) : "-");
 }
 
-double time_spread(const struct case_result *result) {
-    const struct metric *time = case_metric(result, "time");
-    return time ? stats_mad(time->samples, time->sample_count) / time->value : 0;
+double case_spread(const struct case_result *result) {
+    const struct metric *metric = first_metric(result);
+    if (!metric || !metric->sample_count || metric->value == 0) return 0;
+    return stats_mad(metric->samples, metric->sample_count) / fabs(metric->value);
+}
+
+static void put_value(struct arena *arena, const struct table *table, const struct case_result *result) {
+    const struct metric *metric = first_metric(result);
+    const char *value = metric ? format_metric(arena, metric) : "-";
+    enum colour colour = result->emulated ? DIM : PLAIN;
+    if (!table->names_metrics) {
+        /* The digits line up whether the unit is "s" or "ms". */
+        put_cell(table, TIME_WIDTH, colour, text_ends(value, " s") ? arena_printf(arena, "%s ", value) : value);
+        return;
+    }
+    put_cell(table, METRIC_WIDTH, PLAIN, metric ? text_clean(arena, metric->name) : "-");
+    put_cell(table, BETTER_WIDTH, DIM, !metric ? "-" : metric->higher_is_better ? "higher" : "lower");
+    put_cell(table, VALUE_WIDTH, colour, value);
+}
+
+static double roof_share_of(const struct case_result *result) {
+    return json_number_value(json_object_get(result->roof, "share"));
+}
+
+static void put_roof(struct arena *arena, const struct table *table, const struct case_result *result) {
+    const char *bound = json_get_text(result->roof, "bound");
+    double percent = 100 * roof_share_of(result);
+    put_cell(table, ROOF_WIDTH, percent > 100 ? YELLOW : PLAIN,
+             bound ? arena_printf(arena, "%.*f%% %-7s", percent < 9.95, percent, bound) : "-");
 }
 
 static void put_numbers(struct arena *arena, const struct table *table, const struct case_result *result) {
-    const struct metric *time = case_metric(result, "time");
-    double spread = time_spread(result);
-    const char *seconds = time ? clock_format_duration(arena, time->value) : "-";
-    /* The digits line up whether the unit is "s" or "ms". */
-    put_cell(table, TIME_WIDTH, PLAIN, text_ends(seconds, " s") ? arena_printf(arena, "%s ", seconds) : seconds);
+    size_t count = result->metric_count ? result->metrics->sample_count : 0;
+    double spread = case_spread(result);
+    put_value(arena, table, result);
     put_cell(table, SPREAD_WIDTH, spread >= NOISY_SPREAD ? YELLOW : PLAIN,
-             time ? arena_printf(arena, "%.1f%%", 100 * spread) : "-");
-    put_cell(table, COUNT_WIDTH, PLAIN, time ? arena_printf(arena, "%zu", time->sample_count) : "-");
+             count && result->metrics->value != 0 ? arena_printf(arena, "%.1f%%", 100 * spread) : "-");
+    put_cell(table, COUNT_WIDTH, PLAIN, count ? arena_printf(arena, "%zu", count) : "-");
     if (table->has_flops) put_rate(arena, table, case_metric(result, "gflops"));
     if (table->has_bytes) put_rate(arena, table, case_metric(result, "bandwidth"));
+    if (table->has_flops || table->has_bytes) put_roof(arena, table, result);
     bool has_ratio = result->baseline && result->baseline->verdict != VERDICT_INCOMPARABLE;
     if (table->has_baseline)
         put_cell(table, BASELINE_WIDTH, PLAIN,
@@ -95,10 +148,13 @@ const char *comparison_describe(struct arena *arena, const struct comparison *co
     const char *verdict = verdict_name(comparison->verdict);
     if (comparison->verdict == VERDICT_INCOMPARABLE) return arena_printf(arena, "%s: %s", verdict, comparison->reason);
     if (!comparison->pairs) return "same code";
-    double change = 100 * (comparison->ratio - 1);
+    bool invert = comparison->higher_is_better;
+    double change = 100 * ((invert ? 1 / comparison->ratio : comparison->ratio) - 1);
+    double low = invert ? 1 / comparison->high : comparison->low,
+           high = invert ? 1 / comparison->low : comparison->high;
     int decimals = fabs(change) < 2 ? 2 : fabs(change) < 100 ? 1 : 0;
-    const char *numbers = arena_printf(arena, "%+.*f%% [%+.*f, %+.*f] %s", decimals, change, decimals,
-                                       100 * (comparison->low - 1), decimals, 100 * (comparison->high - 1), verdict);
+    const char *numbers = arena_printf(arena, "%+.*f%% [%+.*f, %+.*f] %s", decimals, change, decimals, 100 * (low - 1),
+                                       decimals, 100 * (high - 1), verdict);
     if (verdict_is_change(comparison->verdict) || comparison->detectable <= 0) return numbers;
     return arena_printf(arena, "%s (would see %s%%)", numbers, format_number(arena, 100 * comparison->detectable));
 }
@@ -126,36 +182,54 @@ static void put_lines(struct arena *arena, const struct table *table, enum colou
     }
 }
 
+static void put_other_metrics(struct arena *arena, const struct table *table, const struct case_result *result) {
+    struct strings unlisted = STRINGS(arena, "build_time", "code_size");
+    if (table->has_flops) strings_push(arena, &unlisted, "gflops");
+    if (table->has_bytes) strings_push(arena, &unlisted, "bandwidth");
+    for (size_t i = 1; i < result->metric_count; i++) {
+        const struct metric *metric = &result->metrics[i];
+        if (strings_contain(unlisted, metric->name)) continue;
+        bool is_counter = text_equal(result->metrics->name, "time") &&
+                          (text_equal(metric->unit, "s") || text_equal(metric->unit, "count"));
+        put_lines(arena, table, PLAIN,
+                  arena_printf(arena, "%s: %s%s", text_clean(arena, metric->name), format_metric(arena, metric),
+                               is_counter ? " a call" : ""));
+    }
+}
+
 static void put_details(struct arena *arena, const struct table *table, const struct case_result *result) {
-    struct strings usual = STRINGS(arena, "time", "gflops", "bandwidth", "build_time", "code_size");
     const char *name = NULL;
     json_t *reason = NULL;
     if (result->message) put_lines(arena, table, PLAIN, result->message);
     if (result->comparison && result->comparison->reason) put_lines(arena, table, PLAIN, result->comparison->reason);
     if (result->baseline && result->baseline->reason)
         put_lines(arena, table, DIM, arena_printf(arena, "no baseline: %s", result->baseline->reason));
-    for (const struct metric *metric = result->metrics; metric < result->metrics + result->metric_count; metric++) {
-        if (strings_contain(usual, metric->name)) continue;
-        const char *value = text_equal(metric->unit, "s") ? clock_format_duration(arena, metric->value)
-                                                          : format_number(arena, metric->value);
-        put_lines(arena, table, PLAIN, arena_printf(arena, "%s: %s a call", metric->name, value));
-    }
+    put_other_metrics(arena, table, result);
+    if (roof_share_of(result) > 1)
+        put_lines(arena, table, DIM, "above its roof: it declares more work than it does, or a nearer cache serves it");
     json_object_foreach(result->absent, name, reason)
         put_lines(arena, table, DIM, arena_printf(arena, "%s: not counted: %s", name, json_string_value(reason)));
     for (size_t i = 0; i < result->notes.count; i++)
         put_lines(arena, table, DIM, arena_printf(arena, "note: %s", result->notes.items[i]));
 }
 
-void table_print_row(const struct table *table, const struct case_result *result) {
+static const char *status_of(const struct case_result *result) {
+    if (result->status != CASE_OK) return case_status_name(result->status);
+    return result->emulated ? "emulated" : result->checked ? "ok" : "unchecked";
+}
+
+void table_print_row(struct table *table, const struct case_result *result) {
     struct arena arena = {0};
+    bool widens = !table->names_metrics && result->metric_count && !text_equal(result->metrics->name, "time");
+    table->names_metrics |= widens;
+    if (widens || !table->has_header) put_header(table);
     put_id(table, PLAIN, result->id);
     put_numbers(&arena, table, result);
     fputs("  ", table->stream);
-    bool unchecked = result->status == CASE_OK && !result->checked;
-    const char *status = unchecked ? "unchecked" : case_status_name(result->status);
+    const char *status = status_of(result);
     terminal_put(table->stream,
                  case_status_is_failure(result->status) ? RED
-                 : result->checked                      ? GREEN
+                 : text_equal(status, "ok")             ? GREEN
                                                         : YELLOW,
                  status);
     if (result->comparison || result->unanchored) {

@@ -8,16 +8,18 @@ struct table {
     int id_width;
     bool has_flops, has_bytes, has_baseline;
     const char *against; /* the heading of the comparison's column, or NULL */
+    bool has_header, names_metrics;
 };
 
 struct table table_open(FILE *stream);
 /* Makes room for a case. */
 void table_fit(struct table *table, const char *id);
-void table_print_header(const struct table *table);
-void table_print_row(const struct table *table, const struct case_result *result);
-/* As "+3.1% [+2.7, +3.5] slower". */
+/* A row shows the case's first metric. The header comes with the first row, and again with the first that is not
+ * about `time`, since such rows need more columns. */
+void table_print_row(struct table *table, const struct case_result *result);
+/* As "+3.1% [+2.7, +3.5] slower"; the change is the metric's own, so a rate that is slower has fallen. */
 const char *comparison_describe(struct arena *arena, const struct comparison *comparison);
 
 static const double NOISY_SPREAD = 0.05;
-/* The MAD of the samples of `time` over its value; 0 for a case without one. */
-double time_spread(const struct case_result *result);
+/* The MAD of the samples of the first metric over its value; 0 for a case without one. */
+double case_spread(const struct case_result *result);

@@ -4,7 +4,7 @@
 
 struct totals {
     size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT];
-    size_t noisy;
+    size_t noisy, emulated;
     struct strings unanchored; /* the distinct reasons */
 };
 
@@ -14,7 +14,8 @@ static struct totals add_up(struct arena *arena, const struct run *run) {
         const struct case_result *result = &run->cases[i];
         totals.statuses[result->status]++;
         if (result->comparison) totals.verdicts[result->comparison->verdict]++;
-        totals.noisy += !result->comparison && time_spread(result) >= NOISY_SPREAD;
+        totals.noisy += !result->comparison && !result->emulated && case_spread(result) >= NOISY_SPREAD;
+        totals.emulated += result->emulated && result->status == CASE_OK;
         if (result->unanchored && !strings_contain(totals.unanchored, result->unanchored))
             strings_push(arena, &totals.unanchored, result->unanchored);
     }
@@ -43,6 +44,8 @@ static bool write_summary(const struct report_options *options, const struct run
             run->case_count == 1 ? "" : "s", run->duration, strings_join(&arena, statuses, ", "),
             verdicts.count ? "; " : "", strings_join(&arena, verdicts, ", "));
     for (size_t i = 0; i < totals.unanchored.count; i++) fprintf(stream, "No anchor: %s\n", totals.unanchored.items[i]);
+    if (totals.emulated)
+        fprintf(stream, "%zu ran on an emulator: such numbers are no device's, and enter no series\n", totals.emulated);
     if (totals.noisy)
         fprintf(stream, "%zu varied by %.0f%% or more; bench-run doctor may know why\n", totals.noisy,
                 100 * NOISY_SPREAD);

@@ -3,6 +3,7 @@
 
 #include "cli/run/commands.h"
 #include "harness/measure/counter_probe.h"
+#include "harness/roof/roofs.h"
 #include "reporters/terminal.h"
 
 static void print_finding(struct finding finding) {
@@ -24,6 +25,26 @@ static struct finding examine_counters(struct arena *arena, const struct environ
     return (struct finding){"counters", FINDING_WARNING, arena_printf(arena, "no PAPI_TOT_CYC: %s", absent), remedy};
 }
 
+static void print_roof(const struct roof *roof) {
+    int threads = hwloc_bitmap_weight(roof->cpus);
+    printf("\nThe roof of %d thread%s%s:\n", threads, threads == 1 ? "" : "s",
+           roof->disturbed ? ", measured beside other work and so perhaps too low" : "");
+    for (enum precision i = FLOAT32; i < PRECISION_COUNT; i++)
+        printf("  %-8s%8.1f GFLOP/s with %s\n", precision_name(i), roof->gflops[i], roof->instructions);
+    for (const struct level *level = roof->levels; level < roof->levels + roof->level_count; level++)
+        printf("  %-8s%8.1f GB/s, %.1f of loads alone\n", level->name, level->bandwidth, level->read);
+}
+
+/* Measuring one here would disturb a run that holds the machine. */
+static void print_kept_roofs(struct cli_call *call, const struct topology *topology) {
+    const struct settings *settings = call->settings;
+    struct roofs roofs = {call->arena, topology, .data = settings->run.data};
+    for (int threads = 1; threads <= hwloc_bitmap_weight(topology->allowed); threads++) {
+        const struct roof *roof = roofs_find(&roofs, (unsigned)threads);
+        if (roof) print_roof(roof);
+    }
+}
+
 bool command_doctor(struct cli_call *call, struct error *err) {
     struct topology topology;
     const char *absent = NULL;
@@ -36,5 +57,6 @@ bool command_doctor(struct cli_call *call, struct error *err) {
            environment.numa_nodes, environment.numa_nodes == 1 ? "" : "s", environment.allowed_cpus);
     for (size_t i = 0; i < findings.count; i++) print_finding(findings.items[i]);
     print_finding(examine_counters(call->arena, &environment, absent));
+    print_kept_roofs(call, &topology);
     return true;
 }

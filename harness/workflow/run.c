@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "harness/measure/result.h"
+#include "harness/roof/roofs.h"
 #include "reporters/console.h"
 #include "reporters/waivers.h"
 #include "targets/environment.h"
@@ -59,9 +60,16 @@ static bool measure_parts(struct session *session, struct measurement *measureme
            measure_counters(measurement, 1, err);
 }
 
-static bool measure_task(struct arena *arena, struct case_result *result, struct session *session, struct task task,
+static void rate_against_roof(struct roofs *roofs, struct case_result *result, struct session *session,
+                              const struct subject *subject) {
+    double start = clock_now();
+    roofs_rate(roofs, result, demand_of(subject->bench, &subject->function), subject->bench->threads);
+    progress_discount(&session->progress, clock_now() - start);
+}
+
+static bool measure_task(struct roofs *roofs, struct case_result *result, struct session *session, struct task task,
                          const struct method *method, struct error *err) {
-    struct arena scratch = {0};
+    struct arena scratch = {0}, *arena = roofs->arena;
     struct subject subject;
     struct measurement measurement = {0};
     *result = result_begin(arena, task.bench);
@@ -72,6 +80,7 @@ static bool measure_task(struct arena *arena, struct case_result *result, struct
          measure_parts(session, &measurement, task, method, err);
     ok = ok || result_absorb(arena, result, err);
     if (ok) result_finish(arena, result, &subject);
+    if (ok && result->status == CASE_OK) rate_against_roof(roofs, result, session, &subject);
     progress_end_case(&session->progress);
     measurement_end(&measurement);
     arena_free(&scratch);
@@ -104,20 +113,21 @@ bool run_measure(struct run *run, const struct revision *revision, const struct 
     struct session *session = revision->session;
     struct table table = plan_table(revision);
     struct waivers waivers = {0};
+    struct roofs roofs = {revision->arena, &session->lab.topology, .data = session->options.data};
     double start = clock_now();
     bool ok = true;
     *run = run_begin(revision);
     table.against = method ? method->against : NULL;
-    table_print_header(&table);
     for (size_t i = 0; ok && i < revision->task_count; i++) {
         struct case_result result;
-        ok = measure_task(revision->arena, &result, session, revision->tasks[i], method, err);
+        ok = measure_task(&roofs, &result, session, revision->tasks[i], method, err);
         if (!ok) break;
         if (standing_of(&result) == STANDING_SLOWER) waive(&waivers, revision, &result);
         *ARENA_PUSH(revision->arena, run->cases, run->case_count) = result;
         table_print_row(&table, &result);
         session->failed |= standing_fails(standing_of(&result), session->options.strict);
     }
+    run->roofs = roofs_json(&roofs);
     run->interrupted = !ok;
     run->duration = clock_now() - start;
     return ok;

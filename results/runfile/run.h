@@ -98,6 +98,7 @@ struct run {
     const char *version; /* of the program that measured */
     struct run_commit commit;
     json_t *environment;
+    json_t *roofs; /* an array: what the CPUs can do, for each thread count */
     struct case_result *cases;
     size_t case_count;
     struct strings vanished; /* the ids of the cases that only the base of a comparison has */

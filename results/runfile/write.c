@@ -96,6 +96,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     json_set_text(object, "version", run->version);
     if (run->commit.id) json_object_set_new(object, "commit", commit_json(&run->commit));
     set_description(object, "environment", run->environment);
+    if (json_array_size(run->roofs)) json_object_set(object, "roofs", run->roofs);
     for (size_t i = 0; i < run->case_count; i++) json_array_append_new(cases, case_json(&run->cases[i]));
     json_object_set_new(object, "cases", cases);
     if (run->vanished.count) json_object_set_new(object, "vanished", json_strings(run->vanished));

@@ -11,7 +11,6 @@ static struct strings print_table(struct arena *arena, const struct case_result 
     size_t length = 0;
     struct table table = table_open(open_memstream(&text, &length));
     for (size_t i = 0; i < count; i++) table_fit(&table, cases[i].id);
-    table_print_header(&table);
     for (size_t i = 0; i < count; i++) table_print_row(&table, &cases[i]);
     fclose(table.stream);
     return strings_split(arena, arena_own(arena, text, free), "\n");
@@ -42,6 +41,33 @@ TEST(columns_line_up_whatever_the_ids_and_units) {
     arena_free(&arena);
 }
 
+TEST(a_first_metric_other_than_time_is_named_with_its_unit_and_direction) {
+    struct arena arena = {0};
+    struct case_result cases[] = {
+        {.id = "s/timed"}, {.id = "s/served"}, {.id = "s/npu", .emulated = true}, {.id = "s/loss"}};
+    case_add_metric(&arena, &cases[0], "time", "s", (double[]){2e-3}, 1);
+    case_add_metric(&arena, &cases[1], "throughput", "req/s", (double[]){990, 1000, 1020}, 3)->higher_is_better = true;
+    case_add_metric(&arena, &cases[1], "time", "s", (double[]){1.5}, 1);
+    cases[1].comparison = &(struct comparison){VERDICT_SLOWER, 1.25, 1 / 0.9, 2, .pairs = 8, .higher_is_better = true};
+    case_add_metric(&arena, &cases[2], "cycles", "cycles", (double[]){72}, 1);
+    case_add_metric(&arena, &cases[3], "error", "", (double[]){-2.5e-7}, 1);
+    struct strings lines = print_table(&arena, cases, ARRAY_LEN(cases));
+    const char *expected[] = {
+        "case time MAD n status",
+        "s/timed 2.00 ms 0.0% 1 unchecked",
+        "case metric better value MAD n status",
+        "s/served throughput higher 1000 req/s 1.0% 3 unchecked -20.0% [-50.0, -10.0] slower",
+        "time: 1.50 s",
+        "s/npu cycles lower 72 cycles 0.0% 1 emulated",
+        "s/loss error lower -2.5e-07 0.0% 1 unchecked",
+    };
+    assert_int_equal(lines.count, ARRAY_LEN(expected));
+    for (size_t i = 0; i < lines.count; i++)
+        assert_string_equal(strings_join(&arena, strings_split(&arena, lines.items[i], " "), " "), expected[i]);
+    assert_int_equal(column_of(&arena, lines.items[5], "emulated"), column_of(&arena, lines.items[2], "status"));
+    arena_free(&arena);
+}
+
 TEST(the_time_left_starts_from_the_budget_and_learns) {
     struct progress progress = {.count = 10, .budget = 1, .case_start = 100};
     assert_float_equal(progress_time_left(&progress, 100.25), 9.75, 1e-6);
@@ -53,6 +79,7 @@ TEST(the_time_left_starts_from_the_budget_and_learns) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_line_up_whatever_the_ids_and_units),
+        cmocka_unit_test(a_first_metric_other_than_time_is_named_with_its_unit_and_direction),
         cmocka_unit_test(the_time_left_starts_from_the_budget_and_learns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
