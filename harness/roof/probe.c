@@ -14,10 +14,10 @@
 /* With one 512-bit pipeline, two of 256 bits at their higher clock are faster, so the second widest unit runs too. */
 enum { UNITS_TRIED = 2, MOST_PROBES = UNITS_TRIED * PRECISION_COUNT + MOST_LEVELS * PATTERN_COUNT };
 /* Each probe has a turn of a few slots in each pass, so that one burst of noise does not spoil it. */
-enum { PASSES = 3, SLOTS = 4, MOST_PASSES = 30 };
+enum { PASSES = 3, SLOTS = 16, MOST_PASSES = 30 };
 /* Between two readings of the clock. */
-enum { CHUNK_ROUNDS = 8192, CHUNK_BYTES = 1 << 20 };
-static const double SLOT_SECONDS = 1e-3, UNDISTURBED_SHARE = 0.9;
+enum { CHUNK_ROUNDS = 8192, CHUNK_BYTES = 2 << 20 };
+static const double SLOT_SECONDS = 0.25e-3, UNDISTURBED_SHARE = 0.9;
 
 struct probe {
     const struct vector_unit *unit;
@@ -135,16 +135,27 @@ static void run_pass(struct member *member) {
     member->cpu_share = (thread_seconds() - used) / (clock_now() - team->start);
 }
 
+/* A turn in memory starts with caches that owe it no stores, so only the second half counts, as one. */
+static double best_rate(const struct team *team, size_t probe) {
+    const struct level *level = team->probes[probe].level;
+    bool is_memory = level && !level->capacity;
+    size_t width = is_memory ? SLOTS / 2 : 1;
+    double best = 0;
+    for (size_t first = is_memory ? width : 0; first < SLOTS; first += width) {
+        double sum = 0;
+        for (size_t m = 0; m < team->member_count; m++)
+            for (size_t slot = first; slot < first + width; slot++) sum += team->members[m].work[probe][slot];
+        best = fmax(best, sum / ((double)width * SLOT_SECONDS));
+    }
+    return best;
+}
+
 /* On a busy machine a probe can miss all its turns, and the passes then go on. */
 static void add_up_pass(struct team *team) {
     struct findings *findings = team->findings;
     bool complete = true, disturbed = false;
     for (size_t i = 0; i < team->probe_count; i++) {
-        for (size_t slot = 0; slot < SLOTS; slot++) {
-            double sum = 0;
-            for (size_t m = 0; m < team->member_count; m++) sum += team->members[m].work[i][slot];
-            findings->best[i] = fmax(findings->best[i], sum / SLOT_SECONDS);
-        }
+        findings->best[i] = fmax(findings->best[i], best_rate(team, i));
         complete &= findings->best[i] > 0;
     }
     for (size_t m = 0; m < team->member_count; m++) disturbed |= team->members[m].cpu_share < UNDISTURBED_SHARE;
