@@ -7,25 +7,28 @@
 
 enum { REPLY_LIMIT = 64 << 10, CONNECT_SECONDS = 10, STALL_SECONDS = 60 };
 
-static bool has_part(CURLU *url, CURLUPart which) {
-    char *part = NULL;
-    bool found = curl_url_get(url, which, &part, 0) == CURLUE_OK;
-    curl_free(part);
+bool http_check_url(const char *url, struct error *err) {
+    CURLU *parsed = checked(curl_url());
+    bool ok = (strncasecmp(url, "http://", 7) == 0 || strncasecmp(url, "https://", 8) == 0) &&
+              curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK;
+    curl_url_cleanup(parsed);
+    return ok || fail(err, ERR_INPUT, "\"%s\" is not an http:// or https:// URL", url);
+}
+
+static bool has_user(const char *url) {
+    CURLU *parsed = checked(curl_url());
+    char *user = NULL;
+    bool found = curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
+                 curl_url_get(parsed, CURLUPART_USER, &user, 0) == CURLUE_OK;
+    curl_free(user);
+    curl_url_cleanup(parsed);
     return found;
 }
 
 bool http_check_base_url(const char *url, struct error *err) {
-    CURLU *parsed = checked(curl_url());
-    bool is_http = strncasecmp(url, "http://", 7) == 0 || strncasecmp(url, "https://", 8) == 0;
-    bool ok = true;
-    if (!is_http || curl_url_set(parsed, CURLUPART_URL, url, 0) != CURLUE_OK)
-        ok = fail(err, ERR_INPUT, "\"%s\" is not an http:// or https:// URL", url);
-    else if (has_part(parsed, CURLUPART_USER))
-        ok = fail(err, ERR_INPUT, "the URL may not hold a user or a password");
-    else if (strpbrk(url, "?#"))
-        ok = fail(err, ERR_INPUT, "the URL may not hold a query or a fragment");
-    curl_url_cleanup(parsed);
-    return ok;
+    if (!http_check_url(url, err)) return false;
+    if (has_user(url)) return fail(err, ERR_INPUT, "the URL may not hold a user or a password");
+    return !strpbrk(url, "?#") || fail(err, ERR_INPUT, "the URL may not hold a query or a fragment");
 }
 
 static size_t keep_reply(char *data, size_t size, size_t count, void *context) {

@@ -18,7 +18,9 @@ struct http_reply {
     const char *location; /* where a redirect points, else NULL */
 };
 
-/* An http or https URL that a path can be appended to: it has no query, fragment or password. ERR_INPUT if not. */
+/* An http or https URL; ERR_INPUT if not. */
+bool http_check_url(const char *url, struct error *err);
+/* One that a path can be appended to: it has no query, fragment or password. ERR_INPUT if not. */
 bool http_check_base_url(const char *url, struct error *err);
 
 /* Succeeds if the server answered, with whatever status. No answer is ERR_SYSTEM, Ctrl-C is ERR_INTERRUPTED, and a

@@ -35,7 +35,12 @@ const char *markup_code(struct arena *arena, const char *text) {
     return arena_printf(arena, "%s%s%s%s%s", fence, pad, line, pad, fence);
 }
 
+/* Markdown drops the indent again. It keeps GitLab from taking a line that starts with "/" for a command. */
 const char *markup_block(struct arena *arena, const char *language, const char *text) {
-    const char *clean = text_clean(arena, text), *fence = fence_for(arena, clean, 3);
-    return arena_printf(arena, "%s%s\n%s%s%s\n", fence, language, clean, text_ends(clean, "\n") ? "" : "\n", fence);
+    const char *clean = text_trim(text_clean(arena, text)), *fence = fence_for(arena, clean, 3);
+    struct text out = {0};
+    text_printf(&out, " %s%s\n ", fence, language);
+    for (const char *at = clean; *at; at++) text_append(&out, *at == '\n' ? "\n " : at, *at == '\n' ? 2 : 1);
+    text_printf(&out, "\n %s\n", fence);
+    return text_finish(&out, arena);
 }

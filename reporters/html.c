@@ -51,15 +51,20 @@ static void put_plot(struct text *out, struct arena *arena, const struct report_
     text_printf(out, "</td>");
 }
 
-static void put_other_metrics(struct text *out, struct arena *arena, const struct report_row *row) {
+/* The value opens to show the case's other metrics. */
+static void put_value(struct text *out, struct arena *arena, const struct report_row *row) {
     const struct case_result *result = row->result;
-    if (result->metric_count < 2) return;
-    text_printf(out, "<details><summary>all metrics</summary><dl>");
+    if (result->metric_count < 2) {
+        put_cell(out, arena, "value", metric_describe(arena, row->metric));
+        return;
+    }
+    text_printf(out, "<td class=\"value\"><details><summary>%s</summary><dl>",
+                markup_text(arena, metric_describe(arena, row->metric)));
     for (const struct metric *metric = result->metrics; metric < result->metrics + result->metric_count; metric++) {
         const char *value = metric_describe(arena, metric);
         text_printf(out, "<dt>%s</dt><dd>%s</dd>", markup_text(arena, metric->name), markup_text(arena, value));
     }
-    text_printf(out, "</dl></details>");
+    text_printf(out, "</dl></details></td>");
 }
 
 static void put_row(struct text *out, const struct report *report, const struct report_section *section,
@@ -78,11 +83,7 @@ static void put_row(struct text *out, const struct report *report, const struct 
         put_cell(out, arena, "interval", row_interval(arena, row));
     }
     if (section->has_baselines) put_cell(out, arena, "value", row_baseline(arena, row));
-    if (section->has_values) {
-        text_printf(out, "<td class=\"value\">%s", markup_text(arena, metric_describe(arena, row->metric)));
-        put_other_metrics(out, arena, row);
-        text_printf(out, "</td>");
-    }
+    if (section->has_values) put_value(out, arena, row);
     text_printf(out, "</tr>\n");
     arena_free(arena);
 }

@@ -12,8 +12,8 @@ static struct report_row *add_row(struct report *report, const char *machine, co
     struct report_row *row = ARENA_PUSH(report->arena, report->rows, report->row_count);
     const struct comparison *comparison = result->comparison;
     *row = (struct report_row){machine, result, standing_of(result),
-                               .metric = case_metric(result, comparison ? comparison_metric(comparison) : "time")};
-    if (!row->metric && !comparison && result->metric_count) row->metric = result->metrics;
+                               .metric = comparison ? case_metric(result, comparison_metric(comparison)) : NULL};
+    if (!row->metric && !comparison_has_ratio(comparison) && result->metric_count) row->metric = result->metrics;
     report->names_metrics |= row->metric && !text_equal(row->metric->name, "time");
     add_once(report->arena, &report->machines, machine);
     add_once(report->arena, &report->bases, comparison ? comparison->base_commit : NULL);

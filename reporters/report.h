@@ -7,7 +7,7 @@ struct report_row {
     const char *machine;
     const struct case_result *result; /* of a vanished case, only the id counts */
     enum standing standing;
-    const struct metric *metric; /* the one that was judged, else the time, else the first; may be NULL */
+    const struct metric *metric; /* the one that was judged, else the first; may be NULL */
 };
 
 struct report {

@@ -7,6 +7,7 @@ struct report_settings {
     const char *data;
     const char *listen;
     const char *project, *machine, *commit;
+    const char *branch, *folder;
 };
 
 bool report_serve(struct cli_call *call, struct error *err);
@@ -15,3 +16,5 @@ bool report_site(struct cli_call *call, struct error *err);
 bool report_export(struct cli_call *call, struct error *err);
 bool report_import(struct cli_call *call, struct error *err);
 bool report_detect(struct cli_call *call, struct error *err);
+bool report_publish(struct cli_call *call, struct error *err);
+bool report_fetch(struct cli_call *call, struct error *err);

@@ -9,6 +9,9 @@ static const struct cli_option options[] = {
     {"project", OPTION_TEXT, offsetof(struct report_settings, project), "NAME", NULL, "the project"},
     {"machine", OPTION_TEXT, offsetof(struct report_settings, machine), "NAME", NULL, "the machine"},
     {"commit", OPTION_TEXT, offsetof(struct report_settings, commit), "ID", NULL, "the commit"},
+    {"branch", OPTION_TEXT, offsetof(struct report_settings, branch), "NAME", NULL, "the branch"},
+    {"folder", OPTION_TEXT, offsetof(struct report_settings, folder), "DIR", "bench",
+     "the place on the branch; . is its top"},
 };
 
 static const struct cli_command commands[] = {
@@ -40,6 +43,25 @@ static const struct cli_command commands[] = {
         .options = "data",
         .examples = "bench-report site public && xdg-open public/index.html",
         .run = report_site,
+    },
+    {
+        .name = "publish",
+        .operands = "[REMOTE]",
+        .most_operands = 1,
+        .summary = "Add the runs, triage and site to a git branch: by default gh-pages of origin.",
+        .options = "data branch folder",
+        .examples = "bench-report publish\n"
+                    "bench-report publish git@example.org:team/results.git --branch main --folder docs",
+        .run = report_publish,
+    },
+    {
+        .name = "fetch",
+        .operands = "[REMOTE]",
+        .most_operands = 1,
+        .summary = "Add to the store what was published on a git branch: by default gh-pages of origin.",
+        .options = "data branch folder",
+        .examples = "bench-report fetch && bench-report changes",
+        .run = report_fetch,
     },
     {
         .name = "export",

@@ -11,6 +11,7 @@ build_packages() {
 check_packages() {
     build_packages
     echo libcmocka-dev libopenblas-dev hwloc clang-format clang-tidy shellcheck libbenchmark-tools python3-scipy
+    echo cmark-gfm curl
     on_path chromium || browser_package
 }
 
