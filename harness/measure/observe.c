@@ -2,6 +2,8 @@
 
 #include "harness/measure/threads.h"
 
+#include <sys/resource.h>
+
 static bool observe_runtimes(struct arena *arena, struct case_result *result, struct side *side, struct error *err) {
     const struct reply *reply = &side->worker.reply;
     int wanted = (int)side->placement->threads;
@@ -26,6 +28,7 @@ static void observe_threads(struct arena *arena, struct case_result *result, con
     threads_read_back(arena, &bindings, obtained, side->topology, side->worker.process.pid);
     json_object_set_new(result->placement, "cpus", bitmap_json(obtained));
     json_object_set_new(result->placement, "threads", json_strings(bindings));
+    json_object_set_new(result->placement, "nice", json_integer(getpriority(PRIO_PROCESS, (id_t)side->worker.pid)));
     if (!hwloc_topology_is_thissystem(side->topology->hwloc))
         strings_push(arena, notes, "not pinned: hwloc was told to describe another machine");
     else if (!hwloc_bitmap_isequal(obtained, placement->cpus))

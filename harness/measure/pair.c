@@ -10,8 +10,9 @@
 
 /* Short, so that many batches see no interference at all. */
 static const double BATCH_SECONDS = 0.2e-3;
-/* Of the timed part. Neighbouring turns share the machine's state only while they are short. */
-static const double TURN_SECONDS = 0.7e-3;
+/* Of the timed part. Neighbouring turns share the machine's state only while they are short, but where calls are long,
+ * a turn of several wastes less on its untimed one. */
+static const double SHORTEST_TURN = 0.7e-3, LONGEST_TURN = 8e-3, TURNS_IN_BUDGET = 200;
 /* A call this long refills the caches by itself, in a negligible part of its time. */
 static const double LONG_CALL_SECONDS = 0.1;
 static const double LEAST_PAIR_SECONDS = 15e-3;
@@ -29,6 +30,7 @@ static const uintptr_t FIRST_ADDRESS = 0x200000000000, ADDRESS_CHOICES = 1 << 20
 struct pair {
     struct pairing *pairing;
     struct random random;
+    double turn_seconds;
     size_t pages_size;
     struct pages pages;
     double call_wall[2]; /* roughly; 0 until calibrated */
@@ -59,16 +61,21 @@ static bool calibrate(struct side *side, double *call_wall, struct error *err) {
     return true;
 }
 
+static bool has_one_cpu(const struct pairing *pairing) {
+    return pairing->sides[BASE]->placement->threads == 1 && pairing->sides[HEAD]->placement->threads == 1;
+}
+
 /* Turns of unequal shape would favour one side alike in every pair, so they differ only where the speeds plainly do. */
 static void plan_turns(struct pair *pair) {
     double longer = fmax(pair->call_wall[BASE], pair->call_wall[HEAD]);
-    pair->rounds.batches = (size_t)fmax(1, fmin(MOST_TURN_BATCHES, TURN_SECONDS / longer));
+    pair->rounds.batches = (size_t)fmax(1, fmin(MOST_TURN_BATCHES, pair->turn_seconds / longer));
     for (int which = BASE; which <= HEAD; which++) {
         double call = 4 * pair->call_wall[which] > longer ? longer : pair->call_wall[which];
         pair->turn[which] = (struct request){
             .batches = (uint32_t)pair->rounds.batches,
             .calls = (uint64_t)fmax(1, BATCH_SECONDS / fmax(call, 1e-10)),
             .move_code = true,
+            .own_time = has_one_cpu(pair->pairing),
             .warm_first = !pair->pairing->sides[which]->cold && call < LONG_CALL_SECONDS,
         };
     }
@@ -109,8 +116,10 @@ static bool take_turn(struct pair *pair, struct round *round, int which, struct 
     struct side *side = wake(pair, which);
     const struct run_reply *reply = &side->worker.reply.run;
     if (!side_run(side, pair->turn[which], err)) return false;
-    for (size_t i = 0; i < pair->rounds.batches; i++)
+    for (size_t i = 0; i < pair->rounds.batches; i++) {
         round->seconds[which][i] = fmax(reply->seconds[i], 1e-9) / (double)reply->calls;
+        round->own[which][i] = fmax(reply->seconds[i] - reply->lost[i], 1e-9) / (double)reply->calls;
+    }
     round->preempted |= reply->preempted;
     return true;
 }
@@ -164,6 +173,7 @@ bool pair_sample(struct arena *arena, struct case_result *result, struct pairing
     struct arena scratch = {0};
     struct pair *pair = arena_alloc(&scratch, 1, sizeof *pair);
     pair->pairing = pairing;
+    pair->turn_seconds = fmax(SHORTEST_TURN, fmin(LONGEST_TURN, (deadline - clock_now()) / TURNS_IN_BUDGET));
     pair->random = random_from_text(hash_random_hex(&scratch, 8));
     pair->pages_size = pages_lay_out(pairing->sides[HEAD]->data, pairing->sides[BASE]->data);
     bool ok = sample(arena, result, pair, deadline, err);

@@ -1,15 +1,15 @@
 /* The turns that one pair took, and the one ratio that they amount to. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "harness/worker/protocol.h"
 
 enum { BASE, HEAD };
-enum { MOST_ROUNDS = 512, MOST_TURN_BATCHES = 3 };
+enum { MOST_ROUNDS = 512 };
 
 /* One turn of each side. */
 struct round {
     double seconds[2][MOST_TURN_BATCHES]; /* a call, by side and batch; above zero */
+    double own[2][MOST_TURN_BATCHES];     /* the same without the time that other programs had the CPU */
     bool preempted;                       /* the system took a CPU away during either turn */
 };
 

@@ -5,6 +5,7 @@
 #include "harness/measure/threads.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,6 +36,12 @@ static struct command worker_command(struct arena *arena, struct strings tool, c
     return command;
 }
 
+/* A program that takes the CPU for a moment also takes the caches. Only a privileged user may keep it away, and one
+ * who ran us under nice(1) has chosen otherwise. */
+static void ask_for_priority(pid_t pid) {
+    if (getpriority(PRIO_PROCESS, 0) == 0) setpriority(PRIO_PROCESS, (id_t)pid, PRIO_MIN);
+}
+
 bool worker_start(struct worker *worker, const struct program *program, unsigned threads, struct error *err) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
@@ -47,6 +54,7 @@ bool worker_start(struct worker *worker, const struct program *program, unsigned
     worker->socket = ends[0];
     worker->pid = worker->process.pid;
     worker->paused = false;
+    if (ok && !worker->tool.count) ask_for_priority(worker->pid);
     if (ok) return true;
     close(ends[0]);
     err->kind = worker->tool.count ? ERR_INPUT : ERR_SYSTEM;

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, REPLY_MAGIC = 0x706c756d };
+enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, MOST_TURN_BATCHES = 3, REPLY_MAGIC = 0x706c756d };
 
 /* Raise this with any change here, so that a stray worker of another build is refused. */
 enum { PROTOCOL_VERSION = 1 };
@@ -26,6 +26,7 @@ struct request {
     double min_time; /* for OP_ENGINE */
     bool move_code;  /* to new physical pages, before anything else */
     bool warm_first; /* start with one untimed call */
+    bool own_time;   /* tell how long other programs had the CPU; only for a worker that has a single one */
     bool count;      /* read the counters around the timed calls */
 };
 
@@ -69,7 +70,8 @@ struct run_reply {
     uint64_t calls; /* in each batch */
     bool preempted; /* the system gave one of our CPUs to another thread during the batches */
     double counts[MOST_COUNTERS];
-    double seconds[MOST_BATCHES]; /* the timed part of each batch */
+    double lost[MOST_TURN_BATCHES]; /* with own_time: the part of each batch that went to other programs */
+    double seconds[MOST_BATCHES];   /* the timed part of each batch */
 };
 
 struct runtime_threads {

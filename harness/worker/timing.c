@@ -9,10 +9,14 @@
 #include <time.h>
 
 /* Whole nanoseconds: a double of the machine's uptime would round a short call. */
-static int64_t now(void) {
+static int64_t read_clock(clockid_t clock) {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static int64_t now(void) {
+    return read_clock(CLOCK_MONOTONIC);
 }
 
 static struct call *bind_copy(struct arena *arena, const struct timing *timing, struct kernel *kernel, size_t copy) {
@@ -79,25 +83,44 @@ static bool get_results(const struct timing *timing, struct error *err) {
     return !timing->caller->get || timing->caller->get(timing->calls[0], err);
 }
 
-static long preemptions(void) {
+static struct rusage usage_so_far(void) {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_nivcsw;
+    return usage;
+}
+
+/* If the kernel never waited of its own accord, what passed beyond its CPU time went to other programs. */
+static bool time_own_batch(const struct timing *timing, uint64_t calls, double *seconds, double *lost,
+                           struct error *err) {
+    struct rusage before = usage_so_far();
+    int64_t start = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    if (!time_batch(timing, calls, seconds, NULL, err)) return false;
+    double used = (double)(read_clock(CLOCK_PROCESS_CPUTIME_ID) - start) * 1e-9;
+    struct rusage after = usage_so_far();
+    *lost = after.ru_nvcsw == before.ru_nvcsw && after.ru_nivcsw != before.ru_nivcsw && used < *seconds
+                ? *seconds - used
+                : 0;
+    return true;
 }
 
 bool timing_run(const struct timing *timing, const struct request *request, struct run_reply *reply,
                 struct error *err) {
     int64_t start = now();
     double untimed = 0;
-    long before = preemptions();
+    long before = usage_so_far().ru_nivcsw;
     memset(reply->counts, 0, sizeof reply->counts);
     if (request->warm_first && !time_batch(timing, 1, &untimed, NULL, err)) return false;
-    for (size_t i = 0; i < request->batches; i++)
-        if (!time_batch(timing, request->calls, &reply->seconds[i], request->count ? reply->counts : NULL, err))
+    memset(reply->lost, 0, sizeof reply->lost);
+    for (size_t i = 0; i < request->batches; i++) {
+        double *seconds = &reply->seconds[i];
+        if (!(request->own_time
+                  ? time_own_batch(timing, request->calls, seconds, &reply->lost[i], err)
+                  : time_batch(timing, request->calls, seconds, request->count ? reply->counts : NULL, err)))
             return false;
+    }
     reply->wall = (double)(now() - start) * 1e-9;
     reply->calls = request->calls;
-    reply->preempted = preemptions() != before;
+    reply->preempted = usage_so_far().ru_nivcsw != before;
     return get_results(timing, err);
 }
 
