@@ -7,6 +7,7 @@ struct report_settings {
     const char *data;
     const char *listen;
     const char *project, *machine, *commit;
+    struct strings higher;
     const char *branch, *folder;
 };
 

@@ -9,6 +9,8 @@ static const struct cli_option options[] = {
     {"project", OPTION_TEXT, offsetof(struct report_settings, project), "NAME", NULL, "the project"},
     {"machine", OPTION_TEXT, offsetof(struct report_settings, machine), "NAME", NULL, "the machine"},
     {"commit", OPTION_TEXT, offsetof(struct report_settings, commit), "ID", NULL, "the commit"},
+    {"higher", OPTION_LIST, offsetof(struct report_settings, higher), "GLOB", NULL,
+     "a metric or benchmark of which more is better"},
     {"branch", OPTION_TEXT, offsetof(struct report_settings, branch), "NAME", NULL, "the branch"},
     {"folder", OPTION_TEXT, offsetof(struct report_settings, folder), "DIR", "bench",
      "the place on the branch; . is its top"},
@@ -77,7 +79,7 @@ static const struct cli_command commands[] = {
         .least_operands = 1,
         .most_operands = SIZE_MAX,
         .summary = "Add the results of other tools, run files or an export. The content shows the format.",
-        .options = "data project machine commit",
+        .options = "data project machine commit higher",
         .examples = "bench-report import results.json --commit HEAD --machine lab-1\n"
                     "bench-report import gh-pages/dev/bench/data.js",
         .run = report_import,

@@ -14,7 +14,8 @@ struct family {
     size_t rows;
 };
 
-size_t gbench_name_stem(const char *name) {
+/* The length of `name` without the suffix that marks an aggregate; all of it if there is none. */
+static size_t stem_length(const char *name) {
     static const char *const suffixes[] = {"_mean", "_median", "_stddev", "_cv", "_BigO", "_RMS"};
     for (size_t i = 0; i < ARRAY_LEN(suffixes); i++)
         if (text_ends(name, suffixes[i])) return strlen(name) - strlen(suffixes[i]);
@@ -25,7 +26,7 @@ size_t gbench_name_stem(const char *name) {
 static struct row classify(struct arena *arena, json_t *fields, const char *name) {
     const char *type = json_get_text(fields, "run_type"), *kind = json_get_text(fields, "aggregate_name");
     const char *run_name = json_get_text(fields, "run_name");
-    size_t stem = gbench_name_stem(name);
+    size_t stem = stem_length(name);
     if (type ? !text_equal(type, "aggregate") : !name[stem]) return (struct row){fields, name, WORTH_REPETITION};
     if (!kind) kind = name[stem] ? name + stem + 1 : "";
     struct row row = {fields, run_name ? run_name : arena_strndup(arena, name, stem), WORTH_NOTHING};

@@ -10,6 +10,3 @@ bool gbench_parse(struct readings *readings, const char *text, size_t length, co
 
 /* Adds the cases of output that is already parsed: an object with "benchmarks" and perhaps "context". */
 void gbench_read(struct readings *readings, const json_t *output);
-
-/* The length of `name` without the suffix that marks an aggregate, such as _mean; all of it if there is none. */
-size_t gbench_name_stem(const char *name);

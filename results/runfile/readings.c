@@ -132,7 +132,7 @@ double unit_seconds(const char *unit) {
     unit += strspn(unit, " ");
     size_t length = strcspn(unit, " /");
     const char *per = unit + length + strspn(unit + length, " /");
-    if (*per && !is_one_of(per, strcspn(per, " "), "iter iteration op call run")) return 0;
+    if (*per && !is_one_of(per, strcspn(per, " \t"), "iter iteration op call run")) return 0;
     for (size_t i = 0; i < ARRAY_LEN(units); i++)
         if (is_one_of(unit, length, units[i].spellings)) return units[i].seconds;
     return 0;

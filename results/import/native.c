@@ -1,0 +1,71 @@
+/* Our own run files and exports. They are stored as they are, unknown fields included. */
+#include "results/import/importer.h"
+
+static bool is_run_file(const struct source *source) {
+    return json_is_number(json_object_get(source->json, "format")) ||
+           (json_is_array(json_object_get(source->json, "cases")) && json_object_get(source->json, "id"));
+}
+
+static bool has_options(const struct import_options *options) {
+    return options->project || options->machine || options->commit;
+}
+
+static bool apply_options(struct import *import, struct arena *arena, json_t *run) {
+    const struct import_options *options = import->options;
+    json_set_text(run, "project", options->project);
+    if (!json_object_get(run, "machine") && options->machine) json_object_set_new(run, "machine", json_object());
+    json_set_text(json_object_get(run, "machine"), "name", options->machine);
+    if (!options->commit) return true;
+    const char *own = json_get_text(json_object_get(run, "commit"), "id");
+    struct run named = {.commit.id = own};
+    json_t *described = NULL;
+    if (!import_named_commit(import, &named.commit)) return false;
+    if (own && text_equal(own, named.commit.id)) return true;
+    const char *text = run_format(arena, &named);
+    return json_parse(arena, &described, text, strlen(text), "commit", import->err) &&
+           json_object_set(run, "commit", json_object_get(described, "commit")) == 0;
+}
+
+/* The options apply to a run file, but not to a line of an export, whose records name its runs as they are. */
+static bool add(struct import *import, const char *text, const char *origin) {
+    struct arena arena = {0};
+    struct error invalid; /* the store will say so */
+    json_t *object = NULL;
+    bool ok = true;
+    if (has_options(import->options) && json_parse(&arena, &object, text, strlen(text), origin, &invalid)) {
+        if (json_object_get(object, "type")) {
+            import_remark(import, "an export keeps its own projects, machines and commits");
+        } else if (json_is_object(object)) {
+            json_t *changed = json_own(&arena, json_deep_copy(object));
+            ok = apply_options(import, &arena, changed);
+            if (!json_equal(changed, object)) text = json_format(&arena, changed);
+        }
+    }
+    ok = ok && import_text(import, text, strlen(text), origin);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool read_run_file(struct import *import) {
+    return add(import, import->source->text.data + import->source->json_start, "the run");
+}
+
+static bool has_lines(const struct source *source) {
+    return is_run_file(source) || (json_get_text(source->json, "type") && json_get_text(source->json, "id"));
+}
+
+static bool read_lines(struct import *import) {
+    struct source *source = import->source;
+    while (!source_is_blank(source)) {
+        char origin[32];
+        snprintf(origin, sizeof origin, "line %zu", source->line);
+        if (!add(import, source->text.data, origin)) return false;
+        source->text.data[source->text.length = 0] = '\0';
+        if (!source_read_line(source, import->err)) return false;
+    }
+    return true;
+}
+
+const struct importer run_file_importer = {.name = "run file", .recognises = is_run_file, .read = read_run_file};
+const struct importer export_importer = {
+    .name = "run files or export", .by_line = true, .recognises = has_lines, .read = read_lines};

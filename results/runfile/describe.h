@@ -1,0 +1,13 @@
+/* What a run file says of its repository and commit. The tracker has no clone, so this is all that it will know. */
+#pragma once
+
+#include "results/runfile/run.h"
+
+/* Takes a full id. `is_head`: it is what the user has checked out, so its branch is known. */
+bool commit_describe(struct arena *arena, struct run_commit *described, const char *root, const char *id, bool is_head,
+                     struct error *err);
+
+/* The project's name where the user gives none. `root` is NULL outside a repository. */
+const char *describe_project(struct arena *arena, const char *root);
+/* The repository's name in a remote's URL or a path; NULL if there is none. */
+const char *describe_project_at(struct arena *arena, const char *url);
