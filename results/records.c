@@ -40,7 +40,7 @@ static bool read_triage(const struct fields *in, struct record *record) {
         field_name(in, "project", REQUIRED, &record->project) && field_name(in, "change", REQUIRED, &record->change) &&
         field_name(in, "machine", REQUIRED, &record->machine) && field_name(in, "case", REQUIRED, &record->case_id) &&
         field_name(in, "metric", REQUIRED, &record->metric) && field_name(in, "from", OPTIONAL, &record->from) &&
-        field_name(in, "commit", OPTIONAL, &record->commit) && field_flag(in, "worse", &record->worse) &&
+        field_name(in, "commit", OPTIONAL, &record->commit) && field_name(in, "seen_in", OPTIONAL, &record->seen_in) && field_flag(in, "worse", &record->worse) &&
         read_choice(in, "state", STATES, ARRAY_LEN(STATES), &state);
     record->state = (enum triage_state)state;
     return ok;
@@ -90,6 +90,7 @@ const char *record_format(struct arena *arena, const struct record *record) {
         {"project", record->project},  {"change", record->change}, {"machine", record->machine},
         {"case", record->case_id},     {"metric", record->metric}, {"from", record->from},
         {"commit", record->commit},    {"to", record->to},         {"run", record->run},
+{"seen_in", record->seen_in},
     };
     json_t *object = json_own(arena, json_object());
     for (size_t i = 0; i < ARRAY_LEN(members); i++) json_set_text(object, members[i][0], members[i][1]);
@@ -123,7 +124,8 @@ static bool add_unless_known(struct store *store, struct arena *arena, enum stor
                           sql_text(record->project), sql_text(record->run), sql_integer(record->undo), sql_text(text)),
                    err) &&
            (!record->run || records_apply_to_run(store, record->run, err)) &&
-           (record->type == RECORD_TRIAGE || sql_run(store, NULL, "UPDATE projects SET edits = edits + 1", NULL, err));
+           (record->type == RECORD_TRIAGE ||
+            sql_run(store, NULL, "UPDATE projects SET edits = edits + 1 WHERE ifnull(name = ?, 1)", VALUES(sql_text(record->project)), err));
 }
 
 bool store_add_record(struct store *store, enum store_outcome *outcome, const char *text, size_t length,

@@ -18,6 +18,7 @@ struct record {
     /* A triage names the change and its place, by which it is found again if detection moves it.
      * A rename has either a machine or a case. */
     const char *change, *machine, *case_id, *metric, *from, *commit;
+    const char *seen_in; /* the run, for a change that has no commit */
     bool worse;
     enum triage_state state;
     const char *to;  /* of a rename */

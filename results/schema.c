@@ -5,48 +5,42 @@
 /* Run files and records are the truth; every other table is an index that could be made again from them.
  * A `key` is a row's number in this store. Names are as the run files have them: renames apply on reading. */
 static const char RUNS[] =
-    /* `edits` counts what was added; the analysis is up to date when `analysed` has caught up with it. */
-    "CREATE TABLE projects (name TEXT PRIMARY KEY, edits INTEGER NOT NULL, analysed INTEGER NOT NULL) WITHOUT ROWID;"
+    /* `edits` counts what was added; the analysis is up to date when `analysed` has caught up with it.
+     * `newest_analysed` is the key of the last run that had come by then. */
+    "CREATE TABLE projects (name TEXT PRIMARY KEY, edits INTEGER NOT NULL, analysed INTEGER NOT NULL,"
+    "  newest_analysed INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;"
     /* One project on one machine. */
     "CREATE TABLE timelines ("
-    "  key INTEGER PRIMARY KEY, project TEXT NOT NULL, machine TEXT NOT NULL, file TEXT NOT NULL UNIQUE,"
-    "  UNIQUE (project, machine));"
-    /* JSON that many rows share: a run's environment, or a case's artifact, toolchain and placement. */
-    "CREATE TABLE facts (key INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, json TEXT NOT NULL);"
-    /* Each run keeps its own account of its commit, so that none wins by arriving first.
-     * Times are seconds since 1970; an unknown time or depth is 0. A `native` run was measured by bench-run. */
+    "  key INTEGER PRIMARY KEY, project TEXT NOT NULL, machine TEXT NOT NULL, UNIQUE (project, machine));"
+    /* Text that many rows share, by its tag (results/tag.h). */
+    "CREATE TABLE texts (tag INTEGER PRIMARY KEY, text TEXT NOT NULL);"
+    /* Each run keeps its own account of its commit, so that none wins by arriving first. Times are seconds since 1970;
+     * an unknown time or depth is 0. `environment` and `suites` are tags of texts; `hardware` is a bare tag. */
     "CREATE TABLE runs ("
     "  key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, timeline INTEGER NOT NULL REFERENCES timelines,"
     "  started REAL NOT NULL, commit_id TEXT, dirty INTEGER NOT NULL, branch TEXT, subject TEXT, author TEXT,"
     "  committed REAL NOT NULL, depth INTEGER NOT NULL, trunk TEXT, merge_base TEXT, repository TEXT,"
-    "  partial INTEGER NOT NULL, native INTEGER NOT NULL, environment INTEGER NOT NULL REFERENCES facts,"
+    "  partial INTEGER NOT NULL, environment INTEGER NOT NULL, hardware INTEGER NOT NULL, suites INTEGER NOT NULL,"
     "  withdrawn INTEGER NOT NULL DEFAULT 0);"
     "CREATE INDEX runs_by_commit ON runs (timeline, commit_id);"
     "CREATE TABLE run_files (run INTEGER PRIMARY KEY REFERENCES runs, text TEXT NOT NULL);"
-    "CREATE TABLE run_suites (run INTEGER NOT NULL REFERENCES runs, suite TEXT NOT NULL, PRIMARY KEY (run, suite))"
-    "  WITHOUT ROWID;"
     "CREATE TABLE parents ("
     "  project TEXT NOT NULL, commit_id TEXT NOT NULL, position INTEGER NOT NULL, parent TEXT NOT NULL,"
     "  PRIMARY KEY (project, commit_id, position, parent)) WITHOUT ROWID;"
-    /* The commits that comparisons name, by their tag (results/tag.h). */
-    "CREATE TABLE mentions (tag INTEGER PRIMARY KEY, commit_id TEXT NOT NULL);"
+    /* `shape` is a tag of the parameters and metrics last seen, so that they are seldom written again. */
     "CREATE TABLE cases ("
     "  key INTEGER PRIMARY KEY, timeline INTEGER NOT NULL REFERENCES timelines, id TEXT NOT NULL, params TEXT,"
-    "  file TEXT NOT NULL UNIQUE, UNIQUE (timeline, id));"
-    "CREATE TABLE outcomes ("
-    "  case_key INTEGER NOT NULL REFERENCES cases, run INTEGER NOT NULL REFERENCES runs, status TEXT NOT NULL,"
-    "  checked INTEGER NOT NULL, message TEXT, facts INTEGER NOT NULL, PRIMARY KEY (case_key, run)) WITHOUT ROWID;"
+    "  shape INTEGER, UNIQUE (timeline, id));"
+    "CREATE TABLE metrics ("
+    "  key INTEGER PRIMARY KEY, name TEXT NOT NULL, unit TEXT NOT NULL, higher_is_better INTEGER NOT NULL,"
+    "  UNIQUE (name, unit, higher_is_better));"
     "CREATE TABLE series ("
-    "  key INTEGER PRIMARY KEY, case_key INTEGER NOT NULL REFERENCES cases, metric TEXT NOT NULL, unit TEXT NOT NULL,"
-    "  higher_is_better INTEGER NOT NULL, UNIQUE (case_key, metric, unit, higher_is_better));"
-    /* Only cases that were ok have points. `low` and `high` are the extreme samples. `setting` and `code` are tags of
-     * the machine's state and of the artifact, 0 if unknown. The rest is NULL unless the metric was paired: the
-     * comparison as costs, with tags of its base and of its change's `from`. */
-    "CREATE TABLE points ("
-    "  series INTEGER NOT NULL REFERENCES series, run INTEGER NOT NULL REFERENCES runs, value REAL NOT NULL,"
-    "  low REAL NOT NULL, high REAL NOT NULL, samples INTEGER NOT NULL, setting INTEGER NOT NULL,"
-    "  code INTEGER NOT NULL, verdict INTEGER, ratio REAL, ratio_low REAL, ratio_high REAL, threshold REAL,"
-    "  base INTEGER, since INTEGER, kind TEXT, PRIMARY KEY (series, run)) WITHOUT ROWID;"
+    "  case_key INTEGER NOT NULL REFERENCES cases, metric INTEGER NOT NULL REFERENCES metrics,"
+    "  PRIMARY KEY (case_key, metric)) WITHOUT ROWID;"
+    /* The one table that grows by the million. A case's history lies together, packed as in results/packed.h. */
+    "CREATE TABLE results ("
+    "  case_key INTEGER NOT NULL, run INTEGER NOT NULL, packed BLOB NOT NULL, PRIMARY KEY (case_key, run))"
+    "  WITHOUT ROWID;"
     /* Triage, renames and withdrawals: see results/records.h. `run` is the id of the run that one withdraws. */
     "CREATE TABLE records ("
     "  id TEXT PRIMARY KEY, type TEXT NOT NULL, time REAL NOT NULL, project TEXT, run TEXT, undo INTEGER NOT NULL,"
@@ -56,17 +50,22 @@ static const char RUNS[] =
 /* What results/changes/ has worked out, under today's names. To change the method, add a migration that empties both
  * tables and sets projects.analysed to 0. */
 static const char ANALYSIS[] =
-    /* `runs` are the keys of the runs that were analysed, in order; `renamed` has the cases that had other names. */
+    /* One line of one machine. `runs` are the keys of the runs that were analysed, in order, and `renamed` has the
+     * cases that then had other names. */
     "CREATE TABLE analyses ("
-    "  key INTEGER PRIMARY KEY, project TEXT NOT NULL, machine TEXT NOT NULL, runs BLOB, renamed TEXT,"
-    "  UNIQUE (project, machine));"
+    "  key INTEGER PRIMARY KEY, project TEXT NOT NULL, machine TEXT NOT NULL, loose INTEGER NOT NULL, runs BLOB,"
+    "  renamed TEXT, UNIQUE (project, machine, loose));"
+    /* See struct finding. */
     "CREATE TABLE findings ("
     "  key INTEGER PRIMARY KEY, analysis INTEGER NOT NULL REFERENCES analyses ON DELETE CASCADE,"
-    "  case_id TEXT NOT NULL, series TEXT NOT NULL, kind INTEGER NOT NULL, run INTEGER NOT NULL,"
-    "  from_run INTEGER NOT NULL, since INTEGER NOT NULL, before REAL NOT NULL, after REAL NOT NULL,"
-    "  ratio REAL NOT NULL, low REAL NOT NULL, high REAL NOT NULL, worse INTEGER NOT NULL, paired INTEGER NOT NULL,"
-    "  provisional INTEGER NOT NULL);"
-    "CREATE INDEX findings_by_case ON findings (analysis, case_id, series);";
+    "  case_id TEXT NOT NULL, metric INTEGER NOT NULL, kind INTEGER NOT NULL, block TEXT, border TEXT,"
+    "  from_border INTEGER NOT NULL, since TEXT,"
+    "  place TEXT NOT NULL, run TEXT NOT NULL, before REAL, after REAL, ratio REAL, low REAL, high REAL,"
+    "  worse INTEGER NOT NULL, paired INTEGER NOT NULL, provisional INTEGER NOT NULL, excused INTEGER NOT NULL,"
+    "  status INTEGER NOT NULL, note INTEGER NOT NULL, diff INTEGER NOT NULL, causes TEXT NOT NULL,"
+    "  fresh INTEGER NOT NULL);"
+    "CREATE INDEX findings_by_case ON findings (analysis, case_id);"
+    "CREATE INDEX fresh_findings ON findings (analysis) WHERE fresh;";
 
 static const char TOKENS[] = "CREATE TABLE tokens ("
                              "  hash TEXT NOT NULL, machine TEXT NOT NULL, created INTEGER NOT NULL, PRIMARY KEY "

@@ -1,5 +1,7 @@
 #include "results/sql.h"
 
+#include <math.h>
+
 struct prepared {
     const char *sql;
     sqlite3_stmt *statement;
@@ -63,7 +65,13 @@ int64_t query_integer(const struct query *query, int column) {
 }
 
 double query_real(const struct query *query, int column) {
-    return sqlite3_column_double(query->statement, column);
+    return sqlite3_column_type(query->statement, column) == SQLITE_NULL ? NAN : sqlite3_column_double(query->statement, column);
+}
+
+const void *query_blob(const struct query *query, int column, size_t *length) {
+    const void *bytes = sqlite3_column_blob(query->statement, column);
+    *length = (size_t)sqlite3_column_bytes(query->statement, column);
+    return bytes;
 }
 
 bool sql_run(struct store *store, int64_t *result, const char *sql, const struct sql_value *values, struct error *err) {

@@ -57,7 +57,9 @@ bool query_end(struct query *query, struct error *err);
 const char *query_text(const struct query *query, int column);
 char *query_copy(struct arena *arena, const struct query *query, int column);
 int64_t query_integer(const struct query *query, int column);
+/* NAN for NULL, as which SQLite stores it. */
 double query_real(const struct query *query, int column);
+const void *query_blob(const struct query *query, int column, size_t *length);
 
 /* Runs one statement. If `result` is not NULL it gets the first column of the last row, or 0 if there is no row. */
 bool sql_run(struct store *store, int64_t *result, const char *sql, const struct sql_value *values, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "results/packed.h"
 #include "results/schema.h"
 #include "results/sql.h"
 
@@ -20,7 +21,7 @@ static bool use_wal(struct store *store, struct error *err) {
 }
 
 static bool connect_store(struct store *store, const char *data_folder, struct error *err) {
-    /* A run adds a row to a page of each series, so the cache and the log must hold thousands of pages. */
+    /* A run adds a row to a page of each case, so the cache and the log must hold thousands of pages. */
     static const char settings[] = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                                    "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 20000;";
     const char *folder = NULL;
@@ -72,11 +73,20 @@ bool store_run_text(struct store *store, struct arena *arena, const char **text,
 bool store_measured_cases(struct store *store, struct arena *arena, struct strings *ids, const char *project,
                           const char *machine, const char *commit, struct error *err) {
     /* CROSS JOIN fixes the order of the loops, so that the cost does not grow with the history. */
-    static const char sql[] = "SELECT DISTINCT cases.id FROM timelines"
-                              " CROSS JOIN runs ON runs.timeline = timelines.key"
+    static const char sql[] = "SELECT cases.id, packed FROM timelines"
                               " CROSS JOIN cases ON cases.timeline = timelines.key"
-                              " CROSS JOIN outcomes ON case_key = cases.key AND run = runs.key"
+                              " CROSS JOIN runs ON runs.timeline = timelines.key"
+                              " CROSS JOIN results ON case_key = cases.key AND run = runs.key"
                               " WHERE project = ? AND machine = ? AND commit_id = ? AND NOT dirty AND NOT withdrawn"
-                              " AND status <> 'skipped' ORDER BY cases.id";
-    return sql_list(store, arena, ids, sql, VALUES(sql_text(project), sql_text(machine), sql_text(commit)), err);
+                              " ORDER BY cases.id";
+    *ids = (struct strings){0};
+    struct query query = query_start(store, sql, VALUES(sql_text(project), sql_text(machine), sql_text(commit)));
+    while (query_next(&query)) {
+        size_t length = 0;
+        const uint8_t *packed = query_blob(&query, 1, &length);
+        bool known = ids->count && text_equal(ids->items[ids->count - 1], query_text(&query, 0));
+        if (!known && length >= sizeof(struct packed_result) && packed[offsetof(struct packed_result, status)] != CASE_SKIPPED)
+            strings_push(arena, ids, query_copy(arena, &query, 0));
+    }
+    return query_end(&query, err);
 }

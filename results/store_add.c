@@ -1,128 +1,56 @@
 /* Adding a run: its file, and the rows that index it. */
-#include "results/store.h"
+#include "results/addition.h"
 
-#include "base/hash.h"
 #include "results/records.h"
 #include "results/runfile/read.h"
-#include "results/sql.h"
 #include "results/tag.h"
 
-#include <math.h>
-
-struct addition {
-    struct store *store;
-    struct arena *arena;
-    struct error *err;
-    struct run run;
-    const char *text;
-    int64_t timeline_key, run_key;
-};
-
-static bool insert(struct addition *add, int64_t *key, const char *sql, const struct sql_value *values) {
+bool addition_insert(struct addition *add, int64_t *key, const char *sql, const struct sql_value *values) {
     if (!sql_run(add->store, NULL, sql, values, add->err)) return false;
     if (key) *key = sqlite3_last_insert_rowid(add->store->db);
     return true;
 }
 
-/* Both statements take the same values. */
-static bool find_or_insert(struct addition *add, int64_t *key, const char *find, const char *make,
-                           const struct sql_value *values) {
-    return sql_run(add->store, key, find, values, add->err) && (*key || insert(add, key, make, values));
+bool addition_find_or_insert(struct addition *add, int64_t *key, const char *find, const char *make,
+                             const struct sql_value *values) {
+    return sql_run(add->store, key, find, values, add->err) && (*key || addition_insert(add, key, make, values));
 }
 
-static bool add_facts(struct addition *add, int64_t *key, const json_t *facts) {
-    const char *text = canonical_json(add->arena, facts);
-    struct digest hash = hash_bytes(text, strlen(text));
-    return find_or_insert(add, key, "SELECT key FROM facts WHERE hash = ? AND json = ?",
-                          "INSERT INTO facts (hash, json) VALUES (?, ?)", VALUES(sql_text(hash.hex), sql_text(text)));
+static bool insert_text(struct addition *add, int64_t tag, const char *text) {
+    return addition_insert(add, NULL, "INSERT OR IGNORE INTO texts (tag, text) VALUES (?, ?)",
+                           VALUES(sql_integer(tag), sql_text(text)));
 }
 
-static bool add_mention(struct addition *add, const char *commit) {
-    return !commit || insert(add, NULL, "INSERT OR IGNORE INTO mentions (tag, commit_id) VALUES (?, ?)",
-                             VALUES(sql_integer(tag_of(commit)), sql_text(commit)));
+bool addition_keep_text(struct addition *add, int64_t *tag, const char *text) {
+    *tag = tag_of(text);
+    return !*tag || insert_text(add, *tag, text);
 }
 
-static bool add_comparison(struct addition *add, int64_t series, const struct comparison *pair) {
-    return add_mention(add, pair->base_commit) && add_mention(add, pair->change_from) &&
-           insert(add, NULL,
-                  "UPDATE points SET verdict = ?, ratio = ?, ratio_low = ?, ratio_high = ?, threshold = ?, base = ?,"
-                  " since = ?, kind = ? WHERE series = ? AND run = ?",
-                  VALUES(sql_integer(pair->verdict), sql_real(pair->ratio), sql_real(pair->low), sql_real(pair->high),
-                         sql_real(pair->threshold), sql_integer(tag_of(pair->base_commit)),
-                         sql_integer(tag_of(pair->change_from)), sql_text(pair->change_kind), sql_integer(series),
-                         sql_integer(add->run_key)));
-}
-
-static bool add_point(struct addition *add, int64_t *series, int64_t case_key, const struct metric *metric,
-                      int64_t setting, int64_t code) {
-    double low = metric->value, high = metric->value;
-    for (size_t i = 0; i < metric->sample_count; i++) {
-        low = fmin(low, metric->samples[i]);
-        high = fmax(high, metric->samples[i]);
-    }
-    return find_or_insert(
-               add, series,
-               "SELECT key FROM series WHERE case_key = ? AND metric = ? AND unit = ? AND higher_is_better = ?",
-               "INSERT INTO series (case_key, metric, unit, higher_is_better) VALUES (?, ?, ?, ?)",
-               VALUES(sql_integer(case_key), sql_text(metric->name), sql_text(metric->unit),
-                      sql_integer(metric->higher_is_better))) &&
-           insert(add, NULL,
-                  "INSERT INTO points (series, run, value, low, high, samples, setting, code)"
-                  " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                  VALUES(sql_integer(*series), sql_integer(add->run_key), sql_real(metric->value), sql_real(low),
-                         sql_real(high), sql_integer((int64_t)metric->sample_count), sql_integer(setting),
-                         sql_integer(code)));
-}
-
-static bool add_points(struct addition *add, int64_t case_key, const struct case_result *result) {
-    const struct comparison *pair = result->comparison;
-    const char *paired = !pair || pair->verdict == VERDICT_INCOMPARABLE ? "" : pair->metric ? pair->metric : "time";
-    int64_t setting = tag_of_json(setting_json(add->arena, add->run.environment, result->placement));
-    int64_t code = tag_of_json(code_json(add->arena, result->artifact));
-    for (const struct metric *metric = result->metrics; metric && metric < result->metrics + result->metric_count;
-         metric++) {
-        int64_t series = 0;
-        if (!add_point(add, &series, case_key, metric, setting, code)) return false;
-        if (pair && text_equal(metric->name, paired) && !add_comparison(add, series, pair)) return false;
-    }
-    return true;
-}
-
-/* Where runs disagree about the parameters, the least text stands, whichever came first. */
-static bool add_params(struct addition *add, int64_t case_key, const json_t *params) {
-    return !params ||
-           insert(add, NULL, "UPDATE cases SET params = ?1 WHERE key = ?2 AND (params IS NULL OR params > ?1)",
-                  VALUES(sql_text(canonical_json(add->arena, params)), sql_integer(case_key)));
-}
-
-/* An emulated case stays in the run file alone. */
-static bool add_case(struct addition *add, const struct case_result *result) {
-    if (result->emulated) return true;
-    int64_t key = 0, facts = 0;
-    struct digest file = hash_strings(STRINGS(add->arena, add->run.project, add->run.machine, result->id));
-    const char *suite = arena_strndup(add->arena, result->id, strcspn(result->id, "/"));
-    json_t *described = json_own(add->arena, json_pack("{sO*sO*sO*}", "artifact", result->artifact, "toolchain",
-                                                       result->toolchain, "placement", result->placement));
-    return find_or_insert(add, &key, "SELECT key FROM cases WHERE timeline = ? AND id = ? AND file = ?",
-                          "INSERT INTO cases (timeline, id, file) VALUES (?, ?, ?)",
-                          VALUES(sql_integer(add->timeline_key), sql_text(result->id), sql_text(file.hex))) &&
-           add_params(add, key, result->params) &&
-           (!json_object_size(described) || add_facts(add, &facts, described)) &&
-           insert(add, NULL, "INSERT OR IGNORE INTO run_suites (run, suite) VALUES (?, ?)",
-                  VALUES(sql_integer(add->run_key), sql_text(suite))) &&
-           insert(add, NULL,
-                  "INSERT INTO outcomes (case_key, run, status, checked, message, facts) VALUES (?, ?, ?, ?, ?, ?)",
-                  VALUES(sql_integer(key), sql_integer(add->run_key), sql_text(case_status_name(result->status)),
-                         sql_integer(result->checked), sql_text(result->message), sql_integer(facts))) &&
-           (result->status != CASE_OK || add_points(add, key, result));
+bool addition_keep_json(struct addition *add, int64_t *tag, const json_t *value) {
+    int64_t known = 0;
+    *tag = json_is_object(value) ? tag_of_json(value) : 0;
+    if (!*tag) return true;
+    return sql_run(add->store, &known, "SELECT 1 FROM texts WHERE tag = ?", VALUES(sql_integer(*tag)), add->err) &&
+           (known || insert_text(add, *tag, canonical_json(add->arena, value)));
 }
 
 static bool add_timeline(struct addition *add) {
-    struct digest file = hash_strings(STRINGS(add->arena, add->run.project, add->run.machine));
-    return find_or_insert(add, &add->timeline_key,
-                          "SELECT key FROM timelines WHERE project = ? AND machine = ? AND file = ?",
-                          "INSERT INTO timelines (project, machine, file) VALUES (?, ?, ?)",
-                          VALUES(sql_text(add->run.project), sql_text(add->run.machine), sql_text(file.hex)));
+    return addition_find_or_insert(add, &add->timeline_key, "SELECT key FROM timelines WHERE project = ? AND machine = ?",
+                                   "INSERT INTO timelines (project, machine) VALUES (?, ?)",
+                                   VALUES(sql_text(add->run.project), sql_text(add->run.machine)));
+}
+
+/* A line for each. */
+static const char *suites_text(struct arena *arena, const struct run *run) {
+    struct strings suites = {0};
+    struct map seen = {0};
+    for (size_t i = 0; i < run->case_count; i++) {
+        const char *suite = suite_of(arena, run->cases[i].id);
+        if (map_get(&seen, suite)) continue;
+        map_put(arena, &seen, suite, arena);
+        strings_push(arena, &suites, suite);
+    }
+    return strings_join(arena, suites, "\n");
 }
 
 static struct sql_value time_value(const char *text) {
@@ -139,22 +67,23 @@ static bool is_partial(const struct run *run) {
 static bool add_run_row(struct addition *add) {
     const struct run *run = &add->run;
     const struct run_commit *commit = &run->commit;
-    int64_t environment = 0;
-    return add_facts(add, &environment, setting_json(add->arena, run->environment, NULL)) &&
-           insert(add, &add->run_key,
+    int64_t environment = 0, suites = 0;
+    return addition_keep_json(add, &environment, setting_json(add->arena, run->environment, NULL)) &&
+           addition_keep_text(add, &suites, suites_text(add->arena, run)) &&
+           addition_insert(add, &add->run_key,
                   "INSERT INTO runs (id, timeline, started, commit_id, dirty, branch, subject, author, committed,"
-                  " depth, trunk, merge_base, repository, partial, native, environment)"
-                  " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  " depth, trunk, merge_base, repository, partial, environment, hardware, suites)"
+                  " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   VALUES(sql_text(run->id), sql_integer(add->timeline_key), time_value(run->started),
                          sql_text(commit->id), sql_integer(commit->dirty), sql_text(commit->branch),
                          sql_text(commit->subject), sql_text(commit->author), time_value(commit->time),
                          sql_integer(commit->depth), sql_text(commit->trunk), sql_text(commit->merge_base),
-                         sql_text(commit->repository), sql_integer(is_partial(run)), sql_integer(run->version != NULL),
-                         sql_integer(environment)));
+                         sql_text(commit->repository), sql_integer(is_partial(run)), sql_integer(environment),
+                         sql_integer(hardware_tag(run->environment)), sql_integer(suites)));
 }
 
 static bool add_parent(struct addition *add, const char *commit, size_t position, const char *parent) {
-    return insert(
+    return addition_insert(
         add, NULL, "INSERT OR IGNORE INTO parents (project, commit_id, position, parent) VALUES (?, ?, ?, ?)",
         VALUES(sql_text(add->run.project), sql_text(commit), sql_integer((int64_t)position), sql_text(parent)));
 }
@@ -172,14 +101,15 @@ static bool add_ancestry(struct addition *add) {
 static bool add_rows(struct addition *add) {
     const struct run *run = &add->run;
     bool ok = add_timeline(add) && add_run_row(add) && add_ancestry(add) &&
-              insert(add, NULL, "INSERT INTO run_files (run, text) VALUES (?, ?)",
+              addition_insert(add, NULL, "INSERT INTO run_files (run, text) VALUES (?, ?)",
                      VALUES(sql_integer(add->run_key), sql_text(add->text))) &&
-              insert(add, NULL,
+              addition_insert(add, NULL,
                      "INSERT INTO projects (name, edits, analysed) VALUES (?, 1, 0)"
                      " ON CONFLICT DO UPDATE SET edits = edits + 1",
                      VALUES(sql_text(run->project))) &&
               records_apply_to_run(add->store, run->id, add->err);
-    for (size_t i = 0; ok && i < run->case_count; i++) ok = add_case(add, &run->cases[i]);
+    /* An emulated case stays in the run file alone. */
+    for (size_t i = 0; ok && i < run->case_count; i++) ok = run->cases[i].emulated || addition_add_case(add, &run->cases[i]);
     return ok;
 }
 

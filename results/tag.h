@@ -7,12 +7,17 @@
 
 /* 0 for NULL. */
 int64_t tag_of(const char *text);
-/* 0 for an empty object. */
-int64_t tag_of_json(const json_t *object);
+/* Whatever the order of its members. 0 for NULL or an empty object. */
+int64_t tag_of_json(const json_t *value);
 /* Compact text with sorted keys, so that equal values have equal text. */
 const char *canonical_json(struct arena *arena, const json_t *value);
 
 /* The parts of an environment and a placement that bear on speed and stay put from one boot to the next. */
 json_t *setting_json(struct arena *arena, const json_t *environment, const json_t *placement);
-/* The parts of an artifact that say which code ran. Empty without a hash. */
-json_t *code_json(struct arena *arena, const json_t *artifact);
+/* Of the processor alone. Times from two kinds of processor are never compared. */
+int64_t hardware_tag(const json_t *environment);
+/* Of the parts of an artifact that say which code ran. 0 without a hash. */
+int64_t code_tag(const json_t *artifact);
+
+/* The part of a case's id that names its suite, with the slash. All ids without a slash are of one suite, "/". */
+const char *suite_of(struct arena *arena, const char *case_id);

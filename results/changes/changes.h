@@ -72,6 +72,8 @@ bool store_analyse(struct store *store, struct error *err);
 const char *change_kind_name(enum change_kind kind);
 /* For the worse, not the machine's doing, not recovered, and neither waived nor triaged as expected or a false alarm. */
 bool change_is_open(const struct change *change);
+/* For ranking: the logarithm of the ratio, unsigned; infinite where there is no ratio. */
+double change_size(const struct change *change);
 /* "3.1% slower", "12% lower", "crashed", "vanished". */
 const char *change_describe(struct arena *arena, const struct change *change);
 /* A new reference. */

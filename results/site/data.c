@@ -1,173 +1,126 @@
 #include "results/site/data.h"
 
-#include "base/json.h"
-#include "results/commits.h"
-#include "results/sql.h"
+#include "base/hash.h"
+#include "results/changes/listing.h"
+#include "results/site/parts.h"
 
 static const char INDEX_PATH[] = "data/index.js";
+enum { TIMELINE_DIGITS = 16, OVERVIEW_BYTES = 200 << 10 };
 
-struct source {
-    struct store *store;
-    struct arena *arena;
-    struct error *err;
-};
-
-static json_t *cell_json(const struct query *query, int column) {
-    switch (sqlite3_column_type(query->statement, column)) {
-    case SQLITE_INTEGER: return json_integer(query_integer(query, column));
-    case SQLITE_FLOAT: return json_real(query_real(query, column));
-    case SQLITE_TEXT: return json_string(query_text(query, column));
-    default: return json_null();
-    }
+static const char *file_in(struct arena *arena, const char *folder, struct strings names) {
+    struct digest hash = hash_strings(names);
+    return arena_printf(arena, "%s/%s.js", folder, hash.hex);
 }
 
-static json_t *row_object(const struct query *query) {
-    json_t *row = json_object();
-    for (int i = 0; i < sqlite3_column_count(query->statement); i++)
-        json_object_set_new(row, sqlite3_column_name(query->statement, i), cell_json(query, i));
-    return row;
+const char *site_project_path(struct arena *arena, const struct project *project) {
+    return file_in(arena, SITE_PROJECTS, STRINGS(arena, project->name));
 }
 
-/* For rows that come by the thousand, where names would be most of the file. */
-static json_t *row_array(const struct query *query) {
-    json_t *row = json_array();
-    for (int i = 0; i < sqlite3_column_count(query->statement); i++) json_array_append_new(row, cell_json(query, i));
-    return row;
+const char *site_timeline_path(struct arena *arena, const struct project *project, const struct machine *machine) {
+    return file_in(arena, SITE_TIMELINES, STRINGS(arena, project->name, machine->name));
 }
 
-static json_t *row_value(const struct query *query) {
-    return cell_json(query, 0);
+const char *site_cases_prefix(struct arena *arena, const struct project *project, const struct machine *machine) {
+    struct digest hash = hash_strings(STRINGS(arena, project->name, machine->name));
+    return arena_printf(arena, SITE_CASES "/%.*s", TIMELINE_DIGITS, hash.hex);
 }
 
-/* Sets the member `name` to the array of the query's rows. */
-static bool set_rows(const struct source *from, json_t *object, const char *name,
-                     json_t *(*shape)(const struct query *), const char *sql, const struct sql_value *values) {
-    json_t *rows = json_array();
-    struct query query = query_start(from->store, sql, values);
-    while (query_next(&query)) json_array_append_new(rows, shape(&query));
-    json_object_set_new(object, name, rows);
-    return query_end(&query, from->err);
+const char *site_case_path(struct arena *arena, const char *prefix, const struct tracked_case *tracked) {
+    struct digest hash = hash_bytes(tracked->id, strlen(tracked->id));
+    return arena_printf(arena, "%s%s.js", prefix, hash.hex + TIMELINE_DIGITS);
 }
 
-/* Removes the member "key", which the query needed and the view does not. */
-static struct sql_value take_key(json_t *row) {
-    struct sql_value key = sql_integer(json_integer_value(json_object_get(row, "key")));
-    json_object_del(row, "key");
-    return key;
+static bool wants(const struct site_sink *sink, const char *start) {
+    return !sink->only || text_starts(sink->only, start);
 }
 
-static bool fill_index(const struct source *from, json_t *data) {
-    return set_rows(from, data, "timelines", row_object,
-                    "SELECT project, machine, '" SITE_TIMELINES "/' || file || '.js' AS path,"
-                    " (SELECT max(started) FROM runs WHERE timeline = timelines.key) AS latest"
-                    " FROM timelines ORDER BY project, machine",
-                    NULL);
+static bool wants_file(const struct site_sink *sink, const char *path) {
+    return !sink->only || text_equal(sink->only, path);
 }
 
-static json_t *commit_json(const struct commit *commit) {
-    return json_pack("{s:s, s:o, s:s, s:s, s:f}", "id", commit->id, "parents", json_strings(commit->parents), "subject",
-                     commit->subject, "author", commit->author, "time", commit->time);
-}
-
-/* The order comes from all the project's machines, since one machine's commits alone may have gaps. */
-static bool set_commits(const struct source *from, json_t *data, int64_t timeline) {
-    struct strings project;
-    struct commit *commits = NULL;
-    size_t count = 0;
-    bool ok = sql_list(from->store, from->arena, &project, "SELECT project FROM timelines WHERE key = ?",
-                       VALUES(sql_integer(timeline)), from->err) &&
-              store_commits(from->store, from->arena, &commits, &count, project.items[0], from->err);
-    json_t *array = json_array();
-    for (size_t i = 0; ok && i < count; i++) {
-        int64_t runs = 0;
-        ok = sql_run(from->store, &runs, "SELECT count(*) FROM runs WHERE timeline = ? AND commit_id = ?",
-                     VALUES(sql_integer(timeline), sql_text(commits[i].id)), from->err);
-        if (runs) json_array_append_new(array, commit_json(&commits[i]));
-    }
-    json_object_set_new(data, "commits", array);
+/* Takes the reference. */
+static bool give_json(const struct site_sink *sink, const char *path, json_t *data, struct error *err) {
+    if (!data) return false;
+    struct arena arena = {0};
+    const char *text = arena_printf(&arena, "plumblineData(%s);\n", text_trim(json_format(&arena, json_own(&arena, data))));
+    bool ok = sink->take(sink->context, path, text, strlen(text), err);
+    arena_free(&arena);
     return ok;
 }
 
-static bool fill_timeline(const struct source *from, json_t *data, int64_t key) {
-    bool ok = set_commits(from, data, key) &&
-              set_rows(from, data, "runs", row_object,
-                       "SELECT key, id, commit_id AS \"commit\", dirty, branch, started FROM runs"
-                       " WHERE timeline = ? ORDER BY started, id",
-                       VALUES(sql_integer(key))) &&
-              set_rows(from, data, "cases", row_object,
-                       "SELECT key, id, '" SITE_CASES "/' || file || '.js' AS path FROM cases"
-                       " WHERE timeline = ? ORDER BY id",
-                       VALUES(sql_integer(key)));
-    const json_t *cases = json_object_get(data, "cases");
-    for (size_t i = 0; ok && i < json_array_size(cases); i++) {
-        json_t *row = json_array_get(cases, i);
-        ok = set_rows(from, row, "metrics", row_value,
-                      "SELECT DISTINCT metric FROM series WHERE case_key = ? ORDER BY metric", VALUES(take_key(row)));
+static bool give_case(const struct site_sink *sink, const struct timeline *timeline, const char *prefix,
+                      const struct tracked_case *tracked) {
+    struct arena arena = {0};
+    struct text text = {0};
+    const char *path = site_case_path(&arena, prefix, tracked);
+    bool ok = true;
+    if (wants_file(sink, path)) {
+        text_printf(&text, "plumblineData(");
+        ok = case_text(timeline, &arena, &text, tracked);
+        text_printf(&text, ");\n");
+        ok = ok && sink->take(sink->context, path, text.data, text.length, timeline->all.project->err);
     }
+    text_free(&text);
+    arena_free(&arena);
     return ok;
 }
 
-/* A series whose unit or direction has changed comes in parts, so that no chart mixes them. */
-static bool fill_case(const struct source *from, json_t *data, int64_t key) {
-    bool ok =
-        set_rows(from, data, "outcomes", row_array,
-                 "SELECT run, status, checked, message FROM outcomes WHERE case_key = ?", VALUES(sql_integer(key))) &&
-        set_rows(from, data, "series", row_object,
-                 "SELECT key, metric, unit, iif(higher_is_better, 'higher', 'lower') AS better"
-                 " FROM series WHERE case_key = ? ORDER BY metric, unit, better",
-                 VALUES(sql_integer(key)));
-    const json_t *series = json_object_get(data, "series");
-    for (size_t i = 0; ok && i < json_array_size(series); i++) {
-        json_t *row = json_array_get(series, i);
-        ok = set_rows(from, row, "points", row_array,
-                      "SELECT run, value, low, high, samples FROM points"
-                      " WHERE series = ?",
-                      VALUES(take_key(row)));
-    }
+static bool give_timeline(const struct site_sink *sink, struct project *project, struct machine *machine) {
+    const char *path = site_timeline_path(project->arena, project, machine);
+    const char *prefix = site_cases_prefix(project->arena, project, machine);
+    if (!machine->run_count || (!wants_file(sink, path) && !wants(sink, prefix))) return true;
+    struct timeline timeline = {line_of_all_runs(project, machine), line_of_trunk(project, machine),
+                                line_of_loose_runs(project, machine)};
+    bool ok = machine_load_cases(project, machine);
+    for (size_t i = 0; ok && wants(sink, prefix) && i < machine->case_count; i++)
+        ok = give_case(sink, &timeline, prefix, &machine->cases[i]);
+    struct arena arena = {0};
+    ok = ok && (!wants_file(sink, path) || give_json(sink, path, timeline_json(&timeline, &arena), project->err));
+    arena_free(&arena);
     return ok;
 }
 
-/* A kind of file of which there is one for each row of a table. */
-static const struct {
-    const char *prefix;
-    const char *list, *find;
-    bool (*fill)(const struct source *from, json_t *data, int64_t key);
-} kinds[] = {
-    {SITE_CASES "/", "SELECT file FROM cases", "SELECT key FROM cases WHERE file = ?", fill_case},
-    {SITE_TIMELINES "/", "SELECT file FROM timelines", "SELECT key FROM timelines WHERE file = ?", fill_timeline},
-};
-
-bool site_data_paths(struct store *store, struct arena *arena, struct strings *paths, struct error *err) {
-    *paths = (struct strings){0};
-    for (size_t i = 0; i < ARRAY_LEN(kinds); i++) {
-        struct strings files;
-        if (!sql_list(store, arena, &files, kinds[i].list, NULL, err)) return false;
-        for (size_t j = 0; j < files.count; j++)
-            strings_push(arena, paths, arena_printf(arena, "%s%s.js", kinds[i].prefix, files.items[j]));
-    }
-    strings_push(arena, paths, INDEX_PATH);
-    return true;
+static void index_timelines(json_t *index, const struct project *project) {
+    for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++)
+        if (machine->run_count)
+            json_array_append_new(json_object_get(index, "timelines"),
+                                  json_pack("{sssssssf}", "project", project->name, "machine", machine->name, "path",
+                                            site_timeline_path(project->arena, project, machine), "latest",
+                                            machine->runs[machine->run_count - 1].started));
 }
 
-/* Leaves `data` empty if there is no such file. */
-static bool fill(const struct source *from, json_t *data, const char *path) {
-    if (text_equal(path, INDEX_PATH)) return fill_index(from, data);
-    for (size_t i = 0; i < ARRAY_LEN(kinds); i++) {
-        if (!text_starts(path, kinds[i].prefix) || !text_ends(path, ".js")) continue;
-        int64_t key = 0;
-        const char *name = path + strlen(kinds[i].prefix);
-        const char *file = arena_strndup(from->arena, name, strlen(name) - strlen(".js"));
-        return sql_run(from->store, &key, kinds[i].find, VALUES(sql_text(file)), from->err) &&
-               (!key || kinds[i].fill(from, data, key));
-    }
-    return true;
+static bool give_project(const struct site_sink *sink, struct project *project, json_t *index, size_t room) {
+    struct changes changes = {0};
+    const char *path = site_project_path(project->arena, project);
+    for (size_t i = 0; i < project->machine_count; i++)
+        if (!give_timeline(sink, project, &project->machines[i])) return false;
+    if (!wants_file(sink, path) && !wants_file(sink, INDEX_PATH)) return true;
+    if (!list_project(&(struct listing){project->arena, .changes = &changes}, project, NULL, NULL)) return false;
+    changes_sort(&changes);
+    index_timelines(index, project);
+    json_array_append_new(json_object_get(index, "projects"), overview_json(project, project->arena, changes, room));
+    return !wants_file(sink, path) || give_json(sink, path, json_pack("{so}", "changes", changes_json(changes)), project->err);
 }
 
-bool site_data_file(struct store *store, struct arena *arena, const char **text, const char *path, struct error *err) {
-    json_t *data = json_own(arena, json_object());
-    *text = NULL;
-    if (!fill(&(struct source){store, arena, err}, data, path)) return false;
-    if (json_object_size(data))
-        *text = arena_printf(arena, "plumblineData(%s);\n", text_trim(json_format(arena, data)));
-    return true;
+static bool give_all(struct store *store, struct arena *lasting, const struct site_sink *sink, struct error *err) {
+    struct strings names;
+    json_t *index = json_own(lasting, json_pack("{s[]s[]}", "timelines", "projects"));
+    bool ok = project_names(store, lasting, &names, NULL, err);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        struct arena arena = {0};
+        struct project project;
+        ok = project_load(&project, store, &arena, names.items[i], err) &&
+             give_project(sink, &project, index, OVERVIEW_BYTES / names.count);
+        arena_free(&arena);
+    }
+    return ok && (!wants_file(sink, INDEX_PATH) || give_json(sink, INDEX_PATH, json_incref(index), err));
+}
+
+bool site_data(struct store *store, const struct site_sink *sink, struct error *err) {
+    if (!wants(sink, "data/")) return true;
+    struct arena arena = {0};
+    bool ok = store_analyse(store, err) && sql_begin_reading(store, err) &&
+              sql_finish(store, give_all(store, &arena, sink, err), err);
+    arena_free(&arena);
+    return ok;
 }

@@ -1,19 +1,26 @@
 /* The site's data files, made from the store. web/src/data.ts describes their content.
  *
- *     data/index.js            the timelines: each is one project on one machine
+ *     data/index.js            the timelines, each one project on one machine, and the worst open changes
+ *     data/projects/HASH.js    all of one project's changes
  *     data/timelines/HASH.js   one timeline's commits, runs and cases
- *     data/cases/HASH.js       one case's history
+ *     data/cases/HASH.js       one case's history and changes
  *
- * Each is JSON inside a function call, because a page opened from disk may load scripts but not fetch. */
+ * Each is JSON inside a function call, because a page opened from disk may load scripts but not fetch. The same runs
+ * and records give the same bytes in any store. */
 #pragma once
 
 #include "results/store.h"
 
 /* The folders of the files that come and go with the store's content. */
+#define SITE_PROJECTS "data/projects"
 #define SITE_TIMELINES "data/timelines"
 #define SITE_CASES "data/cases"
 
-/* The path of every data file, each before any that refers to it. */
-bool site_data_paths(struct store *store, struct arena *arena, struct strings *paths, struct error *err);
-/* *text is NULL if there is no such file. Call this inside a reading transaction. */
-bool site_data_file(struct store *store, struct arena *arena, const char **text, const char *path, struct error *err);
+struct site_sink {
+    const char *only; /* the one path that is wanted, or NULL for all */
+    bool (*take)(void *context, const char *path, const char *text, size_t length, struct error *err);
+    void *context;
+};
+
+/* Hands over each file before any that refers to it. The text lasts only for the call. */
+bool site_data(struct store *store, const struct site_sink *sink, struct error *err);

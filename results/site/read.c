@@ -1,6 +1,5 @@
 #include "results/site/data.h"
 #include "results/site/site.h"
-#include "results/sql.h"
 
 static const char *content_type(const char *path) {
     static const struct {
@@ -16,6 +15,19 @@ static const char *content_type(const char *path) {
     return "application/octet-stream";
 }
 
+struct reading {
+    struct arena *arena;
+    struct site_file *file;
+};
+
+static bool keep(void *context, const char *path, const char *text, size_t length, struct error *err) {
+    (void)path, (void)err;
+    const struct reading *reading = context;
+    reading->file->data = arena_strndup(reading->arena, text, length);
+    reading->file->length = length;
+    return true;
+}
+
 bool site_read(struct store *store, struct arena *arena, struct site_file *file, const struct embedded_file *view,
                const char *path, struct error *err) {
     *file = (struct site_file){.type = content_type(path)};
@@ -25,8 +37,5 @@ bool site_read(struct store *store, struct arena *arena, struct site_file *file,
         file->length = (size_t)(view->end - view->data);
         return true;
     }
-    bool ok =
-        sql_begin_reading(store, err) && sql_finish(store, site_data_file(store, arena, &file->data, path, err), err);
-    if (file->data) file->length = strlen(file->data);
-    return ok;
+    return site_data(store, &(struct site_sink){path, keep, &(struct reading){arena, file}}, err);
 }

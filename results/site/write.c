@@ -3,14 +3,13 @@
 #include "base/json.h"
 #include "results/site/data.h"
 #include "results/site/site.h"
-#include "results/sql.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 /* web/index.html carries this, so an earlier site is known by its own page. */
 static const char SIGNATURE[] = "<meta name=\"generator\" content=\"Plumbline\">";
-static const char *const DATA_FOLDERS[] = {SITE_CASES, SITE_TIMELINES};
+static const char *const DATA_FOLDERS[] = {SITE_CASES, SITE_TIMELINES, SITE_PROJECTS};
 
 static bool check_free(struct arena *arena, const char *folder, const char *name, struct error *err) {
     struct stat info;
@@ -37,13 +36,16 @@ static bool write_view(struct arena *arena, const struct embedded_file *view, co
     return ok;
 }
 
-static bool write_data_file(struct store *store, const char *folder, const char *path, struct error *err) {
-    struct arena arena = {0};
-    const char *text = NULL;
-    bool ok = site_data_file(store, &arena, &text, path, err) &&
-              file_write(path_join(&arena, folder, path), text, strlen(text), err);
-    arena_free(&arena);
-    return ok;
+struct writing {
+    struct arena *arena;
+    const char *folder;
+    json_t *written;
+};
+
+static bool write_data_file(void *context, const char *path, const char *text, size_t length, struct error *err) {
+    const struct writing *writing = context;
+    json_object_set_new(writing->written, path, json_true());
+    return file_write(path_join(writing->arena, writing->folder, path), text, length, err);
 }
 
 static bool is_data_name(const char *name) {
@@ -65,15 +67,11 @@ static bool remove_stale(struct arena *arena, const char *folder, const char *da
 }
 
 static bool write_data(struct store *store, struct arena *arena, const char *folder, struct error *err) {
-    struct strings paths;
     json_t *written = json_own(arena, json_object());
-    bool ok = site_data_paths(store, arena, &paths, err);
+    bool ok = true;
     for (size_t i = 0; ok && i < ARRAY_LEN(DATA_FOLDERS); i++)
         ok = folder_make(path_join(arena, folder, DATA_FOLDERS[i]), err);
-    for (size_t i = 0; ok && i < paths.count; i++) {
-        ok = write_data_file(store, folder, paths.items[i], err);
-        json_object_set_new(written, paths.items[i], json_true());
-    }
+    ok = ok && site_data(store, &(struct site_sink){NULL, write_data_file, &(struct writing){arena, folder, written}}, err);
     for (size_t i = 0; ok && i < ARRAY_LEN(DATA_FOLDERS); i++)
         ok = remove_stale(arena, folder, DATA_FOLDERS[i], written, err);
     return ok;
@@ -83,7 +81,7 @@ bool site_write(struct store *store, const struct embedded_file *view, const cha
     struct arena arena = {0};
     /* The view goes first, so that a folder left half written is known as ours next time. */
     bool ok = check_folder(&arena, view, folder, err) && write_view(&arena, view, folder, err) &&
-              sql_begin_reading(store, err) && sql_finish(store, write_data(store, &arena, folder, err), err);
+              write_data(store, &arena, folder, err);
     arena_free(&arena);
     return ok;
 }

@@ -56,7 +56,7 @@ TEST(measured_cases_are_those_of_clean_runs_on_that_machine) {
 }
 
 TEST(a_run_that_fails_half_way_leaves_nothing) {
-    const char *trap = "CREATE TRIGGER trap BEFORE INSERT ON points BEGIN SELECT raise(ABORT, 'no room'); END";
+    const char *trap = "CREATE TRIGGER trap BEFORE INSERT ON results BEGIN SELECT raise(ABORT, 'no room'); END";
     assert_ok(sql_script(store, trap, &err), &err);
     assert_false(add("1", "m", (struct run_commit){0}, "a", CASE_OK));
     assert_int_equal(err.kind, ERR_SYSTEM);

@@ -1,0 +1,108 @@
+#include "results/changes/analysis.h"
+
+#include "results/changes/cause.h"
+
+#include <math.h>
+
+struct finding *window_add(const struct window *window, enum change_kind kind, const struct entry *before,
+                           const struct entry *entry) {
+    struct finding *finding = ARENA_PUSH(window->arena, window->findings->items, window->findings->count);
+    *finding = (struct finding){
+        .case_id = window->case_id,
+        .kind = kind,
+        .block = window->block,
+        .since = before ? before->place->id : NULL,
+        .place = entry->place->id,
+        .run = entry->run->id,
+        .before = NAN,
+        .after = NAN,
+        .ratio = NAN,
+        .low = NAN,
+        .high = NAN,
+        .causes = "[]",
+    };
+    return finding;
+}
+
+static void find_status_changes(const struct window *window) {
+    static const enum change_kind kinds[] = {
+        [STATE_OK] = FINDING_WELL, [STATE_FAILED] = CHANGE_FAILURE, [STATE_ABSENT] = CHANGE_VANISHED};
+    for (size_t i = window->core_from; i < window->core_to; i++) {
+        const struct entry *entry = &window->entries[i], *before = i ? entry - 1 : NULL;
+        if (before ? before->state == entry->state : entry->state != STATE_FAILED) continue;
+        struct finding *finding = window_add(window, kinds[entry->state], before, entry);
+        finding->worse = entry->state != STATE_OK;
+        if (entry->state != STATE_FAILED) continue;
+        finding->status = (enum case_status)entry->result->status;
+        finding->note = entry->result->message;
+        if (before) explain(window, finding, before, entry);
+    }
+}
+
+static bool starts_block(struct entries entries, size_t at) {
+    if (at < REACH || at + REACH >= entries.count) return false;
+    int64_t tag = entries.items[at].place->tag;
+    for (size_t step = 1; step <= REACH; step++)
+        if (entries.items[at - step].place->tag <= tag || entries.items[at + step].place->tag <= tag) return false;
+    return true;
+}
+
+static void analyse_block(struct window *window, struct entries entries, size_t from, size_t to) {
+    size_t first = from ? from - REACH : 0, last = to < entries.count ? to + REACH : to;
+    window->block = from ? entries.items[from].place->id : NULL;
+    window->next_block = to < entries.count ? entries.items[to].place->id : NULL;
+    window->entries = entries.items + first;
+    window->count = last - first;
+    window->core_from = from - first;
+    window->core_to = to - first;
+    find_status_changes(window);
+    find_paired_changes(window);
+    find_steps(window);
+}
+
+static size_t first_at_or_after(struct entries entries, const struct place *place) {
+    size_t at = 0;
+    while (at < entries.count && entries.items[at].place < place) at++;
+    return at;
+}
+
+/* The nearest cuts on both sides that do not depend on the dirty places; else the ends of the entries. */
+static struct span find_firm_cuts(const struct line *line, struct entries entries, struct span dirty) {
+    size_t low = first_at_or_after(entries, line->places + dirty.from);
+    struct span cuts = {low > REACH ? low - REACH - 1 : 0, first_at_or_after(entries, line->places + dirty.to) + REACH};
+    while (cuts.from && !starts_block(entries, cuts.from)) cuts.from--;
+    while (cuts.to < entries.count && !starts_block(entries, cuts.to)) cuts.to++;
+    if (cuts.to > entries.count) cuts.to = entries.count;
+    return cuts;
+}
+
+/* Loads ever more around the dirty places, until there is a firm cut or an end of the line on each side. */
+static bool load_enough(const struct line *line, struct arena *arena, struct entries *entries, struct span *cuts,
+                        const struct tracked_case *tracked, struct span dirty) {
+    for (size_t margin = (size_t)5 * REACH;; margin *= 2) {
+        size_t from = dirty.from > margin ? dirty.from - margin : 0;
+        size_t to = dirty.to + margin < line->count ? dirty.to + margin : line->count;
+        if (!entries_load(line, arena, entries, tracked, from, to)) return false;
+        *cuts = find_firm_cuts(line, *entries, dirty);
+        if ((cuts->from || !from) && (cuts->to < entries->count || to == line->count)) return true;
+    }
+}
+
+bool analyse_case(const struct line *line, struct arena *arena, struct findings *findings, struct span *redone,
+                  const struct tracked_case *tracked, struct span dirty) {
+    struct arena scratch = {0};
+    struct window window = {line->project, arena, &scratch, findings, .case_id = tracked->id};
+    struct entries entries;
+    struct span cuts = {0};
+    bool ok = load_enough(line, &scratch, &entries, &cuts, tracked, dirty);
+    if (ok)
+        *redone = (struct span){cuts.from ? (size_t)(entries.items[cuts.from].place - line->places) : 0,
+                                cuts.to < entries.count ? (size_t)(entries.items[cuts.to].place - line->places) : NOWHERE};
+    for (size_t from = cuts.from, to = from + 1; ok && to <= cuts.to; to++) {
+        if (to < cuts.to && !starts_block(entries, to)) continue;
+        analyse_block(&window, entries, from, to);
+        from = to;
+    }
+    arena_free(&scratch);
+    return ok && !line->project->failed;
+}

@@ -1,0 +1,17 @@
+/* The cause of a change, from what the runs on its two sides recorded. */
+#pragma once
+
+#include "results/changes/analysis.h"
+
+/* Sets the finding's `causes` and `excused`, after its kind, metric and `paired`. */
+void explain(const struct window *window, struct finding *finding, const struct entry *before,
+             const struct entry *after);
+
+/* What differs in the machine or the placement, as "governor performance -> powersave"; NULL if nothing does.
+ * What only one side recorded is no difference. */
+const char *machine_difference(struct project *project, struct arena *arena, const struct entry *before,
+                               const struct entry *after);
+bool machine_differs(struct project *project, const struct entry *before, const struct entry *after);
+bool is_same_code(const struct entry *before, const struct entry *after);
+/* False for a metric of the build, which may change though its product does not. */
+bool code_decides(const struct metric *metric);

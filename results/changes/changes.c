@@ -1,0 +1,129 @@
+#include "results/changes/changes.h"
+
+#include "base/clock.h"
+#include "results/changes/listing.h"
+
+#include <math.h>
+
+static bool list_projects(struct store *store, const struct listing *listing, struct strings names,
+                          const struct change_query *query, struct error *err) {
+    for (size_t i = 0; i < names.count; i++) {
+        struct project project;
+        if (!project_load(&project, store, listing->arena, names.items[i], err) ||
+            !list_project(listing, &project, query->machine, query->branch))
+            return false;
+    }
+    changes_sort(listing->changes);
+    return true;
+}
+
+bool store_changes(struct store *store, struct arena *arena, struct changes *changes, const struct change_query *query,
+                   struct error *err) {
+    struct listing listing = {arena, changes, .diffs = query->diffs};
+    struct strings names;
+    *changes = (struct changes){0};
+    return store_analyse(store, err) && sql_begin_reading(store, err) &&
+           sql_finish(store,
+                      project_names(store, arena, &names, query->project, err) &&
+                          list_projects(store, &listing, names, query, err),
+                      err);
+}
+
+/* A project that another process has added to meanwhile is left to that one's call. */
+static bool take_fresh(struct store *store, const struct listing *listing, struct error *err) {
+    static const char sql[] = "SELECT DISTINCT name FROM projects JOIN analyses ON project = name WHERE analysed = edits"
+                              " AND EXISTS (SELECT 1 FROM findings WHERE analysis = analyses.key AND fresh) ORDER BY name";
+    struct strings names;
+    bool ok = sql_list(store, listing->arena, &names, sql, NULL, err) &&
+              list_projects(store, listing, names, &(struct change_query){0}, err);
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = sql_run(store, NULL,
+                     "UPDATE findings SET fresh = 0 WHERE fresh AND analysis IN (SELECT key FROM analyses WHERE project = ?)",
+                     VALUES(sql_text(names.items[i])), err);
+    return ok;
+}
+
+bool store_take_new_changes(struct store *store, struct arena *arena, struct changes *changes, struct error *err) {
+    struct listing listing = {arena, changes, .only_fresh = true};
+    *changes = (struct changes){0};
+    return store_analyse(store, err) && sql_begin_writing(store, err) &&
+           sql_finish(store, take_fresh(store, &listing, err), err);
+}
+
+const char *change_kind_name(enum change_kind kind) {
+    static const char *const names[CHANGE_KIND_COUNT] = {
+        [CHANGE_STEP] = "step",       [CHANGE_DRIFT] = "drift",     [CHANGE_SUITE] = "suite",
+        [CHANGE_MACHINE] = "machine", [CHANGE_FAILURE] = "failure", [CHANGE_VANISHED] = "vanished",
+    };
+    return names[kind];
+}
+
+bool change_is_open(const struct change *change) {
+    bool settled = change->triage ? change->triage->state == TRIAGE_EXPECTED || change->triage->state == TRIAGE_FALSE_ALARM
+                                  : change->waiver != NULL;
+    return change->worse && change->kind != CHANGE_MACHINE && !change->recovered && !settled;
+}
+
+double change_size(const struct change *change) {
+    return isnan(change->ratio) ? INFINITY : fabs(log(change->ratio));
+}
+
+const char *change_describe(struct arena *arena, const struct change *change) {
+    if (change->kind == CHANGE_FAILURE) return change->status;
+    if (change->kind == CHANGE_VANISHED) return "vanished";
+    if (isnan(change->ratio)) return arena_printf(arena, "%.4g -> %.4g %s", change->before, change->after, change->unit);
+    bool is_duration = text_equal(change->unit, "s") || text_equal(change->metric, "cycles"), up = change->ratio > 1;
+    const char *word = is_duration ? (change->worse ? "slower" : "faster") : up ? "higher" : "lower";
+    double factor = up ? change->ratio : 1 / change->ratio;
+    if (factor >= 2) return arena_printf(arena, "%.*fx %s", factor < 100, factor, word);
+    return arena_printf(arena, "%.1f%% %s", 100 * fabs(change->ratio - 1), word);
+}
+
+static void set_number(json_t *object, const char *key, double number) {
+    if (isfinite(number)) json_object_set_new(object, key, json_real(number));
+}
+
+static json_t *triage_json(const struct record *record) {
+    json_t *object = json_pack("{ssss}", "state", triage_state_name(record->state), "time", record->time);
+    json_set_text(object, "author", record->author);
+    json_set_text(object, "note", record->note);
+    json_set_text(object, "link", record->link);
+    return object;
+}
+
+json_t *change_json(const struct change *change) {
+    struct arena arena = {0};
+    json_t *object = json_pack(
+        "{ssssssssssssssso ss?ss? sbsbsbsbsbsbsb sO}", "id", change->id, "group", change->group, "project", change->project,
+        "machine", change->machine, "case", change->case_id, "metric", change->metric, "kind", change_kind_name(change->kind),
+        "ratio", isfinite(change->ratio) ? json_real(change->ratio) : json_null(), "from", change->from, "commit",
+        change->commit, "worse", change->worse, "open", change_is_open(change), "blamed", change->blamed, "paired",
+        change->paired, "provisional", change->provisional, "recovered", change->recovered, "recovery", change->recovery,
+        "causes", change->causes);
+    const char *const texts[][2] = {
+        {"summary", change_describe(&arena, change)},
+        {"unit", change->unit},
+        {"better", !change->unit ? NULL : change->higher_is_better ? "higher" : "lower"},
+        {"cause", change->cause},
+        {"common", change->common},
+        {"subject", change->subject},
+        {"author", change->author},
+        {"branch", change->branch},
+        {"run", change->run},
+        {"time", change->time ? clock_format_utc(&arena, (time_t)change->time) : NULL},
+        {"recovered_by", change->recovered_by},
+        {"status", change->status},
+        {"message", change->message},
+        {"waiver", change->waiver},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(texts); i++) json_set_text(object, texts[i][0], texts[i][1]);
+    set_number(object, "low", change->low);
+    set_number(object, "high", change->high);
+    set_number(object, "before", change->before);
+    set_number(object, "after", change->after);
+    if (change->commits) json_object_set_new(object, "commits", json_integer((json_int_t)change->commits));
+    if (change->triage) json_object_set_new(object, "triage", triage_json(change->triage));
+    if (change->diff) json_object_set(object, "diff", change->diff);
+    arena_free(&arena);
+    return object;
+}

@@ -1,0 +1,153 @@
+#include "results/changes/compare.h"
+
+#include "results/changes/baseline.h"
+#include "results/runfile/read.h"
+
+struct wanted {
+    const struct commit *commit;
+    const struct run_row *alone; /* a dirty run, or one without a commit */
+};
+
+static bool find_commit(struct project *project, const struct commit **found, const char *start) {
+    *found = map_get(&project->graph.by_id, start);
+    if (*found) return true;
+    for (size_t i = 0; i < project->graph.count; i++) {
+        if (!text_starts(project->graph.commits[i]->id, start)) continue;
+        if (*found) return fail(project->err, ERR_INPUT, "more than one commit starts with %s", start);
+        *found = project->graph.commits[i];
+    }
+    return true;
+}
+
+static bool is_asked(const struct project *project, const struct machine *machine, const struct compare_query *query) {
+    return !query->machine || text_equal(machine->name, project_machine_name(project, query->machine));
+}
+
+static const struct run_row *latest_run(const struct project *project, const struct compare_query *query) {
+    const struct run_row *latest = NULL;
+    for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
+        const struct run_row *run = machine->run_count ? &machine->runs[machine->run_count - 1] : NULL;
+        /* Two runs of one second are most likely stored in the order in which they were made. */
+        for (size_t i = machine->run_count; run && i-- > 0 && machine->runs[i].started == run->started;)
+            if (machine->runs[i].key > run->key) run = &machine->runs[i];
+        if (run && is_asked(project, machine, query) && (!latest || run->started > latest->started)) latest = run;
+    }
+    return latest;
+}
+
+static bool is_wanted(const struct run_row *run, struct wanted wanted) {
+    return wanted.alone ? run == wanted.alone : run->commit == wanted.commit && !run->dirty;
+}
+
+static bool find_base(struct project *project, const struct commit **base, struct wanted wanted, const char *named) {
+    const struct commit *commit = wanted.commit;
+    if (named)
+        return find_commit(project, base, named) &&
+               (*base || fail(project->err, ERR_INPUT, "no run of %s speaks of the commit %s", project->name, named));
+    *base = commit ? graph_base(&project->graph, commit) : NULL;
+    if (*base && *base == commit && !wanted.alone) *base = commit->position ? project->graph.trunk[commit->position - 1] : NULL;
+    return true;
+}
+
+struct gathering {
+    struct line line;
+    struct compared *compared;
+    struct map ids; /* today's, of the cases so far */
+    const struct run_row **runs;
+    size_t run_count;
+};
+
+/* A case that an earlier run ran is not hidden by a later one that skipped it. */
+static bool add_cases(struct gathering *into, const struct run *run, const struct run_row *row, bool skipped) {
+    struct project *project = into->line.project;
+    struct compared *compared = into->compared;
+    for (size_t i = 0; i < run->case_count; i++) {
+        struct case_result result = run->cases[i];
+        result.id = project_case_id(project, project->arena, result.id);
+        if (map_get(&into->ids, result.id) || (result.status == CASE_SKIPPED) != skipped) continue;
+        map_put(project->arena, &into->ids, result.id, compared);
+        bool failed_before = false;
+        if (!judge_against_base(&into->line, &result, row, &failed_before)) return false;
+        if (failed_before && case_status_is_failure(result.status))
+            strings_push(project->arena, &compared->failing_before, result.id);
+        *ARENA_PUSH(project->arena, compared->run.cases, compared->run.case_count) = result;
+    }
+    return true;
+}
+
+static bool find_vanished(struct gathering *into) {
+    const struct machine *machine = into->line.machine;
+    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count; tracked++) {
+        bool missed = false, was_there = false;
+        for (size_t i = 0; i < into->run_count; i++) missed |= !into->runs[i]->partial && run_covers(into->runs[i], tracked);
+        if (!missed || map_get(&into->ids, tracked->id)) continue;
+        if (!exists_at_base(&into->line, tracked, &was_there)) return false;
+        if (was_there) strings_push(into->line.project->arena, &into->compared->run.vanished, tracked->id);
+    }
+    return true;
+}
+
+static bool gather(struct gathering *into) {
+    struct project *project = into->line.project;
+    struct run *runs = arena_alloc(project->arena, into->run_count, sizeof *runs), *merged = &into->compared->run;
+    for (size_t i = 0; i < into->run_count; i++) {
+        const char *text = NULL;
+        if (!store_run_text(project->store, project->arena, &text, into->runs[i]->id, project->err) ||
+            !run_parse(project->arena, &runs[i], text, strlen(text), project->err))
+            return false;
+    }
+    *merged = runs[0];
+    merged->machine = into->line.machine->name;
+    merged->cases = NULL;
+    merged->case_count = 0;
+    merged->vanished = (struct strings){0};
+    for (size_t i = 0; i < 2 * into->run_count; i++)
+        if (!add_cases(into, &runs[i % into->run_count], into->runs[i % into->run_count], i >= into->run_count)) return false;
+    return find_vanished(into) && !project->failed;
+}
+
+static bool compare_project(struct project *project, struct compared **all, size_t *count, struct wanted wanted,
+                            const struct compare_query *query) {
+    for (struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
+        struct gathering into = {0};
+        const struct commit *base = NULL;
+        for (size_t i = machine->run_count; is_asked(project, machine, query) && i-- > 0;)
+            if (is_wanted(&machine->runs[i], wanted)) *ARENA_PUSH(project->arena, into.runs, into.run_count) = &machine->runs[i];
+        if (!into.run_count) continue;
+        if (!find_base(project, &base, wanted, query->base) || !machine_load_cases(project, machine)) return false;
+        into.line = line_to(project, machine, base);
+        into.compared = ARENA_PUSH(project->arena, *all, *count);
+        into.compared->base = base ? base->id : NULL;
+        if (!gather(&into)) return false;
+    }
+    return true;
+}
+
+static bool compare(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
+                    const struct compare_query *query, struct error *err) {
+    struct strings names;
+    if (!project_names(store, arena, &names, query->project, err)) return false;
+    struct project *projects = arena_alloc(arena, names.count, sizeof *projects), *newest = NULL;
+    const struct run_row *latest = NULL;
+    for (struct project *project = projects; project < projects + names.count; project++) {
+        struct wanted wanted = {0};
+        if (!project_load(project, store, arena, names.items[project - projects], err)) return false;
+        const struct run_row *run = latest_run(project, query);
+        if (run && (!latest || run->started > latest->started)) latest = run, newest = project;
+        if (query->commit && !find_commit(project, &wanted.commit, query->commit)) return false;
+        if (wanted.commit && !compare_project(project, compared, count, wanted, query)) return false;
+    }
+    if (!query->commit && latest)
+        return compare_project(newest, compared, count,
+                               (struct wanted){latest->commit, latest->dirty || !latest->commit ? latest : NULL}, query);
+    if (*count) return true;
+    return query->commit ? fail(err, ERR_INPUT, "the store has no run of the commit %s", query->commit)
+                         : fail(err, ERR_INPUT, "the store has no run");
+}
+
+bool store_compare(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
+                   const struct compare_query *query, struct error *err) {
+    *compared = NULL;
+    *count = 0;
+    return sql_begin_reading(store, err) && sql_finish(store, compare(store, arena, compared, count, query, err), err);
+}

@@ -1,0 +1,76 @@
+#include "results/changes/entries.h"
+
+#include "base/stats.h"
+
+#include <math.h>
+
+bool run_covers(const struct run_row *run, const struct tracked_case *tracked) {
+    for (size_t i = 0; i < tracked->suites.count; i++)
+        if (map_get(run->suites, tracked->suites.items[i])) return true;
+    return false;
+}
+
+static void take_result(struct entry *entry, const struct run_row *run, const struct packed_result *result) {
+    const struct packed_pair *pair = packed_pair(result);
+    entry->run = run;
+    entry->result = result;
+    entry->state = result->status == CASE_OK ? STATE_OK : STATE_FAILED;
+    /* The first commit, when measured again, is paired with itself. */
+    if (!pair || pair->base == entry->place->tag || (pair_decides(entry->pair) && !pair_decides(pair))) return;
+    entry->pair = pair;
+    entry->paired_run = run;
+}
+
+/* False if the place says nothing of the case. */
+static bool fill_entry(struct entry *entry, const struct tracked_case *tracked) {
+    bool mentioned = false;
+    for (size_t i = 0; i < entry->place->run_count; i++) {
+        const struct packed_result *result = entry->results[i];
+        mentioned |= result != NULL;
+        if (result && result->status != CASE_SKIPPED) take_result(entry, entry->runs[i], result);
+    }
+    if (entry->state != STATE_OK) entry->pair = NULL;
+    for (size_t i = 0; !mentioned && i < entry->place->run_count; i++) {
+        if (entry->runs[i]->partial || !run_covers(entry->runs[i], tracked)) continue;
+        entry->state = STATE_ABSENT;
+        entry->run = entry->runs[i];
+    }
+    return entry->run != NULL;
+}
+
+bool entries_load(const struct line *line, struct arena *arena, struct entries *entries,
+                  const struct tracked_case *tracked, size_t from, size_t to) {
+    const struct packed_result **results = NULL;
+    *entries = (struct entries){.items = arena_alloc(arena, to - from, sizeof *entries->items)};
+    if (!line_load_results(line, arena, &results, tracked, from, to)) return false;
+    for (const struct place *place = line->places + from; place < line->places + to; place++) {
+        struct entry entry = {place, .runs = line->runs + place->first_run,
+                              .results = results + (place->first_run - line->places[from].first_run)};
+        if (fill_entry(&entry, tracked)) entries->items[entries->count++] = entry;
+    }
+    return true;
+}
+
+bool entry_value(const struct entry *entry, uint32_t metric, double *value) {
+    enum { MOST_REPEATS = 31 };
+    double values[MOST_REPEATS];
+    size_t count = 0;
+    if (entry->state != STATE_OK) return false;
+    for (size_t i = entry->place->run_count; i-- > 0 && count < MOST_REPEATS;) {
+        const struct packed_point *point = entry->results[i] ? packed_find(entry->results[i], metric) : NULL;
+        if (point && entry->runs[i]->hardware == entry->run->hardware) values[count++] = point->value;
+    }
+    if (count) *value = count == 1 ? values[0] : stats_median(values, count);
+    return count > 0;
+}
+
+double series_noise(const double *values, size_t count) {
+    /* The median distance between two normal values, in standard deviations. */
+    static const double TYPICAL_DISTANCE = 0.954;
+    struct arena arena = {0};
+    double *distances = arena_alloc(&arena, count, sizeof *distances);
+    for (size_t i = 1; i < count; i++) distances[i - 1] = fabs(values[i] - values[i - 1]);
+    double noise = count > 1 ? stats_median(distances, count - 1) / TYPICAL_DISTANCE : 0;
+    arena_free(&arena);
+    return noise;
+}

@@ -1,0 +1,37 @@
+/* One case along a line: an entry for each place at which it was run or missed. */
+#pragma once
+
+#include "results/line.h"
+
+enum state { STATE_OK, STATE_FAILED, STATE_ABSENT /* a whole run of its suite lacks it */ };
+
+struct entry {
+    const struct place *place;
+    enum state state;
+    const struct run_row *run;          /* the latest that ran the case, or missed it */
+    const struct packed_result *result; /* of that run */
+    const struct packed_pair *pair;     /* the latest that decided, else the latest */
+    const struct run_row *paired_run;
+    const struct run_row *const *runs; /* all of the place, with their results */
+    const struct packed_result *const *results;
+};
+
+struct entries {
+    struct entry *items;
+    size_t count;
+};
+
+/* Of the places [from, to). */
+bool entries_load(const struct line *line, struct arena *arena, struct entries *entries,
+                  const struct tracked_case *tracked, size_t from, size_t to);
+/* The median over the runs that had the latest one's processor. False if none has the metric. */
+bool entry_value(const struct entry *entry, uint32_t metric, double *value);
+/* Whether the run would have had the case if it still existed. */
+bool run_covers(const struct run_row *run, const struct tracked_case *tracked);
+
+static inline bool pair_decides(const struct packed_pair *pair) {
+    return pair && pair->verdict != VERDICT_INCONCLUSIVE;
+}
+
+/* The standard deviation of values in order, from their differences, so that steps do not inflate it. */
+double series_noise(const double *values, size_t count);

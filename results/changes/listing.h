@@ -1,0 +1,28 @@
+/* Making changes of findings. For the files of results/ only, inside a transaction. */
+#pragma once
+
+#include "results/changes/finding.h"
+
+struct listing {
+    struct arena *arena; /* for the changes, which also point into the project */
+    struct changes *changes;
+    const char *case_id; /* only this one, and then without `common` */
+    bool only_fresh;
+    bool diffs;
+};
+
+/* Appends the changes of a line that store_analyse() keeps: the trunk's, or that of the runs without a commit. */
+bool list_stored(const struct listing *listing, const struct line *line, bool loose);
+/* Those of all machines, or of one. */
+bool list_project(const struct listing *listing, struct project *project, const char *machine, const char *branch);
+void changes_sort(struct changes *changes);
+
+/* The rest works on the changes of one line, in order of case, metric and place. */
+
+/* Sets `recovered`, `recovered_by` and `recovery`. */
+void find_recoveries(struct change *changes, size_t count);
+/* Sets `triage`, and the `id` by which it knew the change. */
+void attach_triage(const struct line *line, struct arena *arena, struct change *changes, const struct finding *findings,
+                   size_t count);
+/* Sets `common` in the changes of one group. */
+bool find_common(const struct line *line, struct arena *arena, struct change *const *group, size_t count, size_t place);

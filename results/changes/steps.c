@@ -1,0 +1,206 @@
+/* Changes from the values of a series, and whether a commit or the machine made them. */
+#include "results/changes/analysis.h"
+
+#include "base/stats.h"
+#include "results/changes/cause.h"
+#include "results/detect/detect.h"
+
+#include <math.h>
+
+enum {
+    OVERLAP = 6, /* entries beyond its block in which a step is still taken, as the neighbour may place it here */
+    NEARBY = 5,  /* points that stand for one side of a step */
+    DOUBT = 3,   /* points by which noise may misplace a step */
+};
+
+/* A shift of unchanged code on an unchanged machine is noise, unless it is this large. */
+static const double LEAST_UNEXPLAINED = 0.05, LEAST_BETWEEN_PROCESSORS = 0.01;
+
+/* One metric's values on one processor. */
+struct series {
+    const struct window *window;
+    uint32_t metric;
+    int64_t hardware;
+    double *values;
+    const struct entry **entries;
+    size_t count;
+};
+
+static double ratio_of(const struct level_step *step) {
+    double ratio = step->after / step->before;
+    return ratio > 0 && isfinite(ratio) ? ratio : NAN;
+}
+
+static bool is_worse(const struct series *series, const struct level_step *step) {
+    return (step->after > step->before) != series->window->project->metrics[series->metric].higher_is_better;
+}
+
+static struct finding *add_step(const struct series *series, enum change_kind kind, const struct level_step *step,
+                                const struct entry *before) {
+    struct finding *finding = window_add(series->window, kind, before, series->entries[step->index]);
+    finding->metric = series->metric;
+    finding->before = step->before;
+    finding->after = step->after;
+    finding->ratio = ratio_of(step);
+    finding->worse = is_worse(series, step);
+    explain(series->window, finding, before, series->entries[step->index]);
+    return finding;
+}
+
+/* No setting of the machine occurs on both sides, within the points [from, to) between the neighbouring steps. */
+static bool machine_changes_at(const struct series *series, size_t at, struct span room) {
+    for (size_t i = at; i > room.from && i + NEARBY > at; i--)
+        for (size_t j = at; j < room.to && j < at + NEARBY; j++)
+            if (!machine_differs(series->window->project, series->entries[i - 1], series->entries[j])) return false;
+    return true;
+}
+
+/* Whether the points between the step and `at` could just as well be of the other level. */
+static bool could_lie_at(const struct series *series, const struct level_step *step, size_t at, double noise) {
+    size_t from = at < step->index ? at : step->index, to = at < step->index ? step->index : at;
+    double other = at < step->index ? step->after : step->before;
+    return fabs(stats_median(series->values + from, to - from) - other) <= 3 * noise;
+}
+
+static bool move_to_machine_change(const struct series *series, struct level_step *step, struct span room) {
+    if (machine_changes_at(series, step->index, room)) return true;
+    size_t from = step->index > room.from + DOUBT ? step->index - DOUBT : room.from + 1;
+    for (size_t at = from; at < room.to && at <= step->index + DOUBT; at++) {
+        if (at == step->index || !machine_changes_at(series, at, room) ||
+            !could_lie_at(series, step, at, series_noise(series->values, series->count)))
+            continue;
+        step->index = at;
+        return true;
+    }
+    return false;
+}
+
+static const struct packed_pair *pair_at(const struct series *series, size_t at) {
+    const struct packed_pair *pair = series->entries[at]->pair;
+    return pair && pair->metric == series->metric ? pair : NULL;
+}
+
+/* A pair nearby, or the first one after it to decide, reports the same change. */
+static bool is_told_by_pair(const struct series *series, const struct level_step *step) {
+    enum verdict verdict = is_worse(series, step) ? VERDICT_SLOWER : VERDICT_FASTER;
+    bool decided = false;
+    for (size_t i = step->index > DOUBT ? step->index - DOUBT : 0; i < series->count; i++) {
+        const struct packed_pair *pair = pair_at(series, i);
+        if (i > step->index + DOUBT && (decided || !pair)) break;
+        if (pair && pair->verdict == verdict) return true;
+        decided |= i >= step->index && pair_decides(pair);
+    }
+    return false;
+}
+
+/* The code is the same, or its pair shows that it did not change by so much. */
+static bool clears_the_commit(const struct series *series, const struct level_step *step) {
+    const struct metric *metric = &series->window->project->metrics[series->metric];
+    const struct packed_pair *pair = pair_at(series, step->index);
+    double cost = metric->higher_is_better ? 1 / ratio_of(step) : ratio_of(step);
+    if (pair && (pair->verdict == VERDICT_SAME || cost < pair->low || cost > pair->high)) return true;
+    return code_decides(metric) && is_same_code(series->entries[step->index - 1], series->entries[step->index]);
+}
+
+static void mark_border(const struct window *window, struct finding *finding, size_t at) {
+    bool near_start = window->block && at < window->core_from + (size_t)2 * OVERLAP;
+    if (!near_start && !(window->next_block && at + (size_t)2 * OVERLAP >= window->core_to)) return;
+    finding->border = near_start ? window->block : window->next_block;
+    finding->from_border = (int64_t)at - (int64_t)(near_start ? window->core_from : window->core_to);
+}
+
+static void judge_step(const struct series *series, struct level_step step, struct span room, bool provisional) {
+    const struct window *window = series->window;
+    size_t at = (size_t)(series->entries[step.index] - window->entries);
+    if (at + OVERLAP < window->core_from || at >= window->core_to + OVERLAP || is_told_by_pair(series, &step)) return;
+    bool by_machine = move_to_machine_change(series, &step, room);
+    bool cleared = !by_machine && clears_the_commit(series, &step);
+    if (cleared && (provisional || fabs(log(ratio_of(&step))) < log1p(LEAST_UNEXPLAINED))) return;
+    struct finding *finding =
+        add_step(series, by_machine || cleared ? CHANGE_MACHINE : CHANGE_STEP, &step, series->entries[step.index - 1]);
+    finding->provisional = provisional;
+    mark_border(window, finding, at);
+}
+
+static void search_series(const struct series *series) {
+    struct level_step *steps = NULL, last;
+    size_t count = detect_steps(series->window->scratch, &steps, series->values, series->count);
+    size_t settled = count ? steps[count - 1].index : 0;
+    for (size_t i = 0; i < count; i++)
+        judge_step(series, steps[i], (struct span){i ? steps[i - 1].index : 0, i + 1 < count ? steps[i + 1].index : series->count},
+                   false);
+    if (!series->window->next_block && detect_provisional(&last, series->values, series->count, settled))
+        judge_step(series, last, (struct span){settled, series->count}, true);
+}
+
+/* Where a processor comes that was not there before, compares its first values with the last of the one before. */
+static void compare_processors(const struct series *earlier, const struct series *series, size_t index) {
+    size_t end = 0, after = series->count - index < NEARBY ? series->count - index : NEARBY;
+    while (end < earlier->count && earlier->entries[end] < series->entries[index]) end++;
+    size_t before = end < NEARBY ? end : NEARBY;
+    struct level_step step = {index, stats_median(earlier->values + end - before, before),
+                              stats_median(series->values + index, after)};
+    double least = fmax(3 * series_noise(earlier->values, end), LEAST_BETWEEN_PROCESSORS * fabs(step.before));
+    if (fabs(step.after - step.before) > least) add_step(series, CHANGE_MACHINE, &step, earlier->entries[end - 1]);
+}
+
+struct split {
+    struct series *series;
+    size_t count;
+};
+
+/* A run that does not name its processor is taken to have had the one before, or the first that is named. */
+static struct series *series_for(const struct window *window, struct split *split, size_t last, uint32_t metric,
+                                 int64_t hardware) {
+    if (split->count && (!hardware || !split->series[last].hardware)) {
+        if (hardware) split->series[last].hardware = hardware;
+        return &split->series[last];
+    }
+    for (size_t i = 0; i < split->count; i++)
+        if (split->series[i].hardware == hardware) return &split->series[i];
+    struct series *series = ARENA_PUSH(window->scratch, split->series, split->count);
+    *series = (struct series){window, metric, hardware, arena_alloc(window->scratch, window->count, sizeof(double)),
+                              .entries = arena_alloc(window->scratch, window->count, sizeof(struct entry *))};
+    return series;
+}
+
+/* Hosted runners change their processor from one run to the next, so each has a series of its own. */
+static void search_metric(const struct window *window, uint32_t metric) {
+    struct split split = {0};
+    struct arrival {
+        size_t from, to, index;
+    } *arrivals = NULL;
+    size_t last = 0, arrival_count = 0;
+    for (size_t i = 0; i < window->count; i++) {
+        const struct entry *entry = &window->entries[i];
+        double value = 0;
+        if (!entry_value(entry, metric, &value)) continue;
+        struct series *series = series_for(window, &split, last, metric, entry->run->hardware);
+        size_t now = (size_t)(series - split.series);
+        bool is_new = now != last && (!series->count || entry - series->entries[series->count - 1] > REACH);
+        if (is_new && i >= window->core_from && i < window->core_to)
+            *ARENA_PUSH(window->scratch, arrivals, arrival_count) = (struct arrival){last, now, series->count};
+        series->values[series->count] = value;
+        series->entries[series->count++] = entry;
+        last = now;
+    }
+    for (size_t i = 0; i < split.count; i++) search_series(&split.series[i]);
+    for (size_t i = 0; i < arrival_count; i++)
+        compare_processors(&split.series[arrivals[i].from], &split.series[arrivals[i].to], arrivals[i].index);
+}
+
+void find_steps(const struct window *window) {
+    bool *searched = arena_alloc(window->scratch, window->project->metric_count, sizeof *searched);
+    for (size_t i = 0; i < window->count; i++) {
+        const struct entry *entry = &window->entries[i];
+        for (size_t j = 0; j < entry->place->run_count; j++) {
+            const struct packed_result *result = entry->results[j];
+            for (uint32_t k = 0; result && k < result->point_count; k++) {
+                const struct packed_point *point = &packed_points(result)[k];
+                if (!point->is_watched || searched[point->metric]) continue;
+                searched[point->metric] = true;
+                search_metric(window, point->metric);
+            }
+        }
+    }
+}

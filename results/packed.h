@@ -1,0 +1,53 @@
+/* A case's result in one run, as the table `results` holds it: a head, its points, and then its pair if it has one.
+ * These layouts are a stored format: little-endian, and without padding. A tag is 0 for what the run did not say. */
+#pragma once
+
+#include "results/runfile/run.h"
+
+struct packed_result {
+    int64_t facts;     /* the tag of the text {"artifact", "toolchain", "placement"} */
+    int64_t message;   /* the tag of a text */
+    int64_t code;      /* a bare tag of the code that ran */
+    int64_t placement; /* a bare tag of where it ran */
+    uint32_t point_count;
+    uint8_t status, checked, paired, spare;
+};
+
+/* Only a case that was ok has points. */
+struct packed_point {
+    double value, low, high; /* with the extreme samples */
+    uint32_t metric;         /* a key of the table `metrics` */
+    uint16_t samples;        /* UINT16_MAX stands for more too */
+    uint8_t is_counter;
+    uint8_t is_watched; /* not a counter or a rate that merely follows the time */
+};
+
+struct packed_pair {
+    double ratio, low, high, threshold; /* as costs */
+    int64_t base, since, waiver, diff;  /* the tags of texts: two commits, a reason, and the artifact's diff */
+    uint32_t metric;
+    uint8_t verdict, is_drift, is_suite_edit, spare;
+};
+
+_Static_assert(sizeof(struct packed_result) == 40 && sizeof(struct packed_point) == 32 &&
+                   sizeof(struct packed_pair) == 72,
+               "the stored layout has changed");
+
+static inline const struct packed_point *packed_points(const struct packed_result *result) {
+    return (const struct packed_point *)(result + 1);
+}
+
+static inline const struct packed_pair *packed_pair(const struct packed_result *result) {
+    return result->paired ? (const struct packed_pair *)(packed_points(result) + result->point_count) : NULL;
+}
+
+static inline const struct packed_point *packed_find(const struct packed_result *result, uint32_t metric) {
+    for (uint32_t i = 0; i < result->point_count; i++)
+        if (packed_points(result)[i].metric == metric) return &packed_points(result)[i];
+    return NULL;
+}
+
+static inline size_t packed_size(const struct packed_result *result) {
+    return sizeof *result + result->point_count * sizeof(struct packed_point) +
+           (result->paired ? sizeof(struct packed_pair) : 0);
+}
