@@ -119,3 +119,38 @@ bool git_first_parents(struct arena *arena, struct strings *ids, const char *roo
     *ids = strings_split(arena, result.output, "\n");
     return true;
 }
+
+struct strings git_ancestors(struct arena *arena, const char *root, const char *id, unsigned most) {
+    const char *limit = arena_printf(arena, "--max-count=%u", most);
+    const char *ids = git_ask(arena, root, STRINGS(arena, "rev-list", "--first-parent", "--skip=1", limit, id, "--"));
+    return strings_split(arena, ids ? ids : "", "\n");
+}
+
+const char *git_fork_point(struct arena *arena, const char *root, const char *tip, const char *id) {
+    struct command_result result;
+    struct error ignored;
+    /* What --first-parent does to an excluded commit depends on git's version, so the line is followed here. */
+    if (!git_run(arena, &result, root, STRINGS(arena, "rev-list", "--topo-order", "--parents", tip, "--not", id, "--"),
+                 &ignored))
+        return NULL;
+    struct strings lacking = strings_split(arena, result.output, "\n");
+    for (size_t i = 0; tip && i < lacking.count; i++)
+        if (text_starts(lacking.items[i], tip)) tip = strings_split(arena, lacking.items[i], " ").items[1];
+    return tip;
+}
+
+const char *git_page_of(struct arena *arena, const char *url) {
+    const char *scheme_end = strstr(url, "://"), *host = scheme_end ? scheme_end + strlen("://") : url;
+    const char *at = strrchr(host, '@');
+    if (at) host = at + 1;
+    bool is_web = text_starts(url, "http://") || text_starts(url, "https://");
+    size_t host_length = strcspn(host, is_web ? "/" : "/:");
+    const char *path = scheme_end ? strchr(host, '/') : host[host_length] == ':' ? host + host_length + 1 : NULL;
+    if (!host_length || !path || text_starts(url, "file:")) return NULL;
+    path += strspn(path, "/");
+    size_t length = strcspn(path, "?#");
+    while (length && path[length - 1] == '/') length--;
+    if (length >= strlen(".git") && text_starts(path + length - strlen(".git"), ".git")) length -= strlen(".git");
+    return arena_printf(arena, "%s://%.*s/%.*s", text_starts(url, "http://") ? "http" : "https", (int)host_length, host,
+                        (int)length, path);
+}

@@ -36,3 +36,10 @@ bool git_split_range(struct arena *arena, const char **from, const char **to, co
 /* The first-parent commits that `to` has and `from` lacks, oldest first. Takes full ids. */
 bool git_first_parents(struct arena *arena, struct strings *ids, const char *root, const char *from, const char *to,
                        struct error *err);
+/* Up to `most` commits before `id` on its first-parent line, nearest first. Fewer in a shallow clone. */
+struct strings git_ancestors(struct arena *arena, const char *root, const char *id, unsigned most);
+/* The newest commit on the first-parent line of `tip` that `id` is or contains, or NULL. Unlike git's merge base, it
+ * is never on a branch that was merged into that line. Takes full ids. */
+const char *git_fork_point(struct arena *arena, const char *root, const char *tip, const char *id);
+/* The web page of a remote's URL, without any user name or password; NULL for a local path. */
+const char *git_page_of(struct arena *arena, const char *url);

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "results/runfile/fields.h"
 #include "results/runfile/read.h"
 #include "results/sql.h"
 #include "results/tag.h"
@@ -34,40 +33,52 @@ static bool read_link(const struct fields *in, const char **link) {
            field_reject(in, "link", "must start with https:// or http://");
 }
 
-static bool read_triage(const struct fields *in, struct record *record) {
+static bool read_state(const struct fields *in, struct record *record) {
     size_t state = 0;
-    bool ok =
-        field_name(in, "project", REQUIRED, &record->project) && field_name(in, "change", REQUIRED, &record->change) &&
-        field_name(in, "machine", REQUIRED, &record->machine) && field_name(in, "case", REQUIRED, &record->case_id) &&
-        field_name(in, "metric", REQUIRED, &record->metric) && field_name(in, "from", OPTIONAL, &record->from) &&
-        field_name(in, "commit", OPTIONAL, &record->commit) && field_name(in, "seen_in", OPTIONAL, &record->seen_in) && field_flag(in, "worse", &record->worse) &&
-        read_choice(in, "state", STATES, ARRAY_LEN(STATES), &state);
+    bool ok = read_choice(in, "state", STATES, ARRAY_LEN(STATES), &state);
     record->state = (enum triage_state)state;
-    return ok;
+    return ok && field_name(in, "machine", OPTIONAL, &record->machine) &&
+           field_name(in, "case", OPTIONAL, &record->case_id);
 }
 
 static bool read_rename(const struct fields *in, struct record *record) {
-    return field_name(in, "project", REQUIRED, &record->project) &&
-           field_name(in, "machine", OPTIONAL, &record->machine) &&
+    return field_name(in, "machine", OPTIONAL, &record->machine) &&
            field_name(in, "case", record->machine ? OPTIONAL : REQUIRED, &record->case_id) &&
            (!record->machine || !record->case_id ||
             field_reject(in, "case", "cannot be renamed together with a machine")) &&
-           field_name(in, "to", REQUIRED, &record->to);
+           field_name(in, "to", REQUIRED, &record->to) &&
+           (record->machine || (!text_ends(record->case_id, "/") && !text_ends(record->to, "/")) ||
+            field_reject(in, "case", "and its new name must not end with a slash"));
 }
 
-static bool read_record(const struct fields *in, struct record *record) {
+bool record_read_request(const struct fields *in, struct record *record) {
     size_t type = 0;
     *record = (struct record){.id = ""};
     if (!json_is_object(in->object)) return fail(in->err, ERR_INPUT, "a record must be one JSON object");
-    if (!read_choice(in, "type", TYPES, ARRAY_LEN(TYPES), &type) || !field_text(in, "id", REQUIRED, &record->id) ||
-        !run_check_id(record->id, in->err) || !field_text(in, "time", REQUIRED, &record->time) ||
-        !field_time(in, "time", &record->time) || !field_text(in, "author", OPTIONAL, &record->author) ||
-        !field_text(in, "note", OPTIONAL, &record->note) || !read_link(in, &record->link))
+    if (!read_choice(in, "type", TYPES, ARRAY_LEN(TYPES), &type) ||
+        !field_text(in, "author", OPTIONAL, &record->author) || !field_text(in, "note", OPTIONAL, &record->note) ||
+        !read_link(in, &record->link) || !field_name(in, "project", OPTIONAL, &record->project))
         return false;
     record->type = (enum record_type)type;
-    if (record->type == RECORD_TRIAGE) return read_triage(in, record);
+    if (record->type == RECORD_TRIAGE) return read_state(in, record);
     if (record->type == RECORD_RENAME) return read_rename(in, record);
     return field_name(in, "run", REQUIRED, &record->run) && field_flag(in, "undo", &record->undo);
+}
+
+static bool read_place(const struct fields *in, struct record *record) {
+    return field_name(in, "change", REQUIRED, &record->change) &&
+           field_name(in, "machine", REQUIRED, &record->machine) &&
+           field_name(in, "case", REQUIRED, &record->case_id) && field_name(in, "metric", REQUIRED, &record->metric) &&
+           field_name(in, "from", OPTIONAL, &record->from) && field_name(in, "commit", OPTIONAL, &record->commit) &&
+           field_name(in, "seen_in", OPTIONAL, &record->seen_in) && field_flag(in, "worse", &record->worse);
+}
+
+static bool read_record(const struct fields *in, struct record *record) {
+    return record_read_request(in, record) && field_text(in, "id", REQUIRED, &record->id) &&
+           run_check_id(record->id, in->err) && field_text(in, "time", REQUIRED, &record->time) &&
+           field_time(in, "time", &record->time) &&
+           (record->type == RECORD_WITHDRAW || field_name(in, "project", REQUIRED, &record->project)) &&
+           (record->type != RECORD_TRIAGE || read_place(in, record));
 }
 
 static bool parse(struct arena *arena, struct record *record, json_t **object, const char *text, size_t length,
@@ -90,7 +101,7 @@ const char *record_format(struct arena *arena, const struct record *record) {
         {"project", record->project},  {"change", record->change}, {"machine", record->machine},
         {"case", record->case_id},     {"metric", record->metric}, {"from", record->from},
         {"commit", record->commit},    {"to", record->to},         {"run", record->run},
-{"seen_in", record->seen_in},
+        {"seen_in", record->seen_in},
     };
     json_t *object = json_own(arena, json_object());
     for (size_t i = 0; i < ARRAY_LEN(members); i++) json_set_text(object, members[i][0], members[i][1]);
@@ -125,7 +136,8 @@ static bool add_unless_known(struct store *store, struct arena *arena, enum stor
                    err) &&
            (!record->run || records_apply_to_run(store, record->run, err)) &&
            (record->type == RECORD_TRIAGE ||
-            sql_run(store, NULL, "UPDATE projects SET edits = edits + 1 WHERE ifnull(name = ?, 1)", VALUES(sql_text(record->project)), err));
+            sql_run(store, NULL, "UPDATE projects SET edits = edits + 1 WHERE ifnull(name = ?, 1)",
+                    VALUES(sql_text(record->run ? NULL : record->project)), err));
 }
 
 bool store_add_record(struct store *store, enum store_outcome *outcome, const char *text, size_t length,

@@ -2,6 +2,7 @@
  * A record is never edited or removed; a later one overrides it, by time and then by id. So stores merge by union. */
 #pragma once
 
+#include "results/runfile/fields.h"
 #include "results/store.h"
 
 enum { RECORD_SIZE_LIMIT = 1 << 20 };
@@ -30,6 +31,8 @@ const char *triage_state_name(enum triage_state state);
 
 /* Validates a record's JSON. Fails with ERR_INPUT, naming the field. */
 bool record_parse(struct arena *arena, struct record *record, const char *text, size_t length, struct error *err);
+/* Reads only what a person gives: not the id, the time, or where a triaged change lies. */
+bool record_read_request(const struct fields *in, struct record *record);
 /* One line of JSON. */
 const char *record_format(struct arena *arena, const struct record *record);
 

@@ -37,7 +37,7 @@ static const struct metric *paired_metric(const struct case_result *result) {
 /* bench-run adds rates and counters to a time. They explain its changes, and would only repeat them if watched. */
 static struct packed_point pack_point(const struct run *run, const struct case_result *result,
                                       const struct metric *metric) {
-    struct packed_point point = {metric->value, metric->value, metric->value};
+    struct packed_point point = {.value = metric->value, .low = metric->value, .high = metric->value};
     for (size_t i = 0; i < metric->sample_count; i++) {
         point.low = fmin(point.low, metric->samples[i]);
         point.high = fmax(point.high, metric->samples[i]);
@@ -54,8 +54,12 @@ static struct packed_point pack_point(const struct run *run, const struct case_r
 static bool pack_pair(struct addition *add, struct packed_pair *packed, const struct case_result *result) {
     const struct comparison *pair = result->comparison;
     const char *kind = pair->change_kind ? pair->change_kind : "step";
-    *packed = (struct packed_pair){pair->ratio, pair->low, pair->high, pair->threshold,
-                                   .verdict = (uint8_t)pair->verdict, .is_drift = text_equal(kind, "drift"),
+    *packed = (struct packed_pair){pair->ratio,
+                                   pair->low,
+                                   pair->high,
+                                   pair->threshold,
+                                   .verdict = (uint8_t)pair->verdict,
+                                   .is_drift = text_equal(kind, "drift"),
                                    .is_suite_edit = text_equal(kind, "suite")};
     return find_metric(add, &packed->metric, paired_metric(result)) &&
            addition_keep_text(add, &packed->base, pair->base_commit) &&
@@ -70,8 +74,8 @@ static bool pack_facts(struct addition *add, struct packed_result *packed, const
     json_object_del(artifact, "diff");
     packed->code = code_tag(artifact);
     packed->placement = tag_of_json(setting_json(add->arena, NULL, result->placement));
-    json_t *facts = json_pack("{so*sO*sO*}", "artifact", artifact, "toolchain", result->toolchain, "placement",
-                              result->placement);
+    json_t *facts =
+        json_pack("{so*sO*sO*}", "artifact", artifact, "toolchain", result->toolchain, "placement", result->placement);
     return addition_keep_json(add, &packed->facts, json_own(add->arena, facts));
 }
 

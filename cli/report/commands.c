@@ -25,7 +25,7 @@ static bool open_store(struct cli_call *call, struct store **store, struct error
 }
 
 /* An empty store is no error, but a mistyped --data would look just the same. */
-static bool open_store_to_read(struct cli_call *call, struct store **store, struct error *err) {
+bool report_open_store(struct cli_call *call, struct store **store, struct error *err) {
     const struct report_settings *settings = call->settings;
     if (!file_exists(settings->data))
         fprintf(stderr, "note: %s did not exist, so there are no runs; --data names the folder\n", settings->data);
@@ -66,12 +66,12 @@ bool report_site(struct cli_call *call, struct error *err) {
         return fail_hint(err,
                          "install Node.js and npm, then: cmake -B build -DPLUMBLINE_WEB=ON && cmake --build build");
     }
-    if (!open_store_to_read(call, &store, err) || !site_write(store, view_files, folder, err)) return false;
+    if (!report_open_store(call, &store, err) || !site_write(store, view_files, folder, err)) return false;
     printf("Wrote %s\n", path_join(call->arena, folder, "index.html"));
     return true;
 }
 
 bool report_export(struct cli_call *call, struct error *err) {
     struct store *store = NULL;
-    return open_store_to_read(call, &store, err) && store_export(store, stdout, err);
+    return report_open_store(call, &store, err) && store_export(store, stdout, err);
 }

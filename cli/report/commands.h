@@ -9,8 +9,15 @@ struct report_settings {
     const char *project, *machine, *commit;
     struct strings higher;
     const char *branch, *folder;
+    const char *json, *case_id, *note, *link, *upload;
 };
 
+struct store;
+/* Opens the store until the command ends, with a note if its folder is new. */
+bool report_open_store(struct cli_call *call, struct store **store, struct error *err);
+
+bool report_changes(struct cli_call *call, struct error *err);
+bool report_triage(struct cli_call *call, struct error *err);
 bool report_serve(struct cli_call *call, struct error *err);
 bool report_token(struct cli_call *call, struct error *err);
 bool report_site(struct cli_call *call, struct error *err);

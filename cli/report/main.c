@@ -12,11 +12,40 @@ static const struct cli_option options[] = {
     {"higher", OPTION_LIST, offsetof(struct report_settings, higher), "GLOB", NULL,
      "a metric or benchmark of which more is better"},
     {"branch", OPTION_TEXT, offsetof(struct report_settings, branch), "NAME", NULL, "the branch"},
+    {"case", OPTION_TEXT, offsetof(struct report_settings, case_id), "ID", NULL, "the case, kernel or suite"},
+    {"json", OPTION_TEXT, offsetof(struct report_settings, json), "FILE", NULL, "write JSON; - is standard output"},
+    {"note", OPTION_TEXT, offsetof(struct report_settings, note), "TEXT", NULL, "why, for all to read"},
+    {"link", OPTION_TEXT, offsetof(struct report_settings, link), "URL", NULL, "an issue or a pull request"},
+    {"upload", OPTION_TEXT, offsetof(struct report_settings, upload), "URL", NULL,
+     "ask this collector, with BENCH_TOKEN, in place of the local store"},
     {"folder", OPTION_TEXT, offsetof(struct report_settings, folder), "DIR", "bench",
      "the place on the branch; . is its top"},
 };
 
 static const struct cli_command commands[] = {
+    {
+        .name = "changes",
+        .operands = "",
+        .summary = "List what got slower, faster or broken, with the commit and the cause.",
+        .options = "data json project machine branch commit",
+        .examples = "bench-report changes\n"
+                    "bench-report changes --commit 1a2b3c4   # in full, with diffs\n"
+                    "bench-report changes --branch my-feature --json -",
+        .run = report_changes,
+    },
+    {
+        .name = "triage",
+        .operands = "ACTION NAME...",
+        .least_operands = 2,
+        .most_operands = SIZE_MAX,
+        .summary = "Mark changes by their id or commit, rename a case or machine, or withdraw a run.",
+        .options = "data note link project machine case branch upload",
+        .examples = "bench-report triage acknowledge 5f0c2a9e71d3 --link https://example.org/issues/7\n"
+                    "bench-report triage expected 1a2b3c4 --note 'exact division'   # or false-alarm, reopen\n"
+                    "bench-report triage rename case blas/scale blas/scal           # or machine\n"
+                    "bench-report triage withdraw 20260131T120000Z-1a2b3c4d5e6f     # or restore",
+        .run = report_triage,
+    },
     {
         .name = "serve",
         .operands = "",

@@ -147,7 +147,7 @@ bool revision_open_tree(struct revision *revision, struct arena *arena, struct s
     cache_forget(&session->lab.cache);
     return (!root || worktree_read(arena, &revision->tree, root, session->options.data,
                                    &session->lab.cache.fingerprints, err)) &&
-           ancestry_describe(arena, &revision->commit, &revision->tree, true, err) &&
+           ancestry_describe(arena, &revision->commit, &revision->tree, true, session->options.branch, err) &&
            load_suites(revision, suites, NULL, err);
 }
 
@@ -157,7 +157,7 @@ bool revision_open(struct revision *revision, struct arena *arena, struct sessio
     *revision = (struct revision){.arena = arena, .session = session, .tree = worktree_at(session->root, commit)};
     cache_forget(&session->lab.cache);
     return checkout_sync(files_of(revision, commit), &revision->tree, err) &&
-           ancestry_describe(arena, &revision->commit, &revision->tree, false, err) &&
+           ancestry_describe(arena, &revision->commit, &revision->tree, false, session->options.branch, err) &&
            load_suites(revision, suites, commit, err);
 }
 

@@ -77,8 +77,11 @@ static double level_of(struct arena *arena, const double *values, size_t count) 
 
 static void decide(struct comparison *judged) {
     if (judged->higher_is_better)
-        *judged = (struct comparison){.ratio = 1 / judged->ratio, .low = 1 / judged->high, .high = 1 / judged->low,
-                                      .confidence = judged->confidence, .threshold = judged->threshold,
+        *judged = (struct comparison){.ratio = 1 / judged->ratio,
+                                      .low = 1 / judged->high,
+                                      .high = 1 / judged->low,
+                                      .confidence = judged->confidence,
+                                      .threshold = judged->threshold,
                                       .higher_is_better = true};
     double limit = 1 + judged->threshold;
     judged->verdict = judged->low > 1 && judged->ratio > limit            ? VERDICT_SLOWER
@@ -88,11 +91,16 @@ static void decide(struct comparison *judged) {
 }
 
 /* The margin is wide since timings have heavy tails, a suite has many cases, and few values give the noise badly. */
-static struct comparison by_history(struct arena *arena, const struct metric *metric, const double *values, size_t count) {
+static struct comparison by_history(struct arena *arena, const struct metric *metric, const double *values,
+                                    size_t count) {
     double level = level_of(arena, values, count), ratio = metric->value / level;
-    double margin = exp(fmin((4 + 20.0 / (double)count) * series_noise(values, count) / fabs(level), 10));
-    struct comparison judged = {.ratio = ratio, .low = ratio / margin, .high = ratio * margin, .confidence = CONFIDENCE,
-                                .threshold = THRESHOLD, .higher_is_better = metric->higher_is_better};
+    double margin = exp(fmin((4 + 20.0 / (double)count) * noise_of(values, count) / fabs(level), 10));
+    struct comparison judged = {.ratio = ratio,
+                                .low = ratio / margin,
+                                .high = ratio * margin,
+                                .confidence = CONFIDENCE,
+                                .threshold = THRESHOLD,
+                                .higher_is_better = metric->higher_is_better};
     decide(&judged);
     return judged;
 }
@@ -100,10 +108,13 @@ static struct comparison by_history(struct arena *arena, const struct metric *me
 static struct comparison by_samples(const struct metric *metric, const struct packed_point *head,
                                     const struct packed_point *base, double level) {
     double ratio = metric->value / level;
-    bool spread = head && base && head->samples >= LEAST_SAMPLES && base->samples >= LEAST_SAMPLES && head->low > 0 && base->low > 0;
-    struct comparison judged = {.ratio = ratio, .low = spread ? fmin(ratio, head->low / base->high) : ratio,
+    bool spread = head && base && head->samples >= LEAST_SAMPLES && base->samples >= LEAST_SAMPLES && head->low > 0 &&
+                  base->low > 0;
+    struct comparison judged = {.ratio = ratio,
+                                .low = spread ? fmin(ratio, head->low / base->high) : ratio,
                                 .high = spread ? fmax(ratio, head->high / base->low) : ratio,
-                                .threshold = THRESHOLD_BY_SAMPLES, .higher_is_better = metric->higher_is_better};
+                                .threshold = THRESHOLD_BY_SAMPLES,
+                                .higher_is_better = metric->higher_is_better};
     decide(&judged);
     if (!spread) judged.verdict = VERDICT_INCONCLUSIVE;
     if (!spread) judged.reason = "the base has too few commits or samples to show its noise";
@@ -115,7 +126,8 @@ static struct comparison judge_metric(const struct trial *trial, const struct me
     double *values = arena_alloc(trial->arena, trial->history.count, sizeof *values), value = 0;
     const struct entry *base = NULL, *other = NULL;
     size_t count = 0;
-    for (const struct entry *entry = trial->history.items; entry < trial->history.items + trial->history.count; entry++) {
+    for (const struct entry *entry = trial->history.items; entry < trial->history.items + trial->history.count;
+         entry++) {
         int64_t hardware = entry->run->hardware;
         if (!entry_value(entry, key, &value)) continue;
         other = entry;
@@ -123,9 +135,11 @@ static struct comparison judge_metric(const struct trial *trial, const struct me
         base = entry;
         values[count++] = value;
     }
-    if (!other) return refuse(arena_printf(trial->project->arena, "the base has no %s in %s", metric->name, metric->unit));
+    if (!other)
+        return refuse(arena_printf(trial->project->arena, "the base has no %s in %s", metric->name, metric->unit));
     const char *machine = machine_difference(trial->project, trial->arena, base ? base : other, &trial->head);
-    struct comparison judged = {VERDICT_SAME, 1, 1, 1, 1, THRESHOLD, .same_code = true};
+    struct comparison judged = {VERDICT_SAME,           .ratio = 1,       .low = 1, .high = 1, .confidence = 1,
+                                .threshold = THRESHOLD, .same_code = true};
     if (!base || !is_same_code(base, &trial->head) || !code_decides(metric)) {
         if (!base || machine) return refuse(arena_printf(trial->project->arena, "the machine changed: %s", machine));
         judged = count >= LEAST_HISTORY ? by_history(trial->arena, metric, values, count)
@@ -151,7 +165,8 @@ static struct comparison judge_unpaired(const struct trial *trial) {
         if (chosen && &result->metrics[i] != chosen) continue;
         struct comparison judged = judge_metric(trial, &result->metrics[i]);
         judged.metric = result->metrics[i].name;
-        if (worst.verdict == VERDICT_INCOMPARABLE || (judged.verdict == VERDICT_SLOWER && worst.verdict != VERDICT_SLOWER))
+        if (worst.verdict == VERDICT_INCOMPARABLE ||
+            (judged.verdict == VERDICT_SLOWER && worst.verdict != VERDICT_SLOWER))
             worst = judged;
     }
     return worst;

@@ -64,7 +64,7 @@ bool entry_value(const struct entry *entry, uint32_t metric, double *value) {
     return count > 0;
 }
 
-double series_noise(const double *values, size_t count) {
+double noise_of(const double *values, size_t count) {
     /* The median distance between two normal values, in standard deviations. */
     static const double TYPICAL_DISTANCE = 0.954;
     struct arena arena = {0};

@@ -34,4 +34,4 @@ static inline bool pair_decides(const struct packed_pair *pair) {
 }
 
 /* The standard deviation of values in order, from their differences, so that steps do not inflate it. */
-double series_noise(const double *values, size_t count);
+double noise_of(const double *values, size_t count);

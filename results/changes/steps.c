@@ -67,7 +67,7 @@ static bool move_to_machine_change(const struct series *series, struct level_ste
     size_t from = step->index > room.from + DOUBT ? step->index - DOUBT : room.from + 1;
     for (size_t at = from; at < room.to && at <= step->index + DOUBT; at++) {
         if (at == step->index || !machine_changes_at(series, at, room) ||
-            !could_lie_at(series, step, at, series_noise(series->values, series->count)))
+            !could_lie_at(series, step, at, noise_of(series->values, series->count)))
             continue;
         step->index = at;
         return true;
@@ -127,7 +127,8 @@ static void search_series(const struct series *series) {
     size_t count = detect_steps(series->window->scratch, &steps, series->values, series->count);
     size_t settled = count ? steps[count - 1].index : 0;
     for (size_t i = 0; i < count; i++)
-        judge_step(series, steps[i], (struct span){i ? steps[i - 1].index : 0, i + 1 < count ? steps[i + 1].index : series->count},
+        judge_step(series, steps[i],
+                   (struct span){i ? steps[i - 1].index : 0, i + 1 < count ? steps[i + 1].index : series->count},
                    false);
     if (!series->window->next_block && detect_provisional(&last, series->values, series->count, settled))
         judge_step(series, last, (struct span){settled, series->count}, true);
@@ -140,7 +141,7 @@ static void compare_processors(const struct series *earlier, const struct series
     size_t before = end < NEARBY ? end : NEARBY;
     struct level_step step = {index, stats_median(earlier->values + end - before, before),
                               stats_median(series->values + index, after)};
-    double least = fmax(3 * series_noise(earlier->values, end), LEAST_BETWEEN_PROCESSORS * fabs(step.before));
+    double least = fmax(3 * noise_of(earlier->values, end), LEAST_BETWEEN_PROCESSORS * fabs(step.before));
     if (fabs(step.after - step.before) > least) add_step(series, CHANGE_MACHINE, &step, earlier->entries[end - 1]);
 }
 

@@ -1,12 +1,13 @@
 #include "results/collector/routes.h"
 
+#include "results/changes/triage.h"
 #include "results/runfile/read.h"
 #include "results/site/site.h"
 #include "results/tokens.h"
 
 #include <microhttpd.h>
 
-static const char RUNS_PATH[] = "/api/v1/runs/";
+static const char RUNS_PATH[] = "/api/v1/runs/", TRIAGE_PATH[] = "/api/v1/triage";
 
 struct route {
     const char *prefix;
@@ -72,6 +73,29 @@ static void put_run(struct exchange *exchange) {
         store_run(exchange, run.id, text, length);
 }
 
+static void post_triage(struct exchange *exchange) {
+    struct arena *arena = &exchange->arena;
+    struct error err;
+    struct triage_result result = {0};
+    json_t *request = NULL;
+    size_t length = exchange->body.length;
+    const char *text = text_finish(&exchange->body, arena);
+    if (!text_equal(exchange->path, TRIAGE_PATH)) {
+        refuse(exchange, MHD_HTTP_NOT_FOUND, "there is no such path");
+    } else if (length > RECORD_SIZE_LIMIT) {
+        refuse(exchange, MHD_HTTP_CONTENT_TOO_LARGE,
+               arena_printf(arena, "the body is larger than the limit of %d MiB", RECORD_SIZE_LIMIT >> 20));
+    } else if (json_parse(arena, &request, text, length, "request", &err) &&
+               store_triage(exchange->store, arena, &result, request, &exchange->machines, &err)) {
+        reply_json(exchange, MHD_HTTP_CREATED, json_pack("{s:o}", "records", triage_result_json(&result)));
+        log_line(exchange, MHD_HTTP_CREATED, json_get_text(request, "type"));
+    } else if (err.kind == ERR_INPUT) {
+        refuse(exchange, result.forbidden ? MHD_HTTP_FORBIDDEN : MHD_HTTP_BAD_REQUEST, err.cause);
+    } else {
+        reply_failure(exchange, &err);
+    }
+}
+
 static void get_site_file(struct exchange *exchange) {
     struct error err;
     struct site_file file;
@@ -87,6 +111,7 @@ static void get_site_file(struct exchange *exchange) {
 /* The first whose prefix fits is taken. */
 static const struct route routes[] = {
     {RUNS_PATH, "PUT", .needs_token = true, .answer = put_run},
+    {TRIAGE_PATH, "POST", .needs_token = true, .answer = post_triage},
     {"/", "GET, HEAD", .answer = get_site_file},
 };
 
@@ -103,7 +128,7 @@ static void authenticate(struct exchange *exchange) {
     if (token && !token_machines(exchange->store, &exchange->arena, &exchange->machines, token, &err)) {
         reply_failure(exchange, &err);
     } else if (!exchange->machines.count) {
-        refuse(exchange, MHD_HTTP_UNAUTHORIZED, token ? "the token is unknown" : "uploading needs a bearer token");
+        refuse(exchange, MHD_HTTP_UNAUTHORIZED, token ? "the token is unknown" : "this needs a bearer token");
         exchange->reply.header = MHD_HTTP_HEADER_WWW_AUTHENTICATE;
         exchange->reply.header_value = "Bearer";
     }

@@ -1,0 +1,45 @@
+/* bench-report changes. */
+#include "cli/report/commands.h"
+
+#include "base/file.h"
+#include "cli/report/listing.h"
+
+static void keep_commit(struct changes *changes, const char *start) {
+    size_t kept = 0;
+    for (size_t i = 0; i < changes->count; i++)
+        if (changes->items[i].commit && text_starts(changes->items[i].commit, start))
+            changes->items[kept++] = changes->items[i];
+    changes->count = kept;
+}
+
+/* A line for each change, so that no tree of them all is ever held. */
+static bool write_json(struct changes changes, const char *path, struct error *err) {
+    struct text text = {0};
+    text_printf(&text, "[");
+    for (size_t i = 0; i < changes.count; i++) {
+        struct arena arena = {0};
+        const char *line = text_trim(json_format(&arena, json_own(&arena, change_json(&changes.items[i]))));
+        text_printf(&text, "%s\n%s", i ? "," : "", line);
+        arena_free(&arena);
+    }
+    text_printf(&text, "%s]\n", changes.count ? "\n" : "");
+    bool ok = text_equal(path, "-") ? fputs(text.data, stdout) >= 0 || fail_errno(err, "cannot write the changes")
+                                    : file_write(path, text.data, text.length, err);
+    text_free(&text);
+    return ok;
+}
+
+bool report_changes(struct cli_call *call, struct error *err) {
+    const struct report_settings *settings = call->settings;
+    struct change_query query = {settings->project, settings->machine, settings->branch,
+                                 .diffs = settings->json || settings->commit};
+    struct store *store = NULL;
+    struct changes changes;
+    if (!report_open_store(call, &store, err) || !store_changes(store, call->arena, &changes, &query, err))
+        return false;
+    if (settings->commit) keep_commit(&changes, settings->commit);
+    if (settings->json && !write_json(changes, settings->json, err)) return false;
+    if (!settings->json || !text_equal(settings->json, "-"))
+        print_changes(stdout, call->arena, changes, settings->commit != NULL);
+    return true;
+}

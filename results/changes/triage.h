@@ -1,0 +1,19 @@
+/* Making records from what a person asks, at the command line or through the collector. docs/changes.md has the form
+ * of a request. */
+#pragma once
+
+#include "base/json.h"
+#include "results/records.h"
+
+struct triage_result {
+    struct record *records;
+    size_t count;
+    bool forbidden; /* it failed for want of the right to a machine */
+};
+
+/* Adds all the records or none. A request that is invalid or names nothing in the store is ERR_INPUT.
+ * Unless `machines` is NULL, it must hold every machine that the request touches, by one of its names. */
+bool store_triage(struct store *store, struct arena *arena, struct triage_result *result, const json_t *request,
+                  const struct strings *machines, struct error *err);
+/* The records as an array; a new reference. */
+json_t *triage_result_json(const struct triage_result *result);
