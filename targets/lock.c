@@ -1,6 +1,7 @@
 #include "targets/lock.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 
 #include <errno.h>
@@ -36,9 +37,13 @@ static bool take_byte(int fd, off_t byte, struct error *err) {
     return true;
 }
 
-bool machine_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), void *context, struct error *err) {
+static const char *machine_lock_path(void) {
     const char *path = getenv("BENCH_LOCK");
-    if (!path || !*path) path = "/tmp/plumbline.lock";
+    return path && *path ? path : "/tmp/plumbline.lock";
+}
+
+static bool take(struct machine_lock *lock, const char *path, void (*on_wait)(void *, long), void *context,
+                 struct error *err) {
     lock->fd = open_shared(path);
     if (lock->fd < 0) {
         error_set_errno(err, "cannot open the machine's lock, %s", path);
@@ -52,6 +57,18 @@ bool machine_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long),
     }
     fcntl(lock->fd, F_SETLK, &leave);
     return true;
+}
+
+bool machine_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), void *context, struct error *err) {
+    return take(lock, machine_lock_path(), on_wait, context, err);
+}
+
+bool device_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), void *context, struct error *err) {
+    struct arena arena = {0};
+    const char *path = path_join(&arena, path_parent(&arena, machine_lock_path()), "plumbline-device.lock");
+    bool ok = take(lock, path, on_wait, context, err);
+    arena_free(&arena);
+    return ok;
 }
 
 void machine_lock_release(struct machine_lock *lock) {

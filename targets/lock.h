@@ -9,4 +9,7 @@ struct machine_lock {
 
 /* Waits for our turn. If another run has it, on_wait(context, its process id or 0) is called first. */
 bool machine_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), void *context, struct error *err);
+/* The same for the accelerators. Its file lies beside the machine's, so runs that divide the CPUs among several locks
+ * still share this one. */
+bool device_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), void *context, struct error *err);
 void machine_lock_release(struct machine_lock *lock);

@@ -79,8 +79,7 @@ static bool name_cases(struct reading *reading, struct error *err) {
     if (!name) name = arena_strndup(reading->arena, file, 1 + strcspn(file + 1, "."));
     struct text id = {0};
     text_printf(&id, "trace/");
-    for (const char *at = text_clean(reading->arena, name); *at; at++)
-        text_printf(&id, strchr("/=%", *at) ? "%%%02X" : "%c", *at);
+    case_id_append(&id, text_clean(reading->arena, name));
     reading->id = text_finish(&id, reading->arena);
     return run_check_name(reading->id, "the case's name", err);
 }

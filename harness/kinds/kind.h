@@ -17,6 +17,7 @@ struct kind {
     const char *const *refused; /* common keys that it has no use for; may be NULL */
     bool finds_code;            /* it needs neither `source` nor `library` */
     bool checks_itself;         /* without a `check`, provide() gives each output an expected_file */
+    bool on_device;             /* the CPU's roof is not its own, and its visit() says whether it was checked */
     bool launches;              /* it runs a program, in a private copy of the files that are kept with it */
 
     /* Reads its own keys, after the common ones. Runs nothing, and fails with ERR_INPUT naming the line. */

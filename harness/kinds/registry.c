@@ -4,12 +4,14 @@ extern const struct kind c_kind;
 extern const struct kind command_kind;
 extern const struct kind gbench_kind;
 extern const struct kind tvm_kind;
+extern const struct kind xrt_kind;
 
 static const struct kind *const kinds[] = {
     &c_kind,       //
     &command_kind, //
     &gbench_kind,  //
     &tvm_kind,     //
+    &xrt_kind,     //
 };
 
 const struct kind *kind_find(const char *name) {

@@ -1,5 +1,7 @@
 #include "harness/measure/result.h"
 
+#include "harness/kinds/kind.h"
+
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
     struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};
     for (const struct param *param = bench->params; param < bench->params + bench->param_count; param++) {
@@ -28,7 +30,7 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
         json_object_set(result->artifact, "libraries", json_object_get(subject->bundle.facts, "libraries"));
     }
     if (result->status != CASE_OK) return;
-    result->checked |= subject->bench->check.kind != CHECK_NONE;
+    result->checked |= subject->bench->check.kind != CHECK_NONE && !subject->function.kind->on_device;
     add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);
     add_rate(arena, result, "bandwidth", "GB/s", subject->bench->bytes);
     double code_size = json_number_value(json_object_get(subject->bundle.facts, "code_size"));

@@ -27,20 +27,20 @@ static bool check_keys(const struct toml_node *table, struct strings known, stru
     return false;
 }
 
-static void append_encoded(struct text *id, const char *part) {
+void case_id_append(struct text *id, const char *part) {
     for (; *part; part++) text_printf(id, strchr("/=%", *part) ? "%%%02X" : "%c", *part);
 }
 
 static const char *make_id(const struct scope *scope) {
     struct text id = {0};
-    append_encoded(&id, scope->suite->name);
+    case_id_append(&id, scope->suite->name);
     text_append(&id, "/", 1);
-    append_encoded(&id, scope->kernel_name);
+    case_id_append(&id, scope->kernel_name);
     for (size_t i = 0; i < scope->point.count; i++) {
         const struct param *param = &scope->point.params[i];
         if (param->is_default) continue;
         text_printf(&id, "/%s=", param->name);
-        append_encoded(&id, param->text);
+        case_id_append(&id, param->text);
     }
     return text_finish(&id, scope->arena);
 }

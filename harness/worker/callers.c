@@ -5,11 +5,13 @@
 extern const struct caller c_caller;
 extern const struct caller command_caller;
 extern const struct caller tvm_caller;
+extern const struct caller xrt_caller;
 
 static const struct caller *const callers[] = {
     &c_caller,       //
     &command_caller, //
     &tvm_caller,     //
+    &xrt_caller,     //
 };
 
 const struct caller *caller_find(const char *name) {

@@ -1,6 +1,7 @@
 #include "harness/workflow/run.h"
 
 #include "base/clock.h"
+#include "harness/kinds/kind.h"
 #include "harness/measure/result.h"
 #include "harness/roof/roofs.h"
 #include "reporters/console.h"
@@ -81,7 +82,8 @@ static bool measure_task(struct roofs *roofs, struct case_result *result, struct
          measure_parts(session, &measurement, task, method, err);
     ok = ok || result_absorb(arena, result, err);
     if (ok) result_finish(arena, result, &subject);
-    if (ok && result->status == CASE_OK) rate_against_roof(roofs, result, session, &subject);
+    if (ok && result->status == CASE_OK && !subject.function.kind->on_device)
+        rate_against_roof(roofs, result, session, &subject);
     progress_end_case(&session->progress);
     measurement_end(&measurement);
     arena_free(&scratch);

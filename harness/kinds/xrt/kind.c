@@ -1,0 +1,142 @@
+/* Kind "xrt": a design on an AMD NPU or card. A visit is one context: a checked launch, a warmed block of timed
+ * launches, and another checked one, which gives the transfer times and the trace. */
+#include "harness/kinds/kind.h"
+
+#include "base/file.h"
+#include "base/stats.h"
+#include "harness/kinds/xrt/xrt.h"
+#include "targets/lock.h"
+
+#include <math.h>
+
+enum { WARM_LAUNCHES = 10, LEAST_LAUNCHES = 5, LARGEST_REPORT = 1 << 20 };
+/* A block is one request, which has one call's timeout and little more. */
+static const double LONGEST_BLOCK = 0.25;
+
+static void keep_file(const struct builder *builder, struct program *program, const char *name, const char *path) {
+    if (!path) return;
+    *ARENA_PUSH(builder->arena, program->files, program->file_count) =
+        (struct kept_file){name, builder_path(builder, path)};
+}
+
+static bool build_design(const struct builder *builder, struct build *build, struct error *err) {
+    const struct xrt_design *design = builder->function->details;
+    (void)err;
+    keep_file(builder, &build->program, "xclbin", design->xclbin);
+    keep_file(builder, &build->program, "instructions", design->instructions);
+    keep_file(builder, &build->program, "listing", design->listing);
+    return true;
+}
+
+static bool read_report(const struct visit *visit, json_t **report, const char *name, struct error *err) {
+    const char *path = path_join(visit->arena, visit->side->folder, name);
+    char *text = NULL;
+    size_t length = 0;
+    if (file_read(visit->arena, &text, &length, path, LARGEST_REPORT, err) &&
+        json_parse(visit->arena, report, text, length, path, err))
+        return true;
+    err->kind = ERR_SYSTEM;
+    return false;
+}
+
+static bool launch_once(const struct visit *visit, bool computes, unsigned round, struct error *err) {
+    if (computes) return side_check(visit->side, visit->pages, round, err);
+    return side_run(visit->side, (struct request){.batches = 1, .calls = 1}, err);
+}
+
+/* Each launch is timed by itself. Nothing pauses between the warming ones and the rest: an idle NPU goes to sleep. */
+static bool time_block(const struct visit *visit, double *seconds, struct error *err) {
+    const struct run_reply *reply = &visit->side->worker.reply.run;
+    /* The first launch may have had to wake the device, so a second tells how many fit. */
+    if (!side_run(visit->side, (struct request){.batches = 1, .calls = 1}, err)) return false;
+    double each = fmax(reply->wall, 1e-7), wanted = fmax(visit->seconds / each, WARM_LAUNCHES + LEAST_LAUNCHES);
+    uint32_t launches = (uint32_t)fmax(1, fmin(fmin(wanted, LONGEST_BLOCK / each), MOST_BATCHES));
+    uint32_t warming = launches * 2 / 3 < WARM_LAUNCHES ? launches * 2 / 3 : WARM_LAUNCHES;
+    if (launches > 1 && !side_run(visit->side, (struct request){.batches = launches, .calls = 1}, err)) return false;
+    *seconds = stats_median(reply->seconds + warming, launches - warming);
+    return true;
+}
+
+static bool launch_all(const struct visit *visit, bool computes, double *seconds, struct error *err) {
+    const struct xrt_design *design = visit->side->function->details;
+    if (!launch_once(visit, computes, 0, err)) return false;
+    *seconds = visit->side->worker.reply.run.seconds[0];
+    return design->once || (time_block(visit, seconds, err) &&
+                            (launch_once(visit, computes, 1, err) || fail_context(err, "when launched again")));
+}
+
+static bool add_transfers(struct visit *visit, struct error *err) {
+    static const char *const names[] = {"to_device", "from_device"};
+    json_t *transfers = NULL;
+    if (!read_report(visit, &transfers, "transfers.json", err)) return false;
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        double seconds = json_number_value(json_object_get(transfers, names[i]));
+        if (seconds > 0) case_add_metric(visit->arena, &visit->result, names[i], "s", &seconds, 1);
+    }
+    return true;
+}
+
+static void describe(struct visit *visit, const json_t *told, bool computes) {
+    struct arena *arena = visit->arena;
+    struct case_result *result = &visit->result;
+    const struct xrt_design *design = visit->side->function->details;
+    result->placement = json_own(arena, json_pack("{sO}", "device", xrt_describe_device(arena, told, "")));
+    result->toolchain = json_own(arena, json_pack("{sO}", "xrt", json_object_get(told, "xrt")));
+    result->emulated = json_object_get(told, "emulation") != NULL;
+    for (size_t i = 0; computes && i < visit->side->data->count; i++)
+        result->checked |= visit->side->data->buffers[i].expected != NULL;
+    if (!computes)
+        strings_push(arena, &result->notes, "XRT's noop mode computes nothing, so the output was not checked");
+    if (!computes && design->trace_bytes)
+        result->absent = json_own(arena, json_pack("{ss}", "cycles", "XRT's noop mode traces nothing"));
+    if (design->once) strings_push(arena, &result->notes, "each time is that of a first launch, with no warm-up");
+}
+
+static bool use_device(struct visit *visit, struct error *err) {
+    struct side *side = visit->side;
+    const struct xrt_design *design = side->function->details;
+    json_t *told = NULL;
+    side->words =
+        STRINGS(visit->arena, "timeout_ms", arena_printf(visit->arena, "%.0f", ceil(fmin(side->timeout * 1e3, 1e9))),
+                "fence", arena_printf(visit->arena, "%d", FENCE_SIZE));
+    if (!side_start(side, visit->pages, err) || !read_report(visit, &told, "device.json", err)) return false;
+    const char *emulation = json_get_text(told, "emulation");
+    bool computes = !emulation || !text_equal(emulation, "noop");
+    describe(visit, told, computes);
+    double seconds = 0;
+    if (!launch_all(visit, computes, &seconds, err)) return false;
+    if (computes && design->trace_bytes && !xrt_add_cycles(visit, json_get_text(told, "name"), err)) return false;
+    case_add_metric(visit->arena, &visit->result, "time", "s", &seconds, 1);
+    return add_transfers(visit, err) && xrt_add_loops(visit, err);
+}
+
+static void announce_wait(void *context, long holder) {
+    static bool announced;
+    (void)context;
+    if (!announced) fprintf(stderr, "Taking turns on the device with another run (process %ld)\n", holder);
+    announced = true;
+}
+
+static void release_device(void *lock) {
+    machine_lock_release(lock);
+}
+
+/* The visit's arena outlasts its worker, and so the context. */
+static bool visit_device(struct visit *visit, struct error *err) {
+    struct machine_lock *lock = arena_alloc(visit->arena, 1, sizeof *lock);
+    if (!device_lock_take(lock, announce_wait, NULL, err)) return false;
+    arena_own(visit->arena, lock, release_device);
+    return use_device(visit, err);
+}
+
+const struct kind xrt_kind = {
+    .name = "xrt",
+    .keys = KEYS("xclbin", "instructions", "device", "trace", "work", "listing", "once"),
+    .refused = KEYS("source", "library", "returns", "counters"),
+    .finds_code = true,
+    .on_device = true,
+    .read = xrt_read_keys,
+    .build = build_design,
+    .glue = xrt_glue,
+    .visit = visit_device,
+};
