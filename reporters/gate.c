@@ -34,10 +34,6 @@ bool standing_fails(enum standing standing, bool strict) {
     return standing <= STANDING_SLOWER || (strict && standing >= STANDING_VANISHED && standing <= STANDING_SKIPPED);
 }
 
-bool comparison_has_ratio(const struct comparison *comparison) {
-    return comparison && comparison->verdict != VERDICT_INCOMPARABLE && comparison->ratio > 0;
-}
-
 double comparison_change(const struct comparison *comparison, double cost) {
     return (comparison->higher_is_better ? 1 / cost : cost) - 1;
 }

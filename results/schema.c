@@ -71,8 +71,12 @@ static const char TOKENS[] = "CREATE TABLE tokens ("
                              "  hash TEXT NOT NULL, machine TEXT NOT NULL, created INTEGER NOT NULL, PRIMARY KEY "
                              "(hash, machine)) WITHOUT ROWID;";
 
+/* The webhook's unsent messages. `webhook_begun` has a row once the store has had a webhook. */
+static const char OUTBOX[] = "CREATE TABLE outbox (key INTEGER PRIMARY KEY, message TEXT NOT NULL);"
+                             "CREATE TABLE webhook_begun (begun INTEGER NOT NULL);";
+
 struct strings schema_migrations(void) {
-    static const char *migrations[] = {RUNS, ANALYSIS, TOKENS, NULL};
+    static const char *migrations[] = {RUNS, ANALYSIS, TOKENS, OUTBOX, NULL};
     return (struct strings){migrations, ARRAY_LEN(migrations) - 1};
 }
 

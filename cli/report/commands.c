@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "results/collector/collector.h"
 #include "results/export.h"
+#include "results/notify/webhook.h"
 #include "results/site/site.h"
 #include "results/tokens.h"
 
@@ -36,11 +37,17 @@ bool report_serve(struct cli_call *call, struct error *err) {
     const struct report_settings *options = call->settings;
     struct collector_settings settings = {options->data, options->listen, view_files, stderr};
     struct collector *collector = NULL;
+    struct store *store = NULL;
+    struct webhook webhook;
     interrupt_install();
+    if (options->webhook &&
+        !(open_store(call, &store, err) && webhook_open(call->arena, &webhook, store, options->webhook, stderr, err)))
+        return false;
     if (!collector_start(&collector, &settings, err)) return false;
     printf("Listening on %s\n", collector_url(collector));
     fflush(stdout);
-    while (!interrupt_signal()) clock_sleep(0.1);
+    for (; !interrupt_signal(); clock_sleep(0.1))
+        if (options->webhook) webhook_poll(&webhook);
     collector_stop(collector);
     return true;
 }

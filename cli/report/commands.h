@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "reporters/reporter.h"
 
 struct report_settings {
     const char *data;
@@ -10,6 +11,8 @@ struct report_settings {
     struct strings higher;
     const char *branch, *folder;
     const char *json, *case_id, *note, *link, *upload;
+    const char *base, *merge_base, *webhook;
+    struct report_options outputs;
 };
 
 struct store;
@@ -26,3 +29,4 @@ bool report_import(struct cli_call *call, struct error *err);
 bool report_detect(struct cli_call *call, struct error *err);
 bool report_publish(struct cli_call *call, struct error *err);
 bool report_fetch(struct cli_call *call, struct error *err);
+bool report_gate(struct cli_call *call, struct error *err);

@@ -20,6 +20,20 @@ static const struct cli_option options[] = {
      "ask this collector, with BENCH_TOKEN, in place of the local store"},
     {"folder", OPTION_TEXT, offsetof(struct report_settings, folder), "DIR", "bench",
      "the place on the branch; . is its top"},
+    {"base", OPTION_TEXT, offsetof(struct report_settings, base), "REV", NULL, "compare with this commit"},
+    {"merge-base", OPTION_TEXT, offsetof(struct report_settings, merge_base), "REV", NULL,
+     "compare with the commit where the head left this branch"},
+    {"markdown", OPTION_TEXT, offsetof(struct report_settings, outputs.markdown), "FILE", NULL,
+     "also write a comment for a pull request"},
+    {"html", OPTION_TEXT, offsetof(struct report_settings, outputs.html), "FILE", NULL,
+     "also write a page that stands alone"},
+    {"junit", OPTION_TEXT, offsetof(struct report_settings, outputs.junit), "FILE", NULL,
+     "also write a JUnit test report"},
+    {"csv", OPTION_TEXT, offsetof(struct report_settings, outputs.csv), "FILE", NULL,
+     "also write a table of every metric"},
+    {"webhook", OPTION_TEXT, offsetof(struct report_settings, webhook), "URL", NULL, "post each new change there"},
+    {"strict", OPTION_FLAG, offsetof(struct report_settings, outputs.strict), NULL, NULL,
+     "skipped, vanished, inconclusive and incomparable cases fail too"},
 };
 
 static const struct cli_command commands[] = {
@@ -47,10 +61,19 @@ static const struct cli_command commands[] = {
         .run = report_triage,
     },
     {
+        .name = "gate",
+        .operands = "",
+        .summary = "Fail if a commit's stored results, by default HEAD's, are worse than its merge base's.",
+        .options = "data project machine commit base merge-base strict markdown html junit csv",
+        .examples = "bench-report import results.json --commit HEAD && bench-report gate\n"
+                    "bench-report gate --merge-base origin/main --markdown comment.md",
+        .run = report_gate,
+    },
+    {
         .name = "serve",
         .operands = "",
         .summary = "Collect uploaded runs and serve their charts, until Ctrl-C.",
-        .options = "data listen",
+        .options = "data listen webhook",
         .examples = "bench-report serve\n"
                     "bench-report serve --listen 0.0.0.0:8080 --data /srv/bench",
         .run = report_serve,

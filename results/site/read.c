@@ -1,3 +1,4 @@
+#include "results/notify/feed.h"
 #include "results/site/data.h"
 #include "results/site/site.h"
 
@@ -5,10 +6,9 @@ static const char *content_type(const char *path) {
     static const struct {
         const char *suffix, *type;
     } types[] = {
-        {".html", "text/html; charset=utf-8"},
-        {".js", "text/javascript; charset=utf-8"},
-        {".css", "text/css; charset=utf-8"},
-        {".svg", "image/svg+xml"},
+        {".html", "text/html; charset=utf-8"}, {".js", "text/javascript; charset=utf-8"},
+        {".css", "text/css; charset=utf-8"},   {".svg", "image/svg+xml"},
+        {".xml", "application/atom+xml"},
     };
     for (size_t i = 0; i < ARRAY_LEN(types); i++)
         if (text_ends(path, types[i].suffix)) return types[i].type;
@@ -37,5 +37,6 @@ bool site_read(struct store *store, struct arena *arena, struct site_file *file,
         file->length = (size_t)(view->end - view->data);
         return true;
     }
+    if (text_equal(path, FEED_FILE)) return feed_make(store, arena, &file->data, &file->length, err);
     return site_data(store, &(struct site_sink){path, keep, &(struct reading){arena, file}}, err);
 }

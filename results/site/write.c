@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "results/notify/feed.h"
 #include "results/site/data.h"
 #include "results/site/site.h"
 
@@ -26,7 +27,7 @@ static bool check_folder(struct arena *arena, const struct embedded_file *view, 
     if (page && strstr(page, SIGNATURE)) return true;
     for (; view->name; view++)
         if (!check_free(arena, folder, view->name, err)) return false;
-    return check_free(arena, folder, "data", err);
+    return check_free(arena, folder, "data", err) && check_free(arena, folder, FEED_FILE, err);
 }
 
 static bool write_view(struct arena *arena, const struct embedded_file *view, const char *folder, struct error *err) {
@@ -71,7 +72,8 @@ static bool write_data(struct store *store, struct arena *arena, const char *fol
     bool ok = true;
     for (size_t i = 0; ok && i < ARRAY_LEN(DATA_FOLDERS); i++)
         ok = folder_make(path_join(arena, folder, DATA_FOLDERS[i]), err);
-    ok = ok && site_data(store, &(struct site_sink){NULL, write_data_file, &(struct writing){arena, folder, written}}, err);
+    ok = ok &&
+         site_data(store, &(struct site_sink){NULL, write_data_file, &(struct writing){arena, folder, written}}, err);
     for (size_t i = 0; ok && i < ARRAY_LEN(DATA_FOLDERS); i++)
         ok = remove_stale(arena, folder, DATA_FOLDERS[i], written, err);
     return ok;
@@ -81,7 +83,7 @@ bool site_write(struct store *store, const struct embedded_file *view, const cha
     struct arena arena = {0};
     /* The view goes first, so that a folder left half written is known as ours next time. */
     bool ok = check_folder(&arena, view, folder, err) && write_view(&arena, view, folder, err) &&
-              write_data(store, &arena, folder, err);
+              write_data(store, &arena, folder, err) && feed_write(store, folder, err);
     arena_free(&arena);
     return ok;
 }

@@ -1,4 +1,4 @@
-"""Runs the commands of examples/ci, as a forge's runner would. The forge is git's HTTP server and a list of comments."""
+"""Runs the commands of examples/ci, as a runner would. The forge is git's HTTP server and a list of comments."""
 
 import base64
 import json

@@ -1,0 +1,95 @@
+/* bench-report gate: a commit's stored results against those of its merge base. */
+#include "base/git.h"
+#include "cli/report/commands.h"
+#include "reporters/merge_base.h"
+#include "reporters/waivers.h"
+#include "results/changes/compare.h"
+
+/* A clone is not needed. Where there is one, it gives names to commits and holds the waivers. */
+static const char *commit_named(struct arena *arena, const char *root, const char *revision) {
+    const char *id = NULL;
+    struct error unknown;
+    return root && revision && git_resolve(arena, &id, root, revision, &unknown) ? id : revision;
+}
+
+static bool make_query(struct arena *arena, struct compare_query *query, const struct report_settings *settings,
+                       const char *root, struct error *err) {
+    const char *head = settings->commit ? settings->commit : root ? "HEAD" : NULL;
+    *query = (struct compare_query){settings->project, settings->machine, commit_named(arena, root, head),
+                                    commit_named(arena, root, settings->base)};
+    if (!settings->merge_base) return true;
+    if (settings->base) return fail(err, ERR_INPUT, "give --base or --merge-base, not both");
+    if (!root) return fail(err, ERR_INPUT, "--merge-base needs a clone around the working folder");
+    if (!merge_base_find(arena, &query->base, root, settings->merge_base, head, err)) return false;
+    /* A commit of that very branch would pass against itself. */
+    if (text_equal(query->base, query->commit)) query->base = NULL;
+    return true;
+}
+
+static bool load_waivers(struct arena *arena, struct waivers *waivers, const struct report_settings *settings,
+                         const char *root, const char *commit, struct error *err) {
+    const char *id = NULL;
+    if (!settings->commit) return waivers_load(arena, waivers, root, NULL, err);
+    bool known = root && git_resolve(arena, &id, root, commit, err);
+    return waivers_load(arena, waivers, known ? root : NULL, id, err);
+}
+
+static void annotate(struct arena *arena, struct compared *compared, struct waivers *waivers) {
+    struct run *run = &compared->run;
+    struct map failing = {0};
+    for (size_t i = 0; i < compared->failing_before.count; i++)
+        map_put(arena, &failing, compared->failing_before.items[i], run);
+    for (struct case_result *result = run->cases; result < run->cases + run->case_count; result++) {
+        if (map_get(&failing, result->id)) strings_push(arena, &result->notes, "it fails at the base too");
+        waivers_apply(waivers, arena, result, run->machine);
+    }
+}
+
+static const char *as_it_is(struct arena *arena, const char *text) {
+    return text_clean(arena, text);
+}
+
+static void print_report(const struct report *report, FILE *stream) {
+    struct arena *arena = report->arena;
+    fprintf(stream, "Benchmarks of %s\n", report_subject(report, as_it_is));
+    for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++) {
+        if (row->standing >= STANDING_SAME) break;
+        struct strings lines =
+            STRINGS(arena, arena_printf(arena, "%s%s%s: %s", row->result->id, report->machines.count > 1 ? " on " : "",
+                                        report->machines.count > 1 ? row->machine : "", row_describe(arena, row)));
+        strings_extend(arena, &lines, strings_split(arena, strings_join(arena, row_remarks(arena, row), "\n"), "\n"));
+        fprintf(stream, "%s\n", text_clean(arena, strings_join(arena, lines, "\n    ")));
+    }
+    fprintf(stream, "%s\n", report_headline(report));
+}
+
+bool report_gate(struct cli_call *call, struct error *err) {
+    const struct report_settings *settings = call->settings;
+    struct arena *arena = call->arena;
+    struct compare_query query;
+    struct waivers waivers;
+    struct compared *compared = NULL;
+    struct store *store = NULL;
+    const char *root = NULL;
+    size_t count = 0;
+    if (!documents_check(&settings->outputs, err) || !git_find_root(arena, &root, ".", err) ||
+        !make_query(arena, &query, settings, root, err) ||
+        !load_waivers(arena, &waivers, settings, root, query.commit, err))
+        return false;
+    if (!report_open_store(call, &store, err) || !store_compare(store, arena, &compared, &count, &query, err))
+        return false;
+    struct run *runs = arena_alloc(arena, count, sizeof *runs);
+    for (size_t i = 0; i < count; i++) {
+        if (!text_equal(compared[i].run.project, compared->run.project)) {
+            error_set(err, ERR_INPUT, "the projects %s and %s both have this commit", compared->run.project,
+                      compared[i].run.project);
+            return fail_hint(err, "choose one with --project");
+        }
+        annotate(arena, &compared[i], &waivers);
+        runs[i] = compared[i].run;
+    }
+    struct report report = report_of_runs(arena, runs, count, settings->outputs.strict);
+    print_report(&report, report_stream(&settings->outputs));
+    call->status = report_fails(&report) ? EXIT_CASE_FAILED : EXIT_FINE;
+    return documents_write(&settings->outputs, &report, err);
+}

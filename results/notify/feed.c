@@ -1,0 +1,83 @@
+#include "results/notify/feed.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/markup.h"
+#include "results/notify/news.h"
+#include "results/sql.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { MOST_ENTRIES = 100, MOST_LINES = 50 };
+
+/* Readers know an entry by its id, so it must not depend on the host or the store. This is a UUID of version 8. */
+static const char *urn_of(struct arena *arena, struct strings names) {
+    struct digest digest = hash_strings(names);
+    const char *hex = digest.hex;
+    return arena_printf(arena, "urn:uuid:%.8s-%.4s-8%.3s-8%.3s-%.12s", hex, hex + 8, hex + 12, hex + 15, hex + 18);
+}
+
+static const char *url_part(struct arena *arena, const char *text) {
+    struct text out = {0};
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        text_printf(&out, (*at < 0x80 && isalnum(*at)) || strchr("-._", *at) ? "%c" : "%%%02X", *at);
+    return text_finish(&out, arena);
+}
+
+static void put_entry(struct text *out, struct arena *arena, const struct news *news) {
+    const struct change *worst = news->changes;
+    struct strings lines = news_lines(arena, news, MOST_LINES, markup_text);
+    text_printf(out, "<entry>\n<id>%s</id>\n<title>%s</title>\n<updated>%s</updated>\n",
+                urn_of(arena, STRINGS(arena, worst->project, worst->group)), news_title(arena, news, markup_text),
+                clock_format_utc(arena, (time_t)worst->time));
+    text_printf(out, "<link href=\"index.html#project=%s&amp;machine=%s\"/>\n", url_part(arena, worst->project),
+                url_part(arena, worst->machine));
+    text_printf(out, "<category term=\"%s\"/><category term=\"%s\"/>\n", change_kind_name(worst->kind),
+                worst->worse ? "worse" : "better");
+    text_printf(out,
+                "<content type=\"xhtml\"><div "
+                "xmlns=\"http://www.w3.org/1999/xhtml\"><ul>\n<li>%s</li>\n</ul></div></content>\n</entry>\n",
+                strings_join(arena, lines, "</li>\n<li>"));
+}
+
+static int newest_first(const void *left, const void *right) {
+    const struct change *a = ((const struct news *)left)->changes, *b = ((const struct news *)right)->changes;
+    if (a->time != b->time) return a->time > b->time ? -1 : 1;
+    return a < b ? -1 : a > b;
+}
+
+bool feed_make(struct store *store, struct arena *arena, const char **text, size_t *length, struct error *err) {
+    struct changes changes;
+    struct strings projects;
+    struct text out = {0};
+    size_t count = 0;
+    if (!store_changes(store, arena, &changes, &(struct change_query){0}, err) ||
+        !sql_list(store, arena, &projects, "SELECT name FROM projects ORDER BY name", NULL, err))
+        return false;
+    struct news *items = news_gather(arena, &count, changes);
+    if (count) qsort(items, count, sizeof *items, newest_first);
+    text_printf(
+        &out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<feed xmlns=\"http://www.w3.org/2005/Atom\">\n<id>%s</id>\n"
+        "<title>Benchmark changes%s%s</title>\n<updated>%s</updated>\n<author><name>Plumbline</name></author>\n"
+        "<link href=\"index.html\"/>\n<link rel=\"self\" href=\"" FEED_FILE "\"/>\n",
+        urn_of(arena, projects), projects.count ? ": " : "", markup_text(arena, strings_join(arena, projects, ", ")),
+        clock_format_utc(arena, count ? (time_t)items->changes->time : 0));
+    for (size_t i = 0; i < count && i < MOST_ENTRIES; i++) put_entry(&out, arena, &items[i]);
+    text_printf(&out, "</feed>\n");
+    *length = out.length;
+    *text = text_finish(&out, arena);
+    return true;
+}
+
+bool feed_write(struct store *store, const char *folder, struct error *err) {
+    struct arena arena = {0};
+    const char *text = NULL;
+    size_t length = 0;
+    bool ok = feed_make(store, &arena, &text, &length, err) &&
+              file_write(path_join(&arena, folder, FEED_FILE), text, length, err);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,67 @@
+#include "results/notify/news.h"
+
+#include <math.h>
+
+enum { SHORT_ID = 12 };
+
+struct news *news_gather(struct arena *arena, size_t *count, struct changes changes) {
+    struct change *kept = arena_alloc(arena, changes.count, sizeof *kept);
+    struct news *items = NULL, *last = NULL;
+    *count = 0;
+    for (size_t i = 0; i < changes.count; i++) {
+        if (changes.items[i].provisional) continue;
+        *kept = changes.items[i];
+        if (!last || !text_equal(last->changes->group, kept->group)) {
+            last = ARENA_PUSH(arena, items, *count);
+            last->changes = kept;
+        }
+        last->count++, kept++;
+    }
+    return items;
+}
+
+static const char *place_of(struct arena *arena, const struct change *change, news_quote *quote) {
+    if (change->kind == CHANGE_MACHINE) return " with a change of the machine";
+    if (!change->commit) return "";
+    const char *commit = quote(arena, arena_strndup(arena, change->commit, SHORT_ID));
+    if (change->blamed && change->subject)
+        return arena_printf(arena, " at %s (%s)", commit, quote(arena, change->subject));
+    if (change->blamed || !change->from) return arena_printf(arena, " %s %s", change->blamed ? "at" : "by", commit);
+    return arena_printf(arena, " between %s and %s", quote(arena, arena_strndup(arena, change->from, SHORT_ID)),
+                        commit);
+}
+
+/* Without a ratio it names the unit, which is users' text. */
+static const char *describe(struct arena *arena, const struct change *change, news_quote *quote) {
+    return change->unit && isnan(change->ratio) ? quote(arena, change_describe(arena, change))
+                                                : change_describe(arena, change);
+}
+
+const char *news_title(struct arena *arena, const struct news *news, news_quote *quote) {
+    const struct change *worst = news->changes;
+    return arena_printf(arena, "%s: %s %s%s%s", quote(arena, worst->project), quote(arena, worst->case_id),
+                        describe(arena, worst, quote),
+                        news->count > 1 ? arena_printf(arena, ", and %zu more,", news->count - 1) : "",
+                        place_of(arena, worst, quote));
+}
+
+static const char *line_of(struct arena *arena, const struct change *change, news_quote *quote) {
+    struct text out = {0};
+    text_printf(&out, "%s on %s: ", quote(arena, change->case_id), quote(arena, change->machine));
+    if (change->unit) text_printf(&out, "%s ", quote(arena, change->metric));
+    text_printf(&out, "%s", describe(arena, change, quote));
+    if (change->cause) text_printf(&out, "; %s", quote(arena, change->cause));
+    if (change->waiver) text_printf(&out, "; waived: %s", quote(arena, change->waiver));
+    if (change->recovered) text_printf(&out, "; has recovered");
+    if (change->triage) text_printf(&out, "; %s", triage_state_name(change->triage->state));
+    text_printf(&out, " (change %s)", change->id);
+    return text_finish(&out, arena);
+}
+
+struct strings news_lines(struct arena *arena, const struct news *news, size_t most, news_quote *quote) {
+    struct strings lines = {0};
+    for (size_t i = 0; i < news->count && i < most; i++)
+        strings_push(arena, &lines, line_of(arena, &news->changes[i], quote));
+    if (news->count > most) strings_push(arena, &lines, arena_printf(arena, "and %zu more", news->count - most));
+    return lines;
+}

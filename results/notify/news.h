@@ -1,0 +1,20 @@
+/* Changes as people are told of them: one item for each group, so that a commit which slows 500 cases is one message.
+ */
+#pragma once
+
+#include "results/changes/changes.h"
+
+struct news {
+    const struct change *changes; /* of one group, worst first */
+    size_t count;
+};
+
+/* Applied to each piece of users' text. */
+typedef const char *news_quote(struct arena *arena, const char *text);
+
+/* Leaves out provisional changes, since a message cannot be taken back. */
+struct news *news_gather(struct arena *arena, size_t *count, struct changes changes);
+/* As "blas: blas/scale 12% slower, and 2 more, at 1a2b3c4d5e6f (Tile the loop)". */
+const char *news_title(struct arena *arena, const struct news *news, news_quote *quote);
+/* A line for each of the first `most` changes, and one that counts the rest. */
+struct strings news_lines(struct arena *arena, const struct news *news, size_t most, news_quote *quote);

@@ -1,0 +1,22 @@
+/* Posts new changes to a URL. They pass into the store's outbox in the transaction that finds them new, and leave it
+ * once the receiver has answered, so neither a restart nor a failing receiver loses one. */
+#pragma once
+
+#include "results/store.h"
+
+struct webhook {
+    struct store *store;
+    const char *url;
+    FILE *log;
+    int64_t seen;    /* the state of the store when it was last looked at */
+    double next_try; /* by clock_now() */
+    double pause;    /* after the next failure */
+};
+
+/* The first time on a store, the changes so far count as told. Only one process at a time can have a store's webhook,
+ * until it frees the arena. */
+bool webhook_open(struct arena *arena, struct webhook *webhook, struct store *store, const char *url, FILE *log,
+                  struct error *err);
+/* Call it often: it costs little while nothing happens. It may wait for the receiver, but holds no lock meanwhile.
+ * Failures go to the log, and are tried again later. */
+void webhook_poll(struct webhook *webhook);

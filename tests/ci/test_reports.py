@@ -1,0 +1,146 @@
+"""bench-report gate, and the four reports as their real readers see them."""
+
+import csv
+import io
+import random
+import subprocess
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+from forge import Store, run_at, timed
+from running import Repository
+
+BASE, HEAD = "a" * 40, "b" * 40
+OPTIONS = ["--markdown", "r.md", "--html", "r.html", "--junit", "r.xml", "--csv", "r.csv"]
+
+
+def paired(case, verdict, ratio):
+    comparison = {"metric": "time", "verdict": verdict, "ratio": ratio, "low": ratio - 0.002, "high": ratio + 0.002}
+    comparison |= {"confidence": 0.99, "threshold": 0.005, "pairs": 8, "base": {"commit": BASE}}
+    return {**timed(case, 1e-3 * ratio), "comparison": comparison}
+
+
+def gate(folder, cases, *words, gone=(), status=1):
+    """Gives each report's text by its suffix."""
+    base = run_at(BASE, None, *(timed(name, 1e-3) for name in [*(case["id"] for case in cases), *gone]))
+    Store(folder / "store").add(base, run_at(HEAD, BASE, *cases)).run(
+        "gate", "--commit", HEAD, *OPTIONS, *words, status=status
+    )
+    return {name[2:]: (folder / name).read_bytes().decode() for name in OPTIONS[1::2]}
+
+
+class Page(HTMLParser):
+    """The tags of a page, and the text of its code and pre elements."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.quoted, self.inside = set(), set(), [], False
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes |= {name for name, _ in attrs}
+        self.inside = tag in ("code", "pre")
+        self.quoted += [""] * self.inside
+
+    def handle_endtag(self, tag):
+        self.inside = False
+
+    def handle_data(self, data):
+        if self.inside:
+            self.quoted[-1] += data
+
+
+def rendered(markdown):
+    """By GitHub's own parser, with raw HTML let through."""
+    command = ["cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink", "-e", "strikethrough"]
+    return Page(subprocess.check_output(command, input=markdown, text=True))
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_every_report_is_worst_first_and_agrees_with_the_gate(tmp_path, strict):
+    cases = [
+        paired("s/same", "same", 1.001),
+        paired("s/faster", "faster", 0.9),
+        paired("s/much-faster", "faster", 0.5),
+        {"id": "s/skipped", "status": "skipped", "message": "no NPU"},
+        paired("s/unsure", "inconclusive", 1.004),
+        paired("s/slower", "slower", 1.031),
+        paired("s/much-slower", "slower", 1.5),
+        {"id": "s/crashed", "status": "crashed", "message": "SIGSEGV"},
+    ]
+    reports = gate(tmp_path, cases, *["--strict"] * strict, gone=["s/gone"])
+    names = ["crashed", "much-slower", "slower", "gone", "unsure", "skipped", "much-faster", "faster", "same"]
+    order = [f"s/{name}" for name in names]
+    for page in (rendered(reports["md"]), Page(reports["html"])):
+        assert [text for text in page.quoted if text.startswith("s/")] == order
+    assert "| `s/slower` | +3.1% | +2.9% to +3.3% | `1.03 ms` |" in reports["md"]
+    assert "+3.1% to +50.0%, geometric mean +24.4%" in reports["md"]
+
+    table = rows(reports["csv"])
+    assert [row["case"] for row in table] == order
+    assert [table[2][key] for key in ("verdict", "ratio", "low", "base_commit")] == ["slower", "1.031", "1.029", BASE]
+    assert [(row["status"], row["value"]) for row in (table[0], table[3])] == [("crashed", ""), ("vanished", "")]
+
+    suite = ElementTree.fromstring(reports["xml"])[0]
+    tags = ["error", "failure", "failure", *["failure" if strict else "skipped"] * 3, *["system-out"] * 3]
+    assert [(test.get("name"), test[0].tag) for test in suite] == list(zip(order, tags, strict=True))
+    totals = [int(suite.get(key)) for key in ("tests", "errors", "failures", "skipped")]
+    assert totals == [9, 1, tags.count("failure"), tags.count("skipped")]
+
+
+def test_users_text_stays_text(tmp_path):
+    pieces = ["`", "```", "|", "\\", "\\|", "<script>", "</details>", "<!--", "]]>", "&amp;", '"', "'", ",", "*", "_"]
+    pieces += ["[a](b)", "![a](b)", "@all", "www.example.org", "=1+1", "-", "+", "é", "%s", "a b"]
+    chance = random.Random(1)
+    names = sorted({"".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(200)})
+    message = "```\n</pre><img src=x>\n/close\n\x1b[31m\uffff"
+    cases = [{"id": "s/f", "status": "failed", "message": message}, *(paired(name, "slower", 2) for name in names)]
+    reports = gate(tmp_path, cases)
+
+    markdown, html = rendered(reports["md"]), Page(reports["html"])
+    assert set(names) <= set(markdown.quoted) and set(names) <= set(html.quoted)
+    assert not (markdown.tags | html.tags) & {"a", "img", "script", "em", "strong"} and "src" not in html.attributes
+    assert all(any("</pre><img src=x>\n/close" in text for text in page.quoted) for page in (markdown, html))
+    assert {test.get("name") for test in ElementTree.fromstring(reports["xml"])[0]} == {"s/f", *names}
+    guarded = {"'" + name if name[0] in "=+-@" else name for name in names}
+    assert {row["case"] for row in rows(reports["csv"])} == {"s/f", *guarded}
+
+
+def test_a_comment_fits_however_much_went_wrong(tmp_path):
+    cases = [{"id": f"s/broken/{i}", "status": "failed", "message": "é" * 2000} for i in range(60)]
+    cases += [paired(f"s/{'long' * 50}/{i}", "slower", 1.1 + i / 1000) for i in range(300)]
+    reports = gate(tmp_path, [*cases, paired("s/fine", "faster", 0.5)])
+    assert 50000 < len(reports["md"].encode()) < 65000 and reports["md"].count("more did not fit") == 2
+    shown = rendered(reports["md"]).quoted
+    assert cases[-1]["id"] in shown and "s/fine" in shown and cases[60]["id"] not in shown
+    assert len(rows(reports["csv"])) == 361
+
+
+def test_results_that_were_never_paired_are_gated_and_waived(tmp_path):
+    def rate(value):
+        metric = {"value": value, "unit": "GB/s", "better": "higher"}
+        return {"id": "copy<float>[8]", "status": "ok", "metrics": {"rate": metric}}
+
+    project = Repository(tmp_path / "project")
+    line = [project.commit(subject=str(i)) for i in range(13)]
+    project.git("switch", "--create", "topic", line[-2])
+    head = project.commit()
+    values = [100 + i % 3 / 10 for i in range(12)] + [50]  # main has since become slower than the branch
+    history = [run_at(line[i], i and line[i - 1], rate(value)) for i, value in enumerate(values)]
+    store = Store(tmp_path / "store", cwd=project.folder).add(*history)
+    assert head[:12] in store.run("gate", status=2).stderr
+
+    store.add(run_at(head, line[-2], rate(80), branch="topic"))
+    comment = store.run("gate", "--merge-base", "main", "--markdown", "-", status=1).stdout
+    assert "| -20." in comment and line[-2][:12] in comment
+    entry = rendered(comment).quoted[-1]
+    (project.folder / "bench-waivers.toml").write_text(entry.replace('reason = ""', 'reason = "Safer"'))
+    (row,) = rows(store.run("gate", "--merge-base", "main", "--csv", "-").stdout)
+    assert (row["verdict"], row["waiver"]) == ("slower", "Safer") and float(row["ratio"]) == pytest.approx(0.8, 0.01)
+    store.run("gate", "--merge-base", "main", "--commit", "topic", status=1)  # which has no such file
