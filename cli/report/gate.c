@@ -1,9 +1,9 @@
 /* bench-report gate: a commit's stored results against those of its merge base. */
 #include "base/git.h"
 #include "cli/report/commands.h"
-#include "reporters/merge_base.h"
 #include "reporters/waivers.h"
 #include "results/changes/compare.h"
+#include "results/gate/merge_base.h"
 
 /* A clone is not needed. Where there is one, it gives names to commits and holds the waivers. */
 static const char *commit_named(struct arena *arena, const char *root, const char *revision) {
@@ -32,6 +32,28 @@ static bool load_waivers(struct arena *arena, struct waivers *waivers, const str
     if (!settings->commit) return waivers_load(arena, waivers, root, NULL, err);
     bool known = root && git_resolve(arena, &id, root, commit, err);
     return waivers_load(arena, waivers, known ? root : NULL, id, err);
+}
+
+/* The store was left to guess a base, and its guess can be no ancestor of the true one. */
+static void drop_guesses(struct run *run) {
+    run->vanished = (struct strings){0};
+    for (struct case_result *result = run->cases; result < run->cases + run->case_count; result++)
+        if (result->comparison && !result->comparison->pairs)
+            *result->comparison = (struct comparison){VERDICT_INCOMPARABLE, .metric = result->comparison->metric,
+                                                      .reason = "the store has no run at or before the base"};
+}
+
+static bool compare(struct cli_call *call, struct compared **compared, size_t *count, struct compare_query query,
+                    const char *root, struct error *err) {
+    struct store *store = NULL;
+    const char *base = NULL;
+    bool in_clone = root && query.base && git_resolve(call->arena, &base, root, query.base, err);
+    if (!report_open_store(call, &store, err) ||
+        (in_clone && !merge_base_measured(store, call->arena, &query.base, query.project, root, base, err)) ||
+        !store_compare(store, call->arena, compared, count, &query, err))
+        return false;
+    for (size_t i = 0; in_clone && !query.base && i < *count; i++) drop_guesses(&(*compared)[i].run);
+    return true;
 }
 
 static void annotate(struct arena *arena, struct compared *compared, struct waivers *waivers) {
@@ -69,15 +91,13 @@ bool report_gate(struct cli_call *call, struct error *err) {
     struct compare_query query;
     struct waivers waivers;
     struct compared *compared = NULL;
-    struct store *store = NULL;
     const char *root = NULL;
     size_t count = 0;
     if (!documents_check(&settings->outputs, err) || !git_find_root(arena, &root, ".", err) ||
         !make_query(arena, &query, settings, root, err) ||
         !load_waivers(arena, &waivers, settings, root, query.commit, err))
         return false;
-    if (!report_open_store(call, &store, err) || !store_compare(store, arena, &compared, &count, &query, err))
-        return false;
+    if (!compare(call, &compared, &count, query, root, err)) return false;
     struct run *runs = arena_alloc(arena, count, sizeof *runs);
     for (size_t i = 0; i < count; i++) {
         if (!text_equal(compared[i].run.project, compared->run.project)) {

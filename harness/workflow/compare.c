@@ -2,7 +2,7 @@
 
 #include "harness/measure/result.h"
 #include "harness/workflow/run.h"
-#include "reporters/merge_base.h"
+#include "results/gate/merge_base.h"
 
 struct base_case {
     const struct bench_case *bench;

@@ -128,17 +128,19 @@ def test_results_that_were_never_paired_are_gated_and_waived(tmp_path):
         return {"id": "copy<float>[8]", "status": "ok", "metrics": {"rate": metric}}
 
     project = Repository(tmp_path / "project")
-    line = [project.commit(subject=str(i)) for i in range(13)]
+    line = [project.commit(subject=str(i)) for i in range(12)]
     project.git("switch", "--create", "topic", line[-2])
-    head = project.commit()
-    values = [100 + i % 3 / 10 for i in range(12)] + [50]  # main has since become slower than the branch
-    history = [run_at(line[i], i and line[i - 1], rate(value)) for i, value in enumerate(values)]
-    store = Store(tmp_path / "store", cwd=project.folder).add(*history)
+    project.commit()
+    parent, head = project.commit(), project.commit()
+    # The merge base and its parent were never measured, and main has since become slower than the branch.
+    history = [run_at(line[i], i and line[i - 1], rate(100 + i % 3 / 10)) for i in range(9)]
+    store = Store(tmp_path / "store", cwd=project.folder).add(run_at(line[-1], None, rate(50)))
     assert head[:12] in store.run("gate", status=2).stderr
+    store.add(run_at(head, parent, rate(80), branch="topic"))
+    assert "No verdict: 1 incomparable" in store.run("gate", "--merge-base", "main").stdout
 
-    store.add(run_at(head, line[-2], rate(80), branch="topic"))
-    comment = store.run("gate", "--merge-base", "main", "--markdown", "-", status=1).stdout
-    assert "| -20." in comment and line[-2][:12] in comment
+    comment = store.add(*history).run("gate", "--merge-base", "main", "--markdown", "-", status=1).stdout
+    assert "| -20." in comment and line[8][:12] in comment
     entry = rendered(comment).quoted[-1]
     (project.folder / "bench-waivers.toml").write_text(entry.replace('reason = ""', 'reason = "Safer"'))
     (row,) = rows(store.run("gate", "--merge-base", "main", "--csv", "-").stdout)
