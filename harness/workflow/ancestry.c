@@ -1,81 +1,11 @@
 #include "harness/workflow/ancestry.h"
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/git.h"
-
-#include <stdlib.h>
-
-/* Enough to join the nightly runs of a busy repository. Across a longer gap, depth gives the order. */
-enum { MOST_ANCESTORS = 256 };
-
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-/* CI checks out a bare commit, and names its branch in the environment. */
-static const char *branch_from_ci(struct arena *arena, const char *root) {
-    const char *github = variable("GITHUB_WORKSPACE"), *workspace = github ? github : variable("CI_PROJECT_DIR");
-    const char *resolved = workspace ? path_resolve(arena, workspace) : NULL;
-    if (!resolved || !text_equal(resolved, root)) return NULL;
-    const char *source = variable(github ? "GITHUB_HEAD_REF" : "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME");
-    const char *target = variable(github ? "GITHUB_BASE_REF" : "CI_MERGE_REQUEST_TARGET_BRANCH_NAME");
-    /* A fork's main is not ours. */
-    if (source && target && text_equal(source, target)) return arena_printf(arena, "fork/%s", source);
-    if (source) return source;
-    /* A job may check out another commit than the one that it was started for. */
-    const char *started_for = variable(github ? "GITHUB_SHA" : "CI_COMMIT_SHA");
-    const char *head = git_ask(arena, root, STRINGS(arena, "rev-parse", "HEAD"));
-    if (!started_for || !head || !text_equal(started_for, head)) return NULL;
-    if (!github) return variable("CI_COMMIT_BRANCH");
-    return variable("GITHUB_REF") ? path_below("refs/heads", variable("GITHUB_REF")) : NULL;
-}
-
-/* Either of the local branch and origin's may be ahead. False if neither exists. */
-static bool find_merge_base(struct arena *arena, struct run_commit *commit, const char *root, const char *trunk) {
-    static const char *const homes[] = {"refs/remotes/origin", "refs/heads"};
-    bool exists = false;
-    for (size_t i = 0; i < ARRAY_LEN(homes); i++) {
-        const char *tip = NULL, *known = commit->merge_base;
-        struct error no;
-        if (known && text_equal(known, commit->id)) break;
-        if (!git_resolve(arena, &tip, root, arena_printf(arena, "%s/%s", homes[i], trunk), &no)) continue;
-        exists = true;
-        const char *base = text_equal(tip, commit->id) ? tip : git_fork_point(arena, root, tip, commit->id);
-        if (base &&
-            (!known || git_run(arena, NULL, root, STRINGS(arena, "merge-base", "--is-ancestor", known, base), &no)))
-            commit->merge_base = base;
-    }
-    return exists;
-}
-
-static void describe_trunk(struct arena *arena, struct run_commit *commit, const char *root, const char *named) {
-    if (!named) named = git_branch(arena, root, "refs/remotes/origin/HEAD");
-    struct strings names = named ? STRINGS(arena, named) : STRINGS(arena, "main", "master");
-    for (size_t i = 0; i < names.count && !commit->trunk; i++)
-        if (find_merge_base(arena, commit, root, names.items[i])) commit->trunk = names.items[i];
-}
+#include "results/runfile/describe.h"
 
 bool ancestry_describe(struct arena *arena, struct run_commit *described, const struct worktree *tree, bool is_head,
                        const char *trunk, struct error *err) {
-    struct git_commit commit;
     if (!tree->commit) return true;
-    if (!git_describe(arena, &commit, tree->root, tree->commit, err)) return false;
-    const char *branch = is_head ? git_branch(arena, tree->root, "HEAD") : NULL;
-    const char *origin = git_ask(arena, tree->root, STRINGS(arena, "config", "--get", "remote.origin.url"));
-    *described = (struct run_commit){
-        .id = commit.id,
-        .parents = commit.parents,
-        .subject = text_clean(arena, commit.subject),
-        .author = commit.author,
-        .time = clock_format_utc(arena, (time_t)commit.time),
-        .branch = is_head && !branch ? branch_from_ci(arena, tree->root) : branch,
-        .depth = commit.depth,
-        .dirty = tree->dirty,
-        .ancestors = git_ancestors(arena, tree->root, commit.id, MOST_ANCESTORS),
-        .repository = origin ? git_page_of(arena, origin) : NULL,
-    };
-    describe_trunk(arena, described, tree->root, trunk);
+    if (!commit_describe(arena, described, tree->root, tree->commit, is_head, trunk, err)) return false;
+    described->dirty = tree->dirty;
     return true;
 }

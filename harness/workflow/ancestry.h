@@ -1,4 +1,4 @@
-/* What a run file says of its commit. The tracker has no clone, so this is all that it will know. */
+/* What a run file says of its tree: see results/runfile/describe.h. */
 #pragma once
 
 #include "harness/workflow/worktree.h"

@@ -22,30 +22,28 @@ struct change {
     const char *group; /* shared by a project's changes of one kind and direction over one range */
     const char *project, *machine, *case_id;
     const char *metric, *unit; /* "status" and NULL for a failure or a vanished case */
-    bool higher_is_better;
-    enum change_kind kind;
-    bool worse;
-    double ratio, low, high; /* after over before, in the metric's own terms; the interval is a pair's */
+    double ratio, low, high;   /* after over before, in the metric's own terms; the interval is a pair's */
     double before, after;
-    bool paired;
-    bool provisional;          /* too few commits have followed to confirm it */
     const char *from, *commit; /* the last commit before it, and the first known to have it */
     size_t commits;            /* in that range; 0 if unknown */
-    bool blamed;               /* `commit` alone is known to have done it */
     const char *subject, *author, *branch, *repository;
     const char *run;              /* that shows it at `commit` */
     double time;                  /* when that run started, else the commit's time, else 0; seconds since 1970 */
     size_t order;                 /* of `commit` along its line: larger is newer */
-    bool recovered;               /* later changes have undone it */
-    const char *recovered_by;     /* the commit at which they had */
-    bool recovery;                /* it undoes an earlier change for the worse */
+    const char *recovered_by;     /* the commit by which it was undone */
     const char *status, *message; /* of a failure */
     const char *cause;            /* one line */
-    json_t *causes;               /* an array of {"kind", "text", ...} */
+    json_t *causes;               /* an array of {"kind", "text"} */
     json_t *diff;                 /* {"from", "disassembly", "files"}, only if the query asks */
     const char *common;           /* what the group's cases on this machine share: "only n >= 1024" */
-    const char *waiver; /* why its run says that it was intended */
+    const char *waiver;           /* why its run says that it was intended */
     const struct record *triage;  /* the latest */
+    enum change_kind kind;
+    bool higher_is_better, worse, paired;
+    bool provisional; /* too few commits have followed to confirm it */
+    bool blamed;      /* `commit` alone is known to have done it */
+    bool recovered;   /* later changes have undone it */
+    bool recovery;    /* it undoes an earlier change for the worse */
 };
 
 struct changes {
@@ -70,7 +68,8 @@ bool store_take_new_changes(struct store *store, struct arena *arena, struct cha
 bool store_analyse(struct store *store, struct error *err);
 
 const char *change_kind_name(enum change_kind kind);
-/* For the worse, not the machine's doing, not recovered, and neither waived nor triaged as expected or a false alarm. */
+/* For the worse, not the machine's doing, not recovered, and neither waived nor triaged as expected or a false alarm.
+ */
 bool change_is_open(const struct change *change);
 /* For ranking: the logarithm of the ratio, unsigned; infinite where there is no ratio. */
 double change_size(const struct change *change);

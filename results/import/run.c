@@ -17,7 +17,7 @@ static bool ask_git(struct import *import, struct run_commit *commit, const char
         known = arena_alloc(import->arena, 1, sizeof *known);
         map_put(import->arena, &import->commits, revision, known);
         if (root && git_resolve(import->arena, &id, root, revision, &unknown) &&
-            !commit_describe(import->arena, known, root, id, text_equal(revision, "HEAD"), import->err))
+            !commit_describe(import->arena, known, root, id, text_equal(revision, "HEAD"), NULL, import->err))
             return false;
     }
     if (known->id) *commit = *known;

@@ -3,9 +3,10 @@
 
 #include "results/runfile/run.h"
 
-/* Takes a full id. `is_head`: it is what the user has checked out, so its branch is known. */
+/* Takes a full id. `is_head`: it is what the user has checked out, so its branch is known.
+ * `trunk` is the tracked branch if the user named one. */
 bool commit_describe(struct arena *arena, struct run_commit *described, const char *root, const char *id, bool is_head,
-                     struct error *err);
+                     const char *trunk, struct error *err);
 
 /* The project's name where the user gives none. `root` is NULL outside a repository. */
 const char *describe_project(struct arena *arena, const char *root);

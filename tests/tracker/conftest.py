@@ -1,4 +1,5 @@
 import pytest
+from histories import Store
 from tracking import Collector
 
 
@@ -6,3 +7,8 @@ from tracking import Collector
 def collector(tmp_path):
     with Collector(tmp_path / "collected") as running:
         yield running
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "store")
