@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -42,7 +43,9 @@ bool json_parse_foreign(struct arena *arena, json_t **value, const char *data, s
     size_t copied = 0;
     bool quoted = false;
     for (size_t at = 0; at < length; at++) {
-        size_t word = quoted || !strchr("-iInN", data[at]) ? 0 : non_finite_length(data + at, length - at);
+        size_t word = quoted || !(data[at] == '-' || isalpha((unsigned char)data[at]))
+                          ? 0
+                          : non_finite_length(data + at, length - at);
         if (data[at] == '"') quoted = !quoted;
         if (quoted && data[at] == '\\') at++;
         if (!word) continue;

@@ -5,7 +5,7 @@
 #include <math.h>
 
 const struct detect_thresholds detect_defaults = {
-    .penalty = 2, .least_step = 0.005, .least_errors = 5, .separation = 1.5, .longest_blip = 20};
+    .penalty = 2, .least_step = 0.005, .least_errors = 6, .separation = 1.5, .longest_blip = 25};
 
 static double point_cost(struct level level, double point) {
     double scale = fmax(level.spread, LEAST_NOISE), distance = point - level.middle;

@@ -4,6 +4,8 @@
 
 enum { LONGEST_TAIL = 16, HISTORY = 100 };
 
+/* How far one point must lie from the level. Several need less, down to half of it. */
+static const double LEAST_DEVIATIONS = 5;
 /* How often a run of values like the tail may come by chance, going by how often the level has strayed as far. */
 static const double MOST_CHANCE = 0.001;
 
@@ -22,8 +24,7 @@ static bool tail_stands_out(const struct series *series, size_t at) {
     double distance = tail_distance(series, level), tail = (double)(series->count - at), strays = 0;
     /* The spread of a few points is itself uncertain. */
     double noise = level.spread * (1 + 10 / (double)at);
-    if (fabs(distance) < fmax(detect_defaults.least_step, detect_defaults.least_errors * noise / sqrt(fmin(tail, 4))))
-        return false;
+    if (fabs(distance) < fmax(detect_defaults.least_step, LEAST_DEVIATIONS * noise / sqrt(fmin(tail, 4)))) return false;
     for (size_t i = 0; i < at; i++) strays += (series->points[i] - level.middle) / distance > 0.75;
     return pow(strays / (double)at, tail) <= MOST_CHANCE;
 }
