@@ -13,6 +13,11 @@ static const char *plain_name(struct arena *arena, const char *name) {
     char *plain = arena_strdup(arena, name);
     for (char *c = plain; *c; c++)
         if (iscntrl((unsigned char)*c)) *c = ' ';
+    /* A no-break space, as pasted from a page, would start a second series that looks the same. */
+    for (char *c = plain; (c = strstr(c, "\xc2\xa0"));) {
+        *c++ = ' ';
+        memmove(c, c + 1, strlen(c));
+    }
     return text_trim(plain);
 }
 
@@ -130,8 +135,8 @@ double unit_seconds(const char *unit) {
         {"min minute minutes", 60},
     };
     unit += strspn(unit, " ");
-    size_t length = strcspn(unit, " /");
-    const char *per = unit + length + strspn(unit + length, " /");
+    size_t length = strcspn(unit, " /.");
+    const char *per = unit + length + strspn(unit + length, " /.");
     if (*per && !is_one_of(per, strcspn(per, " \t"), "iter iteration op call run")) return 0;
     for (size_t i = 0; i < ARRAY_LEN(units); i++)
         if (is_one_of(unit, length, units[i].spellings)) return units[i].seconds;

@@ -94,7 +94,7 @@ FORMATS = {
     ),
     "custom": (
         [
-            bench("a", 2, "µs"),
+            bench("a", 2, "µs."),
             bench("a", "4000", "ns/op"),
             bench("a", 2, "KiB"),
             bench("b", 3, "MB/ms"),
@@ -109,7 +109,7 @@ FORMATS = {
         {
             "results": [
                 {
-                    "command": "make\nall",
+                    "command": "make\nall\u00a0tests",
                     "mean": 4,
                     "times": [1, 2, 9],
                     "user": 1,
@@ -122,7 +122,7 @@ FORMATS = {
             ]
         },
         {
-            "make all": {"time": (2, "s", "lower", 3), "cpu_time": (1.5, "s", "lower", 1)},
+            "make all tests": {"time": (2, "s", "lower", 3), "cpu_time": (1.5, "s", "lower", 1)},
             "flaky": "failed: exit status 3",
             "killed": "failed: ended by a signal",
             "summary": {"time": (4, "s", "lower", 1)},
