@@ -37,9 +37,8 @@ def report_simulated(program: Path, shared: Path) -> None:
         series = parse_lines(subprocess.check_output([sys.executable, shared / MAKER, str(seed)], text=True))
         scores.append(score(series, detect(program, series)))
     strict = [one.strict_f1 for one in scores]
-    print(
-        f"Simulated histories, seeds {SEEDS[0]} to {SEEDS[-1]}: mean strict F1 {fmean(strict):.4f}, least {min(strict):.4f}"
-    )
+    print(f"Simulated histories, seeds {SEEDS[0]} to {SEEDS[-1]}: mean strict F1 {fmean(strict):.4f}")
+    print(f"  {min(strict):.4f} on the worst seed")
     print(f"  {sum(one.false_alarms for one in scores)} false alarms in {sum(one.points for one in scores):,} points")
     print(
         f"  {sum(one.majority_found for one in scores)} of {sum(one.majority_changes for one in scores)} changes found"

@@ -1,4 +1,4 @@
-"""Leave-one-out cross-validation of the thresholds. The program has no options for them, so its code is called directly."""
+"""Leave-one-out cross-validation of the thresholds. They are no options, so the C code is called directly."""
 
 import ctypes
 import itertools

@@ -164,7 +164,8 @@ def test_a_format_is_read_once_however_it_is_saved(tmp_path, name):
 
 def test_csv_after_a_spreadsheet_or_among_printed_lines(tmp_path):
     semicolons = (
-        "2026-01-31T12:00:00Z;;\nName;Iterations; Real Time ;CPU_TIME;time_unit;label;error_occurred;error_message;FLOPS;\n"
+        "2026-01-31T12:00:00Z;;\n"
+        "Name;Iterations; Real Time ;CPU_TIME;time_unit;label;error_occurred;error_message;FLOPS;\n"
         "tile<float,32>;10;1,5;1,25;us;;;;2,00E+09;\n;;;\ntile<float,32>; 10; 2,5;1,75;us;;;;4,00E+09;\n"
         'wrong;;;;;;TRUE;"differs\ntwice"\nno_amx;;;;;;FALSE;needs AMX'
     )
