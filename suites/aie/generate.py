@@ -21,7 +21,9 @@ def build(name: str, npu: str, trace_bytes: int, out: Path, work: Path) -> None:
 
     source, code = kernels.SOURCES[name], work / "kernel.o"
     module = (designs.matmul if name == "matmul" else designs.scale)(npu, trace_bytes, source.bits)
-    compile_cxx_core_function(str(SUITE / source.file), ARCHITECTURES[npu], str(code), compile_args=kernels.flags(source, npu))
+    compile_cxx_core_function(
+        str(SUITE / source.file), ARCHITECTURES[npu], str(code), compile_args=kernels.flags(source, npu)
+    )
     compile_mlir_module(module, insts_path=out / "insts.bin", xclbin_path=out / "final.xclbin", work_dir=work)
     objdump = Path(config.peano_install_dir()) / "bin/llvm-objdump"
     (out / "listing.txt").write_bytes(subprocess.check_output([objdump, "-dz", code.name]))

@@ -47,5 +47,7 @@ def xclbin(kernel="MLIR_AIE", arguments=NPU_ARGUMENTS):
     for kind, body in sections.items():
         table += struct.pack("<I20xQQ", kind, start + len(bodies), len(body))
         bodies += body + bytes(-len(body) % 8)
-    header = struct.pack("<8si292xQ18xBB84x16s16xI4x", b"xclbin2", -1, start + len(bodies), 2, 1, b"u" * 16, len(sections))
+    header = struct.pack(
+        "<8si292xQ18xBB84x16s16xI4x", b"xclbin2", -1, start + len(bodies), 2, 1, b"u" * 16, len(sections)
+    )
     return header + table + bodies

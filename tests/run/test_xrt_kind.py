@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 from designs import fake_xrt, noop_xrt, xclbin
-from docs import write_example
 from running import ROOT, Bench, Repository, assert_ended, assert_ok, buffer, scalar, suite_text, write
 from tracing import as_binary, as_text, frame, instructions, invocations, span, words
+
+from docs import write_example
 
 N = 64
 X, Y = buffer("x", "int32", [N]), buffer("y", "int32", [N], role="out")
@@ -140,7 +141,10 @@ TRACES = {
     "guide": ({"trace": TRACE}, {**TRACED, "work": WORK, "listing": ROOT / "examples/aie/scale.lst"}),
     "next": ({"trace": TRACE, "trace_argument": 6}, {**TRACED, "work": {**WORK, "macs": 1e6}}),
     "after": ({"trace": TRACE, "trace_argument": 5, "trace_offset": N}, {"trace": {"bytes": 256, "after": "y"}}),
-    "named": ({"trace": TRACE}, {"trace": {"bytes": 256, "argument": 7, "events": ["", "event1", "event0"]}, "instructions": "untraced.bin"}),
+    "named": (
+        {"trace": TRACE},
+        {"trace": {"bytes": 256, "argument": 7, "events": ["", "event1", "event0"]}, "instructions": "untraced.bin"},
+    ),
     "two_cores": ({"trace": trace_of(9, 9, row=3) + TRACE}, {**TRACED, "instructions": "untraced.bin"}),
     "full": ({"trace": trace_of(*[72] * 80)}, TRACED),
 }
@@ -166,7 +170,11 @@ def test_cycles_decide_between_commits_with_one_context_at_a_time(lab):
     repository.commit({"k.xclbin": lab.design(trace_of(*[101] * 4))})
     for words_ in (suite,), ("compare", suite, "--base", first):
         comparison = lab.measure(*words_)["k"]["comparison"]
-        assert (comparison["metric"], comparison["verdict"], comparison["base"]["commit"]) == ("cycles", "slower", first)
+        assert (comparison["metric"], comparison["verdict"], comparison["base"]["commit"]) == (
+            "cycles",
+            "slower",
+            first,
+        )
         assert comparison["ratio"] == pytest.approx(1.01)
 
 
@@ -186,18 +194,25 @@ def test_a_run_waits_for_the_devices_lock(lab):
 @pytest.mark.skipif(Path("/dev/accel").exists(), reason="made-up designs must not reach a real device")
 def test_the_real_xrt_runs_each_example_as_emulated(bench):
     built = {"final.xclbin": xclbin(), "insts.bin": FILES["insts.bin"]}
-    documented = write(write_example("xrt.md", bench.folder / "doc"), {f"build/{name}": data for name, data in built.items()})
+    documented = write(
+        write_example("xrt.md", bench.folder / "doc"), {f"build/{name}": data for name, data in built.items()}
+    )
     bench.run("new", "xrt", "started")
     bundled = shutil.copytree(ROOT / "suites/aie", bench.folder / "aie")
     without = bench.measure("started", documented, bundled)
     assert_ended(without["scale"], "skipped", "no design yet")
     assert_ended(without["vector_scalar_mul"], "skipped", "XRT cannot open device 0")
-    assert len(without) == 7 and all("mlir-aie is not installed" in case["message"] for case in list(without.values())[2:])
+    assert len(without) == 7 and all(
+        "mlir-aie is not installed" in case["message"] for case in list(without.values())[2:]
+    )
 
     bench.env.update(noop_xrt(bench.folder / "xrt"))
     write(bench.folder / "started", built)
     stand_in = "import shutil, sys\nshutil.copytree('built', sys.argv[-1], dirs_exist_ok=True)\n"
-    write(write(bundled, {"generate.py": stand_in}) / "built", {**built, "listing.txt": (ROOT / "examples/aie/scale.lst").read_text()})
+    write(
+        write(bundled, {"generate.py": stand_in}) / "built",
+        {**built, "listing.txt": (ROOT / "examples/aie/scale.lst").read_text()},
+    )
     card = {"vscale.xclbin": xclbin("vscale", [("int*", 8), ("int", 4), ("int*", 8)]), "junk.xclbin": "junk" * 200}
     kernels = [
         {"name": "vscale", **BY_VALUE},

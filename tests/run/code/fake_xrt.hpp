@@ -51,19 +51,29 @@ enum class device { name, bdf, platform, host };
 struct xclbin {
     struct kernel {
         size_t index;
-        std::string get_name() const { return word(index ? "kernel2" : "kernel"); }
-        size_t get_num_args() const { return number("arguments"); }
+        std::string get_name() const {
+            return word(index ? "kernel2" : "kernel");
+        }
+        size_t get_num_args() const {
+            return number("arguments");
+        }
     };
     struct kernels {
-        size_t size() const { return word("kernel2").empty() ? 1 : 2; }
-        kernel at(size_t index) const { return {index}; }
+        size_t size() const {
+            return word("kernel2").empty() ? 1 : 2;
+        }
+        kernel at(size_t index) const {
+            return {index};
+        }
     };
     xclbin() = default;
     explicit xclbin(const std::string &path) {
         read_into(design + 1, sizeof design - 2, path);
         require(!word("kernel").empty(), "Invalid xclbin");
     }
-    kernels get_kernels() const { return {}; }
+    kernels get_kernels() const {
+        return {};
+    }
 };
 
 struct elf {
@@ -72,19 +82,28 @@ struct elf {
 };
 
 struct module {
-    explicit module(const elf &) { require(word("flow") == "module", "no ELF file is wanted"); }
+    explicit module(const elf &) {
+        require(word("flow") == "module", "no ELF file is wanted");
+    }
 };
 
 struct device {
     device() = default;
-    explicit device(unsigned index) { require(index == 0, "No such device with that index"); }
-    explicit device(const std::string &bdf) { require(bdf == get_info<info::device::bdf>(), "No such device"); }
+    explicit device(unsigned index) {
+        require(index == 0, "No such device with that index");
+    }
+    explicit device(const std::string &bdf) {
+        require(bdf == get_info<info::device::bdf>(), "No such device");
+    }
     template <info::device what> std::string get_info() const {
-        const char *answers[] = {"NPU Phoenix", "0000:ff:00.1", R"({"platforms": [{"status": {"power_mode": "Turbo"}}]})",
+        const char *answers[] = {"NPU Phoenix", "0000:ff:00.1",
+                                 R"({"platforms": [{"status": {"power_mode": "Turbo"}}]})",
                                  R"({"version": "2.21.7", "drivers": [{"name": "amdxdna", "version": "2.21.0"}]})"};
         return answers[static_cast<int>(what)];
     }
-    uuid register_xclbin(const xclbin &) { return {}; }
+    uuid register_xclbin(const xclbin &) {
+        return {};
+    }
     uuid load_xclbin(const xclbin &) {
         require(word("flow") == "classic", "load_axlf: Operation not supported");
         return {};
@@ -95,16 +114,23 @@ struct device {
 struct hw_context {
     hw_context() = default;
     hw_context(const device &, const uuid &) {
-        require(flock(open(word("device").c_str(), O_RDWR | O_CREAT, 0600), LOCK_EX | LOCK_NB) == 0, "the device is busy");
+        require(flock(open(word("device").c_str(), O_RDWR | O_CREAT, 0600), LOCK_EX | LOCK_NB) == 0,
+                "the device is busy");
     }
-    hw_context(const device &, const elf &file) { read_into(design + 1, sizeof design - 2, file.path); }
+    hw_context(const device &, const elf &file) {
+        read_into(design + 1, sizeof design - 2, file.path);
+    }
 };
 
 struct kernel {
     kernel() = default;
-    kernel(const hw_context &, const std::string &name) { require(name == word("kernel"), "No such kernel"); }
+    kernel(const hw_context &, const std::string &name) {
+        require(name == word("kernel"), "No such kernel");
+    }
     kernel(const device &, const uuid &, const std::string &name) : kernel(hw_context(), name) {}
-    int group_id(int argument) const { return 100 + argument; }
+    int group_id(int argument) const {
+        return 100 + argument;
+    }
 };
 
 /* The host's memory and the device's are apart. */
@@ -120,7 +146,9 @@ struct bo {
         memset(host, 0x55, size);
         memset(memory, 0x55, size);
     }
-    void *map() { return host; }
+    void *map() {
+        return host;
+    }
     void sync(xclBOSyncDirection direction, size_t size, size_t) {
         usleep(number("sync_us"));
         direction == XCL_BO_SYNC_BO_TO_DEVICE ? memcpy(memory, host, size) : memcpy(host, memory, size);
@@ -143,7 +171,9 @@ struct run {
     int launches = 0;
     run() = default;
     explicit run(const kernel &) {}
-    void set_arg(int index, const void *value, size_t bytes) { memcpy(&scalars[index], value, bytes); }
+    void set_arg(int index, const void *value, size_t bytes) {
+        memcpy(&scalars[index], value, bytes);
+    }
     void set_arg(int index, const bo &buffer) {
         std::string flow = word("flow");
         bo::flags wanted = flow == "classic" ? bo::flags::normal
@@ -164,7 +194,8 @@ struct run {
         std::string flow = word("flow");
         int first = flow == "npu" || flow == "module" ? 3 : 0;
         require(!first || scalars[0] == 3, "wrong opcode");
-        require(flow != "npu" || (scalars[2] * 4 == buffers[1].bytes && *buffers[1].memory == 0x06030100), "wrong instructions");
+        require(flow != "npu" || (scalars[2] * 4 == buffers[1].bytes && *buffers[1].memory == 0x06030100),
+                "wrong instructions");
         const bo &factor = buffers[first + 1];
         int32_t by = factor.memory ? *factor.memory : static_cast<int32_t>(scalars[first + 1]);
         int error = ++launches > number("good_launches") ? number("error") : 0;

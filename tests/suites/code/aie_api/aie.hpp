@@ -17,7 +17,9 @@ template <typename T, unsigned N> struct vector {
     template <typename U> vector(const vector<U, N> &other) {
         for (unsigned i = 0; i < N; i++) lanes[i] = static_cast<T>(other.lanes[i]);
     }
-    template <typename U> vector<U, N> to_vector(int = 0) const { return *this; }
+    template <typename U> vector<U, N> to_vector(int = 0) const {
+        return *this;
+    }
 };
 
 template <typename T, unsigned N> using accum = vector<T, N>;
