@@ -45,12 +45,12 @@ static bool read_device(struct arena *arena, struct device *device, const struct
 }
 
 static const char *stem(struct arena *arena, const char *path) {
-    const char *name = path_name(path);
-    return arena_strndup(arena, name, strlen(name) - (text_ends(name, ".toml") ? strlen(".toml") : 0));
+    const char *name = path_name(path), *dot = strrchr(name, '.');
+    return arena_strndup(arena, name, dot ? (size_t)(dot - name) : strlen(name));
 }
 
 bool device_is_file(const char *name) {
-    return strchr(name, '/') || text_ends(name, ".toml");
+    return strpbrk(name, "/.") != NULL;
 }
 
 bool device_load(struct arena *arena, struct device *device, const char *name, struct error *err) {

@@ -14,6 +14,8 @@ struct reader {
     struct map by_pid;
     struct aie_stream *streams[AIE_STREAM_LIMIT];
     size_t count;
+    size_t events;
+    const char *origin;
     struct map names; /* as written -> as we spell it */
 };
 
@@ -104,22 +106,58 @@ static bool read_event(struct reader *reader, const json_t *event, struct error 
     return !text_equal(name, "thread_name") || find_track(reader, &track, stream, event, label, err);
 }
 
-bool aie_perfetto_parse(struct arena *arena, struct aie_trace *trace, const char *data, size_t length,
-                        const char *origin, struct error *err) {
+static bool take_event(struct reader *reader, const json_t *event, struct error *err) {
+    reader->events++;
+    return read_event(reader, event, err) ||
+           fail(err, ERR_INPUT, "%s: event %zu: %s", reader->origin, reader->events, err->cause);
+}
+
+static bool fail_at(const struct reader *reader, const char *data, const char *at, const char *cause,
+                    struct error *err) {
+    size_t line = 1;
+    for (; data < at; data++) line += *data == '\n';
+    return fail(err, ERR_INPUT, "%s:%zu: %s", reader->origin, line, cause);
+}
+
+/* mlir-aie's form, one event at a time: as a tree, a trace takes more than ten times its size. */
+static bool read_list(struct reader *reader, const char *data, const char *end, struct error *err) {
+    const char *at = aie_text_start(data);
+    if (*aie_text_start(at + 1) == ']') return true;
+    do {
+        json_error_t problem;
+        at++;
+        json_t *event = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
+        at += problem.position;
+        bool ok = event ? take_event(reader, event, err) : fail_at(reader, data, at, problem.text, err);
+        json_decref(event);
+        if (!ok) return false;
+        at = aie_text_start(at);
+    } while (*at == ',');
+    return (*at == ']' && !*aie_text_start(at + 1)) ||
+           fail_at(reader, data, at, "a comma is due here, or the ] that ends the file", err);
+}
+
+static bool read_object(struct reader *reader, const char *data, size_t length, struct error *err) {
     struct arena scratch = {0};
-    struct reader *reader = arena_alloc(arena, 1, sizeof *reader);
     json_t *root = NULL;
-    *trace = (struct aie_trace){0};
-    reader->arena = arena;
-    bool ok = json_parse_foreign(&scratch, &root, data, length, origin, err);
-    const json_t *events = json_is_object(root) ? json_object_get(root, "traceEvents") : root;
-    ok = ok && (json_array_size(events) || fail(err, ERR_INPUT, "%s holds no list of trace events", origin));
-    for (size_t i = 0; ok && i < json_array_size(events); i++)
-        ok = read_event(reader, json_array_get(events, i), err) ||
-             fail(err, ERR_INPUT, "%s: event %zu: %s", origin, i + 1, err->cause);
-    for (size_t i = 0; i < reader->count; i++) *ARENA_PUSH(arena, trace->streams, trace->count) = *reader->streams[i];
+    bool ok = json_parse_foreign(&scratch, &root, data, length, reader->origin, err);
+    const json_t *events = json_object_get(root, "traceEvents");
+    for (size_t i = 0; ok && i < json_array_size(events); i++) ok = take_event(reader, json_array_get(events, i), err);
     arena_free(&scratch);
     return ok;
+}
+
+bool aie_perfetto_parse(struct arena *arena, struct aie_trace *trace, const char *data, size_t length,
+                        const char *origin, struct error *err) {
+    struct reader *reader = arena_alloc(arena, 1, sizeof *reader);
+    *trace = (struct aie_trace){0};
+    reader->arena = arena;
+    reader->origin = origin;
+    if (*aie_text_start(data) == '[' ? !read_list(reader, data, data + length, err)
+                                     : !read_object(reader, data, length, err))
+        return false;
+    for (size_t i = 0; i < reader->count; i++) *ARENA_PUSH(arena, trace->streams, trace->count) = *reader->streams[i];
+    return reader->events || fail(err, ERR_INPUT, "%s holds no list of trace events", origin);
 }
 
 static const char *quoted(struct arena *arena, const char *text) {

@@ -124,6 +124,7 @@ def test_files_as_users_save_them_read_alike(bench):
     clean = read(bench, text, *names)
     assert read(bench, "\ufeff\n" + "".join(f" 0x{word.upper()} \r\n\r\n" for word in text.split()), *names) == clean
     exported = json.loads(bench.run("trace", "t.txt", *names, "--perfetto", "-").stdout)
+    assert read(bench, "\ufeff" + json.dumps(exported, indent=1).replace("\n", "\r\n"), *names) == clean
     old = json.dumps({"traceEvents": exported}, indent=1).replace("INSTR_EVENT_", "Event").replace("\n", "\r\n")
     assert read(bench, "\ufeff" + old) == clean
 
@@ -191,12 +192,13 @@ EDGE = {"name": "Event0", "ph": "B", "pid": 0, "tid": 0}
         (GOOD, MATMUL, "needs 4096 cycles for the declared work"),
         (GOOD, ("--device", "npu9"), 'unknown device "npu9"'),
         (GOOD, ("--perfetto", "-", "--json", "-"), "only one file"),
-        ('[{"name": ', (), "t.txt:1"),
+        ('[\n{"name": ', (), "t.txt:2"),
+        (json.dumps([{**EDGE, "ts": 5}], indent=1)[:-1], (), "t.txt:9: a comma is due"),
         (json.dumps([{**EDGE, "ts": 1.5}]), (), 'event 1: "ts" must be a whole number'),
         (json.dumps([{**EDGE, "ts": 5}, {**EDGE, "ts": 4}]), (), "event 2: INSTR_EVENT_0 goes back in time"),
         ("a.o:\tfile format elf64-x86-64\n", (), "not a listing of AI Engine code"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_bad_input_is_refused_with_its_cause(bench, content, options, message):
     write(bench.folder, {"t.txt": content})

@@ -109,18 +109,23 @@ static bool choose_kernel(struct arena *arena, struct design *design, const stru
     return fail_hint(err, "set symbol to one of: %s", strings_join(arena, names, ", "));
 }
 
+static bool copy_instructions(const struct xrt_adapter *xrt, const struct words *words) {
+    size_t bytes = words->count * sizeof *words->items;
+    void *host = NULL;
+    if (!xrt->set_buffer(INSTRUCTIONS, bytes, true, &host)) return false;
+    memcpy(host, words->items, bytes);
+    return xrt->sync(INSTRUCTIONS, true);
+}
+
 /* With an ELF file XRT supplies the instructions itself, and takes zeros in their place. */
 static bool set_instructions(const struct design *design, const struct words *words, struct error *err) {
     const struct xrt_adapter *xrt = design->xrt;
-    size_t bytes = words->count * sizeof *words->items;
     uint32_t count = (uint32_t)words->count;
-    void *host = NULL;
-    bool ok = xrt->set_scalar(OPCODE, &RUN_INSTRUCTIONS, sizeof RUN_INSTRUCTIONS) &&
-              xrt->set_scalar(INSTRUCTION_COUNT, &count, sizeof count) &&
-              (count ? xrt->set_buffer(INSTRUCTIONS, bytes, true, &host)
-                     : xrt->set_scalar(INSTRUCTIONS, &(uint64_t){0}, sizeof(uint64_t)));
-    if (ok && host) memcpy(host, words->items, bytes);
-    return (ok && (!host || xrt->sync(INSTRUCTIONS, true))) || design_fail(design, "pass the instructions", err);
+    return (xrt->set_scalar(OPCODE, &RUN_INSTRUCTIONS, sizeof RUN_INSTRUCTIONS) &&
+            (words->items ? copy_instructions(xrt, words)
+                          : xrt->set_scalar(INSTRUCTIONS, &(uint64_t){0}, sizeof(uint64_t))) &&
+            xrt->set_scalar(INSTRUCTION_COUNT, &count, sizeof count)) ||
+           design_fail(design, "pass the instructions", err);
 }
 
 bool design_load(struct arena *arena, struct design *design, const struct job *job, struct error *err) {
