@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from itertools import chain, zip_longest
 
 import pytest
@@ -53,6 +54,17 @@ def test_real_traces_agree_with_mlir_aie_edge_for_edge(bench, name, length):
         return sorted((e["pid"], e["tid"], e["ts"], e["ph"]) for e in json.loads(path.read_text()) if "ts" in e)
 
     assert edges(bench.folder / "out.json") == edges(PUBLIC / f"{name}.json")
+
+
+def test_the_manuals_commands_print_what_it_shows(bench):
+    (bench.folder / "examples").symlink_to(EXAMPLES.parent)
+    examples = re.findall(
+        r"```sh\nbench-run (.*?)```\n\n```text\n(.*?)```", (ROOT / "docs/aie.md").read_text(), re.DOTALL
+    )
+    assert len(examples) == 2
+    for command, shown in examples:
+        printed = bench.run(*command.replace("\\\n", "").split()).stdout
+        assert set(shown.splitlines()) - {"  ..."} <= set(printed.splitlines())
 
 
 def test_the_guides_table_is_printed_and_the_run_stored(bench, repository):
