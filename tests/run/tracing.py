@@ -22,8 +22,8 @@ def repeat(count):
     return (0b110110 << 10 | count).to_bytes(2, "big")
 
 
-def span(slot, cycles, delta=0):
-    return frame([slot], delta) + repeat(cycles - 1)
+def span(slot, cycles):
+    return frame([slot]) + repeat(cycles - 1)
 
 
 def invocations(*cycles, begin=0, end=1):
