@@ -30,7 +30,7 @@ else()
 endif()
 
 add_library(harness STATIC)
-add_folders(harness kinds kinds/* suite build measure aie roof)
+add_folders(harness kinds kinds/* suite build measure tensor aie roof)
 embed_files(harness python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
 target_link_libraries(harness PUBLIC base runfile targets jobs)
 file(GLOB kind_scripts CONFIGURE_DEPENDS kinds/*/*.cmake)

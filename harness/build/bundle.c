@@ -145,7 +145,7 @@ struct bundle bundle_open(struct arena *arena, const char *folder, json_t *facts
     struct strings runtime = json_read_strings(arena, json_object_get(facts, "runtime"));
     json_t *hash = NULL;
     program.library =
-        json_is_true(json_object_get(facts, "has_library")) ? path_join(arena, folder, KERNEL_NAME) : NULL;
+        json_is_false(json_object_get(facts, "has_library")) ? NULL : path_join(arena, folder, KERNEL_NAME);
     program.libraries = file_is_folder(libraries) ? libraries : NULL;
     program.settings = json_read_strings(arena, json_object_get(facts, "settings"));
     program.runtime = (struct strings){0};

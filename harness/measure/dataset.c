@@ -1,5 +1,6 @@
 #include "harness/measure/dataset.h"
 
+#include "base/hash.h"
 #include "base/random.h"
 #include "harness/measure/array_file.h"
 
@@ -36,15 +37,28 @@ static void fill_floats(void *data, const struct arg *arg, struct random random)
     }
 }
 
-static bool fill(struct arena *arena, struct buffer *buffer, struct error *err) {
-    const struct arg *arg = buffer->arg;
-    if (arg->fill == FILL_FILE) return array_file_read(arena, &buffer->initial, arg, arg->file, err);
-    buffer->initial = arena_alloc(arena, arg->count, arg->type->size);
-    if (arg->fill == FILL_RANDOM)
-        (dtype_is_integer(arg->type) ? fill_integers : fill_floats)(buffer->initial, arg, random_from_text(arg->name));
-    for (size_t i = 0; arg->fill != FILL_RANDOM && i < arg->count; i++)
-        dtype_store(arg->type, buffer->initial, i, arg->fill == FILL_INDEX ? (long double)i : arg->value);
+static void *copy_of(struct arena *arena, const void *elements, const struct arg *arg) {
+    return memcpy(arena_alloc(arena, arg->count, arg->type->size), elements, arg_bytes(arg));
+}
+
+bool dataset_fill_arg(struct arena *arena, void **elements, const struct arg *arg, struct error *err) {
+    if (arg->fill == FILL_FILE && !arg->given) return array_file_read(arena, elements, arg, arg->file, err);
+    *elements = arg->given ? copy_of(arena, arg->given, arg) : arena_alloc(arena, arg->count, arg->type->size);
+    if (arg->given) return true;
+    if (arg->fill == FILL_RANDOM && arg->role != ROLE_SCALAR) {
+        (dtype_is_integer(arg->type) ? fill_integers : fill_floats)(*elements, arg, random_from_text(arg->name));
+        return true;
+    }
+    for (size_t i = 0; i < arg->count; i++)
+        dtype_store(arg->type, *elements, i, arg->fill == FILL_INDEX ? (long double)i : arg->value);
     return true;
+}
+
+const char *dataset_describe_arg(struct arena *arena, const struct arg *arg) {
+    struct digest shape = hash_bytes(arg->shape, arg->rank * sizeof *arg->shape);
+    struct digest given = arg->given ? hash_bytes(arg->given, arg_bytes(arg)) : (struct digest){""};
+    return arena_printf(arena, "%s %s %d %s %d %La %La %La %s", arg->name, arg->type->name, arg->role, shape.hex,
+                        arg->fill, arg->value, arg->low, arg->high, given.hex);
 }
 
 bool dataset_fill(struct arena *arena, struct dataset *data, const struct function *function, struct error *err) {
@@ -56,17 +70,21 @@ bool dataset_fill(struct arena *arena, struct dataset *data, const struct functi
         struct buffer *buffer = &data->buffers[data->count++];
         buffer->arg = arg;
         if (arg->role == ROLE_INOUT) in_place += arg_bytes(arg);
-        if ((arg->role == ROLE_IN || arg->role == ROLE_INOUT) && !fill(arena, buffer, err)) return false;
+        if ((arg->role == ROLE_IN || arg->role == ROLE_INOUT) && !dataset_fill_arg(arena, &buffer->initial, arg, err))
+            return false;
     }
     while (in_place && data->copies < MOST_COPIES && (data->copies + 1) * in_place <= BYTES_FOR_COPIES) data->copies++;
     return true;
 }
 
 bool dataset_read_expected(struct dataset *data, struct error *err) {
-    for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++)
-        if (buffer->arg->expected_file &&
-            !array_file_read(data->arena, &buffer->expected, buffer->arg, buffer->arg->expected_file, err))
+    for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
+        const struct arg *arg = buffer->arg;
+        if (arg->expected) buffer->expected = copy_of(data->arena, arg->expected, arg);
+        if (!arg->expected && arg->expected_file &&
+            !array_file_read(data->arena, &buffer->expected, arg, arg->expected_file, err))
             return false;
+    }
     return true;
 }
 

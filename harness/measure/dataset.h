@@ -24,6 +24,9 @@ struct dataset {
 size_t dataset_bytes(const struct function *function);
 /* Fills the inputs. File names in the function must be resolved. A bad file is ERR_FAILED. */
 bool dataset_fill(struct arena *arena, struct dataset *data, const struct function *function, struct error *err);
-/* Reads each output's expected_file. */
+bool dataset_fill_arg(struct arena *arena, void **elements, const struct arg *arg, struct error *err);
+/* Text that is equal for two arguments if they are, apart from the content of their files. */
+const char *dataset_describe_arg(struct arena *arena, const struct arg *arg);
+/* Gets what is expected of each output from its example or its file. */
 bool dataset_read_expected(struct dataset *data, struct error *err);
 const struct buffer *dataset_find(const struct dataset *data, const char *name);

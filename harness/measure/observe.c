@@ -15,6 +15,7 @@ static bool observe_runtimes(struct arena *arena, struct case_result *result, st
         if (runtime->threads > wanted)
             return fail(err, ERR_FAILED, "%s", text), fail_hint(err, "leave the count to the threads parameter");
         if (runtime->threads < wanted) strings_push(arena, &result->notes, text);
+        if (*runtime->schedule) json_set_text(result->placement, "omp_schedule", runtime->schedule);
         json_object_set_new(runtimes, runtime->name, json_integer(runtime->threads));
     }
     if (reply->count) json_object_set(result->placement, "runtimes", runtimes);

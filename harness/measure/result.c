@@ -31,6 +31,7 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     }
     if (result->status != CASE_OK) return;
     result->checked |= subject->bench->check.kind != CHECK_NONE && !subject->function.kind->on_device;
+    result->examples = subject->examples;
     add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);
     add_rate(arena, result, "bandwidth", "GB/s", subject->bench->bytes);
     double code_size = json_number_value(json_object_get(subject->bundle.facts, "code_size"));

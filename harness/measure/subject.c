@@ -2,6 +2,8 @@
 
 #include "harness/kinds/kind.h"
 #include "harness/measure/verify.h"
+#include "harness/suite/examples.h"
+#include "harness/tensor/problem.h"
 
 #include <math.h>
 
@@ -64,14 +66,26 @@ static bool probe_libraries(void *context, const struct program *program, struct
     return ok;
 }
 
-static bool resolve_files(const struct builder *builder, struct function *function, struct error *err) {
+static bool expect_expression(const struct builder *builder, struct function *function, const struct problem *problem,
+                              struct error *err) {
+    struct solution solution;
+    if (!problem_solve(builder, &solution, problem, function->args, err)) return fail_context(err, "the check");
+    function->args[problem->operands[0].arg].expected_file = solution.args[0].expected_file;
+    return true;
+}
+
+static bool resolve_files(const struct builder *builder, struct function *function, const struct check *check,
+                          struct error *err) {
     size_t size = function->arg_count * sizeof *function->args;
     function->args = memcpy(arena_alloc(builder->arena, 1, size + 1), function->args, size);
     if (function->kind->provide && !function->kind->provide(builder, function, err)) return false;
-    for (struct arg *arg = function->args; arg < function->args + function->arg_count; arg++)
+    if (check->kind == CHECK_EXPRESSION && !expect_expression(builder, function, check->problem, err)) return false;
+    for (struct arg *arg = function->args; arg < function->args + function->arg_count; arg++) {
+        if (check->kind == CHECK_NONE) arg->expected_file = NULL;
         if ((arg->file && !bundle_keep_file(builder, &arg->file, err)) ||
             (arg->expected_file && !bundle_keep_file(builder, &arg->expected_file, err)))
             return false;
+    }
     return true;
 }
 
@@ -106,10 +120,8 @@ static void identify(struct arena *arena, struct subject *subject, struct lab *l
     for (const struct arg *arg = subject->function.args; arg < subject->function.args + subject->function.arg_count;
          arg++) {
         struct fingerprint file = fingerprint_take(&lab->cache.fingerprints, arg->file ? arg->file : "");
-        struct digest shape = hash_bytes(arg->shape, arg->rank * sizeof *arg->shape);
-        strings_push(arena, &parts,
-                     arena_printf(arena, "%s %s %d %s %d %La %La %La %s", arg->name, arg->type->name, arg->role,
-                                  shape.hex, arg->fill, arg->value, arg->low, arg->high, file.digest.hex));
+        strings_extend(arena, &parts,
+                       STRINGS(arena, dataset_describe_arg(arena, arg), arena_strdup(arena, file.digest.hex)));
     }
     /* The suite's folder differs from one checkout to the next. */
     for (size_t i = 0; i < bench->function.settings.count; i++)
@@ -122,24 +134,69 @@ static void identify(struct arena *arena, struct subject *subject, struct lab *l
     subject->identity = hash_strings(parts);
 }
 
-bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
-                   const struct bench_case *bench, struct error *err) {
+static bool build_case(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
+                       const struct bench_case *bench, struct error *err) {
     struct builder builder = {arena, &lab->cache, origin, bench->suite, &bench->function, {0}};
     struct probe probe = {arena, subject, lab, false};
     struct build build;
     *subject = (struct subject){.bench = bench, .function = bench->function};
     if (bench->problem) *err = *bench->problem;
     if (bench->problem || !placement_choose(arena, &subject->placement, &lab->topology, bench->threads, err) ||
-        !check_memory(&bench->function, &lab->topology, err) || !build_function(&builder, &build, err))
+        (!bench->function.kind->provide && !check_memory(&bench->function, &lab->topology, err)) ||
+        !build_function(&builder, &build, err))
         return false;
     subject->builder = builder;
     subject->build_seconds = build.seconds;
     subject->toolchain = build.toolchain;
-    if (!resolve_files(&builder, &subject->function, err) || !check_memory(&subject->function, &lab->topology, err) ||
+    if (!resolve_files(&builder, &subject->function, &bench->check, err) ||
+        !check_memory(&subject->function, &lab->topology, err) ||
         !bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err))
         return false;
     identify(arena, subject, lab, origin);
     return bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err);
+}
+
+static bool reproduce(const struct subject *subject, struct lab *lab, const struct bench_case *example,
+                      struct error *err) {
+    struct arena scratch = {0};
+    struct subject moved;
+    struct dataset data;
+    struct pages pages = {0};
+    bool ok = build_case(&scratch, &moved, lab, subject->builder.origin, example, err) &&
+              subject_load_data(&scratch, &data, &moved, lab, err);
+    struct side *side = subject_side(&scratch, &moved, lab, &data);
+    ok = ok && call_once(side, &pages, err);
+    side_stop(side);
+    pages_close(&pages);
+    arena_free(&scratch);
+    return ok;
+}
+
+/* A case that is at the very sizes of an example is timed on that example. */
+static bool check_examples(struct arena *arena, struct subject *subject, struct lab *lab, struct error *err) {
+    const struct bench_case *bench = subject->bench;
+    const struct subject built = *subject;
+    const char *path = bench->examples.file;
+    struct bench_case *examples = NULL, *alike = NULL;
+    size_t *numbers = NULL, count = 0;
+    if (!bundle_keep_file(&subject->builder, &path, err) ||
+        !examples_load(arena, &examples, &numbers, &count, bench, path, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!reproduce(subject, lab, &examples[i], err))
+            return fail_context(err, "%s, sample %zu", path_name(path), numbers[i]);
+        if (!alike && text_equal(examples[i].id, bench->id)) alike = &examples[i];
+    }
+    if (alike && !build_case(arena, subject, lab, built.builder.origin, alike, err)) return false;
+    subject->build_seconds = built.build_seconds;
+    subject->examples = count;
+    return true;
+}
+
+bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
+                   const struct bench_case *bench, struct error *err) {
+    return build_case(arena, subject, lab, origin, bench, err) &&
+           (!bench->examples.file || check_examples(arena, subject, lab, err));
 }
 
 static bool run_reference(struct arena *arena, struct dataset *data, const struct subject *subject,

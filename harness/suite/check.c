@@ -1,7 +1,8 @@
-/* The check key: a reference function, a sibling kernel or data files. */
+/* The check key: a reference function, a sibling kernel, an expression or data files; and the examples key. */
 #include "base/suggest.h"
 #include "harness/kinds/kind.h"
 #include "harness/suite/scope.h"
+#include "harness/tensor/problem.h"
 
 static struct arg *find_arg(const struct function *function, const char *name) {
     for (size_t i = 0; i < function->arg_count; i++)
@@ -97,13 +98,25 @@ static bool read_own_reference(const struct scope *scope, struct bench_case *ben
     return toml_fail(err, table, "a kernel cannot be its own reference");
 }
 
+static bool read_expression(const struct scope *scope, struct bench_case *bench, const struct toml_node *node,
+                            struct error *err) {
+    struct problem *problem = arena_alloc(scope->arena, 1, sizeof *problem);
+    const char *text = NULL;
+    bench->check.kind = CHECK_EXPRESSION;
+    bench->check.problem = problem;
+    if (output_names(scope, &bench->function).count > 1)
+        return toml_fail(err, node, "an expression can check only one output");
+    return read_text(scope, &text, node, err) &&
+           (problem_of_function(scope->arena, problem, text, &bench->function, err) || toml_fail_here(err, node));
+}
+
 bool read_check(const struct scope *scope, struct bench_case *bench, struct error *err) {
     const struct toml_node *table = scope_get(scope, "check");
     bench->check = (struct check){.rtol = -1, .atol = -1};
     if (!table && scope->kind->checks_itself) bench->check.kind = CHECK_FILES;
     if (!table || (table->type == TOML_BOOLEAN && table->number == 0)) return true;
     struct strings keys = STRINGS(scope->arena, "source", "library", "symbol", "compiler", "cflags", "ldflags",
-                                  "pkg_config", "kernel", "files", "rtol", "atol");
+                                  "pkg_config", "kernel", "expression", "files", "rtol", "atol");
     if (!toml_check_keys(table, keys, err)) return false;
     if (!read_amount(scope, &bench->check.rtol, toml_get(table, "rtol"), err)) return false;
     if (!read_amount(scope, &bench->check.atol, toml_get(table, "atol"), err)) return false;
@@ -119,9 +132,34 @@ bool read_check(const struct scope *scope, struct bench_case *bench, struct erro
         return fail_hint(err, "give a buffer role = \"out\" or \"inout\", declare returns, or write check = false");
     }
     const struct toml_node *sibling = toml_get(table, "kernel"), *files = toml_get(table, "files");
-    if (table->count == tolerances || ((sibling || files) && table->count > tolerances + 1))
-        return toml_fail(err, table,
-                         "a check needs exactly one of: a function (source, library, symbol), kernel, files");
+    const struct toml_node *expression = toml_get(table, "expression");
+    if (table->count == tolerances || ((sibling || files || expression) && table->count > tolerances + 1))
+        return toml_fail(
+            err, table,
+            "a check needs exactly one of: a function (source, library, symbol), kernel, expression, files");
+    if (expression) return read_expression(scope, bench, expression, err);
     if (files) return read_files(scope, bench, files, err);
     return sibling ? read_sibling(scope, bench, sibling, err) : read_own_reference(scope, bench, table, err);
+}
+
+bool read_examples(const struct scope *scope, struct bench_case *bench, struct error *err) {
+    const struct toml_node *node = scope_get(scope, "examples");
+    struct examples *examples = &bench->examples;
+    struct strings params = {0}, args = {0};
+    if (!node || node->type != TOML_TABLE) return read_text(scope, &examples->file, node, err);
+    if (!toml_check_keys(node, STRINGS(scope->arena, "file", "params", "names"), err)) return false;
+    if (!toml_get(node, "file")) return toml_fail(err, node, "examples names no file");
+    *examples = (struct examples){NULL, toml_get(node, "params"), toml_get(node, "names")};
+    for (size_t i = 0; i < bench->param_count; i++)
+        if (bench->params[i].is_number && !text_equal(bench->params[i].name, "threads"))
+            strings_push(scope->arena, &params, bench->params[i].name);
+    for (size_t i = 0; i < bench->function.arg_count; i++)
+        strings_push(scope->arena, &args, bench->function.args[i].name);
+    if (examples->params && !toml_check_keys(examples->params, params, err)) return false;
+    if (examples->names && !toml_check_keys(examples->names, args, err)) return false;
+    for (size_t i = 0; examples->params && i < examples->params->count; i++)
+        if (!toml_expect(&examples->params->items[i], TOML_NUMBER, err)) return false;
+    for (size_t i = 0; examples->names && i < examples->names->count; i++)
+        if (!toml_expect(&examples->names->items[i], TOML_STRING, err)) return false;
+    return read_text(scope, &examples->file, toml_get(node, "file"), err);
 }

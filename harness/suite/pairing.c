@@ -54,24 +54,39 @@ static const struct bench_case *find_model(struct arena *arena, struct strings *
     return model;
 }
 
-bool read_baseline(const struct scope *scope, struct suite *suite, struct error *err) {
-    const struct toml_node *node = toml_get(scope->top, "baseline");
-    struct arena *arena = scope->arena;
-    const char *name = NULL;
-    if (!node || !read_plain(&name, node, err)) return !node;
+/* The cases of one baseline kernel. */
+struct shapes {
+    const struct bench_case *model;
+    struct map by_shape;
+};
+
+static bool index_shapes(struct arena *arena, struct shapes *shapes, const struct suite *suite,
+                         const struct toml_node *node, struct error *err) {
     struct strings kernels = {0};
-    struct map by_shape = {0};
-    const struct bench_case *model = find_model(arena, &kernels, suite, name);
-    if (!model) {
-        toml_set_error(err, node, "no kernel is named \"%s\"", name);
-        return suggest_hint(err, name, kernels);
+    shapes->model = find_model(arena, &kernels, suite, node->text);
+    if (!shapes->model) {
+        toml_set_error(err, node, "no kernel is named \"%s\"", node->text);
+        return suggest_hint(err, node->text, kernels);
     }
     for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
-        if (text_equal(bench->kernel, name)) map_put(arena, &by_shape, shape_of(arena, bench, model, NULL), bench);
+        if (text_equal(bench->kernel, node->text))
+            map_put(arena, &shapes->by_shape, shape_of(arena, bench, shapes->model, NULL), bench);
+    return true;
+}
+
+bool link_baselines(struct arena *arena, struct suite *suite, struct error *err) {
+    struct map by_name = {0};
     for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
-        if (text_equal(bench->kernel, name)) continue;
-        bench->baseline = map_get(&by_shape, shape_of(arena, bench, model, NULL));
-        if (!bench->baseline) bench->baseline = map_get(&by_shape, shape_of(arena, bench, model, "1"));
+        const char *name = NULL;
+        if (!read_plain(&name, bench->baseline_key, err)) return false;
+        if (!name || text_equal(bench->kernel, name)) continue;
+        struct shapes *shapes = map_get(&by_name, name);
+        if (!shapes &&
+            !index_shapes(arena, shapes = arena_alloc(arena, 1, sizeof *shapes), suite, bench->baseline_key, err))
+            return false;
+        map_put(arena, &by_name, name, shapes);
+        bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, NULL));
+        if (!bench->baseline) bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, "1"));
     }
     return true;
 }

@@ -67,6 +67,7 @@ bool read_reference(const struct scope *scope, struct function *function, const 
 bool read_variable(const struct scope *scope, const char **entry, const struct toml_node *node, struct error *err);
 /* check.c */
 bool read_check(const struct scope *scope, struct bench_case *bench, struct error *err);
+bool read_examples(const struct scope *scope, struct bench_case *bench, struct error *err);
 /* pairing.c */
 bool read_threshold(const struct scope *scope, double *threshold, struct error *err);
-bool read_baseline(const struct scope *scope, struct suite *suite, struct error *err);
+bool link_baselines(struct arena *arena, struct suite *suite, struct error *err);

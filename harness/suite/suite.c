@@ -12,7 +12,7 @@ static struct strings kernel_keys(struct arena *arena) {
     struct strings keys =
         STRINGS(arena, "name", "kind", "source", "library", "symbol", "generate", "toolchain", "depends", "compiler",
                 "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns", "check",
-                "flops", "bytes", "counters", "timeout", "build_timeout", "threshold");
+                "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "baseline");
     strings_extend(arena, &keys, kind_own_keys(arena));
     return keys;
 }
@@ -69,15 +69,16 @@ static bool read_case(const struct scope *scope, struct bench_case *bench, struc
         .threads = (unsigned)scope_param(scope, "threads").number,
         .cold = text_equal(scope_param(scope, "cache").text, "cold"),
         .timeout = DEFAULT_TIMEOUT,
+        .baseline_key = scope_get(scope, "baseline"),
     };
     if (!read_function(scope, &bench->function, err) ||
         !read_duration(&bench->timeout, scope_get(scope, "timeout"), err))
         return false;
-    if (bench->function.undiscovered) {
+    if (bench->function.undiscovered || scope_get(scope, "examples"))
         bench->scope = memcpy(arena_alloc(scope->arena, 1, sizeof *scope), scope, sizeof *scope);
-        return true;
-    }
-    return read_check(scope, bench, err) && read_amount(scope, &bench->flops, scope_get(scope, "flops"), err) &&
+    if (bench->function.undiscovered) return true;
+    return read_check(scope, bench, err) && read_examples(scope, bench, err) &&
+           read_amount(scope, &bench->flops, scope_get(scope, "flops"), err) &&
            read_amount(scope, &bench->bytes, scope_get(scope, "bytes"), err) &&
            read_threshold(scope, &bench->threshold, err) && read_counters(scope, &bench->counters, err);
 }
@@ -112,17 +113,30 @@ bool suite_expand(const struct bench_case *bench, const struct found *found, siz
     return true;
 }
 
-bool suite_replace_cases(struct suite *suite, const struct scope *scope, struct bench_case *cases, size_t count,
+bool suite_move_case(struct arena *arena, struct bench_case *moved, const struct bench_case *bench,
+                     const struct param *params, size_t count, struct error *err) {
+    struct scope scope = *bench->scope;
+    size_t size = bench->param_count * sizeof *params;
+    scope.arena = arena;
+    scope.point.params = memcpy(arena_alloc(arena, 1, size), bench->params, size);
+    for (size_t i = 0; i < count; i++) {
+        struct param *own = (struct param *)point_find(scope.point, params[i].name);
+        if (own && !text_equal(own->text, params[i].text)) *own = params[i];
+    }
+    return read_case(&scope, moved, err);
+}
+
+bool suite_replace_cases(struct arena *arena, struct suite *suite, struct bench_case *cases, size_t count,
                          struct error *err) {
     struct map ids = {0};
     for (size_t i = 0; i < count; i++) {
         if (map_get(&ids, cases[i].id))
             return fail(err, ERR_INPUT, "%s: two cases have the id %s", suite->file, cases[i].id);
-        map_put(scope->arena, &ids, cases[i].id, cases);
+        map_put(arena, &ids, cases[i].id, cases);
     }
     suite->cases = cases;
     suite->case_count = count;
-    return read_baseline(scope, suite, err);
+    return link_baselines(arena, suite, err);
 }
 
 /* All are named before any is read, since a check may refer to a later one. */
@@ -154,7 +168,7 @@ static bool read_prepare(const struct scope *scope, struct suite *suite, struct 
 static bool read_suite(struct scope scope, struct suite *suite, struct error *err) {
     const struct toml_node *kernels = toml_get(scope.top, "kernel");
     struct strings keys = kernel_keys(scope.arena);
-    strings_extend(scope.arena, &keys, STRINGS(scope.arena, "kernel", "prepare", "baseline"));
+    strings_extend(scope.arena, &keys, STRINGS(scope.arena, "kernel", "prepare"));
     if (!check_keys(scope.top, keys, err) || !read_plain(&suite->name, toml_get(scope.top, "name"), err)) return false;
     if (!check_kernels(&scope, kernels, err) || !read_prepare(&scope, suite, err)) return false;
     struct map ids = {0};
@@ -162,7 +176,7 @@ static bool read_suite(struct scope scope, struct suite *suite, struct error *er
         scope.kernel = &kernels->items[i];
         if (!read_kernel(scope, suite, &ids, err)) return false;
     }
-    return read_baseline(&scope, suite, err);
+    return link_baselines(scope.arena, suite, err);
 }
 
 const char *suite_file(struct arena *arena, const char *path) {

@@ -28,6 +28,7 @@ struct arg {
     long double low, high;
     const char *file;
     const char *expected_file;
+    const void *given, *expected; /* elements from an example; they win over any fill and any file */
 };
 
 static inline size_t arg_bytes(const struct arg *arg) {
@@ -66,12 +67,19 @@ struct found {
     const void *details; /* for the kind */
 };
 
-enum check_kind { CHECK_NONE, CHECK_FUNCTION, CHECK_FILES };
+enum check_kind { CHECK_NONE, CHECK_FUNCTION, CHECK_FILES, CHECK_EXPRESSION };
 
 struct check {
     enum check_kind kind;
     struct function reference;
-    double rtol, atol; /* negative: the default */
+    const struct problem *problem; /* for CHECK_EXPRESSION */
+    double rtol, atol;             /* negative: the default */
+};
+
+/* Inputs and outputs that the kernel must reproduce, in C2TACO's format. */
+struct examples {
+    const char *file; /* NULL if there are none */
+    const struct toml_node *params, *names;
 };
 
 struct bench_case {
@@ -84,13 +92,15 @@ struct bench_case {
     bool cold;
     struct function function;
     struct check check;
+    struct examples examples;
     double flops, bytes; /* 0 if not declared */
     struct strings counters;
     double timeout;
     double threshold;                  /* its own, as a fraction; 0 if it has none */
-    const struct bench_case *baseline; /* the suite's baseline kernel at this shape, or NULL */
-    const struct scope *scope;         /* of an undiscovered case, to read it again */
-    const struct error *problem;       /* why it stays undiscovered */
+    const struct bench_case *baseline; /* its baseline kernel at this shape, or NULL */
+    const struct toml_node *baseline_key;
+    const struct scope *scope;   /* to read it again; only where it is undiscovered or has examples */
+    const struct error *problem; /* why it stays undiscovered */
 };
 
 struct suite {
@@ -114,8 +124,11 @@ bool suite_load(struct arena *arena, struct suite **suite, const char *path, con
 /* Appends the cases that an undiscovered one stands for. Fails with ERR_INPUT. */
 bool suite_expand(const struct bench_case *bench, const struct found *found, size_t found_count,
                   struct bench_case **cases, size_t *count, struct error *err);
-/* Makes those the suite's cases. `scope` is that of any that was expanded. Fails with ERR_INPUT. */
-bool suite_replace_cases(struct suite *suite, const struct scope *scope, struct bench_case *cases, size_t count,
+/* Reads a case with examples again, with those parameters in place of its own. Fails with ERR_INPUT. */
+bool suite_move_case(struct arena *arena, struct bench_case *moved, const struct bench_case *bench,
+                     const struct param *params, size_t count, struct error *err);
+/* Makes those the suite's cases. Fails with ERR_INPUT. */
+bool suite_replace_cases(struct arena *arena, struct suite *suite, struct bench_case *cases, size_t count,
                          struct error *err);
 /* Reads a percentage such as "0.5%" as a fraction. Fails with ERR_INPUT. */
 bool threshold_parse(double *fraction, const char *text, struct error *err);

@@ -4,12 +4,14 @@
 
 extern const struct caller c_caller;
 extern const struct caller command_caller;
+extern const struct caller taco_caller;
 extern const struct caller tvm_caller;
 extern const struct caller xrt_caller;
 
 static const struct caller *const callers[] = {
     &c_caller,       //
     &command_caller, //
+    &taco_caller,    //
     &tvm_caller,     //
     &xrt_caller,     //
 };

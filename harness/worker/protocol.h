@@ -77,6 +77,7 @@ struct run_reply {
 struct runtime_threads {
     char name[16];
     int threads;
+    char schedule[32]; /* OpenMP's, for loops that leave it to run time */
 };
 
 struct reply {

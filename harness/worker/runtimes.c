@@ -28,12 +28,25 @@ void runtimes_set_threads(void *library, unsigned threads) {
     }
 }
 
+static void get_schedule(struct runtime_threads *openmp) {
+    static const char *const names[] = {"static", "dynamic", "guided", "auto"};
+    void (*get)(unsigned *, int *) = find("omp_get_schedule");
+    unsigned kind = 0;
+    int chunk = 0;
+    if (get) get(&kind, &chunk);
+    kind &= 0xff; /* without the flag for a monotonic one */
+    if (kind < 1 || kind > ARRAY_LEN(names)) return;
+    snprintf(openmp->schedule, sizeof openmp->schedule, chunk > 0 ? "%s,%d" : "%s", names[kind - 1], chunk);
+}
+
 size_t runtimes_get_threads(struct runtime_threads *found) {
     size_t count = 0;
     for (size_t i = 0; i < ARRAY_LEN(runtimes); i++) {
         int (*get)(void) = find(runtimes[i].get);
         if (!get) continue;
         snprintf(found[count].name, sizeof found[count].name, "%s", runtimes[i].name);
+        found[count].schedule[0] = '\0';
+        if (text_equal(runtimes[i].name, "openmp")) get_schedule(&found[count]);
         found[count++].threads = get();
     }
     return count;

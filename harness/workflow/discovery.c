@@ -1,5 +1,6 @@
 #include "harness/workflow/discovery.h"
 
+#include "base/toml.h"
 #include "harness/kinds/kind.h"
 
 bool discovery_is_wanted(struct strings filters, const struct bench_case *bench) {
@@ -22,28 +23,27 @@ static bool discover(struct builder builder, const struct bench_case *bench, str
            suite_expand(bench, found, found_count, cases, count, err);
 }
 
-static const char *baseline_kernel(const struct suite *suite) {
-    for (size_t i = 0; i < suite->case_count; i++)
-        if (suite->cases[i].baseline) return suite->cases[i].baseline->kernel;
-    return "";
+static bool is_a_baseline(const struct suite *suite, const char *kernel) {
+    for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
+        if (bench->baseline_key && text_equal(bench->baseline_key->text, kernel)) return true;
+    return false;
 }
 
 bool discovery_expand(struct arena *arena, struct session *session, struct suite *suite, const struct origin *origin,
                       struct error *err) {
-    const char *baseline = baseline_kernel(suite);
-    const struct scope *scope = NULL;
     struct bench_case *cases = NULL;
-    size_t count = 0;
+    size_t count = 0, undiscovered = 0;
+    for (size_t i = 0; i < suite->case_count; i++) undiscovered += suite->cases[i].function.undiscovered;
+    if (!undiscovered) return true;
     for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
         if (discovery_is_wanted(session->options.filters, bench) ||
-            (bench->function.undiscovered && text_equal(bench->kernel, baseline))) {
+            (bench->function.undiscovered && is_a_baseline(suite, bench->kernel))) {
             struct builder builder = {arena, &session->lab.cache, origin, suite, &bench->function, {0}};
-            scope = bench->scope;
             if (discover(builder, bench, &cases, &count, err)) continue;
             if (!error_ends_one_case(err)) return false;
             bench->problem = memcpy(arena_alloc(arena, 1, sizeof *err), err, sizeof *err);
         }
         *ARENA_PUSH(arena, cases, count) = *bench;
     }
-    return !scope || suite_replace_cases(suite, scope, cases, count, err);
+    return suite_replace_cases(arena, suite, cases, count, err);
 }

@@ -1,0 +1,110 @@
+/* Kind "taco": an index expression that TACO compiles, or C that it has emitted. */
+#include "harness/build/tools.h"
+#include "harness/kinds/taco/taco.h"
+
+static struct strings taco_words(const struct builder *builder) {
+    struct arena *arena = builder->arena;
+    const struct taco_kernel *kernel = builder->function->details;
+    const struct problem *problem = &kernel->problem;
+    const char *expression = strings_join(arena, strings_split(arena, problem->notation.text, " \t\r\n"), "");
+    struct strings words = STRINGS(arena, kernel->program ? kernel->program : "taco", expression);
+    for (size_t i = 0; i < problem->notation.tensors.count; i++) {
+        const struct arg *arg = &builder->function->args[i];
+        if (arg->rank)
+            strings_push(arena, &words,
+                         arena_printf(arena, "-f=%s:%s", arg->name, format_text(arena, &problem->operands[i].format)));
+        strings_push(arena, &words, arena_printf(arena, "-t=%s:%s", arg->name, taco_type_name(arg->type)));
+    }
+    for (size_t i = 0; i < kernel->schedule.count; i++)
+        strings_push(arena, &words, arena_printf(arena, "-s=%s", kernel->schedule.items[i]));
+    return words;
+}
+
+/* The user's own taco comes before the one that install-generator provides. */
+static struct command taco_command(const struct builder *builder) {
+    struct command command = builder_command(builder, taco_words(builder), &builder->places);
+    if (command_find(builder->arena, &command) || builder->function->toolchain) return command;
+    struct function function = *builder->function;
+    struct builder with_ours = *builder;
+    function.toolchain = "taco";
+    with_ours.function = &function;
+    return builder_command(&with_ours, command.argv, &builder->places);
+}
+
+static void record_version(struct making *making, struct command command, const char *path) {
+    struct command_result result;
+    struct error unknown;
+    json_t *taco = json_object();
+    command.argv = STRINGS(making->arena, path, "-version");
+    command.keep_stdout = true;
+    json_set_text(taco, "path", path);
+    if (command_run(making->arena, &result, &command, &unknown) && text_starts(result.output, "TACO version: "))
+        json_set_text(taco, "version",
+                      arena_strndup(making->arena, result.output, strcspn(result.output, "\n")) +
+                          strlen("TACO version: "));
+    json_object_set_new(making->step.facts, "toolchain", json_pack("{so}", "taco", taco));
+}
+
+static bool emit(const void *context, struct making *making, struct error *err) {
+    struct arena *arena = making->arena;
+    struct command command = *(const struct command *)context;
+    struct command_result result;
+    struct strings words = {0}, libraries;
+    const char *path = command_find(arena, &command), *source = path_join(arena, making->step.out, "kernel.c");
+    if (!path && !text_equal(command.argv.items[0], "taco"))
+        return fail(err, ERR_FAILED, "there is no program %s", command.argv.items[0]);
+    if (!path)
+        return fail(err, ERR_SKIPPED,
+                    "TACO is not installed. Put taco on PATH, or run: scripts/install-generator taco");
+    /* A relative name keeps the cache's path out of the file's first lines. */
+    path = path_join(arena, command.folder, path);
+    strings_push(arena, &words, path);
+    strings_extend(arena, &words, strings_from(arena, command.argv.items + 1));
+    strings_extend(arena, &words, STRINGS(arena, "-print-nocolor", "-write-source=kernel.c"));
+    command.argv = words;
+    command.folder = making->step.out;
+    if (!tools_run(making, &result, command, err)) return fail_context(err, "running TACO");
+    if (!file_exists(source)) return fail(err, ERR_FAILED, "TACO wrote no source; it printed:\n%s", result.log);
+    record_version(making, command, path);
+    return tools_collect(making, &libraries, &command, err);
+}
+
+static bool build_kernel(const struct builder *builder, struct build *build, struct error *err) {
+    struct function function = *builder->function;
+    if (function.sources.count || function.library) return build_sources(builder, build, err);
+    struct command command = taco_command(builder);
+    struct recipe recipe = {builder->origin, STRINGS(builder->arena, "taco"), .make = emit, .context = &command};
+    struct builder compiling = *builder;
+    tools_key(builder->arena, &recipe, &command);
+    if (!cache_get(builder->cache, &build->generated, &recipe, err)) return false;
+    build_count_step(build, &build->generated);
+    function.sources = STRINGS(builder->arena, MARK_OUT "/kernel.c");
+    compiling.function = &function;
+    compiling.places.out = build->generated.out;
+    return build_sources(&compiling, build, err);
+}
+
+/* The worker gets each tensor's arrays, and then the size of each index. */
+static bool provide(const struct builder *builder, struct function *function, struct error *err) {
+    const struct problem *problem = &((const struct taco_kernel *)function->details)->problem;
+    struct solution solution;
+    if (!problem_solve(builder, &solution, problem, function->args, err)) return false;
+    for (size_t i = 0; i < problem->notation.indices.count; i++)
+        *ARENA_PUSH(builder->arena, solution.args, solution.arg_count) =
+            (struct arg){"size", dtype_find("int32"), ROLE_SCALAR, .count = 1, .value = (long double)solution.sizes[i]};
+    function->args = solution.args;
+    function->arg_count = solution.arg_count;
+    return solution.arg_count <= MOST_ARGS ||
+           fail(err, ERR_FAILED, "its tensors have more than %d arrays and indices", MOST_ARGS);
+}
+
+const struct kind taco_kind = {
+    .name = "taco",
+    .keys = KEYS("expression", "sizes", "tensors", "type", "schedule", "taco", "examples"),
+    .refused = KEYS("args", "returns"),
+    .finds_code = true,
+    .checks_itself = true,
+    .read = taco_read,
+    .build = build_kernel,
+    .provide = provide,
+};
