@@ -24,8 +24,15 @@ def measured(i, ratio):
     cases = [{"id": f"s/{name}", "status": "ok", "metrics": {"time": time}} for name in "fg"]
     for case in cases if i else []:
         case["comparison"] = {
-            "metric": "time", "verdict": "slower", "ratio": ratio, "low": ratio - 0.01, "high": ratio + 0.01,
-            "confidence": 0.99, "threshold": 0.005, "pairs": 8, "base": {"commit": commit(i - 1)},
+            "metric": "time",
+            "verdict": "slower",
+            "ratio": ratio,
+            "low": ratio - 0.01,
+            "high": ratio + 0.01,
+            "confidence": 0.99,
+            "threshold": 0.005,
+            "pairs": 8,
+            "base": {"commit": commit(i - 1)},
             "change": {"kind": "step", "from": commit(i - 1)},
         }
     run = run_at(commit(i), i and commit(i - 1), *cases, subject=SUBJECT)

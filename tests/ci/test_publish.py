@@ -8,8 +8,17 @@ from running import PATIENCE, Repository, write
 
 WITHDRAWAL = {"type": "withdraw", "id": "w1", "time": "2026-01-02T00:00:00Z", "run": "c0-lab-1"}
 TRIAGE = {
-    "type": "triage", "id": "t1", "time": "2026-01-03T00:00:00Z", "project": "default", "change": "0" * 12,
-    "machine": "lab-1", "case": "s/f", "metric": "time", "state": "expected", "worse": True, "note": "née\r\n",
+    "type": "triage",
+    "id": "t1",
+    "time": "2026-01-03T00:00:00Z",
+    "project": "default",
+    "change": "0" * 12,
+    "machine": "lab-1",
+    "case": "s/f",
+    "metric": "time",
+    "state": "expected",
+    "worse": True,
+    "note": "née\r\n",
 }
 
 
