@@ -53,7 +53,17 @@ static int by_id(const void *left, const void *right) {
     return order ? order : (a->machine > b->machine) - (a->machine < b->machine);
 }
 
-static void add_name(struct arena *arena, struct machine *machine, const struct stored_case *stored) {
+/* A case that moved to another suite is not missed in the runs of the one that it left. */
+static void add_former_suite(const struct project *project, struct tracked_case *tracked, const char *stored_id) {
+    struct arena *arena = project->arena;
+    const char *suite = suite_of(arena, stored_id);
+    strings_push(arena, &tracked->former_suites, suite);
+    if (text_equal(suite_of(arena, project_case_id(project, arena, suite)), tracked->suites.items[0]))
+        strings_push(arena, &tracked->suites, suite);
+}
+
+static void add_name(const struct project *project, struct machine *machine, const struct stored_case *stored) {
+    struct arena *arena = project->arena;
     if (!machine->case_count || !text_equal(machine->cases[machine->case_count - 1].id, stored->id))
         machine->cases[machine->case_count++] =
             (struct tracked_case){stored->id, .suites = STRINGS(arena, suite_of(arena, stored->id))};
@@ -61,7 +71,7 @@ static void add_name(struct arena *arena, struct machine *machine, const struct 
     size_t count = tracked->stored_ids.count;
     *ARENA_PUSH(arena, tracked->keys, count) = stored->key;
     strings_push(arena, &tracked->stored_ids, stored->stored_id);
-    if (stored->id != stored->stored_id) strings_push(arena, &tracked->suites, suite_of(arena, stored->stored_id));
+    if (stored->id != stored->stored_id) add_former_suite(project, tracked, stored->stored_id);
     if (!tracked->params) tracked->params = stored->params;
 }
 
@@ -84,7 +94,7 @@ bool machine_load_cases(struct project *project, struct machine *machine) {
     }
     if (stored) qsort(stored, count, sizeof *stored, by_id);
     machine->cases = arena_alloc(arena, count, sizeof *machine->cases);
-    for (size_t i = 0; i < count; i++) add_name(arena, machine, &stored[i]);
+    for (size_t i = 0; i < count; i++) add_name(project, machine, &stored[i]);
     return true;
 }
 
@@ -92,8 +102,10 @@ size_t machine_seek_case(const struct machine *machine, const char *id) {
     size_t low = 0, high = machine->case_count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (strcmp(machine->cases[middle].id, id) < 0) low = middle + 1;
-        else high = middle;
+        if (strcmp(machine->cases[middle].id, id) < 0)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }

@@ -21,8 +21,9 @@ struct tracked_case {
     const char *id;
     struct strings stored_ids; /* what run files call it; with `keys`, today's name first */
     int64_t *keys;
-    struct strings suites; /* of all its names */
-    const char *params;    /* JSON, or NULL */
+    struct strings suites;        /* its own, and those that were renamed to it whole */
+    struct strings former_suites; /* of all its other names */
+    const char *params;           /* JSON, or NULL */
 };
 
 struct machine {
@@ -50,7 +51,8 @@ struct project {
 };
 
 /* Sorted. With `only`, that one if it exists. */
-bool project_names(struct store *store, struct arena *arena, struct strings *names, const char *only, struct error *err);
+bool project_names(struct store *store, struct arena *arena, struct strings *names, const char *only,
+                   struct error *err);
 bool project_load(struct project *project, struct store *store, struct arena *arena, const char *name,
                   struct error *err);
 struct machine *project_find_machine(const struct project *project, const char *name);

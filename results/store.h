@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+struct run;
 struct store;
 
 /* Makes the folder and the store if they are missing, and migrates an older store. A newer one is ERR_INPUT.
@@ -22,6 +23,9 @@ enum store_outcome {
  * Nothing is analysed until changes are asked for: see results/changes/changes.h. */
 bool store_add_run(struct store *store, enum store_outcome *outcome, const char *text, size_t length,
                    struct error *err);
+/* The same for a caller that has what run_parse() makes of the text. */
+bool store_add_parsed_run(struct store *store, enum store_outcome *outcome, const struct run *run, const char *text,
+                          struct error *err);
 
 /* Makes the additions between the two one transaction, which is much faster for many. Other writers wait meanwhile,
  * for 30 s at most, so end a batch every few seconds. An addition that fails with ERR_INPUT has changed nothing, and

@@ -35,7 +35,8 @@ bool addition_keep_json(struct addition *add, int64_t *tag, const json_t *value)
 }
 
 static bool add_timeline(struct addition *add) {
-    return addition_find_or_insert(add, &add->timeline_key, "SELECT key FROM timelines WHERE project = ? AND machine = ?",
+    return addition_find_or_insert(add, &add->timeline_key,
+                                   "SELECT key FROM timelines WHERE project = ? AND machine = ?",
                                    "INSERT INTO timelines (project, machine) VALUES (?, ?)",
                                    VALUES(sql_text(add->run.project), sql_text(add->run.machine)));
 }
@@ -70,16 +71,17 @@ static bool add_run_row(struct addition *add) {
     int64_t environment = 0, suites = 0;
     return addition_keep_json(add, &environment, setting_json(add->arena, run->environment, NULL)) &&
            addition_keep_text(add, &suites, suites_text(add->arena, run)) &&
-           addition_insert(add, &add->run_key,
-                  "INSERT INTO runs (id, timeline, started, commit_id, dirty, branch, subject, author, committed,"
-                  " depth, trunk, merge_base, repository, partial, environment, hardware, suites)"
-                  " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  VALUES(sql_text(run->id), sql_integer(add->timeline_key), time_value(run->started),
-                         sql_text(commit->id), sql_integer(commit->dirty), sql_text(commit->branch),
-                         sql_text(commit->subject), sql_text(commit->author), time_value(commit->time),
-                         sql_integer(commit->depth), sql_text(commit->trunk), sql_text(commit->merge_base),
-                         sql_text(commit->repository), sql_integer(is_partial(run)), sql_integer(environment),
-                         sql_integer(hardware_tag(run->environment)), sql_integer(suites)));
+           addition_insert(
+               add, &add->run_key,
+               "INSERT INTO runs (id, timeline, started, commit_id, dirty, branch, subject, author, committed,"
+               " depth, trunk, merge_base, repository, partial, environment, hardware, suites)"
+               " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               VALUES(sql_text(run->id), sql_integer(add->timeline_key), time_value(run->started), sql_text(commit->id),
+                      sql_integer(commit->dirty), sql_text(commit->branch), sql_text(commit->subject),
+                      sql_text(commit->author), time_value(commit->time), sql_integer(commit->depth),
+                      sql_text(commit->trunk), sql_text(commit->merge_base), sql_text(commit->repository),
+                      sql_integer(is_partial(run)), sql_integer(environment),
+                      sql_integer(hardware_tag(run->environment)), sql_integer(suites)));
 }
 
 static bool add_parent(struct addition *add, const char *commit, size_t position, const char *parent) {
@@ -102,14 +104,15 @@ static bool add_rows(struct addition *add) {
     const struct run *run = &add->run;
     bool ok = add_timeline(add) && add_run_row(add) && add_ancestry(add) &&
               addition_insert(add, NULL, "INSERT INTO run_files (run, text) VALUES (?, ?)",
-                     VALUES(sql_integer(add->run_key), sql_text(add->text))) &&
+                              VALUES(sql_integer(add->run_key), sql_text(add->text))) &&
               addition_insert(add, NULL,
-                     "INSERT INTO projects (name, edits, analysed) VALUES (?, 1, 0)"
-                     " ON CONFLICT DO UPDATE SET edits = edits + 1",
-                     VALUES(sql_text(run->project))) &&
+                              "INSERT INTO projects (name, edits, analysed) VALUES (?, 1, 0)"
+                              " ON CONFLICT DO UPDATE SET edits = edits + 1",
+                              VALUES(sql_text(run->project))) &&
               records_apply_to_run(add->store, run->id, add->err);
     /* An emulated case stays in the run file alone. */
-    for (size_t i = 0; ok && i < run->case_count; i++) ok = run->cases[i].emulated || addition_add_case(add, &run->cases[i]);
+    for (size_t i = 0; ok && i < run->case_count; i++)
+        ok = run->cases[i].emulated || addition_add_case(add, &run->cases[i]);
     return ok;
 }
 
@@ -131,12 +134,21 @@ static bool add_unless_known(struct addition *add, enum store_outcome *outcome) 
     return true;
 }
 
+bool store_add_parsed_run(struct store *store, enum store_outcome *outcome, const struct run *run, const char *text,
+                          struct error *err) {
+    struct arena arena = {0};
+    struct addition add = {store, &arena, err, *run, .text = text};
+    bool ok = sql_begin_writing(store, err) && sql_finish(store, add_unless_known(&add, outcome), err);
+    arena_free(&arena);
+    return ok;
+}
+
 bool store_add_run(struct store *store, enum store_outcome *outcome, const char *text, size_t length,
                    struct error *err) {
     struct arena arena = {0};
-    struct addition add = {store, &arena, err, .text = arena_strndup(&arena, text, length)};
-    bool ok = run_parse(&arena, &add.run, text, length, err) && sql_begin_writing(store, err) &&
-              sql_finish(store, add_unless_known(&add, outcome), err);
+    struct run run;
+    bool ok = run_parse(&arena, &run, text, length, err) &&
+              store_add_parsed_run(store, outcome, &run, arena_strndup(&arena, text, length), err);
     arena_free(&arena);
     return ok;
 }

@@ -25,7 +25,8 @@ static bool is_asked(const struct project *project, const struct machine *machin
 
 static const struct run_row *latest_run(const struct project *project, const struct compare_query *query) {
     const struct run_row *latest = NULL;
-    for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
+    for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count;
+         machine++) {
         const struct run_row *run = machine->run_count ? &machine->runs[machine->run_count - 1] : NULL;
         /* Two runs of one second are most likely stored in the order in which they were made. */
         for (size_t i = machine->run_count; run && i-- > 0 && machine->runs[i].started == run->started;)
@@ -45,7 +46,8 @@ static bool find_base(struct project *project, const struct commit **base, struc
         return find_commit(project, base, named) &&
                (*base || fail(project->err, ERR_INPUT, "no run of %s speaks of the commit %s", project->name, named));
     *base = commit ? graph_base(&project->graph, commit) : NULL;
-    if (*base && *base == commit && !wanted.alone) *base = commit->position ? project->graph.trunk[commit->position - 1] : NULL;
+    if (*base && *base == commit && !wanted.alone)
+        *base = commit->position ? project->graph.trunk[commit->position - 1] : NULL;
     return true;
 }
 
@@ -77,9 +79,11 @@ static bool add_cases(struct gathering *into, const struct run *run, const struc
 
 static bool find_vanished(struct gathering *into) {
     const struct machine *machine = into->line.machine;
-    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count; tracked++) {
+    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
+         tracked++) {
         bool missed = false, was_there = false;
-        for (size_t i = 0; i < into->run_count; i++) missed |= !into->runs[i]->partial && run_covers(into->runs[i], tracked);
+        for (size_t i = 0; i < into->run_count; i++)
+            missed |= !into->runs[i]->partial && run_has_any(into->runs[i], tracked->suites);
         if (!missed || map_get(&into->ids, tracked->id)) continue;
         if (!exists_at_base(&into->line, tracked, &was_there)) return false;
         if (was_there) strings_push(into->line.project->arena, &into->compared->run.vanished, tracked->id);
@@ -102,7 +106,8 @@ static bool gather(struct gathering *into) {
     merged->case_count = 0;
     merged->vanished = (struct strings){0};
     for (size_t i = 0; i < 2 * into->run_count; i++)
-        if (!add_cases(into, &runs[i % into->run_count], into->runs[i % into->run_count], i >= into->run_count)) return false;
+        if (!add_cases(into, &runs[i % into->run_count], into->runs[i % into->run_count], i >= into->run_count))
+            return false;
     return find_vanished(into) && !project->failed;
 }
 
@@ -112,7 +117,8 @@ static bool compare_project(struct project *project, struct compared **all, size
         struct gathering into = {0};
         const struct commit *base = NULL;
         for (size_t i = machine->run_count; is_asked(project, machine, query) && i-- > 0;)
-            if (is_wanted(&machine->runs[i], wanted)) *ARENA_PUSH(project->arena, into.runs, into.run_count) = &machine->runs[i];
+            if (is_wanted(&machine->runs[i], wanted))
+                *ARENA_PUSH(project->arena, into.runs, into.run_count) = &machine->runs[i];
         if (!into.run_count) continue;
         if (!find_base(project, &base, wanted, query->base) || !machine_load_cases(project, machine)) return false;
         into.line = line_to(project, machine, base);
@@ -139,7 +145,8 @@ static bool compare(struct store *store, struct arena *arena, struct compared **
     }
     if (!query->commit && latest)
         return compare_project(newest, compared, count,
-                               (struct wanted){latest->commit, latest->dirty || !latest->commit ? latest : NULL}, query);
+                               (struct wanted){latest->commit, latest->dirty || !latest->commit ? latest : NULL},
+                               query);
     if (*count) return true;
     return query->commit ? fail(err, ERR_INPUT, "the store has no run of the commit %s", query->commit)
                          : fail(err, ERR_INPUT, "the store has no run");

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-bool run_covers(const struct run_row *run, const struct tracked_case *tracked) {
-    for (size_t i = 0; i < tracked->suites.count; i++)
-        if (map_get(run->suites, tracked->suites.items[i])) return true;
+bool run_has_any(const struct run_row *run, struct strings suites) {
+    for (size_t i = 0; i < suites.count; i++)
+        if (map_get(run->suites, suites.items[i])) return true;
     return false;
 }
 
@@ -31,7 +31,7 @@ static bool fill_entry(struct entry *entry, const struct tracked_case *tracked) 
     }
     if (entry->state != STATE_OK) entry->pair = NULL;
     for (size_t i = 0; !mentioned && i < entry->place->run_count; i++) {
-        if (entry->runs[i]->partial || !run_covers(entry->runs[i], tracked)) continue;
+        if (entry->runs[i]->partial || !run_has_any(entry->runs[i], tracked->suites)) continue;
         entry->state = STATE_ABSENT;
         entry->run = entry->runs[i];
     }

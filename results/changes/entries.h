@@ -26,8 +26,7 @@ bool entries_load(const struct line *line, struct arena *arena, struct entries *
                   const struct tracked_case *tracked, size_t from, size_t to);
 /* The median over the runs that had the latest one's processor. False if none has the metric. */
 bool entry_value(const struct entry *entry, uint32_t metric, double *value);
-/* Whether the run would have had the case if it still existed. */
-bool run_covers(const struct run_row *run, const struct tracked_case *tracked);
+bool run_has_any(const struct run_row *run, struct strings suites);
 
 static inline bool pair_decides(const struct packed_pair *pair) {
     return pair && pair->verdict != VERDICT_INCONCLUSIVE;

@@ -19,10 +19,10 @@ struct update {
     const struct line *line;
     struct arena *arena;
     struct analysed old;
-    struct span dirty;  /* places; `to` is not included */
-    struct span runs;   /* of the line, that are new or have moved; likewise */
-    bool lost_runs;     /* some have left their places, and may have held any case */
-    bool is_news;       /* not merely old runs under a new name */
+    struct span dirty; /* places; `to` is not included */
+    struct span runs;  /* of the line, that are new or have moved; likewise */
+    bool lost_runs;    /* some have left their places, and may have held any case */
+    bool is_news;      /* not merely old runs under a new name */
 };
 
 static bool load_analysed(struct update *update, bool loose) {
@@ -30,11 +30,12 @@ static bool load_analysed(struct update *update, bool loose) {
     const struct sql_value *name =
         VALUES(sql_text(project->name), sql_text(update->line->machine->name), sql_integer(loose));
     struct analysed *old = &update->old;
-    if (!sql_run(project->store, NULL, "INSERT OR IGNORE INTO analyses (project, machine, loose) VALUES (?, ?, ?)", name,
-                 project->err))
+    if (!sql_run(project->store, NULL, "INSERT OR IGNORE INTO analyses (project, machine, loose) VALUES (?, ?, ?)",
+                 name, project->err))
         return false;
-    struct query query = query_start(
-        project->store, "SELECT key, runs, renamed FROM analyses WHERE project = ? AND machine = ? AND loose = ?", name);
+    struct query query =
+        query_start(project->store,
+                    "SELECT key, runs, renamed FROM analyses WHERE project = ? AND machine = ? AND loose = ?", name);
     if (query_next(&query)) {
         size_t length = 0;
         const void *runs = query_blob(&query, 1, &length);
@@ -70,7 +71,8 @@ static bool find_dirty(struct update *update) {
     while (from < to && from < old_to && line->runs[to - 1]->key == update->old.runs[old_to - 1]) to--, old_to--;
     update->runs = (struct span){from, to};
     update->lost_runs = !keeps_runs(update, from, old_to);
-    update->dirty = (struct span){place_of_run(line, from ? from - 1 : 0), line->count ? place_of_run(line, to) + 1 : 0};
+    update->dirty =
+        (struct span){place_of_run(line, from ? from - 1 : 0), line->count ? place_of_run(line, to) + 1 : 0};
     return from < to || from < old_to;
 }
 
@@ -78,7 +80,8 @@ static bool is_affected(const struct update *update, const struct tracked_case *
     const struct map *last = NULL;
     for (size_t i = update->runs.from; !update->lost_runs && i < update->runs.to; i++) {
         const struct run_row *run = update->line->runs[i];
-        if (run->suites != last && run_covers(run, tracked)) return true;
+        if (run->suites != last && (run_has_any(run, tracked->suites) || run_has_any(run, tracked->former_suites)))
+            return true;
         last = run->suites;
     }
     return update->lost_runs;
@@ -92,7 +95,8 @@ static bool is_fresh(const struct update *update, const struct finding *finding,
         const struct finding *known = &old.items[i];
         bool alike = known->metric == finding->metric && known->worse == finding->worse &&
                      (finding->metric || known->kind == finding->kind);
-        if (!alike || !spans_match(span, span_of(line, known->since, known->place), finding->paired || !finding->metric))
+        if (!alike ||
+            !spans_match(span, span_of(line, known->since, known->place), finding->paired || !finding->metric))
             continue;
         if (known->fresh) return true;
         fresh &= known->provisional && !finding->provisional;
@@ -110,18 +114,18 @@ static bool update_case(const struct update *update, const struct tracked_case *
     for (size_t i = 0; ok && i < old.count; i++) {
         size_t block = old.items[i].block ? line_position(update->line, old.items[i].block) : 0;
         if (block == NOWHERE || (block >= redone.from && block < redone.to))
-            ok = sql_run(project->store, NULL, "DELETE FROM findings WHERE key = ?", VALUES(sql_integer(old.items[i].key)),
-                         project->err);
+            ok = sql_run(project->store, NULL, "DELETE FROM findings WHERE key = ?",
+                         VALUES(sql_integer(old.items[i].key)), project->err);
     }
     for (size_t i = 0; ok && i < new.count; i++) {
-        new.items[i].fresh = new.items[i].kind != FINDING_WELL && is_fresh(update, &new.items[i], old);
+        new.items[i].fresh = new.items[i].kind != FINDING_WELL &&is_fresh(update, &new.items[i], old);
         ok = finding_save(project, &new.items[i], update->old.key);
     }
     arena_free(&arena);
     return ok;
 }
 
-/* Stored id -> today's, for the cases that have been renamed. */
+/* Stored id -> today's, for the cases that have been renamed; and likewise each suite that came with one. */
 static json_t *renamed_cases(struct arena *arena, const struct machine *machine) {
     json_t *renamed = json_own(arena, json_object());
     for (size_t i = 0; i < machine->case_count; i++) {
@@ -129,6 +133,8 @@ static json_t *renamed_cases(struct arena *arena, const struct machine *machine)
         for (size_t j = 0; j < tracked->stored_ids.count; j++)
             if (!text_equal(tracked->id, tracked->stored_ids.items[j]))
                 json_set_text(renamed, tracked->stored_ids.items[j], tracked->id);
+        for (size_t j = 1; j < tracked->suites.count; j++)
+            json_set_text(renamed, arena_printf(arena, "%s\n%s", tracked->suites.items[j], tracked->id), tracked->id);
     }
     return renamed;
 }
@@ -159,8 +165,8 @@ static bool save_analysed(const struct update *update, const json_t *renamed) {
     int64_t *keys = arena_alloc(update->arena, line->run_count, sizeof *keys);
     for (size_t i = 0; i < line->run_count; i++) keys[i] = line->runs[i]->key;
     return sql_run(line->project->store, NULL, "UPDATE analyses SET runs = ?, renamed = ? WHERE key = ?",
-                   VALUES(sql_blob(keys, line->run_count * sizeof *keys), sql_text(canonical_json(update->arena, renamed)),
-                          sql_integer(update->old.key)),
+                   VALUES(sql_blob(keys, line->run_count * sizeof *keys),
+                          sql_text(canonical_json(update->arena, renamed)), sql_integer(update->old.key)),
                    line->project->err);
 }
 
@@ -184,7 +190,8 @@ static bool update_line(struct line line, bool loose, int64_t newest_analysed) {
     note_renamed(update.arena, &redo, update.old.renamed, renamed);
     if (!moved && !redo.count) return true;
     update.is_news = has_new_run(&update, newest_analysed) || (moved && !project->rename_count);
-    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count; tracked++) {
+    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
+         tracked++) {
         bool whole = map_get(&redo, tracked->id) != NULL;
         if ((whole || is_affected(&update, tracked)) &&
             !update_case(&update, tracked, whole ? (struct span){0, line.count} : update.dirty))
@@ -195,8 +202,9 @@ static bool update_line(struct line line, bool loose, int64_t newest_analysed) {
 
 static bool drop_lost_machines(struct project *project) {
     struct strings names;
-    bool ok = sql_list(project->store, project->arena, &names, "SELECT DISTINCT machine FROM analyses WHERE project = ?",
-                       VALUES(sql_text(project->name)), project->err);
+    bool ok =
+        sql_list(project->store, project->arena, &names, "SELECT DISTINCT machine FROM analyses WHERE project = ?",
+                 VALUES(sql_text(project->name)), project->err);
     for (size_t i = 0; ok && i < names.count; i++)
         ok = project_find_machine(project, names.items[i]) ||
              sql_run(project->store, NULL, "DELETE FROM analyses WHERE project = ? AND machine = ?",
@@ -239,8 +247,10 @@ bool store_analyse(struct store *store, struct error *err) {
                         err);
         arena_free(&arena);
         /* A writer that waits looks at the lock ten times a second. */
-        if (behind) clock_sleep(0.15);
-        else i++;
+        if (behind)
+            clock_sleep(0.15);
+        else
+            i++;
     }
     arena_free(&lasting);
     return ok;

@@ -40,17 +40,17 @@ static void reply_failure(struct exchange *exchange, const struct error *err) {
                json_pack("{s:s}", "error", "the collector's store failed; its log has the cause"));
 }
 
-static void store_run(struct exchange *exchange, const char *id, const char *text, size_t length) {
+static void store_run(struct exchange *exchange, const struct run *run, const char *text) {
     struct error err;
     enum store_outcome outcome = STORE_CONFLICT;
-    if (!store_add_run(exchange->store, &outcome, text, length, &err)) {
+    if (!store_add_parsed_run(exchange->store, &outcome, run, text, &err)) {
         reply_failure(exchange, &err);
     } else if (outcome == STORE_CONFLICT) {
         refuse(exchange, MHD_HTTP_CONFLICT, "a run with this id and other content is already stored");
     } else {
         const char *stored = outcome == STORE_ADDED ? "added" : "repeat";
         reply_json(exchange, outcome == STORE_ADDED ? MHD_HTTP_CREATED : MHD_HTTP_OK,
-                   json_pack("{s:s, s:s}", "id", id, "stored", stored));
+                   json_pack("{s:s, s:s}", "id", run->id, "stored", stored));
         log_line(exchange, exchange->reply.status, stored);
     }
 }
@@ -70,7 +70,7 @@ static void put_run(struct exchange *exchange) {
     else if (!text_equal(run.id, exchange->path + strlen(RUNS_PATH)))
         refuse(exchange, MHD_HTTP_BAD_REQUEST, arena_printf(arena, "id is \"%s\", but the URL names another", run.id));
     else
-        store_run(exchange, run.id, text, length);
+        store_run(exchange, &run, text);
 }
 
 static void post_triage(struct exchange *exchange) {

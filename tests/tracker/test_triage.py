@@ -44,6 +44,12 @@ def test_renaming_joins_a_history_and_can_be_undone(store):
     assert pick(store.changes(), "kind") == [("vanished",)]
 
 
+def test_a_case_that_moved_is_not_missed_in_its_old_suite(store):
+    store.add([run(0, case(), case(name="s/moves")), run(1, case(name="t/moved")), run(2, case())])
+    store.triage("rename", "case", "s/moves", "t/moved")
+    assert store.changes() == []
+
+
 def test_a_withdrawn_run_counts_for_nothing_until_restored(store):
     store.add([*stepping(20, 99), run(20, case(5))])
     assert len(store.changes()) == 1

@@ -1,8 +1,80 @@
-// The site's data files, which results/site/data.c writes. Times are seconds since 1970, and 0 if unknown.
+// The site's data files, which results/site/ writes. Times are seconds since 1970, and 0 if unknown.
 
 export interface Index {
   timelines: TimelineEntry[];
+  projects: ProjectEntry[];
 }
+
+export interface ProjectEntry {
+  name: string;
+  /** The tracked branch. */
+  trunk: string | null;
+  /** The repository's page on its forge. */
+  repository: string | null;
+  /** Of its `Project`. */
+  path: string;
+  changes: number;
+  open_groups: number;
+  /** Open regressions by commit range, worst first: as many as fit in the project's share of 200 KiB. */
+  open: { count: number; machines: string[]; worst: Change[] }[];
+}
+
+export interface Project {
+  /** Newest range first, without diffs. */
+  changes: Change[];
+}
+
+/** As in `bench-report changes --json`; docs/changes.md explains each field. */
+export interface Change {
+  id: string;
+  group: string;
+  project: string;
+  machine: string;
+  case: string;
+  metric: string;
+  unit?: string;
+  better?: Series["better"];
+  kind: "step" | "drift" | "suite" | "machine" | "failure" | "vanished";
+  summary: string;
+  ratio: number | null;
+  low?: number;
+  high?: number;
+  before?: number;
+  after?: number;
+  from: string | null;
+  commit: string | null;
+  commits?: number;
+  subject?: string;
+  author?: string;
+  branch?: string;
+  run: string;
+  /** In UTC, as text. */
+  time?: string;
+  worse: boolean;
+  open: boolean;
+  blamed: boolean;
+  paired: boolean;
+  provisional: boolean;
+  recovered: boolean;
+  recovered_by?: string;
+  recovery: boolean;
+  status?: string;
+  message?: string;
+  cause?: string;
+  causes: { kind: "same-code" | "code-changed" | "code-moved" | "counters" | "toolchain" | "machine"; text: string }[];
+  diff?: { from?: string; disassembly?: string; files?: Record<string, string> };
+  common?: string;
+  waiver?: string;
+  triage?: {
+    state: "open" | "acknowledged" | "expected" | "false-alarm";
+    time: string;
+    author?: string;
+    note?: string;
+    link?: string;
+  };
+}
+
+type Facts = Record<string, unknown> | null;
 
 /** One project on one machine. */
 export interface TimelineEntry {
@@ -13,10 +85,12 @@ export interface TimelineEntry {
 }
 
 export interface Timeline {
-  /** In order of ancestry. */
+  /** The tracked branch in order, with each other commit after its merge base. */
   commits: Commit[];
   /** In order of starting. */
   runs: Run[];
+  /** Each holds from that run on. */
+  environments: [run: number, environment: Facts][];
   cases: CaseEntry[];
 }
 
@@ -26,10 +100,12 @@ export interface Commit {
   subject: string;
   author: string;
   time: number;
+  /** Only if it is not on the tracked branch: its merge base, if known. */
+  aside?: string | null;
 }
 
 export interface Run {
-  /** What a case's file calls this run. */
+  /** Its index in `runs`, by which a case's file knows it. */
   key: number;
   id: string;
   commit: string | null;
@@ -42,18 +118,26 @@ export interface CaseEntry {
   id: string;
   path: string;
   metrics: string[];
+  params?: Record<string, number | string>;
 }
 
 export interface CaseData {
   outcomes: [run: number, status: string, checked: 0 | 1, message: string | null][];
   /** A metric is here more than once if its unit or direction has changed. */
   series: Series[];
+  /** With their diffs, and without `common`. */
+  changes: Change[];
+  /** Ratios are of costs: above 1 is worse. `base` is there where it differs from the row before. */
+  pairs: [run: number, verdict: string, ratio: number, low: number, high: number, base?: string | null][];
+  /** The artifact, toolchain and placement. Each holds from that run on. */
+  facts: [run: number, facts: Facts][];
 }
 
 export interface Series {
   metric: string;
   unit: string;
   better: "lower" | "higher";
+  /** To seven digits, unless whole. */
   points: [run: number, value: number, low: number, high: number, samples: number][];
 }
 

@@ -9,7 +9,7 @@
 
 #include "tests/unit/test.h"
 
-enum { CASES = 3, USUAL_SEEDS = 4, ANALYSES = 14 };
+enum { CASES = 3, USUAL_SEEDS = 3, ANALYSES = 14 };
 static const char *const CASE_IDS[CASES] = {"s/paired", "s/plain/n=1", "t/flaky"};
 
 struct fake_commit {
