@@ -83,10 +83,17 @@ static const char *format_number(struct arena *arena, double value) {
 static const char *format_metric(struct arena *arena, const struct metric *metric) {
     double value = metric->value;
     if (text_equal(metric->unit, "s") && value > 0) return clock_format_duration(arena, value);
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    const char *unit = text_equal(metric->unit, "count") ? "" : text_clean(arena, metric->unit);
+    /* "50.5 GB/s", but "1.23G items/s"; and cycles keep their digits for as long as those can be read. */
+    bool is_bytes = text_equal(unit, "B") || text_starts(unit, "B/");
+    size_t power = 0;
+    for (; fabs(value) >= (is_bytes || power ? 999.5 : 1e7) && power + 1 < ARRAY_LEN(prefixes); power++) value /= 1000;
     const char *number =
-        value == rint(value) && fabs(value) < 100 ? arena_printf(arena, "%.0f", value) : format_number(arena, value);
-    if (!*metric->unit || text_equal(metric->unit, "count")) return number;
-    return arena_printf(arena, "%s %s", number, text_clean(arena, metric->unit));
+        !power && value == rint(value) ? arena_printf(arena, "%.0f", value) : format_number(arena, value);
+    if (text_starts(unit, "1/")) return arena_printf(arena, "%s%s%s", number, prefixes[power], unit + 1);
+    if (is_bytes) return arena_printf(arena, "%s %s%s", number, prefixes[power], unit);
+    return arena_printf(arena, "%s%s%s%s", number, prefixes[power], *unit ? " " : "", unit);
 }
 
 static const struct metric *first_metric(const struct case_result *result) {

@@ -102,6 +102,14 @@ struct environment environment_read(struct arena *arena, const struct topology *
     return environment;
 }
 
+struct environment environment_read_cpu(struct arena *arena) {
+    struct utsname system = {0};
+    uname(&system);
+    struct environment environment = {.architecture = arena_strdup(arena, system.machine)};
+    read_cpu(arena, &environment, "");
+    return environment;
+}
+
 json_t *environment_json(struct arena *arena, const struct environment *environment) {
     json_t *object = json_own(arena, json_object());
     json_set_text(object, "cpu", environment->cpu_model);

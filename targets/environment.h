@@ -26,6 +26,8 @@ struct environment {
 
 /* `root` is put before /sys, /proc and /etc: "" for this machine. */
 struct environment environment_read(struct arena *arena, const struct topology *topology, const char *root);
+/* This machine's architecture, CPU model and features alone. */
+struct environment environment_read_cpu(struct arena *arena);
 /* The run file's "environment", owned by the arena. */
 json_t *environment_json(struct arena *arena, const struct environment *environment);
 /* The machine's name where the user gives none: its host name up to the first dot. */

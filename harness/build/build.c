@@ -31,15 +31,19 @@ struct command builder_command(const struct builder *builder, struct strings arg
     return command;
 }
 
+void program_search_folder(struct arena *arena, struct program *program, const char *folder) {
+    const char *before = command_getenv(&(struct command){.env = program->env}, "LD_LIBRARY_PATH");
+    strings_push(
+        arena, &program->env,
+        arena_printf(arena, "LD_LIBRARY_PATH=%s%s%s", before ? before : "", before && *before ? ":" : "", folder));
+}
+
 /* A library that was moved into the cache still finds those that lay beside it. */
 static void search_beside(const struct builder *builder, struct program *program) {
     struct arena *arena = builder->arena;
     const char *declared = builder->function->library ? builder_path(builder, builder->function->library) : NULL;
-    if (!declared || text_equal(declared, program->library)) return;
-    const char *before = command_getenv(&(struct command){.env = program->env}, "LD_LIBRARY_PATH");
-    strings_push(arena, &program->env,
-                 arena_printf(arena, "LD_LIBRARY_PATH=%s%s%s", before ? before : "", before && *before ? ":" : "",
-                              path_parent(arena, declared)));
+    if (declared && !text_equal(declared, program->library))
+        program_search_folder(arena, program, path_parent(arena, declared));
 }
 
 void build_count_step(struct build *build, const struct step *step) {

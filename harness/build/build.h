@@ -56,6 +56,8 @@ bool build_glue(const struct builder *builder, const char **glue, struct error *
 
 /* Sets the program's library from the function's `source` or `library`. */
 bool build_sources(const struct builder *builder, struct build *build, struct error *err);
+/* Has the program's libraries looked for in one more folder. */
+void program_search_folder(struct arena *arena, struct program *program, const char *folder);
 /* Adds a step's time, and the "toolchain" among its facts, to the build. */
 void build_count_step(struct build *build, const struct step *step);
 /* Appends the files that one entry of `depends` means: a file, all under a folder, or a pattern's matches. */

@@ -3,6 +3,7 @@
 extern const struct kind c_kind;
 extern const struct kind command_kind;
 extern const struct kind gbench_kind;
+extern const struct kind hat_kind;
 extern const struct kind taco_kind;
 extern const struct kind tvm_kind;
 extern const struct kind xrt_kind;
@@ -11,6 +12,7 @@ static const struct kind *const kinds[] = {
     &c_kind,       //
     &command_kind, //
     &gbench_kind,  //
+    &hat_kind,     //
     &taco_kind,    //
     &tvm_kind,     //
     &xrt_kind,     //

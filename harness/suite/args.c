@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-static const long double MOST_ELEMENTS = 0x1p48L;
-
 bool read_choice(const struct scope *scope, size_t *index, const struct toml_node *node, struct strings choices,
                  struct error *err) {
     const char *text = NULL;

@@ -6,6 +6,8 @@
 #include "harness/suite/scope.h"
 #include "harness/suite/template.h"
 
+#include <stdlib.h>
+
 static const double DEFAULT_TIMEOUT = 60;
 
 static struct strings kernel_keys(struct arena *arena) {
@@ -76,7 +78,8 @@ static bool read_case(const struct scope *scope, struct bench_case *bench, struc
         return false;
     if (bench->function.undiscovered || scope_get(scope, "examples"))
         bench->scope = memcpy(arena_alloc(scope->arena, 1, sizeof *scope), scope, sizeof *scope);
-    if (bench->function.undiscovered) return true;
+    bench->problem = scope->found ? scope->found->problem : NULL;
+    if (bench->function.undiscovered || bench->problem) return true;
     return read_check(scope, bench, err) && read_examples(scope, bench, err) &&
            read_amount(scope, &bench->flops, scope_get(scope, "flops"), err) &&
            read_amount(scope, &bench->bytes, scope_get(scope, "bytes"), err) &&
@@ -183,11 +186,24 @@ const char *suite_file(struct arena *arena, const char *path) {
     return file_is_folder(path) ? path_join(arena, path, "suite.toml") : path;
 }
 
+/* A HAT package describes its own functions, so it can stand for a suite that is named after it. */
+static bool load_top(struct arena *arena, const struct toml_node **top, const char *file, struct error *err) {
+    if (!text_ends(file, ".hat") || !file_exists(file)) return toml_load(arena, top, file, err);
+    const char *name = path_name(file), *stem = arena_strndup(arena, name, strlen(name) - strlen(".hat"));
+    /* JSON's strings are TOML's too. */
+    json_t *names[] = {json_own(arena, json_text(stem)), json_own(arena, json_text(name))};
+    const char *text =
+        arena_printf(arena, "name = %s\n[[kernel]]\nname = 'hat'\nkind = 'hat'\nsymbol = '*'\npackage = %s",
+                     (char *)arena_own(arena, json_dumps(names[0], JSON_ENCODE_ANY), free),
+                     (char *)arena_own(arena, json_dumps(names[1], JSON_ENCODE_ANY), free));
+    return toml_parse(arena, top, text, strlen(text), file, err);
+}
+
 bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name, unsigned cores,
                 struct error *err) {
     const char *file = suite_file(arena, path), *folder = path_resolve(arena, path_parent(arena, file));
     struct scope scope = {.arena = arena, .cores = cores};
-    if (!toml_load(arena, &scope.top, file, err)) return false;
+    if (!load_top(arena, &scope.top, file, err)) return false;
     if (!folder) return fail_errno(err, "cannot resolve the folder of %s", file);
     *suite = arena_alloc(arena, 1, sizeof **suite);
     **suite = (struct suite){

@@ -4,6 +4,7 @@
 #include "harness/dtype.h"
 
 enum { MOST_ARGS = 32, MOST_DIMENSIONS = 8, MOST_PARAMS = 32, MOST_COUNTERS = 32, MOST_CASES = 100000 };
+static const long double MOST_ELEMENTS = 0x1p48L;
 
 struct param {
     const char *name;
@@ -64,7 +65,8 @@ struct function {
 struct found {
     struct param *params; /* added to the kernel's, which win unless they are at their default */
     size_t param_count;
-    const void *details; /* for the kind */
+    const void *details;         /* for the kind */
+    const struct error *problem; /* why this one cannot be measured, or NULL */
 };
 
 enum check_kind { CHECK_NONE, CHECK_FUNCTION, CHECK_FILES, CHECK_EXPRESSION };
@@ -100,7 +102,7 @@ struct bench_case {
     const struct bench_case *baseline; /* its baseline kernel at this shape, or NULL */
     const struct toml_node *baseline_key;
     const struct scope *scope;   /* to read it again; only where it is undiscovered or has examples */
-    const struct error *problem; /* why it stays undiscovered */
+    const struct error *problem; /* why it stays undiscovered, or was found but cannot be measured */
 };
 
 struct suite {

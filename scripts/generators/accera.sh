@@ -6,6 +6,11 @@ generators=$(dirname "$(realpath "$0")")
 # shellcheck source=scripts/lib/cache.sh
 source "$generators/../lib/cache.sh"
 
+if [[ $(uname -m) != x86_64 ]]; then
+    echo "install-generator: Accera has Linux wheels only for x86-64, and this is $(uname -m)." >&2
+    exit 1
+fi
+
 dir=${1:?name the folder to install into}
 own_python=$dir-python
 

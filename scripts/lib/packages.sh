@@ -10,7 +10,7 @@ build_packages() {
 
 check_packages() {
     build_packages
-    echo libcmocka-dev libopenblas-dev hwloc clang-format clang-tidy shellcheck libbenchmark-tools python3-scipy
+    echo libcmocka-dev libopenblas-dev libomp5 hwloc clang-format clang-tidy shellcheck libbenchmark-tools python3-scipy
     echo cmark-gfm curl
     echo libxrt-dev uuid-dev
     on_path chromium || browser_package

@@ -65,3 +65,22 @@ def test_an_unknown_name_is_refused_with_the_known_ones(installer, name):
     assert f"'{name}'" in result.stderr
     assert "tvm" in result.stderr
     assert not installer.cache.exists()
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="Accera is for x86-64 only")
+def test_without_python_3_10_accera_asks_conda_forge_for_one_or_names_the_remedy(installer, tmp_path):
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in ["bash", "basename", "cut", "dirname", "flock", "grep", "mkdir", "realpath", "rm", "sort", "uname"]:
+        (tools / name).symlink_to(shutil.which(name))
+
+    def install():
+        env = {"PATH": str(tools), "HOME": str(tmp_path)}
+        result = subprocess.run([installer.program, "accera"], env=env, capture_output=True, text=True, timeout=300)
+        assert result.returncode == 1 and not list(tmp_path.glob(".cache/**/installed"))
+        return result.stderr
+
+    assert "pyenv install 3.10" in install()
+    (tools / "micromamba").write_text('#!/bin/sh\necho "cannot $*"; exit 1\n')
+    (tools / "micromamba").chmod(0o755)
+    assert "accera-python --override-channels --channel conda-forge python=3.10\n" in install()

@@ -69,7 +69,7 @@ static bool list_benchmarks(const void *context, struct making *making, struct e
 }
 
 static struct found found_benchmark(struct arena *arena, const char *name) {
-    struct found found = {arena_alloc(arena, 2, sizeof *found.params), 1, name};
+    struct found found = {arena_alloc(arena, 2, sizeof *found.params), 1, .details = name};
     const char *suffix = strstr(name, "/threads:");
     long threads = suffix ? strtol(suffix + strlen("/threads:"), NULL, 10) : 1;
     found.params[0] = (struct param){"benchmark", name, 0, false, false};

@@ -48,6 +48,9 @@ TEST(a_first_metric_other_than_time_is_named_with_its_unit_and_direction) {
     case_add_metric(&arena, &cases[0], "time", "s", (double[]){2e-3}, 1);
     case_add_metric(&arena, &cases[1], "throughput", "req/s", (double[]){990, 1000, 1020}, 3)->higher_is_better = true;
     case_add_metric(&arena, &cases[1], "time", "s", (double[]){1.5}, 1);
+    case_add_metric(&arena, &cases[1], "bytes_per_second", "B/s", (double[]){50548624471}, 1);
+    case_add_metric(&arena, &cases[1], "items_per_second", "items/s", (double[]){12345678}, 1);
+    case_add_metric(&arena, &cases[1], "hits", "1/s", (double[]){2.5}, 1);
     cases[1].comparison = &(struct comparison){VERDICT_SLOWER, 1.25, 1 / 0.9, 2, .pairs = 8, .higher_is_better = true};
     case_add_metric(&arena, &cases[2], "cycles", "cycles", (double[]){72}, 1);
     case_add_metric(&arena, &cases[3], "error", "", (double[]){-2.5e-7}, 1);
@@ -58,13 +61,16 @@ TEST(a_first_metric_other_than_time_is_named_with_its_unit_and_direction) {
         "case metric better value MAD n status",
         "s/served throughput higher 1000 req/s 1.0% 3 unchecked -20.0% [-50.0, -10.0] slower",
         "time: 1.50 s",
+        "bytes_per_second: 50.5 GB/s",
+        "items_per_second: 12.3M items/s",
+        "hits: 2.50/s",
         "s/npu cycles lower 72 cycles 0.0% 1 emulated",
         "s/loss error lower -2.5e-07 0.0% 1 unchecked",
     };
     assert_int_equal(lines.count, ARRAY_LEN(expected));
     for (size_t i = 0; i < lines.count; i++)
         assert_string_equal(strings_join(&arena, strings_split(&arena, lines.items[i], " "), " "), expected[i]);
-    assert_int_equal(column_of(&arena, lines.items[5], "emulated"), column_of(&arena, lines.items[2], "status"));
+    assert_int_equal(column_of(&arena, lines.items[8], "emulated"), column_of(&arena, lines.items[2], "status"));
     arena_free(&arena);
 }
 
