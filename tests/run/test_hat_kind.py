@@ -5,10 +5,12 @@ import shutil
 import subprocess
 
 import pytest
-from docs import write_example
 from running import CODE, CPUS, ROOT, assert_ended, assert_ok, compile_library, toml, write
 
+from docs import write_example
+
 PUBLISHED = ROOT.parent / "shared/data/hat"
+with_accera = pytest.mark.skipif(platform.machine() != "x86_64", reason="Accera is for x86-64 only")
 
 
 def array(name, shape, usage="input", strides=None, **keys):
@@ -43,6 +45,7 @@ COPY_CHECK = {"source": "reference.c", "symbol": "copy_reference"}
 REFERENCE = {"reference.c": COPY_CODE % ("copy_reference", "x[i]")}
 
 
+@with_accera
 def test_the_template_and_the_documented_example(bench):
     folder = bench.folder / "example"
     bench.run("new", "hat", folder)
@@ -53,6 +56,7 @@ def test_the_template_and_the_documented_example(bench):
         write_example("hat.md", folder)
 
 
+@with_accera
 def test_accera_s_layouts_scalars_and_threads(bench):
     reference = """
         #include <stdint.h>
@@ -117,7 +121,11 @@ def test_ids_tell_functions_apart_without_their_hashes(bench):
     }
     kernels = [{"name": "tiled", "params": {"tile": [8]}}, {"name": "one", "symbol": "twin_00000002"}]
     suite = bench.suite({"p.hat": hat(functions)}, *kernels, {"name": "l", "symbol": "l*"}, kind="hat", package="p.hat")
-    assert bench.run("list", suite).stdout.split() == ["s/tiled/accera_threads=4/tile=8", "s/one", "s/l/function=layer_3"]
+    assert bench.run("list", suite).stdout.split() == [
+        "s/tiled/accera_threads=4/tile=8",
+        "s/one",
+        "s/l/function=layer_3",
+    ]
     assert bench.run("list", suite / "p.hat").stdout.split() == [
         "p/hat/function=layer_3",
         "p/hat/function=shaped/signature=float32(2x3)",

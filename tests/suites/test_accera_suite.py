@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("PLUMBLINE_BIN", ROOT / "build/bin"))
 
@@ -17,11 +19,18 @@ def measure(folder, *words, env=None):
     return {case["id"].removeprefix("accera/"): case for case in json.loads(result.stdout)["cases"]}
 
 
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="Accera is for x86-64 only")
 def test_every_kernel_is_checked_and_right(tmp_path):
     cases = measure(tmp_path)
     for name, case in cases.items():
         assert (case["status"], case["checked"]) == ("ok", True), f"{name}: {case.get('message')}"
-    assert list(cases) == ["softmax_naive", "softmax_vectorized", "softmax_c", "matmul/tile_rows=2", "matmul/tile_rows=4"]
+    assert list(cases) == [
+        "softmax_naive",
+        "softmax_vectorized",
+        "softmax_c",
+        "matmul/tile_rows=2",
+        "matmul/tile_rows=4",
+    ]
     version = cases["softmax_naive"]["toolchain"]["accera"]["version"]
     assert f"accera=={version}\n" in (ROOT / "scripts/generators/accera.txt").read_text()
 
