@@ -93,9 +93,9 @@ struct line line_of_all_runs(struct project *project, struct machine *machine) {
 }
 
 struct line line_of_run(struct project *project, struct arena *arena, const struct run_row *run) {
-    struct line line = {project, .places = arena_alloc(arena, 1, sizeof *line.places), .count = 1,
-                        .runs = arena_alloc(arena, 1, sizeof(struct run_row *)), .run_count = 1,
-                        .by_key = arena_alloc(arena, (size_t)run->key + 1, sizeof *line.by_key)};
+    struct line line = {project,        .places = arena_alloc(arena, 1, sizeof *line.places),
+                        .count = 1,     .runs = arena_alloc(arena, 1, sizeof(struct run_row *)),
+                        .run_count = 1, .by_key = arena_alloc(arena, (size_t)run->key + 1, sizeof *line.by_key)};
     line.places->run_count = line.by_key[run->key] = 1;
     line.runs[0] = run;
     return line;
@@ -148,7 +148,8 @@ static int ascending(const void *left, const void *right) {
 bool line_load_results(const struct line *line, struct arena *arena, const struct packed_result ***results,
                        const struct tracked_case *tracked, size_t from, size_t to) {
     struct loading loading = {line, .first = from < to ? line->places[from].first_run : 0};
-    size_t count = loading.count = from < to ? line->places[to - 1].first_run + line->places[to - 1].run_count - loading.first : 0;
+    size_t count = loading.count =
+        from < to ? line->places[to - 1].first_run + line->places[to - 1].run_count - loading.first : 0;
     int64_t *keys = arena_alloc(arena, count, sizeof *keys);
     bool ok = true, sorted = true;
     loading.ends = arena_alloc(arena, count, sizeof *loading.ends);

@@ -32,10 +32,12 @@ struct machine *project_find_machine(const struct project *project, const char *
 
 const struct commit *project_branch_tip(const struct project *project, const char *branch) {
     const struct commit *tip = NULL;
-    for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
+    for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count;
+         machine++) {
         for (size_t i = 0; i < machine->run_count; i++) {
             const struct run_row *run = &machine->runs[i];
-            if (run->commit && run->branch && text_equal(run->branch, branch) && (!tip || commit_supersedes(run->commit, tip)))
+            if (run->commit && run->branch && text_equal(run->branch, branch) &&
+                (!tip || commit_supersedes(run->commit, tip)))
                 tip = run->commit;
         }
     }
@@ -85,7 +87,26 @@ static bool load_machines(struct project *project, struct map *by_stored_name) {
     return true;
 }
 
-enum { KEY, ID, MACHINE, STARTED, COMMIT, DIRTY, BRANCH, SUBJECT, AUTHOR, TIME, DEPTH, TRUNK, BASE, REPOSITORY, PARTIAL, ENVIRONMENT, HARDWARE, SUITES };
+enum {
+    KEY,
+    ID,
+    MACHINE,
+    STARTED,
+    COMMIT,
+    DIRTY,
+    BRANCH,
+    SUBJECT,
+    AUTHOR,
+    TIME,
+    DEPTH,
+    TRUNK,
+    BASE,
+    REPOSITORY,
+    PARTIAL,
+    ENVIRONMENT,
+    HARDWARE,
+    SUITES
+};
 
 static void note_seen(struct commit *commit, double started) {
     if (started && (!commit->seen || started < commit->seen)) commit->seen = started;
@@ -135,7 +156,8 @@ static bool load_runs(struct project *project) {
     static const char sql[] =
         "SELECT runs.key, id, machine, started, commit_id, dirty, branch, subject, author, committed, depth, trunk,"
         " merge_base, repository, partial, environment, hardware, suites"
-        " FROM timelines JOIN runs ON timeline = timelines.key WHERE project = ? AND NOT withdrawn ORDER BY started, id";
+        " FROM timelines JOIN runs ON timeline = timelines.key WHERE project = ? AND NOT withdrawn ORDER BY started, "
+        "id";
     struct map machines = {0}, suites = {0};
     if (!load_machines(project, &machines)) return false;
     struct query query = query_start(project->store, sql, VALUES(sql_text(project->name)));
@@ -176,7 +198,8 @@ static bool load_parents(struct project *project) {
 static bool load_metrics(struct project *project) {
     struct arena *arena = project->arena;
     *ARENA_PUSH(arena, project->metrics, project->metric_count) = (struct metric){.name = "status"};
-    struct query query = query_start(project->store, "SELECT name, unit, higher_is_better FROM metrics ORDER BY key", NULL);
+    struct query query =
+        query_start(project->store, "SELECT name, unit, higher_is_better FROM metrics ORDER BY key", NULL);
     while (query_next(&query))
         *ARENA_PUSH(arena, project->metrics, project->metric_count) =
             (struct metric){.name = query_copy(arena, &query, 0),

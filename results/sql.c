@@ -65,7 +65,9 @@ int64_t query_integer(const struct query *query, int column) {
 }
 
 double query_real(const struct query *query, int column) {
-    return sqlite3_column_type(query->statement, column) == SQLITE_NULL ? NAN : sqlite3_column_double(query->statement, column);
+    return sqlite3_column_type(query->statement, column) == SQLITE_NULL
+               ? NAN
+               : sqlite3_column_double(query->statement, column);
 }
 
 const void *query_blob(const struct query *query, int column, size_t *length) {

@@ -85,7 +85,8 @@ bool store_measured_cases(struct store *store, struct arena *arena, struct strin
         size_t length = 0;
         const uint8_t *packed = query_blob(&query, 1, &length);
         bool known = ids->count && text_equal(ids->items[ids->count - 1], query_text(&query, 0));
-        if (!known && length >= sizeof(struct packed_result) && packed[offsetof(struct packed_result, status)] != CASE_SKIPPED)
+        if (!known && length >= sizeof(struct packed_result) &&
+            packed[offsetof(struct packed_result, status)] != CASE_SKIPPED)
             strings_push(arena, ids, query_copy(arena, &query, 0));
     }
     return query_end(&query, err);

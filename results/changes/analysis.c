@@ -96,8 +96,9 @@ bool analyse_case(const struct line *line, struct arena *arena, struct findings 
     struct span cuts = {0};
     bool ok = load_enough(line, &scratch, &entries, &cuts, tracked, dirty);
     if (ok)
-        *redone = (struct span){cuts.from ? (size_t)(entries.items[cuts.from].place - line->places) : 0,
-                                cuts.to < entries.count ? (size_t)(entries.items[cuts.to].place - line->places) : NOWHERE};
+        *redone =
+            (struct span){cuts.from ? (size_t)(entries.items[cuts.from].place - line->places) : 0,
+                          cuts.to < entries.count ? (size_t)(entries.items[cuts.to].place - line->places) : NOWHERE};
     for (size_t from = cuts.from, to = from + 1; ok && to <= cuts.to; to++) {
         if (to < cuts.to && !starts_block(entries, to)) continue;
         analyse_block(&window, entries, from, to);

@@ -17,9 +17,11 @@ static size_t distance(const struct line *line, const struct record *record, con
                        const struct finding *finding) {
     if (!change->id || change->worse != record->worse || !text_equal(change->metric, record->metric)) return NOWHERE;
     if (text_equal(change->id, record->change)) return 0;
-    struct span then = record->commit ? span_of(line, record->from, record->commit) : span_of(line, NULL, record->seen_in);
+    struct span then =
+        record->commit ? span_of(line, record->from, record->commit) : span_of(line, NULL, record->seen_in);
     struct span now = span_of(line, finding->since, finding->place);
-    if (spans_match(then, now, finding->paired || !finding->metric)) return then.to > now.to ? then.to - now.to : now.to - then.to;
+    if (spans_match(then, now, finding->paired || !finding->metric))
+        return then.to > now.to ? then.to - now.to : now.to - then.to;
     return was_rebased(line, record, change) ? line->count : NOWHERE;
 }
 
@@ -27,8 +29,10 @@ static size_t first_of_case(const struct finding *findings, size_t count, const 
     size_t low = 0;
     while (low < count) {
         size_t middle = (low + count) / 2;
-        if (strcmp(findings[middle].case_id, id) < 0) low = middle + 1;
-        else count = middle;
+        if (strcmp(findings[middle].case_id, id) < 0)
+            low = middle + 1;
+        else
+            count = middle;
     }
     return low;
 }

@@ -43,7 +43,7 @@ static struct strings differing_names(struct arena *arena, const json_t *before,
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const json_t *old = gist_of(json_object_iter_value(at));
         const json_t *new = gist_of(json_object_get(after, json_object_iter_key(at)));
-        if (old && new && tag_of_json(old) != tag_of_json(new)) strings_push(arena, &names, json_object_iter_key(at));
+        if (old && new &&tag_of_json(old) != tag_of_json(new)) strings_push(arena, &names, json_object_iter_key(at));
     }
     strings_sort(names);
     return names;
@@ -52,9 +52,9 @@ static struct strings differing_names(struct arena *arena, const json_t *before,
 static const char *describe_differences(struct arena *arena, const json_t *before, const json_t *after) {
     struct strings names = differing_names(arena, before, after);
     for (size_t i = 0; i < names.count; i++)
-        names.items[i] =
-            arena_printf(arena, "%s %s -> %s", names.items[i], shown(arena, gist_of(json_object_get(before, names.items[i]))),
-                         shown(arena, gist_of(json_object_get(after, names.items[i]))));
+        names.items[i] = arena_printf(arena, "%s %s -> %s", names.items[i],
+                                      shown(arena, gist_of(json_object_get(before, names.items[i]))),
+                                      shown(arena, gist_of(json_object_get(after, names.items[i]))));
     return names.count ? strings_join(arena, names, ", ") : NULL;
 }
 
@@ -104,8 +104,8 @@ static void explain_code(const struct inquiry *inquiry) {
     struct arena *arena = inquiry->arena;
     const json_t *old = json_object_get(inquiry->facts_before, "artifact"),
                  *new = json_object_get(inquiry->facts_after, "artifact");
-    struct strings details = {0},
-                   libraries = differing_names(arena, json_object_get(old, "libraries"), json_object_get(new, "libraries"));
+    struct strings details = {0}, libraries = differing_names(arena, json_object_get(old, "libraries"),
+                                                              json_object_get(new, "libraries"));
     const char *listing = json_get_text(old, "instructions"), *new_listing = json_get_text(new, "instructions");
     if (!libraries.count && listing && new_listing && text_equal(listing, new_listing)) {
         add_cause(inquiry, "code-moved", "code moved", "the same instructions at other addresses");
@@ -114,7 +114,8 @@ static void explain_code(const struct inquiry *inquiry) {
     double vectors = number_in(old, "vector_instructions"), new_vectors = number_in(new, "vector_instructions");
     note_amount(arena, &details, new_vectors < vectors ? "vector instructions lost" : "vector instructions gained",
                 vectors, new_vectors);
-    note_amount(arena, &details, "instructions", number_in(old, "instruction_count"), number_in(new, "instruction_count"));
+    note_amount(arena, &details, "instructions", number_in(old, "instruction_count"),
+                number_in(new, "instruction_count"));
     note_amount(arena, &details, "bytes", code_size_of(inquiry->project, inquiry->before),
                 code_size_of(inquiry->project, inquiry->after));
     for (size_t i = 0; i < libraries.count; i++)
@@ -127,7 +128,8 @@ static void explain_counters(const struct inquiry *inquiry, uint32_t changed) {
     const struct packed_result *result = inquiry->after->result;
     struct strings moved = {0};
     for (uint32_t i = 0; i < result->point_count && moved.count < MOST_COUNTERS; i++) {
-        const struct packed_point *new = &packed_points(result)[i], *old = packed_find(inquiry->before->result, new->metric);
+        const struct packed_point *new = &packed_points(result)[i],
+                                  *old = packed_find(inquiry->before->result, new->metric);
         if (!new->is_counter || new->metric == changed || !old || (new->low <= old->high && old->low <= new->high) ||
             fabs(new->value - old->value) <= LEAST_COUNTER_MOVE * fabs(old->value))
             continue;
@@ -157,15 +159,21 @@ void explain(const struct window *window, struct finding *finding, const struct 
              const struct entry *after) {
     struct project *project = window->project;
     struct arena *arena = window->scratch;
-    struct inquiry inquiry = {project, arena, before, after, facts_of(project, arena, before),
-                              facts_of(project, arena, after), json_own(arena, json_array())};
+    struct inquiry inquiry = {project,
+                              arena,
+                              before,
+                              after,
+                              facts_of(project, arena, before),
+                              facts_of(project, arena, after),
+                              json_own(arena, json_array())};
     /* Both sides of a pair run on one machine, whatever became of it. */
     bool may_be_machine = finding->kind == CHANGE_MACHINE || finding->kind == CHANGE_FAILURE;
     const char *machine = may_be_machine ? machine_difference(project, arena, before, after) : NULL;
     bool has_code = before->result && before->result->code && after->result->code;
     bool same_code = is_same_code(before, after) && code_decides(&project->metrics[finding->metric]);
     if (machine) add_cause(&inquiry, "machine", "machine changed", machine);
-    if (same_code) add_cause(&inquiry, "same-code", "same code", NULL);
+    if (same_code)
+        add_cause(&inquiry, "same-code", "same code", NULL);
     else if (finding->kind == CHANGE_MACHINE && !machine)
         add_cause(&inquiry, "machine", "machine changed", "the earlier build, timed beside this one, shifted alike");
     if (has_code && !is_same_code(before, after)) explain_code(&inquiry);

@@ -31,15 +31,17 @@ bool store_changes(struct store *store, struct arena *arena, struct changes *cha
 
 /* A project that another process has added to meanwhile is left to that one's call. */
 static bool take_fresh(struct store *store, const struct listing *listing, struct error *err) {
-    static const char sql[] = "SELECT DISTINCT name FROM projects JOIN analyses ON project = name WHERE analysed = edits"
-                              " AND EXISTS (SELECT 1 FROM findings WHERE analysis = analyses.key AND fresh) ORDER BY name";
+    static const char sql[] =
+        "SELECT DISTINCT name FROM projects JOIN analyses ON project = name WHERE analysed = edits"
+        " AND EXISTS (SELECT 1 FROM findings WHERE analysis = analyses.key AND fresh) ORDER BY name";
     struct strings names;
     bool ok = sql_list(store, listing->arena, &names, sql, NULL, err) &&
               list_projects(store, listing, names, &(struct change_query){0}, err);
     for (size_t i = 0; ok && i < names.count; i++)
-        ok = sql_run(store, NULL,
-                     "UPDATE findings SET fresh = 0 WHERE fresh AND analysis IN (SELECT key FROM analyses WHERE project = ?)",
-                     VALUES(sql_text(names.items[i])), err);
+        ok = sql_run(
+            store, NULL,
+            "UPDATE findings SET fresh = 0 WHERE fresh AND analysis IN (SELECT key FROM analyses WHERE project = ?)",
+            VALUES(sql_text(names.items[i])), err);
     return ok;
 }
 
@@ -59,8 +61,9 @@ const char *change_kind_name(enum change_kind kind) {
 }
 
 bool change_is_open(const struct change *change) {
-    bool settled = change->triage ? change->triage->state == TRIAGE_EXPECTED || change->triage->state == TRIAGE_FALSE_ALARM
-                                  : change->waiver != NULL;
+    bool settled = change->triage
+                       ? change->triage->state == TRIAGE_EXPECTED || change->triage->state == TRIAGE_FALSE_ALARM
+                       : change->waiver != NULL;
     return change->worse && change->kind != CHANGE_MACHINE && !change->recovered && !settled;
 }
 
@@ -71,7 +74,8 @@ double change_size(const struct change *change) {
 const char *change_describe(struct arena *arena, const struct change *change) {
     if (change->kind == CHANGE_FAILURE) return change->status;
     if (change->kind == CHANGE_VANISHED) return "vanished";
-    if (isnan(change->ratio)) return arena_printf(arena, "%.4g -> %.4g %s", change->before, change->after, change->unit);
+    if (isnan(change->ratio))
+        return arena_printf(arena, "%.4g -> %.4g %s", change->before, change->after, change->unit);
     bool is_duration = text_equal(change->unit, "s") || text_equal(change->metric, "cycles"), up = change->ratio > 1;
     const char *word = is_duration ? (change->worse ? "slower" : "faster") : up ? "higher" : "lower";
     double factor = up ? change->ratio : 1 / change->ratio;
@@ -93,17 +97,19 @@ static json_t *triage_json(const struct record *record) {
 
 json_t *change_json(const struct change *change) {
     struct arena arena = {0};
-    json_t *object = json_pack(
-        "{ssssssssssssssso ss?ss? sbsbsbsbsbsbsb sO}", "id", change->id, "group", change->group, "project", change->project,
-        "machine", change->machine, "case", change->case_id, "metric", change->metric, "kind", change_kind_name(change->kind),
-        "ratio", isfinite(change->ratio) ? json_real(change->ratio) : json_null(), "from", change->from, "commit",
-        change->commit, "worse", change->worse, "open", change_is_open(change), "blamed", change->blamed, "paired",
-        change->paired, "provisional", change->provisional, "recovered", change->recovered, "recovery", change->recovery,
-        "causes", change->causes);
+    json_t *object = json_pack("{ssssssssssssssso ss?ss? sbsbsbsbsbsbsb sO}", "id", change->id, "group", change->group,
+                               "project", change->project, "machine", change->machine, "case", change->case_id,
+                               "metric", change->metric, "kind", change_kind_name(change->kind), "ratio",
+                               isfinite(change->ratio) ? json_real(change->ratio) : json_null(), "from", change->from,
+                               "commit", change->commit, "worse", change->worse, "open", change_is_open(change),
+                               "blamed", change->blamed, "paired", change->paired, "provisional", change->provisional,
+                               "recovered", change->recovered, "recovery", change->recovery, "causes", change->causes);
     const char *const texts[][2] = {
         {"summary", change_describe(&arena, change)},
         {"unit", change->unit},
-        {"better", !change->unit ? NULL : change->higher_is_better ? "higher" : "lower"},
+        {"better", !change->unit              ? NULL
+                   : change->higher_is_better ? "higher"
+                                              : "lower"},
         {"cause", change->cause},
         {"common", change->common},
         {"subject", change->subject},

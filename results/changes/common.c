@@ -3,7 +3,6 @@
 
 #include "results/tag.h"
 
-
 enum { MOST_KERNELS_NAMED = 3, MOST_RULES = 24 };
 
 struct member {
@@ -45,7 +44,8 @@ static json_t *params_of(struct arena *arena, const struct tracked_case *tracked
     struct strings parts = strings_split(arena, tracked->id + strlen(kernel), "/");
     for (size_t i = 0; i < parts.count; i++) {
         const char *part = parts.items[i], *sign = strpbrk(part, "=:"), *text = sign ? sign + 1 : part;
-        const char *name = sign ? arena_strndup(arena, part, (size_t)(sign - part)) : arena_printf(arena, "argument %zu", i + 1);
+        const char *name =
+            sign ? arena_strndup(arena, part, (size_t)(sign - part)) : arena_printf(arena, "argument %zu", i + 1);
         json_t *number = json_loads(text, JSON_DECODE_ANY, NULL);
         json_object_set_new(params, name, json_is_number(number) ? json_incref(number) : json_text(text));
         json_decref(number);
@@ -65,7 +65,8 @@ static bool add_kernel(const struct line *line, struct family *family, const cha
                        size_t place) {
     const struct machine *machine = line->machine;
     strings_push(family->arena, &family->kernels, kernel);
-    for (size_t i = machine_seek_case(machine, kernel); i < machine->case_count && text_starts(machine->cases[i].id, kernel); i++) {
+    for (size_t i = machine_seek_case(machine, kernel);
+         i < machine->case_count && text_starts(machine->cases[i].id, kernel); i++) {
         const struct tracked_case *tracked = &machine->cases[i];
         bool has_changed = map_get(changed, tracked->id) != NULL, run = has_changed;
         if (!text_equal(kernel_of(family->arena, tracked->id), kernel)) continue;
@@ -136,7 +137,8 @@ static const char *describe(struct family *family) {
     find_rules(family, first->params);
     const struct rule *rules = family->rules;
     for (size_t i = 0; i < family->rule_count; i++)
-        if (excludes_the_rest(family, &rules[i], &rules[i])) return arena_printf(arena, "only %s", rule_text(arena, &rules[i]));
+        if (excludes_the_rest(family, &rules[i], &rules[i]))
+            return arena_printf(arena, "only %s", rule_text(arena, &rules[i]));
     /* Two rules fit any single case, and so say nothing of it. */
     for (size_t i = 0; family->changed > 1 && i < family->rule_count; i++)
         for (size_t j = i + 1; j < family->rule_count; j++)
@@ -145,7 +147,8 @@ static const char *describe(struct family *family) {
     return NULL;
 }
 
-bool find_common(const struct line *line, struct arena *arena, struct change *const *group, size_t count, size_t place) {
+bool find_common(const struct line *line, struct arena *arena, struct change *const *group, size_t count,
+                 size_t place) {
     struct arena scratch = {0};
     struct family family = {.arena = &scratch};
     struct map changed = {0}, kernels = {0};
@@ -157,7 +160,8 @@ bool find_common(const struct line *line, struct arena *arena, struct change *co
         map_put(&scratch, &kernels, kernel, group[i]);
         ok = add_kernel(line, &family, kernel, &changed, place);
     }
-    const char *found = ok && family.changed ? describe(&family) : NULL, *text = found ? arena_strdup(arena, found) : NULL;
+    const char *found = ok && family.changed ? describe(&family) : NULL,
+               *text = found ? arena_strdup(arena, found) : NULL;
     for (size_t i = 0; i < count; i++) group[i]->common = text;
     arena_free(&scratch);
     return ok;

@@ -39,10 +39,11 @@ static struct finding read_row(struct arena *arena, const struct query *row) {
 bool findings_load(struct project *project, struct arena *arena, struct findings *findings, int64_t analysis,
                    const char *case_id) {
     struct query query =
-        case_id ? query_start(project->store, "SELECT " COLUMNS ", key FROM findings WHERE analysis = ? AND case_id = ?",
-                              VALUES(sql_integer(analysis), sql_text(case_id)))
-                : query_start(project->store, "SELECT " COLUMNS ", key FROM findings WHERE analysis = ?",
-                              VALUES(sql_integer(analysis)));
+        case_id
+            ? query_start(project->store, "SELECT " COLUMNS ", key FROM findings WHERE analysis = ? AND case_id = ?",
+                          VALUES(sql_integer(analysis), sql_text(case_id)))
+            : query_start(project->store, "SELECT " COLUMNS ", key FROM findings WHERE analysis = ?",
+                          VALUES(sql_integer(analysis)));
     while (query_next(&query)) *ARENA_PUSH(arena, findings->items, findings->count) = read_row(arena, &query);
     return query_end(&query, project->err);
 }

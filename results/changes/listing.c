@@ -34,7 +34,8 @@ static bool is_repeat(struct findings findings, size_t at) {
     const struct finding *own = &findings.items[at];
     if (!is_past_border(own)) return false;
     while (at && same_series(&findings.items[at - 1], own)) at--;
-    for (const struct finding *other = &findings.items[at]; other < findings.items + findings.count && same_series(other, own); other++)
+    for (const struct finding *other = &findings.items[at];
+         other < findings.items + findings.count && same_series(other, own); other++)
         if (other->border && !is_past_border(other) && text_equal(other->border, own->border) &&
             other->worse == own->worse && llabs(other->from_border - own->from_border) <= SAME_STEP)
             return true;
@@ -144,7 +145,8 @@ static bool add_common(const struct listing *listing, const struct line *line, s
     for (size_t i = 0; i < findings.count; i++) {
         if (!changes[i].group) continue;
         struct group *group = map_get(&groups, changes[i].group);
-        if (!group) map_put(listing->arena, &groups, changes[i].group, group = arena_alloc(listing->arena, 1, sizeof *group));
+        if (!group)
+            map_put(listing->arena, &groups, changes[i].group, group = arena_alloc(listing->arena, 1, sizeof *group));
         *ARENA_PUSH(listing->arena, group->members, group->count) = &changes[i];
     }
     for (size_t i = 0; i < findings.count; i++) {
@@ -195,7 +197,8 @@ static bool list_branch(const struct listing *listing, const struct line *line) 
     if (line->fork == line->count) return true;
     if (!machine_load_cases(line->project, line->machine)) return false;
     for (size_t i = 0; i < line->machine->case_count; i++)
-        if (!analyse_case(line, listing->arena, &all, &redone, &line->machine->cases[i], (struct span){line->fork, line->count}))
+        if (!analyse_case(line, listing->arena, &all, &redone, &line->machine->cases[i],
+                          (struct span){line->fork, line->count}))
             return false;
     for (size_t i = 0; i < all.count; i++)
         if (line_position(line, all.items[i].place) >= line->fork)
@@ -210,7 +213,8 @@ bool list_project(const struct listing *listing, struct project *project, const 
         if (only && !text_equal(machine->name, project_machine_name(project, only))) continue;
         struct line line = branch ? line_to(project, machine, tip) : line_of_trunk(project, machine);
         struct line loose = line_of_loose_runs(project, machine);
-        if (!(branch ? list_branch(listing, &line) : list_stored(listing, &line, false) && list_stored(listing, &loose, true)))
+        if (!(branch ? list_branch(listing, &line)
+                     : list_stored(listing, &line, false) && list_stored(listing, &loose, true)))
             return false;
     }
     return true;

@@ -39,7 +39,8 @@ static const struct entry *last_without(const struct entry *entry, const struct 
                                         bool narrow) {
     uint32_t metric = entry->pair->metric;
     while (entry-- > earliest)
-        if (entry->place->tag == since || (!since && entry->state == STATE_OK) || (narrow && deciding_pair(entry, metric)))
+        if (entry->place->tag == since || (!since && entry->state == STATE_OK) ||
+            (narrow && deciding_pair(entry, metric)))
             return entry;
     return NULL;
 }

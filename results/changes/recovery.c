@@ -41,7 +41,9 @@ static void follow_status(struct change *change, const struct change *end) {
 
 void find_recoveries(struct change *changes, size_t count) {
     for (struct change *change = changes; change < changes + count; change++) {
-        if (change->kind == CHANGE_FAILURE || change->kind == CHANGE_VANISHED) follow_status(change, changes + count);
-        else if (change->kind != FINDING_WELL) follow_level(change, changes + count);
+        if (change->kind == CHANGE_FAILURE || change->kind == CHANGE_VANISHED)
+            follow_status(change, changes + count);
+        else if (change->kind != FINDING_WELL)
+            follow_level(change, changes + count);
     }
 }

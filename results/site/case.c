@@ -21,7 +21,8 @@ static void put(struct text *text, const char *piece) {
 
 static void put_integer(struct text *text, int64_t number) {
     char digits[24], *first = digits + sizeof digits;
-    for (int64_t rest = llabs(number); first == digits + sizeof digits || rest; rest /= 10) *--first = (char)('0' + rest % 10);
+    for (int64_t rest = llabs(number); first == digits + sizeof digits || rest; rest /= 10)
+        *--first = (char)('0' + rest % 10);
     if (number < 0) *--first = '-';
     text_append(text, first, (size_t)(digits + sizeof digits - first));
 }

@@ -42,7 +42,8 @@ static bool wants_file(const struct site_sink *sink, const char *path) {
 static bool give_json(const struct site_sink *sink, const char *path, json_t *data, struct error *err) {
     if (!data) return false;
     struct arena arena = {0};
-    const char *text = arena_printf(&arena, "plumblineData(%s);\n", text_trim(json_format(&arena, json_own(&arena, data))));
+    const char *text =
+        arena_printf(&arena, "plumblineData(%s);\n", text_trim(json_format(&arena, json_own(&arena, data))));
     bool ok = sink->take(sink->context, path, text, strlen(text), err);
     arena_free(&arena);
     return ok;
@@ -81,7 +82,8 @@ static bool give_timeline(const struct site_sink *sink, struct project *project,
 }
 
 static void index_timelines(json_t *index, const struct project *project) {
-    for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++)
+    for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count;
+         machine++)
         if (machine->run_count)
             json_array_append_new(json_object_get(index, "timelines"),
                                   json_pack("{sssssssf}", "project", project->name, "machine", machine->name, "path",
@@ -99,7 +101,8 @@ static bool give_project(const struct site_sink *sink, struct project *project, 
     changes_sort(&changes);
     index_timelines(index, project);
     json_array_append_new(json_object_get(index, "projects"), overview_json(project, project->arena, changes, room));
-    return !wants_file(sink, path) || give_json(sink, path, json_pack("{so}", "changes", changes_json(changes)), project->err);
+    return !wants_file(sink, path) ||
+           give_json(sink, path, json_pack("{so}", "changes", changes_json(changes)), project->err);
 }
 
 static bool give_all(struct store *store, struct arena *lasting, const struct site_sink *sink, struct error *err) {

@@ -28,10 +28,12 @@ static json_t *group_json(struct arena *arena, const struct group *group) {
     json_t *worst = json_array();
     for (size_t i = 0; i < group->count; i++) {
         if (i < MOST_MEMBERS_SHOWN) json_array_append_new(worst, change_json(group->members[i]));
-        if (!strings_contain(machines, group->members[i]->machine)) strings_push(arena, &machines, group->members[i]->machine);
+        if (!strings_contain(machines, group->members[i]->machine))
+            strings_push(arena, &machines, group->members[i]->machine);
     }
     strings_sort(machines);
-    return json_own(arena, json_pack("{sIsoso}", "count", (json_int_t)group->count, "machines", json_strings(machines), "worst", worst));
+    return json_own(arena, json_pack("{sIsoso}", "count", (json_int_t)group->count, "machines", json_strings(machines),
+                                     "worst", worst));
 }
 
 json_t *overview_json(const struct project *project, struct arena *arena, struct changes changes, size_t room) {
@@ -40,7 +42,8 @@ json_t *overview_json(const struct project *project, struct arena *arena, struct
     for (size_t i = 0; i < changes.count; i++) {
         const struct change *change = &changes.items[i];
         if (!change_is_open(change)) continue;
-        if (!count || !text_equal(groups[count - 1].members[0]->group, change->group)) ARENA_PUSH(arena, groups, count)->count = 0;
+        if (!count || !text_equal(groups[count - 1].members[0]->group, change->group))
+            ARENA_PUSH(arena, groups, count)->count = 0;
         *ARENA_PUSH(arena, groups[count - 1].members, groups[count - 1].count) = change;
     }
     if (count) qsort(groups, count, sizeof *groups, worst_first);
@@ -52,6 +55,6 @@ json_t *overview_json(const struct project *project, struct arena *arena, struct
         json_array_append(shown, group);
     }
     return json_pack("{ss ss? ss? ss sI sI so}", "name", project->name, "trunk", project->trunk, "repository",
-                     project->repository, "path", site_project_path(arena, project), "changes", (json_int_t)changes.count,
-                     "open_groups", (json_int_t)count, "open", shown);
+                     project->repository, "path", site_project_path(arena, project), "changes",
+                     (json_int_t)changes.count, "open_groups", (json_int_t)count, "open", shown);
 }

@@ -17,7 +17,8 @@ const char *site_case_path(struct arena *arena, const char *prefix, const struct
 
 /* NULL on a failure. */
 json_t *timeline_json(const struct timeline *timeline, struct arena *arena);
-bool case_text(const struct timeline *timeline, struct arena *arena, struct text *text, const struct tracked_case *tracked);
+bool case_text(const struct timeline *timeline, struct arena *arena, struct text *text,
+               const struct tracked_case *tracked);
 json_t *changes_json(struct changes changes);
 /* The project's part of the index. `room` is the bytes that its open groups may take. */
 json_t *overview_json(const struct project *project, struct arena *arena, struct changes changes, size_t room);

@@ -17,7 +17,8 @@ static int by_ancestry(const void *left, const void *right) {
     };
     for (size_t i = 0; i < ARRAY_LEN(keys); i++)
         if (keys[i][0] != keys[i][1]) return keys[i][0] < keys[i][1] ? -1 : 1;
-    return a->commit->time != b->commit->time ? (a->commit->time < b->commit->time ? -1 : 1) : strcmp(a->commit->id, b->commit->id);
+    return a->commit->time != b->commit->time ? (a->commit->time < b->commit->time ? -1 : 1)
+                                              : strcmp(a->commit->id, b->commit->id);
 }
 
 static json_t *commit_json(struct placed_commit placed) {
@@ -25,7 +26,8 @@ static json_t *commit_json(struct placed_commit placed) {
     json_t *object = json_pack("{sssosssssf}", "id", commit->id, "parents", json_strings(commit->parents), "subject",
                                commit->subject ? commit->subject : "", "author", commit->author ? commit->author : "",
                                "time", commit->time);
-    if (placed.base != commit) json_object_set_new(object, "aside", json_pack("s?", placed.base ? placed.base->id : NULL));
+    if (placed.base != commit)
+        json_object_set_new(object, "aside", json_pack("s?", placed.base ? placed.base->id : NULL));
     return object;
 }
 
@@ -52,7 +54,8 @@ static void set_runs(json_t *data, const struct line *all, struct arena *arena) 
                                               run->commit ? run->commit->id : NULL, "dirty", run->dirty, "branch",
                                               run->branch, "started", run->started));
         if (run->environment != (i ? all->runs[i - 1]->environment : 0))
-            json_array_append_new(environments, json_pack("[IO?]", (json_int_t)i, project_json(all->project, arena, run->environment)));
+            json_array_append_new(
+                environments, json_pack("[IO?]", (json_int_t)i, project_json(all->project, arena, run->environment)));
     }
     json_object_set_new(data, "runs", runs);
     json_object_set_new(data, "environments", environments);
@@ -62,7 +65,8 @@ static bool list_metrics(struct project *project, struct arena *arena, struct st
                          const struct tracked_case *tracked) {
     for (size_t i = 0; i < tracked->stored_ids.count; i++) {
         struct strings found;
-        if (!sql_list(project->store, arena, &found, "SELECT name FROM series JOIN metrics ON metric = key WHERE case_key = ?",
+        if (!sql_list(project->store, arena, &found,
+                      "SELECT name FROM series JOIN metrics ON metric = key WHERE case_key = ?",
                       VALUES(sql_integer(tracked->keys[i])), project->err))
             return false;
         for (size_t j = 0; j < found.count; j++)
@@ -78,13 +82,14 @@ json_t *timeline_json(const struct timeline *timeline, struct arena *arena) {
     const char *prefix = site_cases_prefix(arena, project, machine);
     json_t *data = json_own(arena, json_pack("{sos[]}", "commits", commits_json(&timeline->all, arena), "cases"));
     set_runs(data, &timeline->all, arena);
-    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count; tracked++) {
+    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
+         tracked++) {
         struct strings metrics = {0};
         if (!list_metrics(project, arena, &metrics, tracked)) return NULL;
         json_array_append_new(json_object_get(data, "cases"),
-                              json_pack("{sssssoso*}", "id", tracked->id, "path", site_case_path(arena, prefix, tracked),
-                                        "metrics", json_strings(metrics), "params",
-                                        tracked->params ? json_loads(tracked->params, 0, NULL) : NULL));
+                              json_pack("{sssssoso*}", "id", tracked->id, "path",
+                                        site_case_path(arena, prefix, tracked), "metrics", json_strings(metrics),
+                                        "params", tracked->params ? json_loads(tracked->params, 0, NULL) : NULL));
     }
     return project->failed ? NULL : json_incref(data);
 }
