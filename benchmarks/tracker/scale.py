@@ -37,8 +37,9 @@ class Store:
         return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
 
     def add_and_analyse(self, run: Path) -> float:
-        """Listing the changes of the run's machine makes the store analyse all that has come."""
-        return self.call("import", run).seconds + self.call("changes", "--machine", "lab-0").seconds
+        """Listing the changes at the run's commit makes the store analyse all that has come."""
+        commit = json.loads(run.read_text())["commit"]["id"]
+        return self.call("import", run).seconds + self.call("changes", "--commit", commit).seconds
 
 
 def measure(store: Store, commits: int, machines: int) -> list[float]:

@@ -4,14 +4,6 @@
 #include "base/file.h"
 #include "cli/report/listing.h"
 
-static void keep_commit(struct changes *changes, const char *start) {
-    size_t kept = 0;
-    for (size_t i = 0; i < changes->count; i++)
-        if (changes->items[i].commit && text_starts(changes->items[i].commit, start))
-            changes->items[kept++] = changes->items[i];
-    changes->count = kept;
-}
-
 /* A line for each change, so that no tree of them all is ever held. */
 static bool write_json(struct changes changes, const char *path, struct error *err) {
     struct text text = {0};
@@ -31,13 +23,12 @@ static bool write_json(struct changes changes, const char *path, struct error *e
 
 bool report_changes(struct cli_call *call, struct error *err) {
     const struct report_settings *settings = call->settings;
-    struct change_query query = {settings->project, settings->machine, settings->branch,
+    struct change_query query = {settings->project, settings->machine, settings->branch, settings->commit,
                                  .diffs = settings->json || settings->commit};
     struct store *store = NULL;
     struct changes changes;
     if (!report_open_store(call, &store, err) || !store_changes(store, call->arena, &changes, &query, err))
         return false;
-    if (settings->commit) keep_commit(&changes, settings->commit);
     if (settings->json && !write_json(changes, settings->json, err)) return false;
     if (!settings->json || !text_equal(settings->json, "-"))
         print_changes(stdout, call->arena, changes, settings->commit != NULL);

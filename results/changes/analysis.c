@@ -76,29 +76,48 @@ static struct span find_firm_cuts(const struct line *line, struct entries entrie
     return cuts;
 }
 
+static size_t first_margin(size_t last) {
+    enum { LEAST = 2 * REACH, MOST = 8 * REACH };
+    return last < LEAST ? LEAST : last > MOST ? MOST : last;
+}
+
 /* Loads ever more around the dirty places, until there is a firm cut or an end of the line on each side. */
-static bool load_enough(const struct line *line, struct arena *arena, struct entries *entries, struct span *cuts,
-                        const struct tracked_case *tracked, struct span dirty) {
-    for (size_t margin = (size_t)5 * REACH;; margin *= 2) {
-        size_t from = dirty.from > margin ? dirty.from - margin : 0;
-        size_t to = dirty.to + margin < line->count ? dirty.to + margin : line->count;
+static bool load_enough(const struct sweep *sweep, struct arena *arena, struct entries *entries, struct span *cuts,
+                        const struct tracked_case *tracked) {
+    const struct line *line = sweep->line;
+    struct span dirty = sweep->dirty;
+    for (size_t back = first_margin(sweep->margins.from), on = first_margin(sweep->margins.to);; back *= 2, on *= 2) {
+        size_t from = dirty.from > back ? dirty.from - back : 0;
+        size_t to = dirty.to + on < line->count ? dirty.to + on : line->count;
         if (!entries_load(line, arena, entries, tracked, from, to)) return false;
         *cuts = find_firm_cuts(line, *entries, dirty);
         if ((cuts->from || !from) && (cuts->to < entries->count || to == line->count)) return true;
     }
 }
 
-bool analyse_case(const struct line *line, struct arena *arena, struct findings *findings, struct span *redone,
-                  const struct tracked_case *tracked, struct span dirty) {
+static void note_extent(struct sweep *sweep, struct entries entries, struct span cuts) {
+    const struct place *places = sweep->line->places;
+    sweep->redone = (struct span){0, NOWHERE};
+    sweep->margins = (struct span){sweep->dirty.from, sweep->line->count - sweep->dirty.to};
+    if (cuts.from) {
+        sweep->redone.from = (size_t)(entries.items[cuts.from].place - places);
+        sweep->margins.from -= (size_t)(entries.items[cuts.from - REACH].place - places);
+    }
+    if (cuts.to < entries.count) {
+        sweep->redone.to = (size_t)(entries.items[cuts.to].place - places);
+        sweep->margins.to = (size_t)(entries.items[cuts.to + REACH].place - places) + 1 - sweep->dirty.to;
+    }
+}
+
+bool analyse_case(struct sweep *sweep, struct arena *arena, struct findings *findings,
+                  const struct tracked_case *tracked) {
+    const struct line *line = sweep->line;
     struct arena scratch = {0};
     struct window window = {line->project, arena, &scratch, findings, .case_id = tracked->id};
     struct entries entries;
     struct span cuts = {0};
-    bool ok = load_enough(line, &scratch, &entries, &cuts, tracked, dirty);
-    if (ok)
-        *redone =
-            (struct span){cuts.from ? (size_t)(entries.items[cuts.from].place - line->places) : 0,
-                          cuts.to < entries.count ? (size_t)(entries.items[cuts.to].place - line->places) : NOWHERE};
+    bool ok = load_enough(sweep, &scratch, &entries, &cuts, tracked);
+    if (ok) note_extent(sweep, entries, cuts);
     for (size_t from = cuts.from, to = from + 1; ok && to <= cuts.to; to++) {
         if (to < cuts.to && !starts_block(entries, to)) continue;
         analyse_block(&window, entries, from, to);

@@ -11,10 +11,17 @@
 
 enum { REACH = 48 };
 
-/* Appends the findings of every block that a change to the places `dirty` (from, and up to but not including `to`) may
- * affect. Those blocks start in the places `redone`, likewise. */
-bool analyse_case(const struct line *line, struct arena *arena, struct findings *findings, struct span *redone,
-                  const struct tracked_case *tracked, struct span dirty);
+/* Spans here are of places: from `from` up to, but not including, `to`. */
+struct sweep {
+    const struct line *line;
+    struct span dirty;   /* where runs have come or gone */
+    struct span redone;  /* out: the blocks that start here were analysed */
+    struct span margins; /* how far the last case needed places on either side, as the next most likely will */
+};
+
+/* Appends the findings of every block that the dirty places may affect. */
+bool analyse_case(struct sweep *sweep, struct arena *arena, struct findings *findings,
+                  const struct tracked_case *tracked);
 
 /* A block with its surroundings. */
 struct window {

@@ -151,6 +151,10 @@ static struct comparison judge_metric(const struct trial *trial, const struct me
     return judged;
 }
 
+static bool fares_worse(const struct comparison *a, const struct comparison *b) {
+    return a->verdict == VERDICT_SLOWER && (b->verdict != VERDICT_SLOWER || a->ratio > b->ratio);
+}
+
 /* By its cycles or its time; a case with neither, by whichever metric fares worst. */
 static struct comparison judge_unpaired(const struct trial *trial) {
     const struct case_result *result = trial->result;
@@ -165,9 +169,7 @@ static struct comparison judge_unpaired(const struct trial *trial) {
         if (chosen && &result->metrics[i] != chosen) continue;
         struct comparison judged = judge_metric(trial, &result->metrics[i]);
         judged.metric = result->metrics[i].name;
-        if (worst.verdict == VERDICT_INCOMPARABLE ||
-            (judged.verdict == VERDICT_SLOWER && worst.verdict != VERDICT_SLOWER))
-            worst = judged;
+        if (worst.verdict == VERDICT_INCOMPARABLE || fares_worse(&judged, &worst)) worst = judged;
     }
     return worst;
 }

@@ -19,7 +19,7 @@ static bool list_projects(struct store *store, const struct listing *listing, st
 
 bool store_changes(struct store *store, struct arena *arena, struct changes *changes, const struct change_query *query,
                    struct error *err) {
-    struct listing listing = {arena, changes, .diffs = query->diffs};
+    struct listing listing = {arena, changes, .commit = query->commit, .diffs = query->diffs};
     struct strings names;
     *changes = (struct changes){0};
     return store_analyse(store, err) && sql_begin_reading(store, err) &&

@@ -55,6 +55,7 @@ struct changes {
 struct change_query {
     const char *project, *machine;
     const char *branch; /* its changes since its merge base, in place of the tracked branch's */
+    const char *commit; /* only those at a commit whose id starts so */
     bool diffs;
 };
 

@@ -48,6 +48,17 @@ bool findings_load(struct project *project, struct arena *arena, struct findings
     return query_end(&query, project->err);
 }
 
+bool findings_load_near(struct project *project, struct arena *arena, struct findings *findings, int64_t analysis,
+                        const char *start) {
+    static const char sql[] =
+        "SELECT " COLUMNS ", key FROM findings WHERE analysis = ?1 AND case_id IN"
+        " (SELECT case_id FROM findings WHERE analysis = ?1 AND (substr(place, 1, length(?2)) = ?2"
+        " OR ?2 IS NULL AND place IN (SELECT place FROM findings WHERE analysis = ?1 AND fresh)))";
+    struct query query = query_start(project->store, sql, VALUES(sql_integer(analysis), sql_text(start)));
+    while (query_next(&query)) *ARENA_PUSH(arena, findings->items, findings->count) = read_row(arena, &query);
+    return query_end(&query, project->err);
+}
+
 bool finding_save(struct project *project, const struct finding *it, int64_t analysis) {
     return sql_run(project->store, NULL,
                    "INSERT INTO findings (" COLUMNS ", analysis)"

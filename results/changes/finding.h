@@ -33,6 +33,10 @@ struct findings {
 /* Appends those of an analysis, or of one case in it. */
 bool findings_load(struct project *project, struct arena *arena, struct findings *findings, int64_t analysis,
                    const char *case_id);
+/* Only those of the cases that have one at certain places: those that start with `start`, or if that is NULL, those
+ * that have a fresh finding. */
+bool findings_load_near(struct project *project, struct arena *arena, struct findings *findings, int64_t analysis,
+                        const char *start);
 bool finding_save(struct project *project, const struct finding *finding, int64_t analysis);
 
 /* A range of commits as positions: after `from`, up to and including `to`. */

@@ -131,7 +131,8 @@ static bool add_details(const struct listing *listing, struct project *project, 
 }
 
 static bool is_listed(const struct listing *listing, const struct finding *finding) {
-    return finding->kind != FINDING_WELL && (finding->fresh || !listing->only_fresh);
+    return finding->kind != FINDING_WELL && (finding->fresh || !listing->only_fresh) &&
+           (!listing->commit || text_starts(finding->place, listing->commit));
 }
 
 static bool add_common(const struct listing *listing, const struct line *line, struct change *changes,
@@ -186,20 +187,20 @@ bool list_stored(const struct listing *listing, const struct line *line, bool lo
                    VALUES(sql_text(project->name), sql_text(line->machine->name), sql_integer(loose),
                           sql_integer(listing->only_fresh)),
                    project->err) &&
-           findings_load(project, listing->arena, &findings, key, listing->case_id) &&
+           (listing->commit || listing->only_fresh
+                ? findings_load_near(project, listing->arena, &findings, key, listing->commit)
+                : findings_load(project, listing->arena, &findings, key, listing->case_id)) &&
            list_findings(listing, line, findings);
 }
 
 /* Branches come and go, so theirs are worked out when asked for. */
 static bool list_branch(const struct listing *listing, const struct line *line) {
     struct findings all = {0}, own = {0};
-    struct span redone;
+    struct sweep sweep = {line, .dirty = {line->fork, line->count}};
     if (line->fork == line->count) return true;
     if (!machine_load_cases(line->project, line->machine)) return false;
     for (size_t i = 0; i < line->machine->case_count; i++)
-        if (!analyse_case(line, listing->arena, &all, &redone, &line->machine->cases[i],
-                          (struct span){line->fork, line->count}))
-            return false;
+        if (!analyse_case(&sweep, listing->arena, &all, &line->machine->cases[i])) return false;
     for (size_t i = 0; i < all.count; i++)
         if (line_position(line, all.items[i].place) >= line->fork)
             *ARENA_PUSH(listing->arena, own.items, own.count) = all.items[i];

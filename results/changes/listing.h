@@ -7,6 +7,7 @@ struct listing {
     struct arena *arena; /* for the changes, which also point into the project */
     struct changes *changes;
     const char *case_id; /* only this one, and then without `common` */
+    const char *commit;  /* only those at a commit whose id starts so */
     bool only_fresh;
     bool diffs;
 };

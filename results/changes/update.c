@@ -104,16 +104,15 @@ static bool is_fresh(const struct update *update, const struct finding *finding,
     return fresh;
 }
 
-static bool update_case(const struct update *update, const struct tracked_case *tracked, struct span dirty) {
+static bool update_case(const struct update *update, const struct tracked_case *tracked, struct sweep *sweep) {
     struct project *project = update->line->project;
     struct arena arena = {0};
     struct findings old = {0}, new = {0};
-    struct span redone = {0};
     bool ok = findings_load(project, &arena, &old, update->old.key, tracked->id) &&
-              analyse_case(update->line, &arena, &new, &redone, tracked, dirty);
+              analyse_case(sweep, &arena, &new, tracked);
     for (size_t i = 0; ok && i < old.count; i++) {
         size_t block = old.items[i].block ? line_position(update->line, old.items[i].block) : 0;
-        if (block == NOWHERE || (block >= redone.from && block < redone.to))
+        if (block == NOWHERE || (block >= sweep->redone.from && block < sweep->redone.to))
             ok = sql_run(project->store, NULL, "DELETE FROM findings WHERE key = ?",
                          VALUES(sql_integer(old.items[i].key)), project->err);
     }
@@ -189,12 +188,12 @@ static bool update_line(struct line line, bool loose, int64_t newest_analysed) {
     note_renamed(update.arena, &redo, renamed, update.old.renamed);
     note_renamed(update.arena, &redo, update.old.renamed, renamed);
     if (!moved && !redo.count) return true;
+    struct sweep nearby = {&line, .dirty = update.dirty}, everywhere = {&line, .dirty = {0, line.count}};
     update.is_news = has_new_run(&update, newest_analysed) || (moved && !project->rename_count);
     for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
          tracked++) {
         bool whole = map_get(&redo, tracked->id) != NULL;
-        if ((whole || is_affected(&update, tracked)) &&
-            !update_case(&update, tracked, whole ? (struct span){0, line.count} : update.dirty))
+        if ((whole || is_affected(&update, tracked)) && !update_case(&update, tracked, whole ? &everywhere : &nearby))
             return false;
     }
     return ((!redo.count && !update.lost_runs) || drop_lost_cases(&update)) && save_analysed(&update, renamed);
