@@ -8,6 +8,7 @@
 enum { SUMS = 24 };
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are pieces of one string
 #define EACH_SUM(code) ".irp r,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23\n" code "\n.endr\n"
 #define CLOBBERS "cc", "memory", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", "v9", "v10", "v11", "v12", \
                  "v13", "v14", "v15", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24"
@@ -66,6 +67,7 @@ STREAM_LOOPS(sve, SVE)
 
 #define UNIT(name, bytes, unit) (struct vector_unit){ \
     name, bytes, SUMS, {unit##_float32, unit##_float64}, {unit##_read, unit##_add, unit##_double}}
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 size_t vector_units(struct vector_unit units[MOST_VECTOR_UNITS]) {

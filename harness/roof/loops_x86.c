@@ -6,6 +6,7 @@
 enum { SUMS = 12 };
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are pieces of one string
 #define EACH_SUM(code) ".irp r,0,1,2,3,4,5,6,7,8,9,10,11\n" code "\n.endr\n"
 #define CLOBBERS "cc", "memory", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", \
                  "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
@@ -75,6 +76,7 @@ STREAM_LOOPS(zmm, ZMM)
 
 #define UNIT(name, bytes, math, memory) (struct vector_unit){ \
     name, bytes, SUMS, {math##_float32, math##_float64}, {memory##_read, memory##_add, memory##_double}}
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 size_t vector_units(struct vector_unit units[MOST_VECTOR_UNITS]) {

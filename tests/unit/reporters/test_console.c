@@ -43,8 +43,10 @@ TEST(columns_line_up_whatever_the_ids_and_units) {
 
 TEST(a_first_metric_other_than_time_is_named_with_its_unit_and_direction) {
     struct arena arena = {0};
-    struct case_result cases[] = {
-        {.id = "s/timed"}, {.id = "s/served"}, {.id = "s/npu", .emulated = true}, {.id = "s/loss"}};
+    const char *ids[] = {"s/timed", "s/served", "s/npu", "s/loss"};
+    struct case_result *cases = arena_alloc(&arena, ARRAY_LEN(ids), sizeof *cases);
+    for (size_t i = 0; i < ARRAY_LEN(ids); i++) cases[i].id = ids[i];
+    cases[2].emulated = true;
     case_add_metric(&arena, &cases[0], "time", "s", (double[]){2e-3}, 1);
     case_add_metric(&arena, &cases[1], "throughput", "req/s", (double[]){990, 1000, 1020}, 3)->higher_is_better = true;
     case_add_metric(&arena, &cases[1], "time", "s", (double[]){1.5}, 1);
@@ -54,7 +56,7 @@ TEST(a_first_metric_other_than_time_is_named_with_its_unit_and_direction) {
     cases[1].comparison = &(struct comparison){VERDICT_SLOWER, 1.25, 1 / 0.9, 2, .pairs = 8, .higher_is_better = true};
     case_add_metric(&arena, &cases[2], "cycles", "cycles", (double[]){72}, 1);
     case_add_metric(&arena, &cases[3], "error", "", (double[]){-2.5e-7}, 1);
-    struct strings lines = print_table(&arena, cases, ARRAY_LEN(cases));
+    struct strings lines = print_table(&arena, cases, ARRAY_LEN(ids));
     const char *expected[] = {
         "case time MAD n status",
         "s/timed 2.00 ms 0.0% 1 unchecked",
