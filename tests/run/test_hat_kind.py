@@ -10,7 +10,6 @@ from running import CODE, CPUS, ROOT, assert_ended, assert_ok, compile_library, 
 from docs import write_example
 
 PUBLISHED = ROOT.parent / "shared/data/hat"
-with_accera = pytest.mark.skipif(platform.machine() != "x86_64", reason="Accera is for x86-64 only")
 
 
 def array(name, shape, usage="input", strides=None, **keys):
@@ -45,38 +44,41 @@ COPY_CHECK = {"source": "reference.c", "symbol": "copy_reference"}
 REFERENCE = {"reference.c": COPY_CODE % ("copy_reference", "x[i]")}
 
 
-@with_accera
-def test_the_template_and_the_documented_example(bench):
+LAYOUT_REFERENCES = """
+#include <stdint.h>
+void sized(int64_t m, int64_t n, float *a, float *b) { for (int i = 0; i < m * n; i++) b[i] += a[i]; }
+void turned(int16_t *a, float f, float *b) { for (int i = 0; i < 32; i++) b[i] = f * a[i % 8 * 4 + i / 8]; }
+void window(float *a) { for (int i = 0; i < 32; i++) a[i / 4 * 16 + i % 4] += 1; }
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="Accera is for x86-64 only")
+def test_the_template_the_documented_example_and_accera_s_layouts(bench):
+    """Accera takes seconds to start, so one run of the template's generator builds for all three."""
     folder = bench.folder / "example"
     bench.run("new", "hat", folder)
+    generator = (folder / "generate.py").read_text() + (CODE / "accera_package.py").read_text()
+    write(folder, {"generate.py": generator, "layouts.c": LAYOUT_REFERENCES})
     for _ in ("template", "example"):
         cases = bench.measure(folder)
         assert_ok(*cases.values())
         assert list(cases) == ["accumulate/n=4096/width=4", "accumulate/n=4096/width=16"]
         write_example("hat.md", folder)
 
-
-@with_accera
-def test_accera_s_layouts_scalars_and_threads(bench):
-    reference = """
-        #include <stdint.h>
-        void sized(int64_t m, int64_t n, float *a, float *b) { for (int i = 0; i < m * n; i++) b[i] += a[i]; }
-        void turned(int16_t *a, float f, float *b) { for (int i = 0; i < 32; i++) b[i] = f * a[i % 8 * 4 + i / 8]; }
-        void window(float *a) { for (int i = 0; i < 32; i++) a[i / 4 * 16 + i % 4] += 1; }
-    """
     threads = sorted({1, min(2, len(CPUS))})
-    suite = bench.suite(
-        {"reference.c": reference},
+    bench.suite(
+        {},
         {"name": "sized", "params": {"m": [3]}, "flops": "m * n"},
         {"name": "turned", "defaults": {"arg1": 2.5}},
         {"name": "window", "params": {"threads": threads}},
+        folder="example",
         kind="hat",
         toolchain="accera",
-        generate=["python3", CODE / "accera_package.py", "{out}"],
-        package="{out}/kernels.hat",
-        check={"source": "reference.c", "symbol": "{kernel}"},
+        generate=["python3", "generate.py", "{out}", "4096"],
+        package="{out}/layouts.hat",
+        check={"source": "layouts.c", "symbol": "{kernel}"},
     )
-    cases = bench.measure(suite)
+    cases = bench.measure(folder)
     assert_ok(*cases.values())
     assert list(cases)[:3] == ["sized/m=3/n=128", "turned", "window"]
     assert [len(case["placement"]["threads"]) for case in list(cases.values())[2:]] == threads

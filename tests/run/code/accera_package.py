@@ -50,4 +50,4 @@ def add_parallel_window(package):
 kernels = Package()
 for add in (add_runtime_sized, add_column_major, add_parallel_window):
     add(kernels)
-kernels.build("kernels", output_dir=sys.argv[1], fail_on_error=True)
+kernels.build("layouts", output_dir=sys.argv[1], fail_on_error=True)
