@@ -48,7 +48,7 @@ static void grow_trees(struct arena *arena, struct graph *graph) {
 
 static bool descends(const struct commit *commit, const struct commit *ancestor) {
     if (commit->root != ancestor->root) return false;
-    while (commit->height > ancestor->height) commit = commit->parent;
+    while (commit->parent && commit->height > ancestor->height) commit = commit->parent;
     return commit == ancestor;
 }
 
@@ -185,11 +185,11 @@ void graph_finish(struct arena *arena, struct graph *graph) {
     sort_stretches(stretches, count);
     graph->trunk = arena_alloc(arena, graph->count, sizeof(struct commit *));
     for (size_t i = 0; i < count; i++) {
-        for (struct commit *commit = stretches[i].tip; commit; commit = commit->parent) {
-            commit->position = graph->trunk_count + commit->height;
+        size_t start = graph->trunk_count;
+        for (struct commit *commit = stretches[i].tip; commit; commit = commit->parent, graph->trunk_count++) {
+            commit->position = start + commit->height;
             graph->trunk[commit->position] = commit;
         }
-        graph->trunk_count += stretches[i].tip->height + 1;
     }
     arena_free(&scratch);
 }
@@ -220,5 +220,5 @@ const struct commit *graph_base(const struct graph *graph, const struct commit *
         }
         if (newest) return newest;
     }
-    return guess_base(graph, commit);
+    return commit ? guess_base(graph, commit) : NULL;
 }

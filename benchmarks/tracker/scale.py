@@ -46,7 +46,9 @@ def measure(store: Store, commits: int, machines: int) -> list[float]:
     print(f"5,000 series by {commits:,} commits, on {machines} machine(s)", flush=True)
     store.folder.mkdir(parents=True)
     start = time.perf_counter()
-    steps = subprocess.check_output([store.build / "benchmarks/make-store", str(commits), str(machines)], cwd=store.folder)
+    steps = subprocess.check_output(
+        [store.build / "benchmarks/make-store", str(commits), str(machines)], cwd=store.folder
+    )
     size = (store.folder / "store/store.sqlite").stat().st_size / 1e6
     print(f"  making the store: {time.perf_counter() - start:.1f} s, {size:.0f} MB", flush=True)
     cost = store.call("changes", "--json", "changes.json")
@@ -85,7 +87,8 @@ def main() -> None:
         small = measure(Store(build, Path(scratch, "tenth")), options.commits // 10, options.machines)
         store = Store(build, (options.keep or Path(scratch, "whole")).resolve())
         large = measure(store, options.commits, options.machines)
-        print(f"Ten times the history: one more run costs {large[0] / small[0]:.2f}x, a late one {large[1] / small[1]:.2f}x")
+        newest, late = (after / before for before, after in zip(small, large, strict=True))
+        print(f"Ten times the history: one more run costs {newest:.2f}x, a late one {late:.2f}x")
         measure_site(store)
 
 

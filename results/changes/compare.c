@@ -105,9 +105,9 @@ static bool gather(struct gathering *into) {
     merged->cases = NULL;
     merged->case_count = 0;
     merged->vanished = (struct strings){0};
-    for (size_t i = 0; i < 2 * into->run_count; i++)
-        if (!add_cases(into, &runs[i % into->run_count], into->runs[i % into->run_count], i >= into->run_count))
-            return false;
+    for (int skipped = 0; skipped < 2; skipped++)
+        for (size_t i = 0; i < into->run_count; i++)
+            if (!add_cases(into, &runs[i], into->runs[i], skipped)) return false;
     return find_vanished(into) && !project->failed;
 }
 

@@ -12,7 +12,7 @@ static int by_ancestry(const void *left, const void *right) {
     const struct placed_commit *a = left, *b = right;
     const size_t keys[][2] = {
         {a->base ? a->base->position + 1 : 0, b->base ? b->base->position + 1 : 0},
-        {a->commit != a->base, b->commit != b->base},
+        {a->commit->position == NOWHERE, b->commit->position == NOWHERE},
         {a->commit->height, b->commit->height},
     };
     for (size_t i = 0; i < ARRAY_LEN(keys); i++)

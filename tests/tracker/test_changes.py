@@ -51,7 +51,10 @@ STORIES = {
         [],
     ),
     "emulated cases": ([run(i, case(1 + (i > 9), emulated=True)) for i in range(20)], []),
-    "a new unit": ([run(i, case(1 if i < 10 else 1000, metric="t", unit="ms" if i < 10 else "us")) for i in range(20)], []),
+    "a new unit": (
+        [run(i, case(1 if i < 10 else 1000, metric="t", unit="ms" if i < 10 else "us")) for i in range(20)],
+        [],
+    ),
     "a new governor": (
         in_environment(30, lambda i: (1.2, {"governor": "powersave"}) if i >= 12 else (1, {"governor": "performance"})),
         [("machine", "c11", "c12", False)],
@@ -136,7 +139,9 @@ def test_every_step_of_a_long_history_is_found_once(store):
         run(i, *(case(noisy(1.1 if (i + k) // 20 % 2 else 1, i, k), f"s/{k}") for k in range(0, 20, 2)))
         for i in range(320)
     )
-    found = sorted((int(c["case"][2:]), int(c["commit"][1:])) for c in store.changes() if 20 < int(c["commit"][1:]) < 300)
+    found = sorted(
+        (int(c["case"][2:]), int(c["commit"][1:])) for c in store.changes() if 20 < int(c["commit"][1:]) < 300
+    )
     assert found == [(k, i) for k in range(0, 20, 2) for i in range(21, 300) if (i + k) % 20 == 0]
 
 

@@ -107,7 +107,10 @@ def test_the_collector_takes_triage_only_for_the_machines_of_a_token(collector, 
     assert collector.data_file("data/index.js")["projects"][0]["open_groups"] == 2
 
     monkeypatch.setenv("BENCH_TOKEN", collector.token)
-    assert "expected  s/k time on lab-1" in Store(tmp_path / "mine").triage("expected", "c12", "--upload", collector.url).stdout
+    assert (
+        "expected  s/k time on lab-1"
+        in Store(tmp_path / "mine").triage("expected", "c12", "--upload", collector.url).stdout
+    )
     assert pick(served.changes(), "machine", "open") == [("other", True), ("lab-1", False)]
     (group,) = collector.data_file("data/index.js")["projects"][0]["open"]
     assert (group["machines"], group["worst"][0]["commit"]) == (["other"], "c20")

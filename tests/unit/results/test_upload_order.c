@@ -107,7 +107,7 @@ static const struct fake_commit *commit_on(struct world *world, const struct fak
         if (chance(world, 0.01)) commit->level[i] *= 1.5;
     }
     if (chance(world, 0.01)) world->kernel = commit->id;
-    for (double again = 0.9; chance(world, again); again = 0.15) measure(world, commit);
+    for (int runs = 0; chance(world, runs ? 0.15 : 0.9); runs++) measure(world, commit);
     return commit;
 }
 
