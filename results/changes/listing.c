@@ -32,7 +32,7 @@ static bool is_past_border(const struct finding *finding) {
 /* Whether the block before has found this step too. */
 static bool is_repeat(struct findings findings, size_t at) {
     const struct finding *own = &findings.items[at];
-    if (!is_past_border(own)) return false;
+    if (!own->border || !is_past_border(own)) return false;
     while (at && same_series(&findings.items[at - 1], own)) at--;
     for (const struct finding *other = &findings.items[at];
          other < findings.items + findings.count && same_series(other, own); other++)
