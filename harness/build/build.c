@@ -86,8 +86,9 @@ bool build_function(struct builder *builder, struct build *build, struct error *
     program->folder = builder->suite->folder;
     program->env = template_resolve_all(builder->arena, function->env, &builder->places);
     program->settings = template_resolve_all(builder->arena, function->settings, &builder->places);
-    return (function->kind->build ? function->kind->build : build_sources)(builder, build, err) &&
-           build_glue(builder, &program->glue, err);
+    if (!(function->kind->build ? function->kind->build : build_sources)(builder, build, err)) return false;
+    program->generated = build->generated.out;
+    return build_glue(builder, &program->glue, err);
 }
 
 bool build_glue(const struct builder *builder, const char **glue, struct error *err) {

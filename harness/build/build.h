@@ -25,6 +25,7 @@ struct program {
     struct strings settings; /* words for the job: key, value, and so on. MARK_OUT stands for the side's own folder */
     struct kept_file *files;
     size_t file_count;
+    const char *generated; /* the folder that its generator wrote into, or NULL */
 };
 
 struct build {

@@ -1,6 +1,7 @@
 #include "harness/build/bundle.h"
 
 #include "harness/build/elf.h"
+#include "harness/build/evidence.h"
 #include "harness/build/tools.h"
 #include "harness/kinds/kind.h"
 
@@ -73,18 +74,22 @@ static const char *place_of_file(struct arena *arena, const char *folder, const 
     return arena_printf(arena, "%s/files/%s", folder, digest.hex);
 }
 
+static bool summarise_program(struct elf_summary *summary, const char *path) {
+    struct error not_code;
+    return access(path, X_OK) == 0 && elf_summarise(summary, path, &not_code);
+}
+
 static bool add_files(struct making *making, json_t *files, uint64_t *code_size, const struct program *program,
                       struct error *err) {
     for (size_t i = 0; i < program->file_count; i++) {
         const struct kept_file *file = &program->files[i];
         const char *copy = place_of_file(making->arena, making->step.out, file->name);
         struct elf_summary summary = {0};
-        struct error not_code;
         if (json_object_get(files, file->name)) continue;
         if (!file_exists(file->path)) return fail(err, ERR_FAILED, "there is no file %s", file->path);
         strings_push(making->arena, &making->inputs, file->path);
         if (!folder_make(path_parent(making->arena, copy), err) || !file_copy(file->path, copy, err)) return false;
-        bool is_code = access(copy, X_OK) == 0 && elf_summarise(&summary, copy, &not_code);
+        bool is_code = summarise_program(&summary, copy);
         if (!is_code && !hash_file(&summary.digest, copy, err)) return false;
         if (json_object_set_new(files, file->name, json_string(summary.digest.hex)) != 0)
             return fail(err, ERR_FAILED, "the name of %s is not UTF-8", file->path);
@@ -109,6 +114,25 @@ static bool find_parts(const struct bundling *plan, struct making *making, struc
     if (!program->library) return true;
     if (!file_exists(program->library)) return fail(err, ERR_FAILED, "the library %s does not exist", program->library);
     return plan->probe(plan->context, program, loaded, err);
+}
+
+static bool keep_evidence(struct making *making, const struct program *program, json_t *libraries, json_t *files,
+                          struct error *err) {
+    struct arena *arena = making->arena;
+    struct strings code = {0}, other = {0};
+    const char *name = NULL, *out = making->step.out;
+    json_t *hash = NULL;
+    if (program->library) strings_push(arena, &code, path_join(arena, out, KERNEL_NAME));
+    json_object_foreach(libraries, name, hash) {
+        if (!text_equal(json_string_value(hash), "system"))
+            strings_push(arena, &code, arena_printf(arena, "%s/lib/%s", out, name));
+    }
+    json_object_foreach(files, name, hash) {
+        const char *path = place_of_file(arena, out, name);
+        bool listed = summarise_program(&(struct elf_summary){0}, path);
+        strings_push(arena, listed ? &code : &other, listed ? path : json_string_value(hash));
+    }
+    return evidence_keep(making, program, code, other, err);
 }
 
 static bool make(const void *context, struct making *making, struct error *err) {
@@ -137,7 +161,7 @@ static bool make(const void *context, struct making *making, struct error *err) 
     json_object_set_new(facts, "runtime", json_strings(runtime));
     json_object_set(facts, "libraries", libraries);
     json_object_set(facts, "files", files);
-    return record_settings(facts, program.settings, err);
+    return record_settings(facts, program.settings, err) && keep_evidence(making, &program, libraries, files, err);
 }
 
 struct bundle bundle_open(struct arena *arena, const char *folder, json_t *facts, struct program program) {
@@ -186,6 +210,7 @@ bool bundle_make(const struct builder *builder, struct bundle *bundle, const str
     strings_extend(arena, &recipe.key, program->runtime);
     strings_extend(arena, &recipe.key, program->env);
     strings_extend(arena, &recipe.key, program->settings);
+    if (program->generated) strings_push(arena, &recipe.key, program->generated);
     if (program->library) cache_key_file(builder->cache, arena, &recipe, program->library);
     for (size_t i = 0; i < program->file_count; i++)
         strings_extend(arena, &recipe.key, STRINGS(arena, program->files[i].name, program->files[i].path));

@@ -35,13 +35,23 @@ static bool matters(const Elf64_Shdr *section) {
            section->sh_type != SHT_GNU_verneed;
 }
 
+static const char *section_name(struct arena *arena, const Elf64_Ehdr *header, const Elf64_Shdr *section,
+                                const char *data, size_t length) {
+    Elf64_Shdr names;
+    if (header->e_shstrndx >= header->e_shnum) return "";
+    memcpy(&names, data + header->e_shoff + header->e_shstrndx * sizeof names, sizeof names);
+    bool named = fits(names.sh_offset, names.sh_size, length) && section->sh_name < names.sh_size;
+    size_t room = named ? names.sh_size - section->sh_name : 0;
+    return named ? arena_strndup(arena, data + names.sh_offset + section->sh_name, room < 32 ? room : 32) : "";
+}
+
 bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t length) {
     Elf64_Ehdr header;
     if (length < sizeof header || memcmp(data, ELFMAG, SELFMAG) != 0 || data[EI_CLASS] != ELFCLASS64) return false;
     memcpy(&header, data, sizeof header);
     bool ok = fits(header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr), length);
     struct arena arena = {0};
-    struct strings parts = {0};
+    struct strings parts = {0}, constants = {0};
     *summary = (struct elf_summary){0};
     for (size_t i = 0; ok && i < header.e_shnum; i++) {
         Elf64_Shdr section;
@@ -49,9 +59,14 @@ bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t l
         if (section.sh_type == SHT_NOBITS) section.sh_offset = 0;
         ok = section.sh_type == SHT_NOBITS || fits(section.sh_offset, section.sh_size, length);
         if (ok && matters(&section)) add_section(&arena, &parts, &section, data);
+        const char *name = ok && matters(&section) ? section_name(&arena, &header, &section, data, length) : "";
+        if (text_starts(name, ".rodata") || text_equal(name, ".data"))
+            strings_push(&arena, &constants, parts.items[parts.count - 1]);
+        summary->has_tables |= text_equal(name, ".data.rel.ro");
         if (ok && (section.sh_flags & SHF_EXECINSTR) && section.sh_type != SHT_NOBITS)
             summary->code_size += section.sh_size;
     }
+    summary->constants = hash_strings(constants);
     summary->digest = parts.count ? hash_strings(parts) : hash_bytes(data, length);
     arena_free(&arena);
     return ok;

@@ -10,6 +10,8 @@ struct elf_summary {
     /* Of all that is loaded, leaving out what differs between two builds of the same code: debug information,
      * the build id, and the folders that it searches. */
     struct digest digest;
+    struct digest constants; /* of its initial data alone */
+    bool has_tables;         /* of addresses, through which it may call any of its functions */
 };
 
 /* Fails with ERR_FAILED if the file is not a 64-bit ELF file. */

@@ -1,5 +1,7 @@
 #include "harness/measure/result.h"
 
+#include "harness/build/evidence.h"
+
 #include "harness/kinds/kind.h"
 
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
@@ -24,11 +26,11 @@ static void add_rate(struct arena *arena, struct case_result *result, const char
 void result_finish(struct arena *arena, struct case_result *result, const struct subject *subject) {
     if (subject->toolchain && result->toolchain) json_object_update(result->toolchain, subject->toolchain);
     if (subject->toolchain && !result->toolchain) result->toolchain = json_own(arena, json_incref(subject->toolchain));
-    if (subject->bundle.facts) {
-        result->artifact = json_own(arena, json_object());
-        json_object_set(result->artifact, "hash", json_object_get(subject->bundle.facts, "hash"));
-        json_object_set(result->artifact, "libraries", json_object_get(subject->bundle.facts, "libraries"));
-    }
+    static const char *const told[] = {"hash", "libraries", "instructions", "instruction_count", "vector_instructions"};
+    if (subject->bundle.facts && !result->artifact) result->artifact = json_own(arena, json_object());
+    for (size_t i = 0; subject->bundle.facts && i < ARRAY_LEN(told); i++)
+        if (json_object_get(subject->bundle.facts, told[i]))
+            json_object_set(result->artifact, told[i], json_object_get(subject->bundle.facts, told[i]));
     if (result->status != CASE_OK) return;
     result->checked |= subject->bench->check.kind != CHECK_NONE && !subject->function.kind->on_device;
     result->examples = subject->examples;
@@ -37,6 +39,14 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     double code_size = json_number_value(json_object_get(subject->bundle.facts, "code_size"));
     if (subject->build_seconds > 0) case_add_metric(arena, result, "build_time", "s", &subject->build_seconds, 1);
     if (code_size > 0) case_add_metric(arena, result, "code_size", "B", &code_size, 1);
+}
+
+void result_add_diff(struct arena *arena, struct case_result *result, const struct subject *subject,
+                     const char *base_folder, const char *base_artifact) {
+    json_t *diff = evidence_compare(arena, base_folder, subject->bundle.folder);
+    if (!json_object_size(diff)) return;
+    json_set_text(diff, "from", base_artifact);
+    result->artifact = json_own(arena, json_pack("{sO}", "diff", diff));
 }
 
 bool result_absorb(struct arena *arena, struct case_result *result, const struct error *err) {
@@ -50,7 +60,7 @@ bool result_absorb(struct arena *arena, struct case_result *result, const struct
     result->checked = false;
     result->metric_count = 0;
     result->notes = (struct strings){0};
-    result->absent = result->sampling = NULL;
+    result->absent = result->sampling = result->artifact = NULL;
     result->comparison = result->baseline = NULL;
     result->unanchored = NULL;
     return true;

@@ -8,6 +8,9 @@
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench);
 /* Adds what follows from the build and from the times: rates, build time, code size, artifact and toolchain. */
 void result_finish(struct arena *arena, struct case_result *result, const struct subject *subject);
+/* For a case that changed: how its code differs from the bundle in `base_folder`. */
+void result_add_diff(struct arena *arena, struct case_result *result, const struct subject *subject,
+                     const char *base_folder, const char *base_artifact);
 /* Makes the error the case's status and message, and drops its numbers. Returns false, changing nothing, for an error
  * that should end the run. */
 bool result_absorb(struct arena *arena, struct case_result *result, const struct error *err);

@@ -114,6 +114,8 @@ static bool attribute(const struct anchoring *anchoring, struct measurement *mea
     const struct mark *from = is_step ? lineage->previous : lineage->anchor;
     comparison->change_kind = !is_step ? "drift" : text_equal(from->suite, lineage->suite) ? "step" : "suite";
     comparison->change_from = arena_strdup(measurement->arena, from->commit);
+    result_add_diff(measurement->arena, measurement->result, measurement->subject,
+                    mark_folder(&measurement->scratch, &lineage->marks, from), mark_artifact(from));
     return true;
 }
 

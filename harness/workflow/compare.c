@@ -93,6 +93,9 @@ static bool measure(void *context, struct measurement *measurement, double share
     }
     comparison.base_commit = comparing->base.commit.id;
     comparison.base_artifact = base ? json_get_text(base->subject.bundle.facts, "hash") : NULL;
+    if (base && verdict_is_change(comparison.verdict))
+        result_add_diff(measurement->arena, measurement->result, head, base->subject.bundle.folder,
+                        comparison.base_artifact);
     measurement_set_comparison(measurement, comparison);
     return true;
 }

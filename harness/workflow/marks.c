@@ -43,7 +43,7 @@ struct marks marks_load(struct arena *arena, const char *data, const char *proje
     return marks;
 }
 
-static const char *build_folder(struct arena *arena, const struct marks *marks, const struct mark *mark) {
+const char *mark_folder(struct arena *arena, const struct marks *marks, const struct mark *mark) {
     return arena_printf(arena, "%s/builds/%s", marks->folder, path_name(mark_artifact(mark)));
 }
 
@@ -90,7 +90,7 @@ bool marks_add(struct arena *arena, const struct marks *marks, struct mark mark,
         if (&marks->items[i] != used && !text_equal(marks->items[i].commit, mark.commit))
             prepend(list, room, &marks->items[i]);
     const char *text = json_format(arena, json_own(arena, json_pack("{sisO}", "format", MARKS_FORMAT, "marks", list)));
-    return keep_build(arena, subject->bundle.folder, build_folder(arena, marks, &mark), err) &&
+    return keep_build(arena, subject->bundle.folder, mark_folder(arena, marks, &mark), err) &&
            folder_make(path_parent(arena, marks->path), err) && file_write(marks->path, text, strlen(text), err);
 }
 
@@ -105,7 +105,7 @@ bool mark_program(struct arena *arena, struct program *program, const struct mar
         .folder = folder,
         .env = json_read_strings(arena, json_object_get(mark->build, "env")),
     };
-    *program = bundle_open(arena, build_folder(arena, marks, mark), facts, *program).program;
+    *program = bundle_open(arena, mark_folder(arena, marks, mark), facts, *program).program;
     /* Without one of its own libraries it would silently load today's. */
     const char *name = NULL;
     json_t *hash = NULL;

@@ -34,6 +34,7 @@ bool marks_add(struct arena *arena, const struct marks *marks, struct mark mark,
 /* False if the build is gone. Its glue is left for the caller to fill in. */
 bool mark_program(struct arena *arena, struct program *program, const struct marks *marks, const struct mark *mark,
                   const char *folder);
+const char *mark_folder(struct arena *arena, const struct marks *marks, const struct mark *mark);
 const char *mark_artifact(const struct mark *mark);
 /* Removes the builds that no mark refers to. */
 bool marks_sweep(const char *data, struct error *err);

@@ -3,6 +3,7 @@
 #include "base/git.h"
 #include "base/interrupt.h"
 #include "base/suggest.h"
+#include "results/runfile/describe.h"
 #include "results/runfile/read.h"
 #include "targets/environment.h"
 
@@ -45,19 +46,6 @@ static bool find_repository(struct session *session, struct error *err) {
         if (root) session->root = root;
     }
     return true;
-}
-
-/* From the remote where there is one, so that clones in differently named folders agree. */
-static const char *project_name(struct arena *arena, const char *root) {
-    if (!root) return "default";
-    const char *url = git_ask(arena, root, STRINGS(arena, "config", "remote.origin.url"));
-    struct strings parts = strings_split(arena, url ? url : root, "/:");
-    for (size_t i = parts.count; i-- > 0;) {
-        const char *part = parts.items[i];
-        size_t length = strlen(part) - (text_ends(part, ".git") ? strlen(".git") : 0);
-        if (length && *part != '.') return text_clean(arena, arena_strndup(arena, part, length));
-    }
-    return "default";
 }
 
 static bool parse_size(uint64_t *bytes, const char *text, struct error *err) {
@@ -105,7 +93,7 @@ bool session_open(struct session *session, struct arena *arena, const struct run
         !topology_load(arena, &session->lab.topology, err) || !folder_make_data(arena, &own->data, own->data, err))
         return false;
     if (!own->machine) own->machine = environment_host_name(arena);
-    if (!own->project) own->project = project_name(arena, session->root);
+    if (!own->project) own->project = describe_project(arena, session->root);
     if (own->prepared) own->prepared = path_resolve(arena, own->prepared);
     own->report.data = own->data;
     own->report.token = getenv("BENCH_TOKEN");

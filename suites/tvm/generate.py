@@ -3,6 +3,7 @@
 import importlib.util
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 SKIPPED = 77
@@ -25,7 +26,10 @@ def main(kernel: str, library: str, *parameters: str) -> int:
         "matmul_tuned": tuned.matmul_tuned,
     }
     values = {name: int(value) for name, value in (parameter.split("=") for parameter in parameters)}
-    builders[kernel](**values).export_library(library)
+    module = builders[kernel](**values)
+    module.export_library(library)
+    # Text beside the library is kept with the build, and a change of speed comes with its diff.
+    Path(library).with_suffix(".ll").write_text(module.inspect_source("ll"))
     return 0
 
 

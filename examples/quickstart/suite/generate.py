@@ -27,6 +27,9 @@ def main(library: str, *sizes: str) -> None:
     for n in map(int, sizes):
         module[f"matmul_{n}"] = optimise(define(n)).with_attr("global_symbol", f"matmul_{n}")
     tirx.build(module, target="llvm").export_library(library)
+    # Text beside the library is kept with the build, so a slowdown comes with a diff of the loops.
+    with open(f"{library}.tir", "w") as file:
+        file.write(module.script())
 
 
 if __name__ == "__main__":

@@ -1,0 +1,89 @@
+#include "harness/build/evidence.h"
+
+#include "harness/build/elf.h"
+#include "harness/build/listing.h"
+
+/* More code than this is a runtime or a whole application: slow to list, and no diff of it would be read. */
+enum { MOST_LISTED_CODE = 1 << 20, LARGEST_TEXT = 4 << 20, MOST_TEXTS = 16, LONGEST_DIFF = 24 << 10 };
+
+static bool keep_listing(struct making *making, const struct program *program, struct strings code,
+                         struct strings other, struct error *err) {
+    struct arena *arena = making->arena;
+    struct command command = {STRINGS(arena, "objdump", "-d", "--no-show-raw-insn", "--"),
+                              .env = STRINGS(arena, "LC_ALL=C"), .keep_stdout = true};
+    struct command_result result;
+    size_t options = command.argv.count;
+    bool by_name = program->library != NULL;
+    for (size_t i = 0; i < code.count; i++) {
+        struct elf_summary summary;
+        if (!elf_summarise(&summary, code.items[i], err)) return false;
+        bool listed = summary.code_size <= MOST_LISTED_CODE;
+        if (listed) strings_push(arena, &command.argv, code.items[i]);
+        strings_push(arena, &other, arena_strdup(arena, listed ? summary.constants.hex : summary.digest.hex));
+        by_name &= !listed || !summary.has_tables;
+    }
+    if (command.argv.count == options) return true;
+    if (!command_run(arena, &result, &command, err)) return err->kind == ERR_FAILED;
+    struct listing listing = listing_make(arena, result.output, by_name ? program->symbol : NULL);
+    if (!listing.instructions) return true;
+    strings_extend(arena, &other, STRINGS(arena, listing.text, program->symbol));
+    strings_extend(arena, &other, program->settings);
+    struct digest digest = hash_strings(other);
+    json_set_text(making->step.facts, "instructions", digest.hex);
+    json_object_set_new(making->step.facts, "instruction_count", json_integer((json_int_t)listing.instructions));
+    json_object_set_new(making->step.facts, "vector_instructions",
+                        json_integer((json_int_t)listing.vector_instructions));
+    return file_write(path_join(arena, making->step.out, "listing"), listing.text, strlen(listing.text), err);
+}
+
+static bool keep_texts(struct making *making, const char *folder, struct error *err) {
+    struct arena *arena = making->arena;
+    struct strings files = {0};
+    if (!folder_list_files(arena, &files, folder, NULL, err)) return false;
+    for (size_t i = 0, kept = 0; i < files.count && kept < MOST_TEXTS; i++) {
+        const char *copy = arena_printf(arena, "%s/texts/%s", making->step.out, path_below(folder, files.items[i]));
+        char *text = NULL;
+        size_t length = 0;
+        struct error too_large;
+        if (!file_read(arena, &text, &length, files.items[i], LARGEST_TEXT, &too_large) || strlen(text) != length)
+            continue;
+        if (!folder_make(path_parent(arena, copy), err) || !file_write(copy, text, length, err)) return false;
+        kept++;
+    }
+    return true;
+}
+
+bool evidence_keep(struct making *making, const struct program *program, struct strings code, struct strings other,
+                   struct error *err) {
+    return keep_listing(making, program, code, other, err) &&
+           (!program->generated || keep_texts(making, program->generated, err));
+}
+
+static void add_diff(struct arena *arena, json_t *diffs, const char *key, const char *base, const char *head) {
+    struct command command = {STRINGS(arena, "diff", "-u", "--label", "base", "--label", "head", "--", base, head),
+                              .keep_stdout = true};
+    struct command_result result = {0};
+    struct error differs;
+    if (command_run(arena, &result, &command, &differs) || result.exit_code != 1) return;
+    const char *end = result.output_length > LONGEST_DIFF ? memrchr(result.output, '\n', LONGEST_DIFF) : NULL;
+    json_set_text(diffs, key,
+                  end ? arena_printf(arena, "%.*s\n[...]\n", (int)(end - result.output), result.output)
+                      : result.output);
+}
+
+json_t *evidence_compare(struct arena *arena, const char *base_folder, const char *head_folder) {
+    json_t *diffs = json_own(arena, json_object()), *files = json_own(arena, json_object());
+    const char *texts = path_join(arena, head_folder, "texts");
+    struct strings paths = {0};
+    struct error none;
+    add_diff(arena, diffs, "disassembly", path_join(arena, base_folder, "listing"),
+             path_join(arena, head_folder, "listing"));
+    folder_list_files(arena, &paths, texts, NULL, &none);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *name = path_below(texts, paths.items[i]);
+        add_diff(arena, files, text_clean(arena, name), arena_printf(arena, "%s/texts/%s", base_folder, name),
+                 paths.items[i]);
+    }
+    if (json_object_size(files)) json_object_set(diffs, "files", files);
+    return diffs;
+}
