@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("PLUMBLINE_BIN", ROOT / "build/bin")).resolve()
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plumbline"
 CODE = Path(__file__).parent / "code"
 CPUS = sorted(os.sched_getaffinity(0))
 PATIENCE = 300  # seconds; only a hang comes near it

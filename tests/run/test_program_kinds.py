@@ -1,0 +1,129 @@
+"""Kinds command and gbench, which launch whole programs."""
+
+import pytest
+from pairing import compare, verdict_of
+from running import CPUS, assert_ended, assert_ok, suite_text, write
+
+from docs import write_example
+
+RATE = {"name": "rate", "pattern": "rate: ([0-9.]+)", "unit": "op/s", "better": "higher"}
+
+
+def shell(name, line, **keys):
+    return {"name": name, "kind": "command", "command": ["sh", "-c", line], **keys}
+
+
+def test_the_example_of_the_command_page(bench):
+    cases = bench.measure(write_example("command.md", bench.folder / "s"))
+    assert_ok(cases["compress/level=1"], cases["compress/level=9"], checked=False)
+    assert_ok(cases["solve"])
+    assert cases["solve"]["metrics"]["steps"] == {
+        "value": 1000,
+        "unit": "steps",
+        "better": "lower",
+        "samples": [1000] * 3,
+    }
+    assert not list((bench.data / "staged").iterdir())
+
+
+def test_each_ending_gets_its_status(bench):
+    suite = bench.suite(
+        {"other.txt": "x"},
+        shell("fails", "echo broken >&2; exit 3"),
+        shell("dies", "kill -SEGV $$"),
+        shell("hangs", "sleep 100", timeout="100ms"),
+        shell("skips", "echo needs a GPU >&2; exit 77"),
+        shell("wrong", "echo 41", expect="^42$"),
+        shell("silent", "echo nothing", metrics=[RATE]),
+        shell("undeclared", "cat other.t*"),
+        shell("declared", "cat other.t*", depends=["*.txt"]),
+        shell(
+            "time",
+            r"printf 't 1 ms\r\nt 9 ms\r\nt 2 ms\r\n'",
+            metrics=[{"name": "time", "pattern": "t (.) ms$", "unit": "ms"}],
+        ),
+        shell("pinned", "nproc", expect="^1$"),
+        {"name": "missing", "kind": "command", "command": ["./nothing"]},
+    )
+    cases = bench.measure(suite)
+    assert_ended(cases["fails"], "failed", "status 3", "broken")
+    assert_ended(cases["dies"], "crashed", "SIGSEGV")
+    assert_ended(cases["hangs"], "timeout")
+    assert_ended(cases["skips"], "skipped", "needs a GPU")
+    assert_ended(cases["wrong"], "wrong", "^42$", "41")
+    assert_ended(cases["silent"], "failed", "rate: ")
+    assert_ended(cases["undeclared"], "failed", "depends")
+    assert_ended(cases["missing"], "failed", "no program ./nothing")
+    assert_ok(cases["declared"], cases["time"], checked=False)
+    assert_ok(cases["pinned"])
+    assert cases["time"]["metrics"]["time"]["value"] == pytest.approx(0.002)
+    assert set(cases["pinned"]["placement"]["cpus"]) < set(CPUS) or len(CPUS) == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"command": "gzip -9 file"}, "no shell splits it"),
+        ({"metrics": [RATE | {"pattern": "rate: [0-9]+"}]}, "parentheses"),
+        ({"metrics": [RATE | {"pattern": r"(\d+)"}]}, "write [0-9]"),
+        ({"metrics": [{"name": "a", "pattern": "(1)", "unit": "B"}]}, "needs better"),
+        ({"metrics": [RATE, RATE]}, "is taken"),
+        ({"source": "a.c"}, "source does not apply to kind command"),
+    ],
+)
+def test_a_mistake_names_its_line(bench, keys, message):
+    errors = bench.run("list", bench.suite({}, shell("k", "true") | keys), status=2).stderr
+    assert message in errors and "suite.toml:" in errors
+
+
+def test_an_old_commit_runs_its_own_script_and_data(bench, repository):
+    kernel = {"name": "k", "kind": "command", "command": ["./run.sh", "{repo}/rate"], "metrics": [RATE]}
+    script = '#!/bin/sh\necho "rate: $(cat "$1")"; echo scratch > left-behind\n'
+    first = repository.commit()
+    repository.commit({"s/suite.toml": suite_text(kernel), "s/run.sh": script, "rate": "100"})
+    repository.commit({"README": "unrelated"})
+    repository.commit({"rate": "80"})
+    _, runs = bench.history(f"{first}..HEAD", "project/s")
+    runs.sort(key=lambda run: run["commit"]["depth"])
+    assert [verdict_of(run["cases"][0]) for run in runs[1:]] == ["same code", ("slower", 0.8)]
+    assert runs[2]["cases"][0]["comparison"]["metric"] == "rate"
+    write(repository.folder, {"rate": "160"})
+    assert verdict_of(compare(bench, "project/s", "--base", "HEAD")["cases"][0]) == ("faster", 2)
+    assert not list(bench.folder.rglob("left-behind"))
+
+
+def test_a_program_keeps_the_library_of_its_own_build(bench, repository):
+    build = "cc -shared -fPIC rate.c -o librate.so && cc main.c -o main -L. -lrate -Wl,-rpath,$PWD"
+    kernel = {"name": "k", "kind": "command", "command": ["{repo}/main"], "metrics": [RATE]}
+    main = '#include <stdio.h>\nint rate(void);\nint main(void) { printf("rate: %d\\n", rate()); }'
+    suite = suite_text(kernel, prepare=["sh", "-c", build])
+    repository.commit({"s/suite.toml": suite, "main.c": main, "rate.c": "int rate(void) { return 100; }"})
+    repository.commit({"rate.c": "int rate(void) { return 50; }"})
+    case = compare(bench, "project/s", "--base", "HEAD~", status=1)["cases"][0]
+    assert verdict_of(case) == ("slower", 0.5)
+
+
+def test_the_example_of_the_gbench_page_with_a_faulty_benchmark(bench):
+    suite = write_example("gbench.md", bench.folder / "s")
+    more = """
+    static void odd(benchmark::State &state) { state.SkipWithError("no input"); }
+    BENCHMARK(odd)->Name("odd<a+b>[1]");
+    static int chatter = puts("starting up");
+    """
+    write(suite, {"strings.cc": (suite / "strings.cc").read_text() + more})
+    names = ["fill%2F64", "fill%2F4096", "odd<a+b>[1]"]
+    assert bench.run("list", suite).stdout.split() == [f"s/strings/benchmark={name}" for name in names]
+    cases = list(bench.measure(suite).values())
+    assert_ok(*cases[:2], checked=False)
+    metrics = cases[1]["metrics"]
+    assert metrics["bytes_per_second"]["better"] == "higher" and len(metrics["time"]["samples"]) >= 3
+    assert_ended(cases[2], "failed", "no input")
+    run = compare(bench, suite, suite, "--measure-same-code", "--filter", "*%2F64", status=None)
+    assert [case["comparison"]["pairs"] >= 8 for case in run["cases"]] == [True]
+
+
+def test_a_program_that_is_no_google_benchmark_fails_alone(bench):
+    suite = bench.suite({}, {"name": "k", "kind": "gbench", "command": ["true"]}, shell("other", "true"))
+    cases = bench.measure(suite)
+    assert_ended(cases["k"], "failed", "lists no benchmarks")
+    assert_ok(cases["other"], checked=False)
