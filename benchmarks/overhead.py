@@ -4,7 +4,6 @@
 Each case is a build of its own with a reference check, and is measured for 1 ms. In a repository it has an anchor.
 """
 
-import argparse
 import json
 import statistics
 import subprocess
@@ -15,7 +14,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
+from peers import bench_run_parser, parse_with_bin
+
 CASE_SECONDS = 0.001
 
 SOURCE = """\
@@ -96,14 +96,11 @@ def measure(program: Path, scratch: Path, count: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=ROOT / "build/bin", help="bench-run's folder (default: build/bin)")
+    parser = bench_run_parser(__doc__)
     parser.add_argument("--cases", type=int, default=1000, help="how many cases (default: 1000)")
-    options = parser.parse_args()
+    options = parse_with_bin(parser)
     if options.cases < 1:
         parser.error("--cases must be at least 1")
-    if not (options.bin / "bench-run").exists():
-        parser.error(f"there is no bench-run in {options.bin}. Run: cmake -B build && cmake --build build")
     with tempfile.TemporaryDirectory() as scratch:
         measure(options.bin / "bench-run", Path(scratch), options.cases)
 

@@ -8,9 +8,14 @@ build_packages() {
     on_path node && on_path npm || echo nodejs npm
 }
 
-check_packages() {
+suite_packages() {
     build_packages
-    echo libcmocka-dev libopenblas-dev libomp5 hwloc clang-format clang-tidy shellcheck libbenchmark-tools python3-scipy
+    echo libopenblas-dev libomp5
+}
+
+check_packages() {
+    suite_packages
+    echo libcmocka-dev hwloc clang-format clang-tidy shellcheck libbenchmark-tools python3-scipy
     echo cmark-gfm curl
     echo libxrt-dev uuid-dev
     on_path chromium || browser_package

@@ -23,7 +23,9 @@ def test_moved_code_has_the_same_instructions_and_other_code_does_not(bench):
     #if V == 1
     int unrelated(int x) { return x * x + 7; }
     #endif
-    __attribute__((noinline)) static void add(int *restrict y, const int *restrict x) { for (int i = 0; i < 64; i++) y[i] = x[i] + 1; }
+    __attribute__((noinline)) static void add(int *restrict y, const int *restrict x) {
+        for (int i = 0; i < 64; i++) y[i] = x[i] + 1;
+    }
     volatile int turns = 1 + (V == 2);
     void f(int *y, const int *x) { for (int i = 0; i < turns; i++) add(y, x); }
     """
