@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from peers import bench_run_parser, parse_with_bin
+from peers import ROOT, bench_run_parser, parse_with_bin
 
 CASE_SECONDS = 0.001
 

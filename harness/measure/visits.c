@@ -128,8 +128,8 @@ static bool check_deciders(const struct metric *base, const struct metric *head,
 
 bool visits_pair(struct arena *arena, struct case_result *result, struct pairing *pairing, double deadline,
                  struct error *err) {
-    struct guest_book books[] = {[BASE] = {arena, pairing->sides[BASE], .result = NULL},
-                                 [HEAD] = {arena, pairing->sides[HEAD], .result = result}};
+    struct guest_book books[] = {[BASE] = {arena, pairing->sides[BASE], .decider = {"", .unit = ""}},
+                                 [HEAD] = {arena, pairing->sides[HEAD], result, .decider = {"", .unit = ""}}};
     const struct metric *base = &books[BASE].decider, *head = &books[HEAD].decider;
     struct random random = random_from_text(hash_random_hex(arena, 8));
     /* Many short visits see less of the machine's drift than few long ones. */

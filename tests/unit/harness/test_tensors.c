@@ -169,7 +169,8 @@ enum { SIDE = 4, CELLS = SIDE * SIDE * SIDE };
 /* Bit i of `sparse` gives tensor i as entries, not as elements. */
 static void evaluate_as(long double *result, const struct notation *notation, unsigned sparse, uint64_t seed) {
     static const int64_t sizes[MOST_INDICES] = {SIDE, SIDE, SIDE, SIDE};
-    struct evaluation evaluation = {notation, sizes, .dense = result};
+    struct evaluation evaluation = {notation, .sizes = sizes};
+    evaluation.dense = result;
     struct entries entries[MOST_TENSORS] = {0};
     struct random random = {seed};
     struct error err;
