@@ -63,10 +63,10 @@ const char *report_subject(const struct report *report, const char *(*quote)(str
 const char *report_waivers(const struct report *report) {
     struct strings entries = {0};
     for (size_t i = 0; i < report->row_count && entries.count < MOST_SUGGESTED; i++) {
-        const struct case_result *result = report->rows[i].result;
-        if (report->rows[i].standing == STANDING_SLOWER && comparison_has_ratio(result->comparison) &&
-            result->comparison->base_commit)
-            strings_push(report->arena, &entries, waiver_suggest(report->arena, result));
+        if (report->rows[i].standing != STANDING_SLOWER) continue;
+        for (struct case_result one = *report->rows[i].result; one.comparison; one.comparison = one.comparison->next)
+            if (comparison_has_ratio(one.comparison) && one.comparison->base_commit && !one.comparison->waiver)
+                strings_push(report->arena, &entries, waiver_suggest(report->arena, &one));
     }
     return strings_join(report->arena, entries, "\n");
 }

@@ -5,7 +5,7 @@
 #include "results/runfile/run.h"
 
 struct packed_result {
-    int64_t facts;     /* the tag of the text {"artifact", "toolchain", "placement"} */
+    int64_t facts;     /* the tag of the text {"artifact", "toolchain", "placement", "workload"} */
     int64_t message;   /* the tag of a text */
     int64_t code;      /* a bare tag of the code that ran */
     int64_t placement; /* a bare tag of where it ran */

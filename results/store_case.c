@@ -69,13 +69,13 @@ static bool pack_pair(struct addition *add, struct packed_pair *packed, const st
 }
 
 static bool pack_facts(struct addition *add, struct packed_result *packed, const struct case_result *result) {
-    if (!result->artifact && !result->toolchain && !result->placement) return true;
+    if (!result->artifact && !result->toolchain && !result->placement && !result->workload) return true;
     json_t *artifact = json_copy(result->artifact);
     json_object_del(artifact, "diff");
     packed->code = code_tag(artifact);
     packed->placement = tag_of_json(setting_json(add->arena, NULL, result->placement));
-    json_t *facts =
-        json_pack("{so*sO*sO*}", "artifact", artifact, "toolchain", result->toolchain, "placement", result->placement);
+    json_t *facts = json_pack("{so*sO*sO*ss*}", "artifact", artifact, "toolchain", result->toolchain, "placement",
+                              result->placement, "workload", result->workload);
     return addition_keep_json(add, &packed->facts, json_own(add->arena, facts));
 }
 

@@ -58,8 +58,9 @@ int64_t hardware_tag(const json_t *environment) {
 
 int64_t code_tag(const json_t *artifact) {
     const char *hash = json_get_text(artifact, "hash");
-    return hash ? (int64_t)mix((uint64_t)tag_of(hash), (uint64_t)tag_of_json(json_object_get(artifact, "libraries")))
-                : 0;
+    uint64_t around = mix((uint64_t)tag_of_json(json_object_get(artifact, "libraries")),
+                          (uint64_t)tag_of(json_get_text(artifact, "env")));
+    return hash ? (int64_t)mix((uint64_t)tag_of(hash), around) : 0;
 }
 
 const char *suite_of(struct arena *arena, const char *case_id) {

@@ -23,7 +23,8 @@ static bool write_json(struct changes changes, const char *path, struct error *e
 
 bool report_changes(struct cli_call *call, struct error *err) {
     const struct report_settings *settings = call->settings;
-    struct change_query query = {settings->project, settings->machine, settings->branch, settings->commit,
+    struct change_query query = {settings->project, settings->machine, settings->branch,
+                                 report_expand_revision(call->arena, settings->commit),
                                  .diffs = settings->json || settings->commit};
     struct store *store = NULL;
     struct changes changes;

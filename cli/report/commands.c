@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/git.h"
 #include "base/interrupt.h"
 #include "base/suggest.h"
 #include "results/collector/collector.h"
@@ -31,6 +32,19 @@ bool report_open_store(struct cli_call *call, struct store **store, struct error
     if (!file_exists(settings->data))
         fprintf(stderr, "note: %s did not exist, so there are no runs; --data names the folder\n", settings->data);
     return open_store(call, store, err);
+}
+
+const char *report_commit_named(struct arena *arena, const char *root, const char *revision) {
+    const char *id = NULL;
+    struct error unknown;
+    return root && revision && git_resolve(arena, &id, root, revision, &unknown) ? id : revision;
+}
+
+const char *report_expand_revision(struct arena *arena, const char *name) {
+    const char *root = NULL;
+    struct error no_clone;
+    if (!name || !name[strspn(name, "0123456789abcdef")]) return name;
+    return git_find_root(arena, &root, ".", &no_clone) ? report_commit_named(arena, root, name) : name;
 }
 
 bool report_serve(struct cli_call *call, struct error *err) {

@@ -18,6 +18,10 @@ struct report_settings {
 struct store;
 /* Opens the store until the command ends, with a note if its folder is new. */
 bool report_open_store(struct cli_call *call, struct store **store, struct error *err);
+/* The commit's id, if there is a clone at `root` that knows the revision; else the revision as it is. */
+const char *report_commit_named(struct arena *arena, const char *root, const char *revision);
+/* Likewise, in the working folder. Hex digits are left for the store, where they may start a change's id. */
+const char *report_expand_revision(struct arena *arena, const char *name);
 
 bool report_changes(struct cli_call *call, struct error *err);
 bool report_triage(struct cli_call *call, struct error *err);

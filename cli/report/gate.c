@@ -1,22 +1,16 @@
 /* bench-report gate: a commit's stored results against those of its merge base. */
+#include "reporters/gate.h"
 #include "base/git.h"
 #include "cli/report/commands.h"
 #include "reporters/waivers.h"
 #include "results/changes/compare.h"
 #include "results/gate/merge_base.h"
 
-/* A clone is not needed. Where there is one, it gives names to commits and holds the waivers. */
-static const char *commit_named(struct arena *arena, const char *root, const char *revision) {
-    const char *id = NULL;
-    struct error unknown;
-    return root && revision && git_resolve(arena, &id, root, revision, &unknown) ? id : revision;
-}
-
 static bool make_query(struct arena *arena, struct compare_query *query, const struct report_settings *settings,
                        const char *root, struct error *err) {
     const char *head = settings->commit ? settings->commit : root ? "HEAD" : NULL;
-    *query = (struct compare_query){settings->project, settings->machine, commit_named(arena, root, head),
-                                    commit_named(arena, root, settings->base)};
+    *query = (struct compare_query){settings->project, settings->machine, report_commit_named(arena, root, head),
+                                    report_commit_named(arena, root, settings->base)};
     if (!settings->merge_base) return true;
     if (settings->base) return fail(err, ERR_INPUT, "give --base or --merge-base, not both");
     if (!root) return fail(err, ERR_INPUT, "--merge-base needs a clone around the working folder");
@@ -56,6 +50,21 @@ static bool compare(struct cli_call *call, struct compared **compared, size_t *c
     return true;
 }
 
+/* Each slower metric needs its waiver. The case stands by the worst that has none, and notes tell of the others. */
+static void waive(struct arena *arena, struct case_result *result, struct waivers *waivers, const char *machine) {
+    bool several = result->comparison && result->comparison->next;
+    for (struct comparison *it = result->comparison; it; it = it->next) {
+        struct case_result one = {.id = result->id, .status = result->status, .comparison = it};
+        waivers_apply(waivers, arena, &one, machine);
+        if (!it->waiver && result->comparison->waiver) result->comparison = it;
+        const char *remark = strings_join(arena, one.notes, "; ");
+        if (several)
+            remark = arena_printf(arena, "%s %+.1f%%%s%s", it->metric, 100 * comparison_change(it, it->ratio),
+                                  *remark ? ": " : "", remark);
+        if (*remark) strings_push(arena, &result->notes, remark);
+    }
+}
+
 static void annotate(struct arena *arena, struct compared *compared, struct waivers *waivers) {
     struct run *run = &compared->run;
     struct map failing = {0};
@@ -63,7 +72,7 @@ static void annotate(struct arena *arena, struct compared *compared, struct waiv
         map_put(arena, &failing, compared->failing_before.items[i], run);
     for (struct case_result *result = run->cases; result < run->cases + run->case_count; result++) {
         if (map_get(&failing, result->id)) strings_push(arena, &result->notes, "it fails at the base too");
-        waivers_apply(waivers, arena, result, run->machine);
+        waive(arena, result, waivers, run->machine);
     }
 }
 

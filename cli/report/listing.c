@@ -2,8 +2,8 @@
 
 #include "reporters/terminal.h"
 
-enum section { OPEN, IMPROVED, BY_MACHINE, CLOSED, SECTION_COUNT };
-enum { MOST_ROWS = 12, MOST_OTHER_GROUPS = 10 };
+enum section { OPEN, IMPROVED, BY_MACHINE, BY_EDIT, CLOSED, SECTION_COUNT };
+enum { MOST_ROWS = 12, MOST_OTHER_GROUPS = 10, MOST_MESSAGE_LINES = 2 };
 
 struct printer {
     FILE *stream;
@@ -14,6 +14,7 @@ struct printer {
 static enum section section_of(const struct change *change) {
     if (change_is_open(change)) return OPEN;
     if (change->kind == CHANGE_MACHINE) return BY_MACHINE;
+    if (change->kind == CHANGE_EDIT) return BY_EDIT;
     return change->worse ? CLOSED : IMPROVED;
 }
 
@@ -35,6 +36,7 @@ static const char *range_text(struct arena *arena, const struct change *change) 
     if (change->kind == CHANGE_MACHINE) return arena_printf(arena, "since %.12s, by no commit", change->commit);
     const char *why = change->kind == CHANGE_DRIFT              ? ", as a drift"
                       : change->kind == CHANGE_SUITE            ? ", or by an edit of the suite"
+                      : change->kind == CHANGE_EDIT             ? ""
                       : change->commits == 1 && !change->blamed ? ", perhaps by no commit"
                                                                 : "";
     const char *subject = change->subject ? change->subject : "";
@@ -89,15 +91,16 @@ static void print_row(const struct printer *printer, const struct change *change
     bool plain_metric = !change->unit || text_equal(change->metric, "time");
     put(printer, DIM, arena_printf(arena, "    %s  ", change->id));
     put(printer,
-        change->kind == CHANGE_MACHINE ? YELLOW
-        : change->worse                ? RED
-                                       : GREEN,
+        !change_is_of_code(change) ? YELLOW
+        : change->worse            ? RED
+                                   : GREEN,
         arena_printf(arena, "%13s", change_describe(arena, change)));
     put_line(printer, 2, PLAIN,
              arena_printf(arena, "%s%s%s on %s%s", change->case_id, plain_metric ? "" : " ",
                           plain_metric ? "" : change->metric, change->machine, remarks(arena, change)));
-    if (change->message)
-        put_line(printer, 6, DIM, arena_printf(arena, "%.*s", (int)strcspn(change->message, "\n"), change->message));
+    struct strings message = strings_split(arena, change->message ? change->message : "", "\n");
+    for (size_t i = 0; i < message.count && (printer->in_full || i < MOST_MESSAGE_LINES); i++)
+        put_line(printer, 6, DIM, message.items[i]);
     if (change->cause && !shared_cause) put_line(printer, 6, DIM, change->cause);
     if (change->triage) put_line(printer, 6, DIM, triage_text(arena, change->triage));
     if (printer->in_full) print_diffs(printer, change->diff);
@@ -121,7 +124,7 @@ static void print_group(const struct printer *printer, const struct change *cons
 
 static void print_section(const struct printer *printer, struct changes changes, enum section section) {
     static const char *const titles[SECTION_COUNT] = {"Open regressions", "Improvements", "Machine changes",
-                                                      "Recovered, expected or false alarms"};
+                                                      "Edited cases", "Recovered, expected or false alarms"};
     const struct change **members = arena_alloc(printer->arena, changes.count, sizeof(struct change *));
     size_t count = 0, groups = 0, start = 0;
     for (size_t i = 0; i < changes.count; i++)

@@ -43,6 +43,7 @@ static bool read_action(struct cli_call *call, json_t *request, struct error *er
         if (!text_equal(action, states[i].word) && !text_equal(action, triage_state_name(states[i].state))) continue;
         json_set_text(request, "type", "triage");
         json_set_text(request, "state", triage_state_name(states[i].state));
+        for (size_t j = 0; j < rest.count; j++) rest.items[j] = report_expand_revision(call->arena, rest.items[j]);
         json_object_set_new(request, "changes", json_strings(rest));
         return true;
     }

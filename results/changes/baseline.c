@@ -137,6 +137,7 @@ static struct comparison judge_metric(const struct trial *trial, const struct me
     }
     if (!other)
         return refuse(arena_printf(trial->project->arena, "the base has no %s in %s", metric->name, metric->unit));
+    if (workload_differs(trial->project, base ? base : other, &trial->head)) return refuse(WORKLOAD_EDITED);
     const char *machine = machine_difference(trial->project, trial->arena, base ? base : other, &trial->head);
     struct comparison judged = {VERDICT_SAME,           .ratio = 1,       .low = 1, .high = 1, .confidence = 1,
                                 .threshold = THRESHOLD, .same_code = true};
@@ -151,8 +152,20 @@ static struct comparison judge_metric(const struct trial *trial, const struct me
     return judged;
 }
 
+/* A metric that the base lacks says least. */
 static bool fares_worse(const struct comparison *a, const struct comparison *b) {
-    return a->verdict == VERDICT_SLOWER && (b->verdict != VERDICT_SLOWER || a->ratio > b->ratio);
+    static const int rank[VERDICT_COUNT] = {
+        [VERDICT_SAME] = 1, [VERDICT_FASTER] = 2, [VERDICT_INCONCLUSIVE] = 3, [VERDICT_SLOWER] = 4};
+    return a->verdict == b->verdict ? a->ratio > b->ratio : rank[a->verdict] > rank[b->verdict];
+}
+
+/* Keeps the worst at the head, and behind it those that are slower too. */
+static void rank_metric(struct arena *arena, struct comparison **list, struct comparison judged) {
+    struct comparison *added = memcpy(arena_alloc(arena, 1, sizeof judged), &judged, sizeof judged);
+    if (*list && judged.verdict != VERDICT_SLOWER && !fares_worse(added, *list)) return;
+    while (*list && !fares_worse(added, *list)) list = &(*list)->next;
+    added->next = *list && (*list)->verdict == VERDICT_SLOWER ? *list : NULL;
+    *list = added;
 }
 
 /* By its cycles or its time; a case with neither, by whichever metric fares worst. */
@@ -164,14 +177,14 @@ static struct comparison judge_unpaired(const struct trial *trial) {
     if (last->state == STATE_FAILED) return refuse("the case fails at the base");
     const struct metric *cycles = case_metric(result, "cycles"), *time = case_metric(result, "time");
     const struct metric *chosen = cycles && !(time && text_equal(cycles->unit, "count")) ? cycles : time;
-    struct comparison worst = refuse("the case has no metric");
+    struct comparison *worst = NULL;
     for (size_t i = 0; i < result->metric_count; i++) {
         if (chosen && &result->metrics[i] != chosen) continue;
         struct comparison judged = judge_metric(trial, &result->metrics[i]);
         judged.metric = result->metrics[i].name;
-        if (worst.verdict == VERDICT_INCOMPARABLE || fares_worse(&judged, &worst)) worst = judged;
+        rank_metric(trial->project->arena, &worst, judged);
     }
-    return worst;
+    return worst ? *worst : refuse("the case has no metric");
 }
 
 static bool load_head(const struct line *line, struct trial *trial, const struct tracked_case *tracked) {
@@ -192,7 +205,9 @@ bool judge_against_base(const struct line *line, struct case_result *result, con
     *failed_before = ok && trial.history.count && trial.history.items[trial.history.count - 1].state == STATE_FAILED;
     if (ok && result->status == CASE_OK && (result->emulated || !pair_fits(line, &trial))) {
         struct comparison judged = judge_unpaired(&trial);
-        judged.waiver = result->comparison ? result->comparison->waiver : NULL;
+        /* The run's waiver was for what its pair showed, and for no more. */
+        const struct comparison *pair = result->comparison;
+        if (pair && judged.ratio <= pair->high) judged.waiver = pair->waiver;
         result->comparison = memcpy(arena_alloc(line->project->arena, 1, sizeof judged), &judged, sizeof judged);
     }
     arena_free(&arena);

@@ -77,6 +77,16 @@ bool machine_differs(struct project *project, const struct entry *before, const 
     return differs;
 }
 
+bool workload_differs(struct project *project, const struct entry *before, const struct entry *after) {
+    if (!before->result || !after->result || before->result->facts == after->result->facts) return false;
+    struct arena arena = {0};
+    const char *old = json_get_text(facts_of(project, &arena, before), "workload"),
+               *new = json_get_text(facts_of(project, &arena, after), "workload");
+    bool differs = old && new && !text_equal(old, new);
+    arena_free(&arena);
+    return differs;
+}
+
 static void add_cause(const struct inquiry *inquiry, const char *kind, const char *heading, const char *details) {
     const char *text = details && *details ? arena_printf(inquiry->arena, "%s: %s", heading, details) : heading;
     json_array_append_new(inquiry->causes, json_pack("{ssso}", "kind", kind, "text", json_text(text)));
@@ -107,7 +117,8 @@ static void explain_code(const struct inquiry *inquiry) {
     struct strings details = {0}, libraries = differing_names(arena, json_object_get(old, "libraries"),
                                                               json_object_get(new, "libraries"));
     const char *listing = json_get_text(old, "instructions"), *new_listing = json_get_text(new, "instructions");
-    if (!libraries.count && listing && new_listing && text_equal(listing, new_listing)) {
+    bool same_env = tag_of(json_get_text(old, "env")) == tag_of(json_get_text(new, "env"));
+    if (!libraries.count && same_env && listing && new_listing && text_equal(listing, new_listing)) {
         add_cause(inquiry, "code-moved", "code moved", "the same instructions at other addresses");
         return;
     }
@@ -120,6 +131,7 @@ static void explain_code(const struct inquiry *inquiry) {
                 code_size_of(inquiry->project, inquiry->after));
     for (size_t i = 0; i < libraries.count; i++)
         strings_push(arena, &details, arena_printf(arena, "library %s", libraries.items[i]));
+    if (!same_env) strings_push(arena, &details, "its env");
     add_cause(inquiry, "code-changed", "code changed", strings_join(arena, details, ", "));
 }
 
@@ -170,8 +182,10 @@ void explain(const struct window *window, struct finding *finding, const struct 
     bool may_be_machine = finding->kind == CHANGE_MACHINE || finding->kind == CHANGE_FAILURE;
     const char *machine = may_be_machine ? machine_difference(project, arena, before, after) : NULL;
     bool has_code = before->result && before->result->code && after->result->code;
-    bool same_code = is_same_code(before, after) && code_decides(&project->metrics[finding->metric]);
+    bool edited = workload_differs(project, before, after);
+    bool same_code = !edited && is_same_code(before, after) && code_decides(&project->metrics[finding->metric]);
     if (machine) add_cause(&inquiry, "machine", "machine changed", machine);
+    if (edited) add_cause(&inquiry, "workload", WORKLOAD_EDITED, NULL);
     if (same_code)
         add_cause(&inquiry, "same-code", "same code", NULL);
     else if (finding->kind == CHANGE_MACHINE && !machine)

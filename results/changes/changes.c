@@ -2,19 +2,19 @@
 
 #include "base/clock.h"
 #include "results/changes/listing.h"
+#include "results/changes/scope.h"
 
 #include <math.h>
 
 static bool list_projects(struct store *store, const struct listing *listing, struct strings names,
                           const struct change_query *query, struct error *err) {
-    for (size_t i = 0; i < names.count; i++) {
-        struct project project;
-        if (!project_load(&project, store, listing->arena, names.items[i], err) ||
-            !list_project(listing, &project, query->machine, query->branch))
+    struct project *projects = arena_alloc(listing->arena, names.count, sizeof *projects);
+    for (size_t i = 0; i < names.count; i++)
+        if (!project_load(&projects[i], store, listing->arena, names.items[i], err) ||
+            !list_project(listing, &projects[i], query->machine, query->branch))
             return false;
-    }
     changes_sort(listing->changes);
-    return true;
+    return scope_check(projects, names.count, query, err);
 }
 
 bool store_changes(struct store *store, struct arena *arena, struct changes *changes, const struct change_query *query,
@@ -56,15 +56,20 @@ const char *change_kind_name(enum change_kind kind) {
     static const char *const names[CHANGE_KIND_COUNT] = {
         [CHANGE_STEP] = "step",       [CHANGE_DRIFT] = "drift",     [CHANGE_SUITE] = "suite",
         [CHANGE_MACHINE] = "machine", [CHANGE_FAILURE] = "failure", [CHANGE_VANISHED] = "vanished",
+        [CHANGE_EDIT] = "edit",
     };
     return names[kind];
+}
+
+bool change_is_of_code(const struct change *change) {
+    return change->kind != CHANGE_MACHINE && change->kind != CHANGE_EDIT;
 }
 
 bool change_is_open(const struct change *change) {
     bool settled = change->triage
                        ? change->triage->state == TRIAGE_EXPECTED || change->triage->state == TRIAGE_FALSE_ALARM
                        : change->waiver != NULL;
-    return change->worse && change->kind != CHANGE_MACHINE && !change->recovered && !settled;
+    return change->worse && change_is_of_code(change) && !change->recovered && !settled;
 }
 
 double change_size(const struct change *change) {

@@ -13,6 +13,7 @@ enum change_kind {
     CHANGE_MACHINE, /* no commit's doing */
     CHANGE_FAILURE,
     CHANGE_VANISHED,
+    CHANGE_EDIT, /* came with other arguments or inputs */
     CHANGE_KIND_COUNT
 };
 
@@ -51,7 +52,7 @@ struct changes {
     size_t count;
 };
 
-/* NULL matches all. */
+/* NULL matches all. A name that no run has is ERR_INPUT. */
 struct change_query {
     const char *project, *machine;
     const char *branch; /* its changes since its merge base, in place of the tracked branch's */
@@ -69,8 +70,9 @@ bool store_take_new_changes(struct store *store, struct arena *arena, struct cha
 bool store_analyse(struct store *store, struct error *err);
 
 const char *change_kind_name(enum change_kind kind);
-/* For the worse, not the machine's doing, not recovered, and neither waived nor triaged as expected or a false alarm.
- */
+/* False where it was the measuring that changed: the machine, or the case's arguments. */
+bool change_is_of_code(const struct change *change);
+/* For the worse, of the code, not recovered, and neither waived nor triaged as expected or a false alarm. */
 bool change_is_open(const struct change *change);
 /* For ranking: the logarithm of the ratio, unsigned; infinite where there is no ratio. */
 double change_size(const struct change *change);

@@ -76,7 +76,7 @@ static void set_range(const struct line *line, struct change *change, const stru
     change->author = commit->author;
     change->commits = from ? commit_distance(from, commit) : 0;
     change->blamed = change->commits == 1 && !finding->excused && finding->kind != CHANGE_DRIFT &&
-                     finding->kind != CHANGE_SUITE && finding->kind != CHANGE_MACHINE;
+                     finding->kind != CHANGE_SUITE && change_is_of_code(change);
 }
 
 static struct change make_change(const struct line *line, struct arena *arena, const struct finding *finding) {

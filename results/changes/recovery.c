@@ -16,11 +16,11 @@ static void recover(struct change *change, struct change *by) {
     by->recovery |= change->worse && !by->worse;
 }
 
-/* A faster machine mends no commit, nor a commit the machine. */
+/* A faster machine or a smaller input mends no commit, nor the reverse. */
 static void follow_level(struct change *change, const struct change *end) {
     double total = log(change->ratio);
     for (struct change *later = change + 1; later < end && same_series(change, later); later++) {
-        if ((later->kind == CHANGE_MACHINE) != (change->kind == CHANGE_MACHINE)) continue;
+        if (later->kind != change->kind && !(change_is_of_code(later) && change_is_of_code(change))) continue;
         total += log(later->ratio);
         /* Where a level is zero or below there is no ratio, but there are the levels. */
         double left = isnan(total) ? (later->after - change->before) / (change->after - change->before)

@@ -1,4 +1,4 @@
-/* Changes from the values of a series, and whether a commit or the machine made them. */
+/* Changes from the values of a series, and whether a commit, an edit of the case or the machine made them. */
 #include "results/changes/analysis.h"
 
 #include "base/stats.h"
@@ -47,11 +47,14 @@ static struct finding *add_step(const struct series *series, enum change_kind ki
     return finding;
 }
 
-/* No setting of the machine occurs on both sides, within the points [from, to) between the neighbouring steps. */
-static bool machine_changes_at(const struct series *series, size_t at, struct span room) {
+/* Of the machine, or of the workload. */
+typedef bool setting_differs(struct project *project, const struct entry *before, const struct entry *after);
+
+/* No setting occurs on both sides, within the points [from, to) between the neighbouring steps. */
+static bool setting_changes_at(const struct series *series, setting_differs *differs, size_t at, struct span room) {
     for (size_t i = at; i > room.from && i + NEARBY > at; i--)
         for (size_t j = at; j < room.to && j < at + NEARBY; j++)
-            if (!machine_differs(series->window->project, series->entries[i - 1], series->entries[j])) return false;
+            if (!differs(series->window->project, series->entries[i - 1], series->entries[j])) return false;
     return true;
 }
 
@@ -62,11 +65,12 @@ static bool could_lie_at(const struct series *series, const struct level_step *s
     return fabs(stats_median(series->values + from, to - from) - other) <= 3 * noise;
 }
 
-static bool move_to_machine_change(const struct series *series, struct level_step *step, struct span room) {
-    if (machine_changes_at(series, step->index, room)) return true;
+static bool move_to_new_setting(const struct series *series, setting_differs *differs, struct level_step *step,
+                                struct span room) {
+    if (setting_changes_at(series, differs, step->index, room)) return true;
     size_t from = step->index > room.from + DOUBT ? step->index - DOUBT : room.from + 1;
     for (size_t at = from; at < room.to && at <= step->index + DOUBT; at++) {
-        if (at == step->index || !machine_changes_at(series, at, room) ||
+        if (at == step->index || !setting_changes_at(series, differs, at, room) ||
             !could_lie_at(series, step, at, noise_of(series->values, series->count)))
             continue;
         step->index = at;
@@ -113,11 +117,12 @@ static void judge_step(const struct series *series, struct level_step step, stru
     const struct window *window = series->window;
     size_t at = (size_t)(series->entries[step.index] - window->entries);
     if (at + OVERLAP < window->core_from || at >= window->core_to + OVERLAP || is_told_by_pair(series, &step)) return;
-    bool by_machine = move_to_machine_change(series, &step, room);
-    bool cleared = !by_machine && clears_the_commit(series, &step);
+    enum change_kind kind = move_to_new_setting(series, workload_differs, &step, room)  ? CHANGE_EDIT
+                            : move_to_new_setting(series, machine_differs, &step, room) ? CHANGE_MACHINE
+                                                                                        : CHANGE_STEP;
+    bool cleared = kind == CHANGE_STEP && clears_the_commit(series, &step);
     if (cleared && (provisional || fabs(log(ratio_of(&step))) < log1p(LEAST_UNEXPLAINED))) return;
-    struct finding *finding =
-        add_step(series, by_machine || cleared ? CHANGE_MACHINE : CHANGE_STEP, &step, series->entries[step.index - 1]);
+    struct finding *finding = add_step(series, cleared ? CHANGE_MACHINE : kind, &step, series->entries[step.index - 1]);
     finding->provisional = provisional;
     mark_border(window, finding, at);
 }

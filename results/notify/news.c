@@ -22,6 +22,7 @@ struct news *news_gather(struct arena *arena, size_t *count, struct changes chan
 
 static const char *place_of(struct arena *arena, const struct change *change, news_quote *quote) {
     if (change->kind == CHANGE_MACHINE) return " with a change of the machine";
+    if (change->kind == CHANGE_EDIT) return " with an edit of the case";
     if (!change->commit) return "";
     const char *commit = quote(arena, arena_strndup(arena, change->commit, SHORT_ID));
     if (change->blamed && change->subject)

@@ -101,6 +101,7 @@ static bool read_case(const struct fields *in, struct case_result *result) {
            read_description(in, "aie", &result->aie) && field_flag(in, "emulated", &result->emulated) &&
            field_count(in, "examples", &result->examples) &&
            field_text(in, "unanchored", OPTIONAL, &result->unanchored) &&
+           field_text(in, "workload", OPTIONAL, &result->workload) &&
            comparison_read(in, "comparison", result, &result->comparison) &&
            comparison_read(in, "baseline", result, &result->baseline);
 }

@@ -41,8 +41,9 @@ struct comparison {
     const char *base_commit, *base_artifact, *base_case;
     /* For a change against an anchor: "step", "drift" or "suite", and the last commit known not to have it. */
     const char *change_kind, *change_from;
-    const char *waiver; /* why a slowdown was intended, if a waiver covers it */
-    const char *metric; /* NULL stands for time */
+    const char *waiver;      /* why a slowdown was intended, if a waiver covers it */
+    const char *metric;      /* NULL stands for time */
+    struct comparison *next; /* of another metric that is slower too. Only from the store; not in the run file */
     bool higher_is_better;
 };
 
@@ -63,6 +64,7 @@ struct case_result {
     struct comparison *comparison; /* with the base or the anchor */
     struct comparison *baseline;   /* with the suite's baseline kernel */
     const char *unanchored;        /* why a case of a commit had no anchor */
+    const char *workload;          /* a hash of its arguments and inputs: equal where times can be compared */
     json_t *params;                /* name -> number or string, those at their default too */
     json_t *absent;                /* metric name -> why it could not be measured */
     json_t *artifact;              /* the code that ran */

@@ -55,6 +55,7 @@ static json_t *case_json(const struct case_result *result) {
     if (result->comparison) json_object_set_new(object, "comparison", comparison_json(result->comparison));
     if (result->baseline) json_object_set_new(object, "baseline", comparison_json(result->baseline));
     json_set_text(object, "unanchored", result->unanchored);
+    json_set_text(object, "workload", result->workload);
     set_description(object, "absent", result->absent);
     set_description(object, "artifact", result->artifact);
     set_description(object, "toolchain", result->toolchain);

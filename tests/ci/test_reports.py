@@ -146,3 +146,22 @@ def test_results_that_were_never_paired_are_gated_and_waived(tmp_path):
     (row,) = rows(store.run("gate", "--merge-base", "main", "--csv", "-").stdout)
     assert (row["verdict"], row["waiver"]) == ("slower", "Safer") and float(row["ratio"]) == pytest.approx(0.8, 0.01)
     store.run("gate", "--merge-base", "main", "--commit", "topic", status=1)  # which has no such file
+
+
+def test_each_slower_metric_needs_its_own_waiver(tmp_path):
+    def sizes(**values):
+        metrics = {name: {"value": value, "unit": "B", "better": "lower"} for name, value in values.items()}
+        return {"id": "k", "status": "ok", "metrics": metrics}
+
+    project = Repository(tmp_path / "project")
+    line = [project.commit(subject=str(i)) for i in range(6)]
+    runs = [run_at(line[i], i and line[i - 1], sizes(code=100, data=100, heap=100, stack=100)) for i in range(5)]
+    runs.append(run_at(line[5], line[4], sizes(code=100, data=110, heap=150, stack=120)))
+    store = Store(tmp_path / "store", cwd=project.folder).add(*runs)
+    entries = rendered(store.run("gate", "--markdown", "-", status=1).stdout).quoted[-1].split("\n\n")
+    for count, (metric, status) in enumerate([("stack", 1), ("data", 1), ("heap", 0)], 1):
+        waivers = "\n".join(entries[:count]).replace('reason = ""', 'reason = "Safer"')
+        (project.folder / "bench-waivers.toml").write_text(waivers)
+        table = rows(store.run("gate", "--csv", "-", status=status).stdout)
+        (row,) = (row for row in table if row["verdict"])
+        assert row["metric"] == metric and "heap +50.0%: waived up to" in row["notes"]

@@ -71,6 +71,18 @@ STORIES = {
         [run(i, case(noisy(1.2 if i >= 12 else 1, i), artifact={"hash": "a"})) for i in range(30)],
         [("machine", "c11", "c12", False)],
     ),
+    "edited arguments": (
+        [run(i, case(noisy(1 + (i >= 12), i), artifact={"hash": "a"}, workload=str(i >= 12))) for i in range(30)],
+        [("edit", "c11", "c12", False)],
+    ),
+    "a slowdown, then a smaller input": (
+        [run(i, case(noisy(1 + (10 <= i < 20), i), workload=str(i >= 20))) for i in range(30)],
+        [("edit", "c19", "c20", False), ("step", "c9", "c10", True)],
+    ),
+    "an edited env": (
+        [run(0, case(artifact={"hash": "a"})), run(1, paired(1.1, "c0", artifact={"hash": "a", "env": "b"}))],
+        [("step", "c0", "c1", True)],
+    ),
     "a shift that pairs deny": (
         [run(i, paired(1, "c0", noisy(1.2 if i >= 12 else 1, i))) for i in range(30)],
         [("machine", "c11", "c12", False)],
@@ -131,6 +143,19 @@ def test_stories_as_projects_of_one_store(store):
     causes = {change["project"]: change.get("cause") for change in changes}
     assert causes["a new governor"] == "machine changed: governor performance -> powersave"
     assert causes["the same code"] == "same code"
+    assert causes["edited arguments"] == "its arguments or inputs were edited"
+    assert causes["an edited env"] == "code changed: its env"
+    assert [c["open"] for c in changes if c["project"] == "edited arguments"] == [False]
+    assert [c["open"] for c in changes if c["project"] == "a slowdown, then a smaller input"] == [False, True]
+    verdict = report(store.folder, "gate", "--project", "edited arguments", "--commit", "c12").stdout
+    assert "incomparable" in verdict and "its arguments or inputs were edited" in verdict
+
+
+def test_a_name_that_the_store_lacks_is_not_taken_for_no_changes(store):
+    store.add([run(0, case())])
+    for option, name in [("project", "default"), ("machine", "lab-1"), ("branch", "main"), ("commit", "c0")]:
+        assert store.changes(f"--{option}", name) == []
+        assert f'no run of the {option} "lab1"' in report(store.folder, "changes", f"--{option}=lab1", status=2).stderr
 
 
 def test_every_step_of_a_long_history_is_found_once(store):

@@ -34,7 +34,7 @@ export interface Change {
   metric: string;
   unit?: string;
   better?: Series["better"];
-  kind: "step" | "drift" | "suite" | "machine" | "failure" | "vanished";
+  kind: "step" | "drift" | "suite" | "edit" | "machine" | "failure" | "vanished";
   summary: string;
   ratio: number | null;
   low?: number;
@@ -61,7 +61,10 @@ export interface Change {
   status?: string;
   message?: string;
   cause?: string;
-  causes: { kind: "same-code" | "code-changed" | "code-moved" | "counters" | "toolchain" | "machine"; text: string }[];
+  causes: {
+    kind: "same-code" | "code-changed" | "code-moved" | "workload" | "counters" | "toolchain" | "machine";
+    text: string;
+  }[];
   diff?: { from?: string; disassembly?: string; files?: Record<string, string> };
   common?: string;
   waiver?: string;
@@ -129,7 +132,7 @@ export interface CaseData {
   changes: Change[];
   /** Ratios are of costs: above 1 is worse. `base` is there where it differs from the row before. */
   pairs: [run: number, verdict: string, ratio: number, low: number, high: number, base?: string | null][];
-  /** The artifact, toolchain and placement. Each holds from that run on. */
+  /** The artifact, toolchain, placement and workload. Each holds from that run on. */
   facts: [run: number, facts: Facts][];
 }
 

@@ -1,0 +1,33 @@
+"""From real commits, through bench-run, to the changes and their causes."""
+
+import json
+
+from forge import Store
+from pairing import KERNEL, virtual_clock
+from running import Bench, Repository, buffer, suite_text
+
+SOURCE = """#include <unistd.h>
+void f(int *restrict y, const int *restrict x) {{
+    for ({index} i = 0; i < 64; i++) y[i] = x[i] + 1;
+    usleep({microseconds});
+}}
+"""
+
+
+def test_a_commit_that_loses_its_vectors_is_named_with_the_cause(tmp_path):
+    bench, repository = Bench(tmp_path), Repository(tmp_path / "project")
+    args = [buffer("y", "int32", [64], role="out"), buffer("x", "int32", [64])]
+    suite = suite_text(KERNEL, args=args, cflags=["-O3"], env=virtual_clock(bench))
+    start = repository.commit()
+    before = repository.commit({"s/suite.toml": suite, "s/f.c": SOURCE.format(index="int", microseconds=256)})
+    guilty = repository.commit({"s/f.c": SOURCE.format(index="volatile int", microseconds=512)})
+    _, (old, _) = bench.history(f"{start}..main", "project/s")
+
+    store = Store(bench.data, cwd=repository.folder)
+    (change,) = json.loads(store.run("changes", "--json", "-").stdout)
+    assert (change["from"], change["commit"], change["blamed"], change["summary"]) == (before, guilty, True, "2.0x slower")
+    vectors = old["cases"][0]["artifact"]["vector_instructions"]
+    assert change["cause"].startswith(f"code changed: vector instructions lost {vectors} -> 0, instructions ")
+    assert change["diff"]["from"] == old["cases"][0]["artifact"]["hash"]
+    assert "0x200" in store.run("changes", "--commit", "HEAD").stdout.partition("disassembly")[2]
+    assert store.run("triage", "expected", "HEAD").stdout.startswith(change["id"])
