@@ -35,6 +35,7 @@ def test_formats_types_and_expressions_agree_with_taco(bench):
         {"t.tns": "1 1 1 0.5\n13 2 5 -2\n13 2 5 1\n"},
         kernel("dcsc", "y(i) = A(i,j) * x(j)", A=sparse("dcsc")),
         kernel("terms", "y(i) = A(i,j) * x(j) + z(i)", A=sparse("csr")),
+        kernel("reordered", "y(i) = b(i) - A(i,j) * x(j)", A=sparse("csr")),
         kernel("coo3", "A(i,j) = B(i,j,k) * c(k)", B=sparse("coo")),
         kernel("file", "a = B(i,j,k) * B(i,j,k)", B={"format": "csf", "file": "t.tns"}),
         kernel("intersection", "A(i,j) = B(i,j) * C(i,j)", A={"format": "dcsr"}, B=sparse("csr"), C=sparse("dcsr")),

@@ -46,3 +46,26 @@ const struct dtype *taco_type(const char *name) {
         if (text_equal(names[i][0], name)) return dtype_find(names[i][1]);
     return dtype_find(name);
 }
+
+/* A letter for the tensor of each parameter, or NULL unless they are all the tensors, each once. */
+static const char *order_of(struct arena *arena, const char *parameters, struct strings tensors) {
+    struct strings list = strings_split(arena, arena_strndup(arena, parameters, strcspn(parameters, ")")), ",");
+    char *order = arena_alloc(arena, tensors.count + 1, 1);
+    if (list.count != tensors.count) return NULL;
+    for (size_t i = 0; i < list.count; i++) {
+        struct strings words = strings_split(arena, list.items[i], "* \t\r\n");
+        size_t tensor = words.count > 1 ? 0 : tensors.count;
+        while (tensor < tensors.count && !text_equal(tensors.items[tensor], words.items[words.count - 1])) tensor++;
+        if (tensor == tensors.count || strchr(order, 'a' + (int)tensor)) return NULL;
+        order[i] = (char)('a' + tensor);
+    }
+    return order;
+}
+
+const char *taco_parameter_order(struct arena *arena, const char *path, const char *symbol, struct strings tensors) {
+    struct error unknown;
+    char *text = NULL;
+    if (!file_read(arena, &text, NULL, path, LARGEST_SOURCE, &unknown)) return NULL;
+    const char *start = arena_printf(arena, "int %s(", symbol), *found = strstr(text, start);
+    return found ? order_of(arena, found + strlen(start), tensors) : NULL;
+}

@@ -84,6 +84,30 @@ static bool build_kernel(const struct builder *builder, struct build *build, str
     return build_sources(&compiling, build, err);
 }
 
+/* TACO lists the operands as its loops meet them, so y = b - A * x takes y, A, x, b. Only the source tells. */
+static bool gather_order(const struct builder *builder, struct making *making, struct program *program,
+                         struct strings *loaded, struct error *err) {
+    struct arena *arena = making->arena;
+    const struct taco_kernel *kernel = builder->function->details;
+    const char *functions[][2] = {{"compute_order", program->symbol},
+                                  {"assemble_order", text_replace(arena, program->symbol, "compute", "assemble")}};
+    struct strings sources = builder->function->sources, settings = {0};
+    (void)loaded, (void)err;
+    if (!sources.count && !builder->function->library)
+        sources = STRINGS(arena, path_join(arena, program->generated, "kernel.c"));
+    strings_extend(arena, &settings, program->settings);
+    for (size_t i = 0; i < sources.count; i++) {
+        const char *path = builder_path(builder, sources.items[i]);
+        strings_push(arena, &making->inputs, path);
+        for (size_t j = 0; j < ARRAY_LEN(functions); j++) {
+            const char *order = taco_parameter_order(arena, path, functions[j][1], kernel->problem.notation.tensors);
+            if (order) strings_extend(arena, &settings, STRINGS(arena, functions[j][0], order));
+        }
+    }
+    program->settings = settings;
+    return true;
+}
+
 /* The worker gets each tensor's arrays, and then the size of each index. */
 static bool provide(const struct builder *builder, struct function *function, struct error *err) {
     const struct problem *problem = &((const struct taco_kernel *)function->details)->problem;
@@ -106,5 +130,6 @@ const struct kind taco_kind = {
     .checks_itself = true,
     .read = taco_read,
     .build = build_kernel,
+    .gather = gather_order,
     .provide = provide,
 };

@@ -17,7 +17,7 @@ struct kernel {
 struct call {
     struct arena *arena;
     struct kernel kernel;
-    struct taco_tensor *tensors[MOST_POINTERS];
+    struct taco_tensor *to_compute[MOST_POINTERS], *to_assemble[MOST_POINTERS];
     struct sparse_result result; /* its tensor is NULL where the result is dense */
 };
 
@@ -59,14 +59,21 @@ static struct taco_tensor *new_tensor(struct arena *arena, const struct job *job
     return tensor;
 }
 
+/* The order has a letter for each parameter. Without one, the tensors go as they appear in the expression. */
+static void arrange(struct taco_tensor **parameters, struct taco_tensor *const *tensors, const char *order) {
+    for (size_t i = 0; i < MOST_POINTERS && tensors[i]; i++)
+        parameters[i] = tensors[order ? (size_t)(order[i] - 'a') : i];
+}
+
 static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct job *job, void **values) {
     struct call *call = arena_alloc(arena, 1, sizeof *call);
+    struct taco_tensor *tensors[MOST_POINTERS] = {NULL};
     size_t next = 0, first_size = 0;
     *call = (struct call){arena, .kernel = *kernel};
     while (first_size < job->arg_count && job->args[first_size].role != ROLE_SCALAR) first_size++;
     for (size_t i = 0; job_get(job, "levels", i); i++, next++) {
         const char *levels = job_get(job, "levels", i);
-        struct taco_tensor *tensor = call->tensors[i] = new_tensor(arena, job, i, values + first_size);
+        struct taco_tensor *tensor = tensors[i] = new_tensor(arena, job, i, values + first_size);
         for (size_t level = 0; i && levels[level]; level++) {
             if (strchr("su", levels[level])) tensor->indices[level][0] = values[next++];
             if (levels[level] != 'd') tensor->indices[level][1] = values[next++];
@@ -79,6 +86,8 @@ static struct call *bind_call(struct arena *arena, struct kernel *kernel, const 
             call->result = (struct sparse_result){
                 tensor, levels, type, values[0], values[1], .listed_count = job->args[1].bytes / type->size};
     }
+    arrange(call->to_compute, tensors, job_get(job, "compute_order", 0));
+    arrange(call->to_assemble, tensors, job_get(job, "assemble_order", 0));
     return call;
 }
 
@@ -91,13 +100,13 @@ static bool invoke(void *function, struct taco_tensor *const *t, uint64_t times,
 }
 
 static bool run(struct call *call, uint64_t times, struct error *err) {
-    return invoke(call->kernel.compute, call->tensors, times, err);
+    return invoke(call->kernel.compute, call->to_compute, times, err);
 }
 
 static bool put(struct call *call, struct error *err) {
     if (!call->result.tensor) return true;
     if (!call->result.places) {
-        if (!invoke(call->kernel.assemble, call->tensors, 1, err)) return false;
+        if (!invoke(call->kernel.assemble, call->to_assemble, 1, err)) return false;
         sparse_result_open(call->arena, &call->result);
     }
     sparse_result_put(&call->result);
