@@ -51,18 +51,19 @@ static bool verify_written(const struct buffer *buffer, const char *got, unsigne
 }
 
 /* The median magnitude. Unlike a mean, a few huge elements cannot make it excuse errors in all the rest. */
-static double typical_size(const struct buffer *buffer) {
+static double typical_size(const struct buffer *buffer, bool with_zeros) {
     double sizes[SAMPLES_FOR_SCALE];
     size_t count = 0, step = (buffer->arg->count / SAMPLES_FOR_SCALE + 1) | 1;
     for (size_t i = 0; i < buffer->arg->count; i += step) {
         double size = fabs((double)dtype_load(buffer->arg->type, buffer->expected, i));
-        if (isfinite(size)) sizes[count++] = size;
+        if (isfinite(size) && (with_zeros || size > 0)) sizes[count++] = size;
     }
     return count ? stats_median(sizes, count) : 0;
 }
 
 struct tolerance {
     double relative, absolute;
+    double at_zero; /* in a mostly empty output the entries have a scale, but the zeros must be exact */
 };
 
 static bool element_passes(const struct buffer *buffer, const char *got, size_t i, struct tolerance tolerance,
@@ -70,8 +71,8 @@ static bool element_passes(const struct buffer *buffer, const char *got, size_t 
     const struct arg *arg = buffer->arg;
     long double ours = dtype_load(arg->type, got, i), theirs = dtype_load(arg->type, buffer->expected, i);
     if (ours == theirs) return true;
-    if (isfinite(theirs) && fabsl(ours - theirs) <= tolerance.absolute + tolerance.relative * fabsl(theirs))
-        return true;
+    long double allowed = theirs == 0 ? tolerance.at_zero : tolerance.absolute + tolerance.relative * fabsl(theirs);
+    if (isfinite(theirs) && fabsl(ours - theirs) <= allowed) return true;
     /* The reference too may leave elements alone, such as a stencil's border. */
     bool skipped = is_poison(arg, got, i, round), may_skip = is_poison(arg, buffer->expected, i, 0);
     return skipped == may_skip && (skipped || (isnan(ours) && isnan(theirs)));
@@ -96,7 +97,8 @@ static bool verify_expected(const struct dataset *data, struct buffer *buffer, c
     const struct arg *arg = buffer->arg;
     if (memcmp(got, buffer->accepted ? buffer->accepted : buffer->expected, arg_bytes(arg)) == 0) return true;
     struct tolerance tolerance = {.relative = data->rtol < 0 ? arg->type->rtol : data->rtol};
-    tolerance.absolute = data->atol < 0 ? tolerance.relative * typical_size(buffer) : data->atol;
+    tolerance.absolute = data->atol < 0 ? tolerance.relative * typical_size(buffer, false) : data->atol;
+    tolerance.at_zero = data->atol < 0 ? tolerance.relative * typical_size(buffer, true) : data->atol;
     size_t wrong = 0, first = 0;
     for (size_t i = 0; i < arg->count; i++)
         if (!element_passes(buffer, got, i, tolerance, round) && wrong++ == 0) first = i;

@@ -139,16 +139,19 @@ def test_a_sibling_is_the_reference_at_the_same_parameters_with_buffers_matched_
         ([100, 100, 0], [100, 100, 0.005], {"atol": 0}, "wrong"),
         ([100, 100, 0], [101, 100, 0], {"rtol": 0.02}, "ok"),
         ([1e30, 1, 1], [1e30, 1, 2], {}, "wrong"),
+        ([0, 0, 0, 0, 100, 100, 0.001], [0, 0, 0, 0, 100, 100, 0.002], {}, "ok"),
+        ([100, 0, 0], [100, 0, 0.001], {}, "wrong"),
         ([1e-9, 1e-9, 1e-9], [0, 0, 0], {}, "wrong"),
         ([float("inf"), 1, 1], [1e38, 1, 1], {}, "wrong"),
         ([float("inf"), float("nan"), 1], [float("inf"), -float("nan"), 1], {}, "ok"),
     ],
 )
 def test_tolerances(shared_bench, expected, got, keys, status):
-    files = {"copy.c": COPY, "x": struct.pack("<3f", *got), "y": struct.pack("<3f", *expected)}
-    args = [buffer("x", shape=[3], file="x"), buffer("y", shape=[3], role="out")]
+    count = len(got)
+    files = {"copy.c": COPY, "x": struct.pack(f"<{count}f", *got), "y": struct.pack(f"<{count}f", *expected)}
+    args = [buffer("x", shape=[count], file="x"), buffer("y", shape=[count], role="out")]
     kernel = {"name": "copy", "args": args, "check": {"files": {"y": "y"}, **keys}}
-    suite = shared_bench.suite(files, kernel, source="copy.c", cflags="-DBYTES=12")
+    suite = shared_bench.suite(files, kernel, source="copy.c", cflags=f"-DBYTES={4 * count}")
     assert shared_bench.measure(suite)["copy"]["status"] == status
 
 
