@@ -45,6 +45,11 @@ static const char *section_name(struct arena *arena, const Elf64_Ehdr *header, c
     return named ? arena_strndup(arena, data + names.sh_offset + section->sh_name, room < 32 ? room : 32) : "";
 }
 
+/* Packers such as PyInstaller put the real program in a section of their own, which is not loaded, or after the end. */
+static bool is_payload(const Elf64_Shdr *section, const char *name) {
+    return section->sh_type == SHT_PROGBITS && *name && *name != '.';
+}
+
 bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t length) {
     Elf64_Ehdr header;
     if (length < sizeof header || memcmp(data, ELFMAG, SELFMAG) != 0 || data[EI_CLASS] != ELFCLASS64) return false;
@@ -52,19 +57,28 @@ bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t l
     bool ok = fits(header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr), length);
     struct arena arena = {0};
     struct strings parts = {0}, constants = {0};
+    uint64_t end = header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr);
     *summary = (struct elf_summary){0};
     for (size_t i = 0; ok && i < header.e_shnum; i++) {
         Elf64_Shdr section;
         memcpy(&section, data + header.e_shoff + i * sizeof section, sizeof section);
         if (section.sh_type == SHT_NOBITS) section.sh_offset = 0;
         ok = section.sh_type == SHT_NOBITS || fits(section.sh_offset, section.sh_size, length);
-        if (ok && matters(&section)) add_section(&arena, &parts, &section, data);
-        const char *name = ok && matters(&section) ? section_name(&arena, &header, &section, data, length) : "";
-        if (text_starts(name, ".rodata") || text_equal(name, ".data"))
+        if (!ok) break;
+        const char *name = section_name(&arena, &header, &section, data, length);
+        if (section.sh_type != SHT_NOBITS && section.sh_offset + section.sh_size > end)
+            end = section.sh_offset + section.sh_size;
+        if ((section.sh_flags & SHF_EXECINSTR) && section.sh_type != SHT_NOBITS) summary->code_size += section.sh_size;
+        if (!matters(&section) && !is_payload(&section, name)) continue;
+        add_section(&arena, &parts, &section, data);
+        if (text_starts(name, ".rodata") || text_equal(name, ".data") || !matters(&section))
             strings_push(&arena, &constants, parts.items[parts.count - 1]);
         summary->has_tables |= text_equal(name, ".data.rel.ro");
-        if (ok && (section.sh_flags & SHF_EXECINSTR) && section.sh_type != SHT_NOBITS)
-            summary->code_size += section.sh_size;
+    }
+    if (ok && parts.count && end < length) {
+        struct digest appended = hash_bytes(data + end, length - end);
+        strings_push(&arena, &parts, arena_strdup(&arena, appended.hex));
+        strings_push(&arena, &constants, parts.items[parts.count - 1]);
     }
     summary->constants = hash_strings(constants);
     summary->digest = parts.count ? hash_strings(parts) : hash_bytes(data, length);

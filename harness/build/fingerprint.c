@@ -36,13 +36,16 @@ static bool take_stamp(struct fingerprint *print, struct stat *info, const char 
     return true;
 }
 
-static struct digest digest_of(const char *path, bool folder) {
+static struct digest digest_of(const char *path, mode_t mode) {
+    bool folder = S_ISDIR(mode);
     struct arena arena = {0};
     struct strings names;
     struct digest digest = {""};
     struct error ignored;
     if (folder && folder_list(&arena, &names, path, &ignored)) digest = hash_strings(names);
     if (!folder && !hash_file(&digest, path, &ignored)) digest = (struct digest){""};
+    /* A kept copy has the mode of its original, so chmod +x must count as a change. */
+    if (!folder && *digest.hex && (mode & S_IXUSR)) digest = hash_strings(STRINGS(&arena, digest.hex, "executable"));
     arena_free(&arena);
     return digest;
 }
@@ -54,7 +57,7 @@ struct fingerprint fingerprint_take(struct fingerprints *known, const char *path
     struct digest *digest = print.stamp[0] ? map_get(&known->by_stamp, print.stamp) : NULL;
     if (!digest) {
         digest = arena_alloc(known->arena, 1, sizeof *digest);
-        *digest = digest_of(path, S_ISDIR(info.st_mode));
+        *digest = digest_of(path, info.st_mode);
         map_put(known->arena, &known->by_stamp, print.stamp, digest);
     }
     print.digest = *digest;

@@ -40,6 +40,7 @@ static bool add_words(struct arena *arena, struct job *job, const struct side *s
         strings_extend(arena, &words, STRINGS(arena, program->files[i].name, program->files[i].path));
     strings_extend(arena, &words,
                    template_resolve_all(arena, program->settings, &(struct places){.out = side->folder}));
+    strings_extend(arena, &words, side->function->words);
     strings_extend(arena, &words, template_resolve_all(arena, side->words, &(struct places){.out = side->folder}));
     if (side->through_gbench)
         strings_extend(arena, &words, STRINGS(arena, "engine_module", worker_sibling(arena, "bench-gbench.so")));

@@ -4,5 +4,6 @@
 
 #include "harness/measure/side.h"
 
-/* Makes the folder, which lasts as long as the side's arena. Each later call copies the programs in it again. */
+/* Makes the folder, which lasts as long as the side's arena. Each later call copies again the programs,
+ * and the files that a launch has changed or removed. */
 bool stage_prepare(struct side *side, struct error *err);

@@ -126,6 +126,7 @@ static void identify(struct arena *arena, struct subject *subject, struct lab *l
     /* The suite's folder differs from one checkout to the next. */
     for (size_t i = 0; i < bench->function.settings.count; i++)
         strings_push(arena, &parts, text_replace(arena, bench->function.settings.items[i], bench->suite->folder, "."));
+    strings_extend(arena, &parts, bench->function.words);
     /* Only builds of one kind can visit in turns. */
     if (bench->function.kind->visit) strings_push(arena, &parts, bench->function.kind->name);
     subject->workload = hash_strings(parts);

@@ -51,20 +51,25 @@ static struct metric name_of(struct arena *arena, const struct metric *metric) {
                            .higher_is_better = metric->higher_is_better};
 }
 
+/* A program may print a metric of that name too, which is then one like any other. */
+static bool is_device_cycles(const struct guest_book *book, const struct metric *metric) {
+    return metric && book->side->program->kind->on_device && text_equal(metric->name, "cycles");
+}
+
 static void record_metric(struct guest_book *book, const struct metric *metric) {
     size_t at = 0;
     while (at < book->metric_count && !text_equal(book->metrics[at].name, metric->name)) at++;
     if (at == book->metric_count)
         *ARENA_PUSH(book->arena, book->metrics, book->metric_count) = name_of(book->arena, metric);
     struct metric *all = &book->metrics[at];
-    bool each = text_equal(metric->name, "cycles") && metric->sample_count;
+    bool each = is_device_cycles(book, metric) && metric->sample_count;
     for (size_t i = 0; i < (each ? metric->sample_count : 1) && all->sample_count < MOST_SAMPLES; i++)
         *ARENA_PUSH(book->arena, all->samples, all->sample_count) = each ? metric->samples[i] : metric->value;
 }
 
 static void record(struct guest_book *book, const struct visit *visit) {
     const struct metric *cycles = case_metric(&visit->result, "cycles");
-    book->decider = name_of(book->arena, cycles ? cycles : visit->result.metrics);
+    book->decider = name_of(book->arena, is_device_cycles(book, cycles) ? cycles : visit->result.metrics);
     if (book->result && !book->visits) record_first(book, visit);
     for (size_t i = 0; book->result && i < visit->result.metric_count; i++)
         record_metric(book, &visit->result.metrics[i]);

@@ -58,7 +58,8 @@ struct function {
     size_t arg_count;
     const void *details;     /* what its kind read */
     struct strings settings; /* for the program; they are part of the workload */
-    bool undiscovered;       /* it stands for cases that only its build can name */
+    struct strings words; /* for the job, after those; part of the workload too, but cases share a build without them */
+    bool undiscovered;    /* it stands for cases that only its build can name */
 };
 
 /* One of those cases. */

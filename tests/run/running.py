@@ -201,3 +201,13 @@ class Repository:
         """Every file's content and time, those under .git too."""
         files = (path for path in self.folder.rglob("*") if path.is_file())
         return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+
+def profile(bench, *words, tool=(), status=0):
+    """As Bench.run(), which would put --data among the tool's words."""
+    words = ["profile", *words, "--data", bench.data, "--", *tool]
+    done = subprocess.run(
+        [BIN / "bench-run", *words], cwd=bench.folder, env=bench.env, capture_output=True, text=True, timeout=PATIENCE
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from running import BIN, CPUS, PATIENCE, returning, suite_text, write
+from running import CPUS, profile, returning, suite_text, write
 
 # A process that makes a second call prints its version, its parent, and how many CPUs it may use.
 SOURCE = """#define _GNU_SOURCE
@@ -35,16 +35,6 @@ exit ${{STATUS:-0}}
 def suite(bench):
     write(bench.folder, {"tool": WRAPPER})
     return bench.suite({"f.c": SOURCE % 1}, KERNEL)
-
-
-def profile(bench, *words, tool=(), status=0):
-    """As Bench.run(), which would put --data among the tool's words."""
-    words = ["profile", *words, "--data", bench.data, "--", *tool]
-    done = subprocess.run(
-        [BIN / "bench-run", *words], cwd=bench.folder, env=bench.env, capture_output=True, text=True, timeout=PATIENCE
-    )
-    assert done.returncode == status, done.stdout + done.stderr
-    return done
 
 
 def test_the_loop_runs_pinned_in_one_process_under_the_tool(bench, suite):

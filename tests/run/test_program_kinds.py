@@ -1,8 +1,12 @@
 """Kinds command and gbench, which launch whole programs."""
 
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 from pairing import compare, verdict_of
-from running import CPUS, assert_ended, assert_ok, suite_text, write
+from running import CPUS, assert_ended, assert_ok, profile, suite_text, write
 
 from docs import write_example
 
@@ -92,15 +96,44 @@ def test_an_old_commit_runs_its_own_script_and_data(bench, repository):
     assert not list(bench.folder.rglob("left-behind"))
 
 
+def test_files_that_appear_or_are_overwritten(bench):
+    files = {"locked.sh": "true", "input": "fresh\n", "data/a/b/one": ""}
+    kernels = [
+        shell("late", "cat late.txt"),
+        shell("locked", "./locked.sh"),
+        shell("deep", "cat data/*/two", depends=["data"]),
+        shell("overwrites", "cat input; echo stale > input", expect="fresh"),
+    ]
+    suite = bench.suite(files, *kernels)
+    assert [case["status"] for case in bench.measure(suite).values()] == ["failed"] * 3 + ["ok"]
+    write(suite, {"late.txt": "", "data/a/two": ""})
+    (suite / "locked.sh").chmod(0o755)
+    assert [case["status"] for case in bench.measure(suite).values()] == ["ok"] * 4
+
+
+def test_a_packed_program_is_not_the_same_code_and_the_first_metric_decides(bench):
+    metrics = [RATE, {"name": "cycles", "pattern": "^(7)$", "unit": "cycles", "better": "lower"}]
+    kernel = shell("k", "tail -c 9 packed; echo 7; ./packed", metrics=metrics)
+    program = Path(shutil.which("true")).read_bytes()
+    suites = [bench.suite({"packed": program + b"rate: %d\n" % rate}, kernel, folder=str(rate)) for rate in (20, 40)]
+    for suite in suites:
+        (suite / "packed").chmod(0o755)
+    assert verdict_of(compare(bench, *suites)["cases"][0]) == ("faster", 2)
+
+
 def test_a_program_keeps_the_library_of_its_own_build(bench, repository):
     build = "cc -shared -fPIC rate.c -o librate.so && cc main.c -o main -L. -lrate -Wl,-rpath,$PWD"
     kernel = {"name": "k", "kind": "command", "command": ["{repo}/main"], "metrics": [RATE]}
     main = '#include <stdio.h>\nint rate(void);\nint main(void) { printf("rate: %d\\n", rate()); }'
-    suite = suite_text(kernel, prepare=["sh", "-c", build])
+    suite = suite_text(
+        kernel,
+        shell("indirect", "$MAIN", env={"MAIN": "{repo}/main"}, metrics=[RATE], depends=["{repo}/main"]),
+        prepare=["sh", "-c", build],
+    )
     repository.commit({"s/suite.toml": suite, "main.c": main, "rate.c": "int rate(void) { return 100; }"})
     repository.commit({"rate.c": "int rate(void) { return 50; }"})
-    case = compare(bench, "project/s", "--base", "HEAD~", status=1)["cases"][0]
-    assert verdict_of(case) == ("slower", 0.5)
+    cases = compare(bench, "project/s", "--base", "HEAD~", status=1)["cases"]
+    assert [verdict_of(case) for case in cases] == [("slower", 0.5)] * 2
 
 
 def test_the_example_of_the_gbench_page_with_a_faulty_benchmark(bench):
@@ -118,6 +151,10 @@ def test_the_example_of_the_gbench_page_with_a_faulty_benchmark(bench):
     metrics = cases[1]["metrics"]
     assert metrics["bytes_per_second"]["better"] == "higher" and len(metrics["time"]["samples"]) >= 3
     assert_ended(cases[2], "failed", "no input")
+    assert len(list(bench.data.glob("cache/*/*/out/files"))) == 1
+    flags = [f"BENCHMARK_OUT={bench.folder}/ran", "BENCHMARK_MIN_TIME=0.001"]
+    profile(bench, suite, "--filter", "*%2F64", "--time", "1ms", tool=["env", *flags])
+    assert [ran["name"] for ran in json.loads((bench.folder / "ran").read_text())["benchmarks"]] == ["fill/64"]
     run = compare(bench, suite, suite, "--measure-same-code", "--filter", "*%2F64", status=None)
     assert [case["comparison"]["pairs"] >= 8 for case in run["cases"]] == [True]
 

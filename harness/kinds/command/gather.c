@@ -3,7 +3,7 @@
 #include "harness/kinds/command/launch.h"
 
 #include <ctype.h>
-#include <unistd.h>
+#include <elf.h>
 
 static const uint64_t MOST_BYTES = 4ULL << 30;
 
@@ -57,7 +57,16 @@ static const char *point_at_copy(const struct gathering *plan, const char *word)
     return text_finish(&out, plan->making->arena);
 }
 
-/* ldd fails for a script or a static program, which load none. */
+static bool is_elf(const char *path) {
+    char magic[SELFMAG] = "";
+    FILE *file = fopen(path, "re");
+    if (!file) return false;
+    bool read = fread(magic, sizeof magic, 1, file) == 1;
+    fclose(file);
+    return read && memcmp(magic, ELFMAG, SELFMAG) == 0;
+}
+
+/* ldd fails for an object file or a static program, which load none. */
 static void add_libraries(struct gathering *plan, const char *path) {
     struct arena *arena = plan->making->arena;
     struct command command = plan->command;
@@ -87,6 +96,7 @@ static bool keep_file(struct gathering *plan, const char *path, struct error *er
         return fail_hint(err, "name fewer, or keep large data outside the repository and the suite");
     }
     *ARENA_PUSH(arena, plan->program->files, plan->program->file_count) = (struct kept_file){name, path};
+    if (!text_ends(path, ".o") && is_elf(path)) add_libraries(plan, path);
     return true;
 }
 
@@ -96,10 +106,14 @@ static bool keep_all(struct gathering *plan, const char *pattern, struct error *
     struct strings files = {0};
     const char *named = builder_path(plan->builder, pattern);
     if (!builder_list_files(plan->builder, &files, pattern, err)) return false;
+    size_t fixed = strcspn(named, "*?[");
+    /* The length of the outermost folder in which a new file can count. */
+    while (named[fixed] && fixed && named[fixed] != '/') fixed--;
     if (file_is_folder(named)) strings_push(arena, &plan->making->inputs, named);
     for (size_t i = 0; i < files.count; i++) {
-        if (!text_equal(files.items[i], named))
-            strings_push(arena, &plan->making->inputs, path_parent(arena, files.items[i]));
+        for (const char *folder = path_parent(arena, files.items[i]); strlen(folder) >= fixed && folder[1];
+             folder = path_parent(arena, folder))
+            strings_push(arena, &plan->making->inputs, folder);
         if (!keep_file(plan, files.items[i], err)) return false;
     }
     return true;
@@ -112,12 +126,11 @@ static bool keep_mentioned(struct gathering *plan, const char *word, struct erro
     if (!strings_contain(pieces, word)) strings_push(arena, &pieces, word);
     for (size_t i = 0; i < pieces.count; i++) {
         const char *path = path_join(arena, plan->command.folder, pieces.items[i]);
-        size_t kept = plan->program->file_count;
+        /* One that is missing may come with the next commit. */
+        if (!file_exists(path) && name_in_copy(plan, path)) strings_push(arena, &plan->making->inputs, path);
         if (!name_in_copy(plan, path_resolve(arena, path))) continue;
         bool whole = text_equal(pieces.items[i], word) || (*word == '-' && i == 1);
         if (!(whole && file_is_folder(path) ? keep_all(plan, path, err) : keep_file(plan, path, err))) return false;
-        if (plan->program->file_count > kept && !file_is_folder(path) && access(path, X_OK) == 0)
-            add_libraries(plan, path);
     }
     return true;
 }

@@ -24,9 +24,8 @@ static bool read_keys(const struct scope *scope, struct function *function, stru
                fail_hint(err, "choose with --benchmark_filter in the command, or with --filter");
     if (!launch_read(scope, function, err)) return false;
     function->undiscovered = !scope->found;
-    function->details = scope->found ? scope->found->details : NULL;
-    if (function->details)
-        strings_extend(scope->arena, &function->settings, STRINGS(scope->arena, "benchmark", function->details));
+    if (scope->found)
+        function->words = STRINGS(scope->arena, "word", exact_filter(scope->arena, scope->found->details));
     return true;
 }
 
@@ -100,9 +99,9 @@ static bool visit_benchmark(struct visit *visit, struct error *err) {
     double seconds = 0;
     /* Versions before 1.8 refuse a unit after min_time, and later ones accept its absence. */
     visit->side->words = STRINGS(
-        arena, "word", exact_filter(arena, visit->side->function->details), "word",
-        arena_printf(arena, "--benchmark_min_time=%f", 1e-3 + visit->seconds / MIN_TIMES_A_VISIT), "word",
-        arena_strdup(arena, "--benchmark_out=" MARK_OUT "/results.json"), "word", "--benchmark_out_format=json");
+        arena, "word", arena_printf(arena, "--benchmark_min_time=%f", 1e-3 + visit->seconds / MIN_TIMES_A_VISIT),
+        "word", arena_strdup(arena, "--benchmark_out=" MARK_OUT "/results.json"), "word",
+        "--benchmark_out_format=json");
     if (!launch_once(visit, &seconds, err) || !launch_take_file(visit, &text, &length, "results.json", err))
         return false;
     if (!length) return fail(err, ERR_FAILED, "the program has no such benchmark");
