@@ -19,7 +19,7 @@ struct packed_point {
     uint32_t metric;         /* a key of the table `metrics` */
     uint16_t samples;        /* UINT16_MAX stands for more too */
     uint8_t is_counter;
-    uint8_t is_watched; /* not a counter or a rate that merely follows the time */
+    uint8_t is_watched; /* not one that merely explains the time */
 };
 
 struct packed_pair {

@@ -34,7 +34,8 @@ static const struct metric *paired_metric(const struct case_result *result) {
     return case_metric(result, pair->metric ? pair->metric : "time");
 }
 
-/* bench-run adds rates and counters to a time. They explain its changes, and would only repeat them if watched. */
+/* bench-run adds rates, counters and the code's size to a time. They explain its changes. If watched, they would
+ * repeat those, and the size would raise an alarm for every loop that is unrolled. */
 static struct packed_point pack_point(const struct run *run, const struct case_result *result,
                                       const struct metric *metric) {
     struct packed_point point = {.value = metric->value, .low = metric->value, .high = metric->value};
@@ -46,7 +47,8 @@ static struct packed_point pack_point(const struct run *run, const struct case_r
     bool has_time = case_metric(result, "time") != NULL, is_paired = metric == paired_metric(result);
     bool is_rate = text_equal(metric->name, "gflops") || text_equal(metric->name, "bandwidth");
     point.is_counter = has_time && !is_paired && text_equal(metric->unit, "count");
-    bool follows = point.is_counter || is_rate || text_ends(metric->name, "-clock");
+    bool follows =
+        point.is_counter || is_rate || text_ends(metric->name, "-clock") || text_equal(metric->name, "code_size");
     point.is_watched = is_paired || !(run->version && has_time && follows);
     return point;
 }

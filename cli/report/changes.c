@@ -1,7 +1,6 @@
 /* bench-report changes. */
 #include "cli/report/commands.h"
 
-#include "base/file.h"
 #include "cli/report/listing.h"
 
 /* A line for each change, so that no tree of them all is ever held. */
@@ -15,8 +14,7 @@ static bool write_json(struct changes changes, const char *path, struct error *e
         arena_free(&arena);
     }
     text_printf(&text, "%s]\n", changes.count ? "\n" : "");
-    bool ok = text_equal(path, "-") ? fputs(text.data, stdout) >= 0 || fail_errno(err, "cannot write the changes")
-                                    : file_write(path, text.data, text.length, err);
+    bool ok = report_write_path(path, text.data, err);
     text_free(&text);
     return ok;
 }
@@ -28,6 +26,7 @@ bool report_changes(struct cli_call *call, struct error *err) {
                                  .diffs = settings->json || settings->commit};
     struct store *store = NULL;
     struct changes changes;
+    if (settings->json && !report_check_path(settings->json, err)) return false;
     if (!report_open_store(call, &store, err) || !store_changes(store, call->arena, &changes, &query, err))
         return false;
     if (settings->json && !write_json(changes, settings->json, err)) return false;

@@ -43,7 +43,7 @@ static const struct cli_command commands[] = {
         .summary = "List what got slower, faster or broken, with the commit and the cause.",
         .options = "data json project machine branch commit",
         .examples = "bench-report changes\n"
-                    "bench-report changes --commit 1a2b3c4   # in full, with diffs\n"
+                    "bench-report changes --commit HEAD   # in full, with diffs\n"
                     "bench-report changes --branch my-feature --json -",
         .run = report_changes,
     },
@@ -149,7 +149,7 @@ static const struct cli_command commands[] = {
 int main(int argc, char **argv) {
     static const struct cli_program program = {
         .name = "bench-report",
-        .summary = "Keeps the runs that bench-run measures, and charts them by commit.",
+        .summary = "Keeps the runs that bench-run measures, and finds which commit changed what.",
         .options = options,
         .option_count = ARRAY_LEN(options),
         .commands = commands,

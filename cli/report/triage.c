@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "reporters/upload.h"
 #include "results/changes/triage.h"
+#include "results/runfile/read.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ static bool read_rename(struct cli_call *call, json_t *request, struct error *er
     const char **words = call->operands.items;
     if (call->operands.count != 4 || !(text_equal(words[1], "case") || text_equal(words[1], "machine")))
         return fail(err, ERR_INPUT, "write \"rename case OLD NEW\" or \"rename machine OLD NEW\"");
+    if (!run_check_name(words[2], "the old name", err) || !run_check_name(words[3], "the new name", err)) return false;
     if (json_object_get(request, "machine") || json_object_get(request, "case"))
         return fail(err, ERR_INPUT, "a rename holds for the whole project, so it takes neither --machine nor --case");
     json_set_text(request, "type", "rename");

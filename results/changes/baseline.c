@@ -173,6 +173,7 @@ static struct comparison judge_unpaired(const struct trial *trial) {
     const struct case_result *result = trial->result;
     const struct entry *last = trial->history.count ? &trial->history.items[trial->history.count - 1] : NULL;
     if (result->emulated) return refuse("no real device ran it");
+    if (!trial->head.run->commit && !last) return refuse("the run names no commit, so it has no base");
     if (!last || last->state == STATE_ABSENT || !trial->head.result) return refuse("the base lacks the case");
     if (last->state == STATE_FAILED) return refuse("the case fails at the base");
     const struct metric *cycles = case_metric(result, "cycles"), *time = case_metric(result, "time");

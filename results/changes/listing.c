@@ -207,15 +207,29 @@ static bool list_branch(const struct listing *listing, const struct line *line) 
     return list_findings(listing, line, own);
 }
 
+/* The commit whose id starts so, unless one on the tracked branch does. */
+static const struct commit *find_aside(const struct graph *graph, const char *start) {
+    const struct commit *found = NULL;
+    for (size_t i = 0; start && i < graph->count; i++) {
+        const struct commit *commit = graph->commits[i];
+        if (!text_starts(commit->id, start)) continue;
+        if (commit->position != NOWHERE) return NULL;
+        if (!found || commit_supersedes(commit, found)) found = commit;
+    }
+    return found;
+}
+
 bool list_project(const struct listing *listing, struct project *project, const char *only, const char *branch) {
     if (branch && project_tracks(project, branch)) branch = NULL;
-    const struct commit *tip = branch ? project_branch_tip(project, branch) : NULL;
+    const struct commit *tip =
+        branch ? project_branch_tip(project, branch) : find_aside(&project->graph, listing->commit);
+    if (branch && !tip) return true;
     for (struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
         if (only && !text_equal(machine->name, project_machine_name(project, only))) continue;
-        struct line line = branch ? line_to(project, machine, tip) : line_of_trunk(project, machine);
+        struct line line = tip ? line_to(project, machine, tip) : line_of_trunk(project, machine);
         struct line loose = line_of_loose_runs(project, machine);
-        if (!(branch ? list_branch(listing, &line)
-                     : list_stored(listing, &line, false) && list_stored(listing, &loose, true)))
+        if (!(tip ? list_branch(listing, &line)
+                  : list_stored(listing, &line, false) && list_stored(listing, &loose, true)))
             return false;
     }
     return true;

@@ -4,7 +4,7 @@
 
 static bool has_run_at(const struct machine *machine, const char *start) {
     for (const struct run_row *run = machine->runs; run < machine->runs + machine->run_count; run++)
-        if (text_starts(run->commit ? run->commit->id : run->id, start)) return true;
+        if (!run->dirty && text_starts(run->commit ? run->commit->id : run->id, start)) return true;
     return false;
 }
 

@@ -25,7 +25,12 @@ def test_a_commit_that_loses_its_vectors_is_named_with_the_cause(tmp_path):
 
     store = Store(bench.data, cwd=repository.folder)
     (change,) = json.loads(store.run("changes", "--json", "-").stdout)
-    assert (change["from"], change["commit"], change["blamed"], change["summary"]) == (before, guilty, True, "2.0x slower")
+    assert (change["from"], change["commit"], change["blamed"], change["summary"]) == (
+        before,
+        guilty,
+        True,
+        "2.0x slower",
+    )
     vectors = old["cases"][0]["artifact"]["vector_instructions"]
     assert change["cause"].startswith(f"code changed: vector instructions lost {vectors} -> 0, instructions ")
     assert change["diff"]["from"] == old["cases"][0]["artifact"]["hash"]

@@ -165,3 +165,8 @@ def test_each_slower_metric_needs_its_own_waiver(tmp_path):
         table = rows(store.run("gate", "--csv", "-", status=status).stdout)
         (row,) = (row for row in table if row["verdict"])
         assert row["metric"] == metric and "heap +50.0%: waived up to" in row["notes"]
+
+
+def test_a_run_without_a_commit_is_told_why_it_has_no_verdict(tmp_path):
+    store = Store(tmp_path / "store").add({**run_at(HEAD, None, timed("s/f", 1)), "commit": None})
+    assert "the run names no commit" in store.run("gate").stdout

@@ -51,6 +51,17 @@ STORIES = {
         [],
     ),
     "emulated cases": ([run(i, case(1 + (i > 9), emulated=True)) for i in range(20)], []),
+    "more code that takes as long": (
+        [
+            run(
+                i,
+                case(metrics=case()["metrics"] | case(300 + i // 10 * 50, metric="code_size")["metrics"]),
+                version="1",
+            )
+            for i in range(20)
+        ],
+        [],
+    ),
     "a new unit": (
         [run(i, case(1 if i < 10 else 1000, metric="t", unit="ms" if i < 10 else "us")) for i in range(20)],
         [],
@@ -156,6 +167,7 @@ def test_a_name_that_the_store_lacks_is_not_taken_for_no_changes(store):
     for option, name in [("project", "default"), ("machine", "lab-1"), ("branch", "main"), ("commit", "c0")]:
         assert store.changes(f"--{option}", name) == []
         assert f'no run of the {option} "lab1"' in report(store.folder, "changes", f"--{option}=lab1", status=2).stderr
+    assert "cannot write" in report(store.folder, "changes", "--json", "/nowhere/x", status=2).stderr
 
 
 def test_every_step_of_a_long_history_is_found_once(store):
@@ -197,6 +209,7 @@ def test_a_branch_is_judged_from_its_merge_base_and_by_its_latest_commits(store)
     (change,) = store.changes("--branch", "side")
     assert pick([change], *RANGE, "branch") == [("step", "f1", "f2", True, "side")]
     assert change["ratio"] == pytest.approx(1.2, rel=0.01)
+    assert store.changes("--commit", "f2") == [change]
 
 
 def test_causes_come_from_what_was_recorded(store):
