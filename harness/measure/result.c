@@ -31,7 +31,10 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     for (size_t i = 0; subject->bundle.facts && i < ARRAY_LEN(told); i++)
         if (json_object_get(subject->bundle.facts, told[i]))
             json_object_set(result->artifact, told[i], json_object_get(subject->bundle.facts, told[i]));
+    if (result->artifact && subject->bench->function.env.count)
+        json_set_text(result->artifact, "env", subject->env.hex);
     if (result->status != CASE_OK) return;
+    result->workload = arena_strdup(arena, subject->workload.hex);
     result->checked |= subject->bench->check.kind != CHECK_NONE && !subject->function.kind->on_device;
     result->examples = subject->examples;
     add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);

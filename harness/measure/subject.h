@@ -19,6 +19,7 @@ struct subject {
     struct bundle bundle;
     struct program reference; /* for CHECK_FUNCTION */
     struct digest workload;   /* of the arguments, inputs, threads and cache: equal where times can be compared */
+    struct digest env;        /* of the kernel's own */
     struct digest identity;   /* of that, the code and the environment: equal for the same code */
     size_t examples;          /* the distinct ones that it reproduced */
     double build_seconds;     /* 0 if it came from the cache */

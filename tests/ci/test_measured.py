@@ -6,10 +6,12 @@ from forge import Store
 from pairing import KERNEL, virtual_clock
 from running import Bench, Repository, buffer, suite_text
 
-SOURCE = """#include <unistd.h>
+SOURCE = """#include <stdlib.h>
+#include <unistd.h>
 void f(int *restrict y, const int *restrict x) {{
     for ({index} i = 0; i < 64; i++) y[i] = x[i] + 1;
     usleep({microseconds});
+    if (getenv("SLOW")) usleep(900);
 }}
 """
 
@@ -17,7 +19,8 @@ void f(int *restrict y, const int *restrict x) {{
 def test_a_commit_that_loses_its_vectors_is_named_with_the_cause(tmp_path):
     bench, repository = Bench(tmp_path), Repository(tmp_path / "project")
     args = [buffer("y", "int32", [64], role="out"), buffer("x", "int32", [64])]
-    suite = suite_text(KERNEL, args=args, cflags=["-O3"], env=virtual_clock(bench))
+    keys = {"args": args, "cflags": ["-O3"], "env": virtual_clock(bench)}
+    suite = suite_text(KERNEL, **keys)
     start = repository.commit()
     before = repository.commit({"s/suite.toml": suite, "s/f.c": SOURCE.format(index="int", microseconds=256)})
     guilty = repository.commit({"s/f.c": SOURCE.format(index="volatile int", microseconds=512)})
@@ -36,3 +39,11 @@ def test_a_commit_that_loses_its_vectors_is_named_with_the_cause(tmp_path):
     assert change["diff"]["from"] == old["cases"][0]["artifact"]["hash"]
     assert "0x200" in store.run("changes", "--commit", "HEAD").stdout.partition("disassembly")[2]
     assert store.run("triage", "expected", "HEAD").stdout.startswith(change["id"])
+
+    # Neither of these edits changes the binary.
+    repository.commit({"s/suite.toml": suite_text(KERNEL, **keys | {"env": keys["env"] | {"SLOW": "1"}})})
+    repository.commit({"s/suite.toml": suite_text(KERNEL, **keys | {"args": [args[0], args[1] | {"shape": [99]}]})})
+    bench.history(f"{guilty}..main", "project/s")
+    (change,) = json.loads(store.run("changes", "--commit", "HEAD~", "--json", "-").stdout)
+    assert (change["blamed"], change["cause"]) == (True, "code changed: its env")
+    assert "its arguments or inputs were edited" in store.run("gate").stdout
