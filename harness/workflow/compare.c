@@ -61,11 +61,20 @@ static bool build_base(struct comparing *comparing, struct error *err) {
     return true;
 }
 
+/* A kernel whose build names its cases has none where that build failed. */
+static const char *why_absent(const struct comparing *comparing, const struct bench_case *head) {
+    for (const struct base_case *base = comparing->cases; base < comparing->cases + comparing->base.task_count; base++)
+        if (base->bench->function.undiscovered && base->problem && text_equal(base->bench->kernel, head->kernel) &&
+            (comparing->by_kernel || text_equal(base->bench->suite->name, head->suite->name)))
+            return base->problem;
+    return "the base has no such case";
+}
+
 static const char *obstacle(const struct comparing *comparing, const struct base_case *base,
                             const struct bench_case *head) {
     if (!base && comparing->base.missing.count)
         return arena_printf(comparing->session->arena, "the base: %s", comparing->base.missing.items[0]);
-    if (!base) return "the base has no such case";
+    if (!base) return why_absent(comparing, head);
     if (base->bench->threads != head->threads || base->bench->cold != head->cold)
         return "the base has another default for threads or cache";
     return base->problem;

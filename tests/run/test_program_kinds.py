@@ -157,6 +157,8 @@ def test_the_example_of_the_gbench_page_with_a_faulty_benchmark(bench):
     assert [ran["name"] for ran in json.loads((bench.folder / "ran").read_text())["benchmarks"]] == ["fill/64"]
     run = compare(bench, suite, suite, "--measure-same-code", "--filter", "*%2F64", status=None)
     assert [case["comparison"]["pairs"] >= 8 for case in run["cases"]] == [True]
+    broken = bench.suite({}, {"name": "strings", "kind": "gbench", "command": ["./unbuilt"]}, folder="broken")
+    assert "unbuilt" in compare(bench, broken, suite, "--filter", "*%2F64")["cases"][0]["comparison"]["reason"]
 
 
 def test_a_program_that_is_no_google_benchmark_fails_alone(bench):

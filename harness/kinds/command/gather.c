@@ -78,9 +78,12 @@ static void add_libraries(struct gathering *plan, const char *path) {
     struct strings lines = strings_split(arena, result.output, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *arrow = strstr(lines.items[i], " => "), *end = arrow ? strstr(arrow, " (0x") : NULL;
-        const char *library =
-            end && end > arrow + 4 ? arena_strndup(arena, arrow + 4, (size_t)(end - arrow - 4)) : NULL;
-        if (library && !strings_contain(*plan->loaded, library)) strings_push(arena, plan->loaded, library);
+        if (!end || end <= arrow + 4) continue;
+        /* Two programs may spell one library's folder differently, as in bin/../lib. */
+        const char *found = arena_strndup(arena, arrow + 4, (size_t)(end - arrow - 4));
+        const char *folder = path_resolve(arena, path_parent(arena, path_join(arena, command.folder, found)));
+        const char *library = folder ? path_join(arena, folder, path_name(found)) : found;
+        if (!strings_contain(*plan->loaded, library)) strings_push(arena, plan->loaded, library);
     }
 }
 
