@@ -96,3 +96,12 @@ bool elf_summarise(struct elf_summary *summary, const char *path, struct error *
     arena_free(&arena);
     return ok;
 }
+
+bool elf_is_file(const char *path) {
+    char magic[SELFMAG] = "";
+    FILE *file = fopen(path, "re");
+    if (!file) return false;
+    bool read = fread(magic, sizeof magic, 1, file) == 1;
+    fclose(file);
+    return read && memcmp(magic, ELFMAG, SELFMAG) == 0;
+}

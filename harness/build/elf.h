@@ -17,3 +17,5 @@ struct elf_summary {
 /* Fails with ERR_FAILED if the file is not a 64-bit ELF file. */
 bool elf_summarise(struct elf_summary *summary, const char *path, struct error *err);
 bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t length);
+/* By its first bytes. */
+bool elf_is_file(const char *path);

@@ -1,5 +1,7 @@
 #include "harness/workflow/anchored.h"
 
+#include "harness/build/elf.h"
+#include "harness/kinds/kind.h"
 #include "harness/measure/result.h"
 #include "harness/workflow/marks.h"
 
@@ -46,6 +48,11 @@ static const char *hash_outside_suite(struct arena *arena, const struct revision
     strings_extend(arena, &names, function->generate);
     strings_extend(arena, &names, function->depends);
     strings_extend(arena, &names, function->sources);
+    /* A command's scripts and data belong to the suite. Its program, like a library, may be the code under test. */
+    for (size_t i = 1; function->kind->launches && !function->generate.count && i < function->settings.count; i += 2) {
+        const char *path = path_join(arena, bench->suite->folder, function->settings.items[i]);
+        if (path_below(bench->suite->folder, path) && !elf_is_file(path)) strings_push(arena, &names, path);
+    }
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(arena, bench->suite->folder, names.items[i]);
         bool generated = function->generate.count && strings_contain(function->sources, names.items[i]);

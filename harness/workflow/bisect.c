@@ -119,7 +119,7 @@ static bool compare(struct bisection *bisection, struct comparison *comparison, 
                remember(bisection, comparison, key, err)))
         return false;
     printf("%.12s against %.12s: %s%s", head->id, base->id, comparison_describe(arena, comparison),
-           recalled ? " (from the last attempt)" : "");
+           recalled ? " (measured before)" : "");
     return true;
 }
 

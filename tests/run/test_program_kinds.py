@@ -96,6 +96,15 @@ def test_an_old_commit_runs_its_own_script_and_data(bench, repository):
     assert not list(bench.folder.rglob("left-behind"))
 
 
+def test_an_edit_of_a_script_outside_the_repository_blames_no_commit(bench, repository):
+    kernel = {"name": "k", "kind": "command", "command": ["sh", "run.sh"], "metrics": [RATE]}
+    for rate in (100, 50):
+        repository.commit()
+        suite = bench.suite({"run.sh": f"echo rate: {rate}"}, kernel)
+        case = bench.measure(suite, "--repo", repository.folder)["k"]
+    assert case["comparison"]["change"]["kind"] == "suite"
+
+
 def test_files_that_appear_or_are_overwritten(bench):
     files = {"locked.sh": "true", "input": "fresh\n", "data/a/b/one": ""}
     kernels = [

@@ -1,9 +1,9 @@
 /* The files that a launched program needs. They are kept with the build, so that it still runs as it did once its
  * checkout has moved on. The copy has up to three folders, out/, repo/ and suite/, each laid out as its original. */
+#include "harness/build/elf.h"
 #include "harness/kinds/command/launch.h"
 
 #include <ctype.h>
-#include <elf.h>
 
 static const uint64_t MOST_BYTES = 4ULL << 30;
 
@@ -57,15 +57,6 @@ static const char *point_at_copy(const struct gathering *plan, const char *word)
     return text_finish(&out, plan->making->arena);
 }
 
-static bool is_elf(const char *path) {
-    char magic[SELFMAG] = "";
-    FILE *file = fopen(path, "re");
-    if (!file) return false;
-    bool read = fread(magic, sizeof magic, 1, file) == 1;
-    fclose(file);
-    return read && memcmp(magic, ELFMAG, SELFMAG) == 0;
-}
-
 /* ldd fails for an object file or a static program, which load none. */
 static void add_libraries(struct gathering *plan, const char *path) {
     struct arena *arena = plan->making->arena;
@@ -99,7 +90,7 @@ static bool keep_file(struct gathering *plan, const char *path, struct error *er
         return fail_hint(err, "name fewer, or keep large data outside the repository and the suite");
     }
     *ARENA_PUSH(arena, plan->program->files, plan->program->file_count) = (struct kept_file){name, path};
-    if (!text_ends(path, ".o") && is_elf(path)) add_libraries(plan, path);
+    if (!text_ends(path, ".o") && elf_is_file(path)) add_libraries(plan, path);
     return true;
 }
 
