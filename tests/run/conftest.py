@@ -2,7 +2,8 @@ import sys
 
 import pytest
 
-pytest.register_assert_rewrite("running")
+if "running" not in sys.modules:  # the tests of other folders use it too
+    pytest.register_assert_rewrite("running")
 
 from running import ROOT, Bench, Repository  # noqa: E402
 

@@ -35,25 +35,19 @@ def installer(tmp_path):
     return Installer(tmp_path)
 
 
-def test_installs_once_and_again_when_the_pins_change(installer):
-    assert installer.installs()
-    assert not installer.installs()
-    installer.requirements.write_text("pip>=20\n")
-    assert installer.installs()
-
-
-def test_an_unfinished_install_is_not_taken_for_a_finished_one(installer):
+def test_it_installs_again_only_after_a_failure_new_pins_or_a_lost_interpreter(installer):
     installer.requirements.write_text("./no-such-package\n")
     assert installer.run().returncode != 0
-    assert installer.run().returncode != 0
+    assert not (installer.home / "installed").exists()
     (installer.home / "debris").touch()
     installer.requirements.write_text("pip\n")
     assert installer.installs()
     assert not (installer.home / "debris").exists()
+    assert not installer.installs()
 
-
-def test_reinstalls_when_the_interpreter_is_gone(installer):
+    installer.requirements.write_text("pip>=20\n")
     assert installer.installs()
+
     (installer.home / "bin/python3").unlink()
     assert installer.installs()
 
