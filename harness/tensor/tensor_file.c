@@ -37,6 +37,9 @@ static bool next_line(struct reader *reader) {
     reader->text += strspn(reader->text, SPACE);
     if (++reader->line_number == 1 && text_starts(reader->line, "\x1f\x8b"))
         return fail_line(reader, "it is compressed; unpack it with gunzip");
+    const char *carriage = strchr(reader->text, '\r');
+    if (carriage && carriage[strspn(carriage, SPACE)])
+        return fail_line(reader, "its lines end in a bare CR; save it with LF or CRLF");
     if (strchr(reader->line, '\n') || feof(reader->file)) return true;
     return strlen(reader->line) > LONGEST_LINE
                ? fail_line(reader, "the line is longer than %d bytes", LONGEST_LINE)

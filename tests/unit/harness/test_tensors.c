@@ -55,6 +55,7 @@ static const char *const files[][3] = {
      "a.mtx:4: a symmetric file lists one triangle"},
     {"a.mtx", "2 2 1\n1 1 1\n", "a.mtx:1: there is no %%MatrixMarket banner"},
     {"a.tns", "1 1 1\n1 1\n", "a.tns:2: expected 3 numbers, found 2"},
+    {"a.tns", "1 1 1\r2 2 2\r", "a.tns:1: its lines end in a bare CR"},
     {"a.tns", "i j value\n1 1 1\n", "a.tns:1: \"i\" is not a number"},
     {"a.tns", "\x1f\x8b\x08\n", "a.tns:1: it is compressed"},
 };
