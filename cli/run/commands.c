@@ -16,6 +16,7 @@
 
 static struct run_options options_of(const struct cli_call *call, double default_time) {
     struct run_options options = ((const struct settings *)call->settings)->run;
+    options.unpaired_time = options.time > 0 ? options.time : DEFAULT_TIME;
     if (options.time <= 0) options.time = default_time;
     options.report.strict = options.strict;
     return options;
@@ -56,7 +57,7 @@ bool command_measure(struct cli_call *call, struct error *err) {
 bool command_history(struct cli_call *call, struct error *err) {
     const struct settings *settings = call->settings;
     struct session *session = NULL;
-    return open_session(&session, call, options_of(call, DEFAULT_TIME), operands_from(call, 1), err) &&
+    return open_session(&session, call, options_of(call, DEFAULT_HISTORY_TIME), operands_from(call, 1), err) &&
            history_run(session, call->operands.items[0], settings->again, err) && conclude(call, session);
 }
 

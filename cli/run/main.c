@@ -8,7 +8,7 @@
 static const struct cli_option options[] = {
     {"filter", OPTION_LIST, AT(run.filters), "GLOB", NULL, "only the cases whose id matches; may be repeated"},
     {"time", OPTION_DURATION, AT(run.time), "TIME", NULL,
-     "the most wall time for a case (default: 1s; compare and bisect: 10s)"},
+     "the most wall time for a case (default: 1s; history: 3s; compare and bisect: 10s)"},
     {"threshold", OPTION_TEXT, AT(run.threshold), "PERCENT", "0.5%", "a smaller change counts as the same"},
     {"base", OPTION_TEXT, AT(base), "REV", NULL, "compare with this commit"},
     {"merge-base", OPTION_TEXT, AT(merge_base), "REV", NULL, "compare with the commit where the head left this branch"},

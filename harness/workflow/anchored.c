@@ -126,6 +126,12 @@ static bool attribute(const struct anchoring *anchoring, struct measurement *mea
     return true;
 }
 
+static bool measure_unpaired(const struct anchoring *anchoring, struct measurement *measurement, double share,
+                             struct error *err) {
+    const struct run_options *options = &anchoring->revision->session->options;
+    return measure_alone(measurement, share * options->unpaired_time / options->time, err);
+}
+
 static bool compare(const struct anchoring *anchoring, struct measurement *measurement, const struct lineage *lineage,
                     double share, struct error *err) {
     const struct session *session = anchoring->revision->session;
@@ -135,7 +141,7 @@ static bool compare(const struct anchoring *anchoring, struct measurement *measu
     struct comparison comparison = comparison_of_same_code(session_threshold(session, measurement->subject->bench));
     if (text_equal(identity, anchor->identity) || (as_previous && previous->is_settled)) {
         if (!text_equal(identity, anchor->identity)) base = previous;
-        if (!measure_alone(measurement, share, err)) return false;
+        if (!measure_unpaired(anchoring, measurement, share, err)) return false;
     } else {
         bool one_suffices = as_previous || text_equal(previous->identity, anchor->identity);
         double first_share = one_suffices ? share : share * ANCHOR_SHARE;
@@ -169,7 +175,7 @@ static bool measure(void *context, struct measurement *measurement, double share
     struct anchoring *anchoring = context;
     struct lineage lineage = find_lineage(anchoring, measurement);
     if (!(lineage.anchor ? compare(anchoring, measurement, &lineage, share, err)
-                         : measure_alone(measurement, share, err)))
+                         : measure_unpaired(anchoring, measurement, share, err)))
         return false;
     if (measurement->result->emulated) return true;
     if (!lineage.anchor)

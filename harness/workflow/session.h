@@ -6,12 +6,13 @@
 #include "reporters/reporter.h"
 #include "targets/lock.h"
 
-static const double DEFAULT_TIME = 1, DEFAULT_PAIRED_TIME = 10;
+static const double DEFAULT_TIME = 1, DEFAULT_HISTORY_TIME = 3, DEFAULT_PAIRED_TIME = 10;
 
 struct run_options {
     const char *data;
     struct strings filters;
     double time;
+    double unpaired_time; /* no more than that; less where the default is longer only for the sake of pairs */
     const char *repo;
     const char *prepared;
     const char *machine;
