@@ -5,7 +5,7 @@ import pytest
 if "running" not in sys.modules:  # the tests of other folders use it too
     pytest.register_assert_rewrite("running")
 
-from running import ROOT, Bench, Repository  # noqa: E402
+from running import ROOT, Bench, Repository
 
 sys.path.append(str(ROOT / "tests/tracker"))  # for its collector
 

@@ -165,6 +165,7 @@ class Bench:
         before = {run["id"] for run in self.stored()}
         done = self.run("history", "--time", "10ms", *words, status=None)
         runs = [run for run in self.stored() if run["id"] not in before]
+        runs.sort(key=lambda run: run["commit"].get("depth", 0))  # several may start within one second
         assert done.returncode == any(map(is_bad_news, runs)), done.stdout + done.stderr
         return done.stdout, runs
 

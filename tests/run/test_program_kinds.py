@@ -88,7 +88,6 @@ def test_an_old_commit_runs_its_own_script_and_data(bench, repository):
     repository.commit({"README": "unrelated"})
     repository.commit({"rate": "80"})
     _, runs = bench.history(f"{first}..HEAD", "project/s")
-    runs.sort(key=lambda run: run["commit"]["depth"])
     assert [verdict_of(run["cases"][0]) for run in runs[1:]] == ["same code", ("slower", 0.8)]
     assert runs[2]["cases"][0]["comparison"]["metric"] == "rate"
     write(repository.folder, {"rate": "160"})

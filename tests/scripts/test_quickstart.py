@@ -78,7 +78,7 @@ def test_every_commit_is_measured_checked_and_uploaded(checkout, runs):
 
 def test_the_code_changes_at_the_guilty_commit_and_not_at_cosmetic_ones(runs):
     changed = {
-        run["commit"]["subject"]: run["cases"][0]["artifact"] != before["cases"][0]["artifact"]
+        run["commit"]["subject"]: run["cases"][0]["artifact"]["hash"] != before["cases"][0]["artifact"]["hash"]
         for before, run in pairwise(runs)
     }
     assert changed[GUILTY]

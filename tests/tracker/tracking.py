@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -31,7 +32,10 @@ class Collector:
         self.data = data
         self.token = report(data, "token", "add", "lab-1", "lab-2").stdout.strip()
         command = [BIN / "bench-report", "serve", "--data", data, "--listen", "127.0.0.1:0"]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        # A shell starts its background jobs, and so perhaps these tests, with Ctrl-C ignored.
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        )
         self.url = self.process.stdout.readline().split()[-1]
         self.address = self.url.removeprefix("http://")
 
