@@ -76,3 +76,13 @@ struct findings doctor_examine(struct arena *arena, const struct environment *en
     for (size_t i = 0; i < ARRAY_LEN(all); i++) *ARENA_PUSH(arena, findings.items, findings.count) = all[i];
     return findings;
 }
+
+json_t *findings_json(struct findings findings) {
+    static const char *const levels[] = {
+        [FINDING_FINE] = "fine", [FINDING_UNKNOWN] = "unknown", [FINDING_WARNING] = "warning"};
+    json_t *array = json_array();
+    for (const struct finding *finding = findings.items; finding < findings.items + findings.count; finding++)
+        json_array_append_new(array, json_pack("{sssssoss*}", "topic", finding->topic, "level", levels[finding->level],
+                                               "text", json_text(finding->text), "remedy", finding->remedy));
+    return array;
+}

@@ -18,3 +18,5 @@ struct findings {
 };
 
 struct findings doctor_examine(struct arena *arena, const struct environment *environment);
+/* A new array, as in the run file. */
+json_t *findings_json(struct findings findings);

@@ -67,3 +67,29 @@ unsigned topology_core_count(const struct topology *topology) {
 uint64_t topology_memory_bytes(const struct topology *topology) {
     return hwloc_get_root_obj(topology->hwloc)->total_memory;
 }
+
+static uint64_t size_of(hwloc_obj_t object) {
+    if (object->type == HWLOC_OBJ_NUMANODE) return object->attr->numanode.local_memory;
+    return hwloc_obj_type_is_cache(object->type) ? object->attr->cache.size : 0;
+}
+
+json_t *topology_json(const struct topology *topology) {
+    static const struct {
+        hwloc_obj_type_t type;
+        const char *name;
+    } levels[] = {
+        {HWLOC_OBJ_PACKAGE, "Package"}, {HWLOC_OBJ_NUMANODE, "NUMANode"}, {HWLOC_OBJ_L3CACHE, "L3"},
+        {HWLOC_OBJ_L2CACHE, "L2"},      {HWLOC_OBJ_L1CACHE, "L1d"},       {HWLOC_OBJ_CORE, "Core"},
+        {HWLOC_OBJ_PU, "PU"},
+    };
+    json_t *array = json_array();
+    for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
+        hwloc_obj_t first = hwloc_get_obj_by_type(topology->hwloc, levels[i].type, 0);
+        if (!first) continue;
+        json_t *level = json_pack("{sssi}", "type", levels[i].name, "count",
+                                  hwloc_get_nbobjs_by_type(topology->hwloc, levels[i].type));
+        if (size_of(first)) json_object_set_new(level, "size", json_integer((json_int_t)size_of(first)));
+        json_array_append_new(array, level);
+    }
+    return array;
+}

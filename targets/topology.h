@@ -19,6 +19,8 @@ hwloc_obj_t topology_core_of(const struct topology *topology, hwloc_obj_t cpu);
 /* The physical cores with an allowed CPU. */
 unsigned topology_core_count(const struct topology *topology);
 uint64_t topology_memory_bytes(const struct topology *topology);
+/* A new array of its levels from the top, each with its type, its count and, for memory, the size of one. */
+json_t *topology_json(const struct topology *topology);
 
 hwloc_bitmap_t bitmap_new(struct arena *arena);
 /* A new array of its numbers. */

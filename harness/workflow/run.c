@@ -6,10 +6,16 @@
 #include "harness/roof/roofs.h"
 #include "reporters/console.h"
 #include "reporters/waivers.h"
-#include "targets/environment.h"
+#include "targets/doctor.h"
 
 /* The time that counters or a baseline get, beside 1 for the case's own measurement. */
 static const double EXTRA_WEIGHT = 0.5;
+
+static json_t *describe_machine(struct arena *arena, const struct session *session,
+                                const struct environment *environment) {
+    return json_own(arena, json_pack("{soso}", "topology", topology_json(&session->lab.topology), "doctor",
+                                     findings_json(doctor_examine(arena, environment))));
+}
 
 struct run run_begin(const struct revision *revision) {
     struct arena *arena = revision->arena;
@@ -21,6 +27,7 @@ struct run run_begin(const struct revision *revision) {
         .id = arena_printf(arena, "%s-%s", stamp, hash_random_hex(arena, 6)),
         .project = session->options.project,
         .machine = session->options.machine,
+        .machine_facts = describe_machine(arena, session, &environment),
         .started = started,
         .version = PLUMBLINE_VERSION,
         .commit = revision->commit,

@@ -143,11 +143,10 @@ static bool read_commit(const struct fields *top, struct run_commit *commit) {
     return ok;
 }
 
-static bool read_machine(const struct fields *top, const char **name) {
-    json_t *object = NULL;
-    if (!field_value(top, "machine", REQUIRED, JSON_OBJECT, &object)) return false;
-    struct fields in = fields_within(top, "machine", object);
-    return field_name(&in, "name", REQUIRED, name);
+static bool read_machine(const struct fields *top, struct run *run) {
+    if (!field_value(top, "machine", REQUIRED, JSON_OBJECT, &run->machine_facts)) return false;
+    struct fields in = fields_within(top, "machine", run->machine_facts);
+    return field_name(&in, "name", REQUIRED, &run->machine);
 }
 
 static bool read_format(const struct fields *top) {
@@ -172,7 +171,7 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
     if (!json_is_object(object)) return fail(err, ERR_INPUT, "a run file must be one JSON object");
     struct fields top = {arena, object, "", err};
     return read_format(&top) && field_text(&top, "id", REQUIRED, &run->id) && run_check_id(run->id, err) &&
-           field_name(&top, "project", OPTIONAL, &run->project) && read_machine(&top, &run->machine) &&
+           field_name(&top, "project", OPTIONAL, &run->project) && read_machine(&top, run) &&
            field_time(&top, "started", &run->started) && field_number(&top, "duration", OPTIONAL, &run->duration) &&
            field_flag(&top, "interrupted", &run->interrupted) && field_text(&top, "version", OPTIONAL, &run->version) &&
            read_commit(&top, &run->commit) && read_description(&top, "environment", &run->environment) &&

@@ -94,8 +94,9 @@ struct run {
     const char *id;
     const char *project;
     const char *machine;
-    const char *started; /* UTC */
-    double duration;     /* seconds */
+    json_t *machine_facts; /* the other members of the run file's "machine" */
+    const char *started;   /* UTC */
+    double duration;       /* seconds */
     bool interrupted;
     const char *version; /* of the program that measured */
     struct run_commit commit;

@@ -89,6 +89,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     json_set_text(object, "id", run->id);
     json_set_text(object, "project", run->project);
     json_set_text(machine, "name", run->machine);
+    json_object_update_missing(machine, run->machine_facts);
     json_object_set_new(object, "machine", machine);
     json_set_text(object, "started", run->started);
     if (run->duration > 0) json_object_set_new(object, "duration", json_real(run->duration));
