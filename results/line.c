@@ -114,7 +114,9 @@ struct loading {
 };
 
 static bool is_sound(const struct project *project, const struct packed_result *result, size_t length) {
-    if (length < sizeof *result || length != packed_size(result) || result->status >= CASE_STATUS_COUNT) return false;
+    if (length < sizeof *result || length < packed_summary_size(result) || length != packed_size(result) ||
+        result->status >= CASE_STATUS_COUNT)
+        return false;
     for (uint32_t i = 0; i < result->point_count; i++)
         if (packed_points(result)[i].metric >= project->metric_count) return false;
     const struct packed_pair *pair = packed_pair(result);

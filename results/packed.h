@@ -1,16 +1,17 @@
-/* A case's result in one run, as the table `results` holds it: a head, its points, and then its pair if it has one.
+/* A case's result in one run, as the table `results` holds it: a head, its points, its pair if it has one, and then
+ * the samples of its watched points.
  * These layouts are a stored format: little-endian, and without padding. A tag is 0 for what the run did not say. */
 #pragma once
 
 #include "results/runfile/run.h"
 
 struct packed_result {
-    int64_t facts;     /* the tag of the text {"artifact", "toolchain", "placement", "workload"} */
+    int64_t facts;     /* the tag of a JSON object with what seldom changes: see pack_facts() */
     int64_t message;   /* the tag of a text */
     int64_t code;      /* a bare tag of the code that ran */
     int64_t placement; /* a bare tag of where it ran */
     uint32_t point_count;
-    uint8_t status, checked, paired, spare;
+    uint8_t status, checked, paired, sampled;
 };
 
 /* Only a case that was ok has points. */
@@ -47,7 +48,28 @@ static inline const struct packed_point *packed_find(const struct packed_result 
     return NULL;
 }
 
-static inline size_t packed_size(const struct packed_result *result) {
+enum { MOST_SAMPLES_KEPT = 1024 };
+
+/* How many of the point's samples follow, as doubles: the first ones. */
+static inline size_t packed_kept(const struct packed_result *result, const struct packed_point *point) {
+    if (!result->sampled || !point->is_watched) return 0;
+    return point->samples < MOST_SAMPLES_KEPT ? point->samples : MOST_SAMPLES_KEPT;
+}
+
+/* Where the samples start. */
+static inline size_t packed_summary_size(const struct packed_result *result) {
     return sizeof *result + result->point_count * sizeof(struct packed_point) +
            (result->paired ? sizeof(struct packed_pair) : 0);
+}
+
+/* The bytes before the samples of a point, or before the end for the point after the last. */
+static inline size_t packed_offset(const struct packed_result *result, const struct packed_point *point) {
+    size_t offset = packed_summary_size(result);
+    for (const struct packed_point *before = packed_points(result); before < point; before++)
+        offset += packed_kept(result, before) * sizeof(double);
+    return offset;
+}
+
+static inline size_t packed_size(const struct packed_result *result) {
+    return packed_offset(result, packed_points(result) + result->point_count);
 }

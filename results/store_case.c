@@ -70,15 +70,38 @@ static bool pack_pair(struct addition *add, struct packed_pair *packed, const st
            addition_keep_json(add, &packed->diff, json_object_get(result->artifact, "diff"));
 }
 
+/* The member without one of its own, as a new reference. */
+static json_t *without(json_t *object, const char *key) {
+    json_t *copy = json_copy(object);
+    json_object_del(copy, key);
+    return copy;
+}
+
+/* What the site needs to explain a result and to say how to measure it again. */
+static void add_circumstances(struct addition *add, json_t *facts, const struct case_result *result) {
+    const char *suite = arena_strndup(add->arena, result->id, strcspn(result->id, "/"));
+    json_set_text(facts, "suite", json_get_text(add->run.suites, suite));
+    json_set_text(facts, "launcher", json_get_text(add->run.machine_facts, "launcher"));
+    json_set_text(facts, "engine", json_get_text(result->sampling, "engine"));
+    json_set_text(facts, "unpaired", result->comparison ? result->comparison->reason : result->unanchored);
+    if (result->notes.count) json_object_set_new(facts, "notes", json_strings(result->notes));
+    if (json_object_size(result->absent)) json_object_set(facts, "absent", result->absent);
+    if (result->aie) json_object_set(facts, "aie", result->aie);
+    /* The share differs in every run, and follows from the rest. */
+    if (result->roof) json_object_set_new(facts, "roof", without(result->roof, "share"));
+}
+
 static bool pack_facts(struct addition *add, struct packed_result *packed, const struct case_result *result) {
-    if (!result->artifact && !result->toolchain && !result->placement && !result->workload) return true;
-    json_t *artifact = json_copy(result->artifact);
-    json_object_del(artifact, "diff");
-    packed->code = code_tag(artifact);
-    packed->placement = tag_of_json(setting_json(add->arena, NULL, result->placement));
-    json_t *facts = json_pack("{so*sO*sO*ss*}", "artifact", artifact, "toolchain", result->toolchain, "placement",
-                              result->placement, "workload", result->workload);
-    return addition_keep_json(add, &packed->facts, json_own(add->arena, facts));
+    json_t *facts = json_own(add->arena, json_object());
+    if (result->artifact || result->toolchain || result->placement || result->workload) {
+        json_t *artifact = without(result->artifact, "diff");
+        packed->code = code_tag(artifact);
+        packed->placement = tag_of_json(setting_json(add->arena, NULL, result->placement));
+        json_object_update_new(facts, json_pack("{so*sO*sO*ss*}", "artifact", artifact, "toolchain", result->toolchain,
+                                                "placement", result->placement, "workload", result->workload));
+    }
+    add_circumstances(add, facts, result);
+    return addition_keep_json(add, &packed->facts, facts);
 }
 
 static bool pack(struct addition *add, struct packed_result **out, const struct case_result *result) {
@@ -86,12 +109,19 @@ static bool pack(struct addition *add, struct packed_result **out, const struct 
     struct packed_result head = {.point_count = ok ? (uint32_t)result->metric_count : 0,
                                  .status = (uint8_t)result->status,
                                  .checked = result->checked,
-                                 .paired = ok && paired_metric(result)};
-    struct packed_result *packed = *out = arena_alloc(add->arena, packed_size(&head), 1);
+                                 .paired = ok && paired_metric(result),
+                                 .sampled = true};
+    size_t room = packed_summary_size(&head);
+    for (size_t i = 0; i < head.point_count; i++) room += result->metrics[i].sample_count * sizeof(double);
+    struct packed_result *packed = *out = arena_alloc(add->arena, room, 1);
     struct packed_point *points = (struct packed_point *)(packed + 1);
     *packed = head;
     for (size_t i = 0; i < head.point_count; i++) {
         points[i] = pack_point(&add->run, result, &result->metrics[i]);
+        size_t kept = packed_kept(packed, &points[i]);
+        if (kept)
+            memcpy((char *)packed + packed_offset(packed, &points[i]), result->metrics[i].samples,
+                   kept * sizeof(double));
         if (!find_metric(add, &points[i].metric, &result->metrics[i])) return false;
     }
     return addition_keep_text(add, &packed->message, result->message) && pack_facts(add, packed, result) &&

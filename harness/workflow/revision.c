@@ -114,6 +114,18 @@ static bool add_suite(struct revision *revision, const struct suite *suite, cons
     return true;
 }
 
+/* Notes what to call the suite in a command that is typed at the repository's root. */
+static void note_path(struct revision *revision, const struct suite *suite, const char *commit) {
+    struct arena *arena = revision->arena;
+    const char *inside = revision->tree.root ? path_below(files_of(revision, commit), suite->file) : NULL;
+    const char *file = inside ? inside : suite->file;
+    struct text name = {0};
+    case_id_append(&name, suite->name);
+    if (!revision->suites) revision->suites = json_own(arena, json_object());
+    json_set_text(revision->suites, text_finish(&name, arena),
+                  text_equal(path_name(file), "suite.toml") ? path_parent(arena, file) : file);
+}
+
 static bool load_suites(struct revision *revision, struct strings paths, const char *commit, struct error *err) {
     struct arena *arena = revision->arena;
     struct map outcomes = {0}, ids = {0};
@@ -128,6 +140,7 @@ static bool load_suites(struct revision *revision, struct strings paths, const c
         const struct origin *origin = loaded ? origin_of(revision, suite, commit, &outcomes) : NULL;
         if (loaded && discovery_expand(arena, revision->session, suite, origin, err)) {
             if (!add_suite(revision, suite, origin, &ids, err)) return false;
+            note_path(revision, suite, commit);
             const char *inside = !commit && revision->tree.root ? path_below(revision->tree.root, suite->file) : NULL;
             revision->commit.dirty |= inside && strings_contain(revision->tree.edits, inside);
         } else if (path != paths.items[i] && err->kind == ERR_INPUT) {

@@ -15,6 +15,7 @@ struct revision {
     struct session *session;
     struct worktree tree; /* its root is NULL outside a repository */
     struct run_commit commit;
+    json_t *suites; /* as the run file has them */
     struct task *tasks;
     size_t task_count;
     struct strings missing; /* why a suite could not be loaded from this commit */

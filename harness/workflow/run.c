@@ -31,6 +31,7 @@ struct run run_begin(const struct revision *revision) {
         .started = started,
         .version = PLUMBLINE_VERSION,
         .commit = revision->commit,
+        .suites = revision->suites,
         .partial = session->options.filters.count > 0,
         .environment = environment_json(arena, &environment),
     };

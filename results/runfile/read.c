@@ -175,6 +175,6 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
            field_time(&top, "started", &run->started) && field_number(&top, "duration", OPTIONAL, &run->duration) &&
            field_flag(&top, "interrupted", &run->interrupted) && field_text(&top, "version", OPTIONAL, &run->version) &&
            read_commit(&top, &run->commit) && read_description(&top, "environment", &run->environment) &&
-           field_flag(&top, "partial", &run->partial) && field_strings(&top, "vanished", &run->vanished) &&
-           read_cases(&top, run);
+           read_description(&top, "suites", &run->suites) && field_flag(&top, "partial", &run->partial) &&
+           field_strings(&top, "vanished", &run->vanished) && read_cases(&top, run);
 }

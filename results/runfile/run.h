@@ -100,6 +100,7 @@ struct run {
     bool interrupted;
     const char *version; /* of the program that measured */
     struct run_commit commit;
+    json_t *suites; /* name -> path, from the repository's root if it lies inside, else absolute */
     json_t *environment;
     json_t *roofs; /* an array: what the CPUs can do, for each thread count */
     struct case_result *cases;

@@ -97,6 +97,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     if (run->partial) json_object_set_new(object, "partial", json_true());
     json_set_text(object, "version", run->version);
     if (run->commit.id) json_object_set_new(object, "commit", commit_json(&run->commit));
+    set_description(object, "suites", run->suites);
     set_description(object, "environment", run->environment);
     if (json_array_size(run->roofs)) json_object_set(object, "roofs", run->roofs);
     for (size_t i = 0; i < run->case_count; i++) json_array_append_new(cases, case_json(&run->cases[i]));

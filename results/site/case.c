@@ -1,169 +1,165 @@
-/* A case's file. A site has numbers by the ten million, so these files are written as text, without a tree of JSON. */
-#include "results/site/parts.h"
+/* A case's two files: its history, and its samples. web/src/case/data.ts describes them. */
+#include "results/site/case.h"
 
 #include "results/changes/listing.h"
 #include "results/tag.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-struct sheet {
-    struct project *project;
-    struct arena *arena;
-    struct text *text;
-    const struct packed_result **results; /* by run */
-    size_t count;
-};
+enum { SAMPLE_DIGITS = 5 };
 
-static void put(struct text *text, const char *piece) {
-    text_append(text, piece, strlen(piece));
-}
-
-static void put_integer(struct text *text, int64_t number) {
-    char digits[24], *first = digits + sizeof digits;
-    for (int64_t rest = llabs(number); first == digits + sizeof digits || rest; rest /= 10)
-        *--first = (char)('0' + rest % 10);
-    if (number < 0) *--first = '-';
-    text_append(text, first, (size_t)(digits + sizeof digits - first));
-}
-
-/* Whole numbers exactly, and others to seven digits, as 912e-10. printf() would take most of an export's time. */
-static void put_number(struct text *text, double number) {
-    put(text, ",");
-    if (fabs(number) < 1e15 && number == floor(number)) {
-        put_integer(text, (int64_t)number);
-        return;
-    }
-    int exponent = (int)floor(log10(fabs(number))) - 6;
-    int64_t digits = exponent < -300 ? 0 : llround(number * exp10(-exponent));
-    for (; digits && digits % 10 == 0; digits /= 10) exponent++;
-    put_integer(text, digits);
-    put(text, "e");
-    put_integer(text, exponent);
-}
-
-/* Takes the reference. */
-static void put_json(const struct sheet *sheet, json_t *value) {
-    put(sheet->text, value ? canonical_json(sheet->arena, json_own(sheet->arena, value)) : "null");
-}
-
-static void put_text_of(const struct sheet *sheet, int64_t tag) {
-    const char *text = project_text(sheet->project, sheet->arena, tag);
-    put(sheet->text, ",");
-    put_json(sheet, text ? json_text(text) : NULL);
-}
-
-static void start_row(struct text *text, size_t run) {
-    put(text, text->data[text->length - 1] == '[' ? "[" : ",[");
-    put_integer(text, (int64_t)run);
-}
-
+/* Most runs need no row: they have points, and were checked if the one before was. */
 static void put_outcomes(const struct sheet *sheet) {
-    for (size_t run = 0; run < sheet->count; run++) {
-        const struct packed_result *result = sheet->results[run];
-        if (!result) continue;
-        start_row(sheet->text, run);
-        put(sheet->text, ",\"");
-        put(sheet->text, case_status_name((enum case_status)result->status));
-        put(sheet->text, result->checked ? "\",1" : "\",0");
-        put_text_of(sheet, result->message);
+    bool was_checked = false;
+    for (size_t at = 0; at < sheet->count; at++) {
+        const struct packed_result *result = sheet->results[at];
+        if (!result || (result->point_count && result->checked == was_checked && !result->message)) continue;
+        was_checked = result->checked;
+        start_row(sheet, at);
+        text_printf(sheet->text, ",\"%s\",%d", case_status_name((enum case_status)result->status), was_checked);
+        put_string(sheet, project_text(sheet->project, sheet->arena, result->message));
         put(sheet->text, "]");
     }
 }
 
-static void put_series(const struct sheet *sheet, uint32_t key) {
-    const struct metric *metric = &sheet->project->metrics[key];
-    put(sheet->text, "{\"metric\":");
-    put_json(sheet, json_text(metric->name));
-    put(sheet->text, ",\"unit\":");
-    put_json(sheet, json_text(metric->unit));
-    text_printf(sheet->text, ",\"better\":\"%s\",\"points\":[", metric->higher_is_better ? "higher" : "lower");
-    for (size_t run = 0; run < sheet->count; run++) {
-        const struct packed_point *point = sheet->results[run] ? packed_find(sheet->results[run], key) : NULL;
+static void put_points(const struct sheet *sheet, uint32_t metric) {
+    for (size_t at = 0; at < sheet->count; at++) {
+        const struct packed_point *point = sheet_point(sheet, at, metric);
         if (!point) continue;
         const double numbers[] = {point->value, point->low, point->high, point->samples};
-        start_row(sheet->text, run);
-        for (size_t i = 0; i < ARRAY_LEN(numbers); i++) put_number(sheet->text, numbers[i]);
+        start_row(sheet, at);
+        for (size_t i = 0; i < (point->samples ? ARRAY_LEN(numbers) : 1); i++) put_number(sheet->text, numbers[i]);
         put(sheet->text, "]");
     }
-    put(sheet->text, "]}");
 }
 
-static int by_name(const void *left, const void *right, void *metrics) {
-    const struct metric *a = (const struct metric *)metrics + *(const uint32_t *)left;
-    const struct metric *b = (const struct metric *)metrics + *(const uint32_t *)right;
-    int order = strcmp(a->name, b->name);
-    if (!order) order = strcmp(a->unit, b->unit);
-    return order ? order : b->higher_is_better - a->higher_is_better;
-}
-
-/* A metric whose unit or direction has changed comes in parts, so that no chart mixes them. */
-static void put_all_series(const struct sheet *sheet) {
-    bool *seen = arena_alloc(sheet->arena, sheet->project->metric_count, sizeof *seen);
-    uint32_t *keys = arena_alloc(sheet->arena, sheet->project->metric_count, sizeof *keys);
-    size_t count = 0;
-    for (size_t run = 0; run < sheet->count; run++) {
-        for (uint32_t i = 0; sheet->results[run] && i < sheet->results[run]->point_count; i++) {
-            uint32_t key = packed_points(sheet->results[run])[i].metric;
-            if (!seen[key]) keys[count++] = key;
-            seen[key] = true;
-        }
-    }
-    qsort_r(keys, count, sizeof *keys, by_name, sheet->project->metrics);
-    for (size_t i = 0; i < count; i++) {
-        put(sheet->text, i ? "," : "");
-        put_series(sheet, keys[i]);
-    }
-}
-
-static void put_pairs(const struct sheet *sheet) {
+static void put_pairs(const struct sheet *sheet, uint32_t metric) {
     int64_t base = 0;
-    for (size_t run = 0; run < sheet->count; run++) {
-        const struct packed_pair *pair = sheet->results[run] ? packed_pair(sheet->results[run]) : NULL;
+    for (size_t at = 0; at < sheet->count; at++) {
+        const struct packed_pair *pair = sheet_pair(sheet, at, metric);
         if (!pair) continue;
         const double numbers[] = {pair->ratio, pair->low, pair->high};
-        start_row(sheet->text, run);
-        put(sheet->text, ",\"");
-        put(sheet->text, verdict_name((enum verdict)pair->verdict));
-        put(sheet->text, "\"");
+        start_row(sheet, at);
+        text_printf(sheet->text, ",\"%s\"", verdict_name((enum verdict)pair->verdict));
         for (size_t i = 0; i < ARRAY_LEN(numbers); i++) put_number(sheet->text, numbers[i]);
-        if (pair->base != base) put_text_of(sheet, pair->base);
+        if (pair->base != base) put_string(sheet, project_text(sheet->project, sheet->arena, pair->base));
         base = pair->base;
         put(sheet->text, "]");
     }
 }
 
+static void put_series(const struct sheet *sheet) {
+    for (size_t i = 0; i < sheet->metric_count; i++) {
+        start_series(sheet, sheet->metrics[i]);
+        put(sheet->text, ",\"points\":[");
+        put_points(sheet, sheet->metrics[i]);
+        put(sheet->text, "],\"pairs\":[");
+        put_pairs(sheet, sheet->metrics[i]);
+        put(sheet->text, "]}");
+    }
+}
+
 static void put_facts(const struct sheet *sheet) {
     int64_t last = 0;
-    for (size_t run = 0; run < sheet->count; run++) {
-        if (!sheet->results[run] || sheet->results[run]->facts == last) continue;
-        last = sheet->results[run]->facts;
+    for (size_t at = 0; at < sheet->count; at++) {
+        if (!sheet->results[at] || sheet->results[at]->facts == last) continue;
+        last = sheet->results[at]->facts;
         const char *facts = project_text(sheet->project, sheet->arena, last);
-        start_row(sheet->text, run);
+        start_row(sheet, at);
         text_printf(sheet->text, ",%s]", facts ? facts : "null");
     }
 }
 
-bool case_text(const struct timeline *timeline, struct arena *arena, struct text *text,
-               const struct tracked_case *tracked) {
+/* The changes of the tracked branch bring their own, so only the others are here: a branch's, or an edited tree's. */
+static void put_diffs(const struct sheet *sheet, const struct line *all, struct changes changes) {
+    struct map shown = {0};
+    for (size_t i = 0; i < changes.count; i++)
+        if (changes.items[i].diff) map_put(sheet->arena, &shown, changes.items[i].run, &changes.items[i]);
+    for (size_t at = 0; at < sheet->count; at++) {
+        const struct packed_pair *pair = sheet->results[at] ? packed_pair(sheet->results[at]) : NULL;
+        if (!pair || !pair->diff || map_get(&shown, all->runs[at]->id)) continue;
+        const char *diff = project_text(sheet->project, sheet->arena, pair->diff);
+        start_row(sheet, at);
+        text_printf(sheet->text, ",%s]", diff ? diff : "null");
+    }
+}
+
+static bool put_machines(const struct sheet *sheet, const struct tracked_case *tracked) {
+    struct project *project = sheet->project;
+    for (struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
+        if (!machine_load_cases(project, machine)) return false;
+        if (machine->run_count && machine_find_case(machine, tracked->id)) put_string(sheet, machine->name);
+    }
+    return true;
+}
+
+bool case_changes(const struct timeline *timeline, const struct listing *listing) {
+    if (!list_stored(listing, &timeline->trunk, false) || !list_stored(listing, &timeline->loose, true)) return false;
+    changes_sort(listing->changes);
+    return true;
+}
+
+bool case_text(const struct timeline *timeline, const struct sheet *sheet, const struct tracked_case *tracked,
+               const char *samples_path) {
     static const struct {
         const char *name;
         void (*put)(const struct sheet *sheet);
-    } parts[] = {{"outcomes", put_outcomes}, {"series", put_all_series}, {"pairs", put_pairs}, {"facts", put_facts}};
-    struct sheet sheet = {timeline->all.project, arena, text, .count = timeline->all.count};
+    } parts[] = {{"outcomes", put_outcomes}, {"series", put_series}, {"facts", put_facts}};
+    struct text *text = sheet->text;
     struct changes changes = {0};
-    struct listing listing = {arena, &changes, tracked->id, .diffs = true};
-    if (!line_load_results(&timeline->all, arena, &sheet.results, tracked, 0, sheet.count) ||
-        !list_stored(&listing, &timeline->trunk, false) || !list_stored(&listing, &timeline->loose, true))
-        return false;
-    changes_sort(&changes);
-    put(text, "{\"changes\":");
-    put_json(&sheet, changes_json(changes));
+    if (!case_changes(timeline, &(struct listing){sheet->arena, &changes, tracked->id, .diffs = true})) return false;
+    text_printf(text, "{\"changes\":%s,\"samples\":",
+                canonical_json(sheet->arena, json_own(sheet->arena, changes_json(changes))));
+    put_string(sheet, samples_path);
     for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
         text_printf(text, ",\"%s\":[", parts[i].name);
-        parts[i].put(&sheet);
+        parts[i].put(sheet);
         put(text, "]");
     }
-    put(text, "}");
-    return !sheet.project->failed;
+    put(text, ",\"diffs\":[");
+    put_diffs(sheet, &timeline->all, changes);
+    put(text, "],\"machines\":[");
+    bool ok = put_machines(sheet, tracked);
+    put(text, "]}");
+    return ok && !sheet->project->failed;
+}
+
+bool case_has_samples(const struct sheet *sheet) {
+    for (size_t at = 0; at < sheet->count; at++)
+        if (sheet->results[at] && packed_size(sheet->results[at]) > packed_summary_size(sheet->results[at]))
+            return true;
+    return false;
+}
+
+static int ascending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* In order of size, so that the steps between them are short. */
+static void put_samples(const struct sheet *sheet, uint32_t metric) {
+    double samples[MOST_SAMPLES_KEPT];
+    for (size_t at = 0; at < sheet->count; at++) {
+        const struct packed_point *point = sheet_point(sheet, at, metric);
+        size_t count = point ? packed_kept(sheet->results[at], point) : 0;
+        if (!count) continue;
+        memcpy(samples, (const char *)sheet->results[at] + packed_offset(sheet->results[at], point),
+               count * sizeof *samples);
+        qsort(samples, count, sizeof *samples, ascending);
+        start_row(sheet, at);
+        put(sheet->text, ",");
+        put_steps(sheet->text, samples, count, SAMPLE_DIGITS);
+        put(sheet->text, "]");
+    }
+}
+
+void samples_text(const struct sheet *sheet) {
+    put(sheet->text, "[");
+    for (size_t i = 0; i < sheet->metric_count; i++) {
+        start_series(sheet, sheet->metrics[i]);
+        put(sheet->text, ",\"samples\":[");
+        put_samples(sheet, sheet->metrics[i]);
+        put(sheet->text, "]}");
+    }
+    put(sheet->text, "]");
 }

@@ -30,16 +30,15 @@ const char *site_case_path(struct arena *arena, const char *prefix, const struct
     return arena_printf(arena, "%s%s.js", prefix, hash.hex + TIMELINE_DIGITS);
 }
 
-static bool wants(const struct site_sink *sink, const char *start) {
+bool wants(const struct site_sink *sink, const char *start) {
     return !sink->only || text_starts(sink->only, start);
 }
 
-static bool wants_file(const struct site_sink *sink, const char *path) {
+bool wants_file(const struct site_sink *sink, const char *path) {
     return !sink->only || text_equal(sink->only, path);
 }
 
-/* Takes the reference. */
-static bool give_json(const struct site_sink *sink, const char *path, json_t *data, struct error *err) {
+bool give_json(const struct site_sink *sink, const char *path, json_t *data, struct error *err) {
     if (!data) return false;
     struct arena arena = {0};
     const char *text =
@@ -49,32 +48,13 @@ static bool give_json(const struct site_sink *sink, const char *path, json_t *da
     return ok;
 }
 
-static bool give_case(const struct site_sink *sink, const struct timeline *timeline, const char *prefix,
-                      const struct tracked_case *tracked) {
-    struct arena arena = {0};
-    struct text text = {0};
-    const char *path = site_case_path(&arena, prefix, tracked);
-    bool ok = true;
-    if (wants_file(sink, path)) {
-        text_printf(&text, "plumblineData(");
-        ok = case_text(timeline, &arena, &text, tracked);
-        text_printf(&text, ");\n");
-        ok = ok && sink->take(sink->context, path, text.data, text.length, timeline->all.project->err);
-    }
-    text_free(&text);
-    arena_free(&arena);
-    return ok;
-}
-
 static bool give_timeline(const struct site_sink *sink, struct project *project, struct machine *machine) {
     const char *path = site_timeline_path(project->arena, project, machine);
     const char *prefix = site_cases_prefix(project->arena, project, machine);
-    if (!machine->run_count || (!wants_file(sink, path) && !wants(sink, prefix))) return true;
+    if (!machine->run_count || (!wants_file(sink, path) && !wants_charts(sink, project->arena, prefix))) return true;
     struct timeline timeline = {line_of_all_runs(project, machine), line_of_trunk(project, machine),
                                 line_of_loose_runs(project, machine)};
-    bool ok = machine_load_cases(project, machine);
-    for (size_t i = 0; ok && wants(sink, prefix) && i < machine->case_count; i++)
-        ok = give_case(sink, &timeline, prefix, &machine->cases[i]);
+    bool ok = machine_load_cases(project, machine) && give_charts(sink, &timeline, prefix);
     struct arena arena = {0};
     ok = ok && (!wants_file(sink, path) || give_json(sink, path, timeline_json(&timeline, &arena), project->err));
     arena_free(&arena);

@@ -4,6 +4,8 @@
  *     data/projects/HASH.js    all of one project's changes
  *     data/timelines/HASH.js   one timeline's commits, runs and cases
  *     data/cases/HASH.js       one case's history and changes
+ *     data/samples/HASH.js     its samples
+ *     data/suites/HASH.js      one suite's summary, or a tile of its history
  *
  * Each is JSON inside a function call, because a page opened from disk may load scripts but not fetch. The same runs
  * and records give the same bytes in any store. */
@@ -15,6 +17,8 @@
 #define SITE_PROJECTS "data/projects"
 #define SITE_TIMELINES "data/timelines"
 #define SITE_CASES "data/cases"
+#define SITE_SAMPLES "data/samples"
+#define SITE_SUITES "data/suites"
 
 struct site_sink {
     const char *only; /* the one path that is wanted, or NULL for all */

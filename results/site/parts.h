@@ -3,6 +3,7 @@
 
 #include "results/changes/changes.h"
 #include "results/line.h"
+#include "results/site/data.h"
 
 /* A machine's runs: all of them, which the files number in this order, and the lines that have changes. */
 struct timeline {
@@ -17,8 +18,18 @@ const char *site_case_path(struct arena *arena, const char *prefix, const struct
 
 /* NULL on a failure. */
 json_t *timeline_json(const struct timeline *timeline, struct arena *arena);
-bool case_text(const struct timeline *timeline, struct arena *arena, struct text *text,
-               const struct tracked_case *tracked);
 json_t *changes_json(struct changes changes);
 /* The project's part of the index. `room` is the bytes that its open groups may take. */
 json_t *overview_json(const struct project *project, struct arena *arena, struct changes changes, size_t room);
+
+/* Whether the sink wants any file whose path starts so, or that very file. */
+bool wants(const struct site_sink *sink, const char *start);
+bool wants_file(const struct site_sink *sink, const char *path);
+/* Takes the reference. NULL stands for a failure. */
+bool give_json(const struct site_sink *sink, const char *path, json_t *data, struct error *err);
+
+/* The files of a timeline's cases and suites. `prefix` is that of its cases. */
+bool wants_charts(const struct site_sink *sink, struct arena *arena, const char *prefix);
+bool give_charts(const struct site_sink *sink, const struct timeline *timeline, const char *prefix);
+/* The name and path of each suite. */
+json_t *suites_json(struct arena *arena, const struct machine *machine, const char *prefix);

@@ -82,6 +82,7 @@ json_t *timeline_json(const struct timeline *timeline, struct arena *arena) {
     const char *prefix = site_cases_prefix(arena, project, machine);
     json_t *data = json_own(arena, json_pack("{sos[]}", "commits", commits_json(&timeline->all, arena), "cases"));
     set_runs(data, &timeline->all, arena);
+    json_object_set_new(data, "suites", suites_json(arena, machine, prefix));
     for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
          tracked++) {
         struct strings metrics = {0};
