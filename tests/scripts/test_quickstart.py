@@ -1,17 +1,15 @@
-"""./quickstart from start to end, in a fresh copy of the checkout and under a git configuration that is in its way."""
+"""What ./quickstart left when scripts/quickstart-in-clone ran it: in a clone, under a git configuration in its way."""
 
 import contextlib
 import json
-import os
 import re
-import shutil
 import subprocess
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+PLAIN = Path(__file__).resolve().parents[2] / "build/plain"
 GUILTY = "Tidy up the loop handling"
 COSMETIC = ["Name the tile size", "Describe what optimise returns", "Name the element type"]
 
@@ -20,39 +18,16 @@ def output_of(*command, cwd):
     return subprocess.check_output(command, cwd=cwd, text=True)
 
 
-def copy_checkout(destination):
-    for name in output_of("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
-        if (ROOT / name).is_file():
-            (destination / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, destination / name)
-    output_of("git", "init", "--quiet", cwd=destination)
-    output_of("git", "add", "--all", cwd=destination)
-
-
-def unhelpful_git_config(folder):
-    hook = folder / "pre-commit"
-    hook.write_text("#!/bin/sh\nexit 1\n")
-    hook.chmod(0o755)
-    config = folder / "gitconfig"
-    config.write_text(f"[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n[core]\nhooksPath = {folder}\n")
-    return config
+@pytest.fixture(scope="module")
+def printed():
+    if not (PLAIN / "printed").exists():
+        pytest.skip("./check quickstart has not run")
+    return (PLAIN / "printed").read_text()
 
 
 @pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("quickstart") / "a checkout"
-    copy_checkout(folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def printed(checkout):
-    env = os.environ | {"GIT_CONFIG_GLOBAL": str(unhelpful_git_config(checkout.parent))}
-    result = subprocess.run(
-        [checkout / "quickstart"], env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=900
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+def checkout(printed):
+    return PLAIN / "a checkout"
 
 
 @pytest.fixture(scope="module")
