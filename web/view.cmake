@@ -3,7 +3,7 @@ option(PLUMBLINE_WEB "Build the web view into bench-report, if npm is present" O
 # Bundles the view in `work`, from copies, so that build folders share nothing and the source tree stays untouched.
 # package.json holds esbuild at 0.21, the last that installs under Ubuntu 22.04's Node 12.
 function(bundle_view web work)
-  file(GLOB sources CONFIGURE_DEPENDS ${web}/src/*)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${web}/src/*)
   file(MAKE_DIRECTORY ${work})
   add_custom_command(
     OUTPUT ${work}/installed
@@ -17,6 +17,7 @@ function(bundle_view web work)
   add_custom_command(
     OUTPUT ${work}/site/index.html ${work}/site/plumbline.js ${work}/site/plumbline.css ${work}/site/plumbline.svg
     DEPENDS ${work}/installed ${sources} ${web}/index.html ${web}/plumbline.svg
+    COMMAND ${CMAKE_COMMAND} -E rm -rf src
     COMMAND ${CMAKE_COMMAND} -E copy_directory ${web}/src src
     COMMAND node_modules/.bin/esbuild plumbline=src/main.ts --bundle --minify --target=es2020 --outdir=site
             --log-level=warning

@@ -3,6 +3,8 @@
 export interface Index {
   timelines: TimelineEntry[];
   projects: ProjectEntry[];
+  /** A collector made this file just now, and takes triage. */
+  served?: true;
 }
 
 export interface ProjectEntry {
@@ -33,7 +35,7 @@ export interface Change {
   case: string;
   metric: string;
   unit?: string;
-  better?: Series["better"];
+  better?: Better;
   kind: "step" | "drift" | "suite" | "edit" | "machine" | "failure" | "vanished";
   summary: string;
   ratio: number | null;
@@ -65,7 +67,7 @@ export interface Change {
     kind: "same-code" | "code-changed" | "code-moved" | "workload" | "counters" | "toolchain" | "machine";
     text: string;
   }[];
-  diff?: { from?: string; disassembly?: string; files?: Record<string, string> };
+  diff?: Diff;
   common?: string;
   waiver?: string;
   triage?: {
@@ -77,7 +79,15 @@ export interface Change {
   };
 }
 
-type Facts = Record<string, unknown> | null;
+/** Unified diffs between two builds of a kernel. */
+export interface Diff {
+  from?: string;
+  disassembly?: string;
+  files?: Record<string, string>;
+}
+
+export type Better = "lower" | "higher";
+export type Facts = Record<string, unknown> | null;
 
 /** One project on one machine. */
 export interface TimelineEntry {
@@ -95,6 +105,7 @@ export interface Timeline {
   /** Each holds from that run on. */
   environments: [run: number, environment: Facts][];
   cases: CaseEntry[];
+  suites: SuiteEntry[];
 }
 
 export interface Commit {
@@ -124,44 +135,9 @@ export interface CaseEntry {
   params?: Record<string, number | string>;
 }
 
-export interface CaseData {
-  outcomes: [run: number, status: string, checked: 0 | 1, message: string | null][];
-  /** A metric is here more than once if its unit or direction has changed. */
-  series: Series[];
-  /** With their diffs, and without `common`. */
-  changes: Change[];
-  /** Ratios are of costs: above 1 is worse. `base` is there where it differs from the row before. */
-  pairs: [run: number, verdict: string, ratio: number, low: number, high: number, base?: string | null][];
-  /** The artifact, toolchain, placement and workload. Each holds from that run on. */
-  facts: [run: number, facts: Facts][];
-}
-
-export interface Series {
-  metric: string;
-  unit: string;
-  better: "lower" | "higher";
-  /** To seven digits, unless whole. */
-  points: [run: number, value: number, low: number, high: number, samples: number][];
-}
-
-const delivered = new WeakMap<Element, unknown>();
-
-Object.assign(window, {
-  plumblineData(content: unknown) {
-    if (document.currentScript) delivered.set(document.currentScript, content);
-  },
-});
-
-/** Loads a data file as a script, since a page opened from disk may not fetch. */
-export function load<Content>(path: string): Promise<Content> {
-  return new Promise((resolve, reject) => {
-    const script = document.createElement("script");
-    script.src = path;
-    script.onload = script.onerror = () => {
-      script.remove();
-      if (delivered.has(script)) resolve(delivered.get(script) as Content);
-      else reject(new Error(`Cannot load ${path}. Reload the page to try again.`));
-    };
-    document.head.append(script);
-  });
+export interface SuiteEntry {
+  /** Its cases' ids up to the first "/". Ids without one are of the suite "". */
+  name: string;
+  path: string;
+  cases: number;
 }

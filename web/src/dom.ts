@@ -1,4 +1,11 @@
-type Child = Node | string | false | null | undefined;
+export type Child = Node | string | false | 0 | null | undefined | Child[];
+
+function append(parent: Element, children: Child[]): void {
+  for (const child of children) {
+    if (Array.isArray(child)) append(parent, child);
+    else if (child) parent.append(child);
+  }
+}
 
 /** Makes an element. Strings become text, never markup, and children that are false or absent are left out. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
@@ -7,10 +14,45 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
   const made = Object.assign(document.createElement(tag), properties);
-  for (const child of children) if (child) made.append(child);
+  append(made, children);
   return made;
 }
 
+/** Style it by class: the page's policy forbids a `style` attribute. */
+export function svg<Tag extends keyof SVGElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string | number> = {},
+  ...children: Child[]
+): SVGElementTagNameMap[Tag] {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  append(made, children);
+  return made;
+}
+
+export function fill(parent: Element, ...children: Child[]): void {
+  parent.replaceChildren();
+  append(parent, children);
+}
+
+export function span(className: string, ...children: Child[]): HTMLElement {
+  return element("span", { className }, children);
+}
+
+export function div(className: string, ...children: Child[]): HTMLElement {
+  return element("div", { className }, children);
+}
+
+export function anchor(href: string, ...children: Child[]): HTMLAnchorElement {
+  return element("a", { href }, children);
+}
+
+/** The parts that are there, with `separator` between them. */
+export function joined(parts: Child[], separator = " · "): Child[] {
+  return parts.filter(Boolean).map((part, at) => (at ? [separator, part] : part));
+}
+
 export function errorMessage(error: unknown): HTMLElement {
-  return element("p", { className: "bad", role: "alert" }, error instanceof Error ? error.message : String(error));
+  const text = error instanceof Error ? error.message : String(error);
+  return element("p", { className: "notice bad", role: "alert" }, text);
 }

@@ -1,3 +1,5 @@
+import type { Better } from "./data";
+
 type Ladder = [size: number, name: string][];
 
 const LADDERS = new Map<string, Ladder>([
@@ -58,6 +60,52 @@ export function shortId(commit: string): string {
   return /^[0-9a-f]{12,}$/.test(commit) ? commit.slice(0, 7) : commit;
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export function formatDate(seconds: number): string {
+  return formatTime(seconds).slice(0, 10);
+}
+
+/** A length of time, in its largest whole unit: "3 days". */
+export function formatSpan(seconds: number): string {
+  const units: Ladder = [
+    [365.25 * 86400, "year"],
+    [30.44 * 86400, "month"],
+    [86400, "day"],
+    [3600, "hour"],
+  ];
+  const [size, name] = units.find(([size]) => seconds >= 2 * size) ?? [60, "minute"];
+  return plural(Math.max(1, Math.round(seconds / size)), name);
+}
+
+/** A fraction without its sign: "0.42%", "3.1%", "120%". */
+export function formatPercent(fraction: number): string {
+  const percent = Math.abs(100 * fraction);
+  return `${percent.toFixed(percent === 0 || percent >= 99.95 ? 0 : percent >= 0.995 ? 1 : 2)}%`;
+}
+
+/** After over before, in neutral terms: "+3.1%", "−12.0%", and from a factor of two "×3.2" or "÷3.2". */
+export function formatRatio(ratio: number): string {
+  if (!(ratio > 0 && Number.isFinite(ratio))) return "–";
+  const factor = Math.max(ratio, 1 / ratio);
+  if (factor >= 2) return `${ratio > 1 ? "×" : "÷"}${factor.toFixed(factor >= 99.95 ? 0 : 1)}`;
+  return `${ratio > 1 ? "+" : ratio < 1 ? "−" : ""}${formatPercent(ratio - 1)}`;
+}
+
+/** A ratio in a metric's own terms as one of costs, for which above 1 is worse; or back again. */
+export function asCost(ratio: number, better: Better | undefined): number {
+  return better === "higher" ? 1 / ratio : ratio;
+}
+
+export function formatCount(count: number): string {
+  return count.toLocaleString("en");
+}
+
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : many}`;
+}
+
+/** Puts n=64 before n=256. */
+export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+export function suiteOf(caseId: string): string {
+  return caseId.slice(0, Math.max(0, caseId.indexOf("/")));
 }

@@ -1,14 +1,14 @@
-/*! Plumbline's view. Includes uPlot, copyright Leon Sorokin. Both are under the MIT licence. */
+/*! Plumbline's view, under the MIT licence. */
 
-import "uplot/dist/uPlot.min.css";
-import "./style.css";
-import { type Index, load } from "./data";
-import { errorMessage } from "./dom";
-import { startPage } from "./page";
+import "./styles/tokens.css";
+import "./styles/base.css";
+import "./styles/shell.css";
+import "./styles/parts.css";
+import { casePage } from "./case/page";
+import { commitPage } from "./commit/page";
+import { machinesPage } from "./machines/page";
+import { overviewPage } from "./overview/page";
+import { startShell } from "./shell/shell";
+import { suitePage } from "./suite/page";
 
-const header = document.querySelector("header") as HTMLElement;
-const main = document.querySelector("main") as HTMLElement;
-
-load<Index>("data/index.js")
-  .then((index) => startPage(header, main, index))
-  .catch((error) => main.replaceChildren(errorMessage(error)));
+startShell({ overview: overviewPage, commit: commitPage, suite: suitePage, case: casePage, machines: machinesPage });

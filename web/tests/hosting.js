@@ -1,36 +1,36 @@
-// The real bench-report, a browser, and the three ways of hosting the view.
+// The real bench-report, and the three ways of hosting the view.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-import { MACHINES } from "./runs.js";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const QUICKSTART = join(ROOT, "build/quickstart");
+export const WAYS = ["collector", "file host", "disk"];
 const PROGRAM = resolve(ROOT, process.env.PLUMBLINE_BIN ?? "build/bin", "bench-report");
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
 
-export function launchBrowser() {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"];
-  return chromium.launch({ executablePath, args });
-}
-
-async function startCollector(data) {
+export async function startCollector(data) {
   const child = spawn(PROGRAM, ["serve", "--data", data, "--listen", "127.0.0.1:0"], {
     stdio: ["ignore", "pipe", "ignore"],
   });
-  for await (const line of createInterface(child.stdout)) return { child, url: `${line.match(/http\S+/)[0]}/` };
+  const exited = once(child, "exit");
+  async function close() {
+    child.kill();
+    assert.equal((await exited)[0], 0);
+  }
+  for await (const line of createInterface(child.stdout)) return { url: `${line.match(/http\S+/)[0]}/`, close };
   throw new Error("the collector did not start");
 }
 
-async function startFileHost(folder) {
+export async function startFileHost(folder) {
   const server = createServer((request, response) => {
     const path = join(folder, request.url.replace(/\/$/, "/index.html"));
     readFile(path).then(
@@ -39,43 +39,46 @@ async function startFileHost(folder) {
     );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return server;
+  function close() {
+    server.closeAllConnections();
+    server.close();
+  }
+  return { url: `http://127.0.0.1:${server.address().port}/`, close };
 }
 
-/** Uploads the runs to a new collector and writes its site. `bases` has the folder's URL for each way of hosting. */
-export async function host(runs) {
+async function fillStore(source, folder, report) {
+  if (typeof source === "string") return cp(source, join(folder, "store"), { recursive: true });
+  if (!source.length) return;
+  const lines = source.map((item) => `${JSON.stringify({ type: "run", ...item })}\n`);
+  await writeFile(join(folder, "export.jsonl"), lines.join(""));
+  report("import", join(folder, "export.jsonl"));
+}
+
+/** Makes a store of an array of runs and records, or copies one from a folder, and hosts it.
+ * `bases` has the URL for each of WAYS, and `report` runs bench-report on the store. */
+export async function host(source) {
   const folder = await mkdtemp(join(tmpdir(), "plumbline-view-"));
   const [data, site] = [join(folder, "store"), join(folder, "team", "bench")];
   const report = (...words) => execFileSync(PROGRAM, [...words, "--data", data], { encoding: "utf8" }).trim();
-  const headers = { Authorization: `Bearer ${report("token", "add", ...MACHINES)}` };
-  const collector = await startCollector(data);
-  const files = await startFileHost(folder);
+  await fillStore(source, folder, report);
+  const [collector, files] = [await startCollector(data), await startFileHost(folder)];
   async function close() {
-    files.closeAllConnections();
     files.close();
-    collector.child.kill();
-    const [status] = await once(collector.child, "exit");
+    await collector.close();
     await rm(folder, { recursive: true });
-    assert.equal(status, 0);
   }
   try {
-    for (const run of runs) {
-      const reply = await fetch(`${collector.url}api/v1/runs/${run.id}`, {
-        method: "PUT",
-        headers,
-        body: JSON.stringify(run),
-      });
-      assert.equal(reply.status, 201, await reply.text());
-    }
     report("site", site);
   } catch (error) {
     await close();
     throw error;
   }
-  const bases = {
-    collector: collector.url,
-    "file host": `http://127.0.0.1:${files.address().port}/team/bench/`,
-    disk: `${pathToFileURL(site)}/`,
-  };
-  return { bases, close };
+  const bases = { collector: collector.url, "file host": `${files.url}team/bench/`, disk: `${pathToFileURL(site)}/` };
+  return { bases, report, close };
+}
+
+export function quickstartStore() {
+  const store = join(QUICKSTART, "collector");
+  assert.ok(existsSync(store), `${store} is missing: run ./quickstart first`);
+  return store;
 }

@@ -1,0 +1,9 @@
+import "./case.css";
+import type { Page } from "../page";
+import { pageHead } from "../ui/parts";
+
+export const casePage: Page = async ({ project }) => ({
+  title: project.name,
+  head: pageHead(project.name),
+  content: [],
+});

@@ -1,0 +1,61 @@
+// Keyboard shortcuts, and the list of them.
+
+import { div, element } from "../dom";
+import type { Shortcut } from "../page";
+import { openDialog } from "../ui/dialog";
+import { toggleTheme } from "./theme";
+
+let ofPage: Shortcut[] = [];
+
+const click = (id: string) => () => document.getElementById(id)?.click();
+
+/** Rows are the links and buttons of class `row`. */
+function moveRow(step: number): void {
+  const rows = [...document.querySelectorAll<HTMLElement>("main .row")].filter((row) => row.offsetParent);
+  const at = rows.indexOf(document.activeElement as HTMLElement);
+  rows[at < 0 ? 0 : at + step]?.focus();
+}
+
+const EVERYWHERE: Shortcut[] = [
+  { key: "/", label: "Search", action: click("search") },
+  { key: "f", label: "Filter cases", action: () => document.getElementById("filter")?.focus() },
+  { key: "j", label: "Next row", action: () => moveRow(1) },
+  { key: "k", label: "Previous row", action: () => moveRow(-1) },
+  { key: "1", label: "Overview", action: click("tab-overview") },
+  { key: "2", label: "Commits", action: click("tab-commit") },
+  { key: "3", label: "Suites", action: click("tab-suite") },
+  { key: "4", label: "Machines", action: click("tab-machines") },
+  { key: "t", label: "Light or dark", action: toggleTheme },
+  { key: "?", label: "This list", action: showShortcuts },
+];
+
+function list(title: string, shortcuts: Shortcut[]): HTMLElement | false {
+  const rows = shortcuts.map(({ key, label }) => [
+    element("dt", {}, element("kbd", {}, key)),
+    element("dd", {}, label),
+  ]);
+  return shortcuts.length > 0 && div("", element("h3", {}, title), element("dl", {}, rows));
+}
+
+export function showShortcuts(): void {
+  openDialog("Keyboard", div("shortcuts", list("Everywhere", EVERYWHERE), list("On this page", ofPage)));
+}
+
+export function setPageShortcuts(shortcuts: Shortcut[]): void {
+  ofPage = shortcuts;
+}
+
+export function startKeys(): void {
+  addEventListener("keydown", (event) => {
+    const target = event.target as HTMLElement;
+    // AltGr, which many layouts need for brackets, reports Control and Alt together.
+    const modified = event.metaKey || (event.ctrlKey && !event.altKey);
+    const typing = target.closest("input:not([type=checkbox], [type=radio]), select, textarea, dialog");
+    if (event.key === "Escape" && target.id === "filter") target.blur();
+    if (modified || typing || event.defaultPrevented || (event.altKey && event.key.length > 1)) return;
+    const shortcut = [...ofPage, ...EVERYWHERE].find(({ key }) => key === event.key);
+    if (!shortcut) return;
+    event.preventDefault();
+    shortcut.action();
+  });
+}

@@ -1,0 +1,87 @@
+// Draws the page that the URL names.
+
+import type { Index } from "../data";
+import { element, errorMessage, fill } from "../dom";
+import { naturalOrder } from "../format";
+import { load } from "../load";
+import type { Context, Page, View } from "../page";
+import { currentRoute, linkTo, type PageName, type Params, type Route } from "../route";
+import { pageHead } from "../ui/parts";
+import { makeBar } from "./bar";
+import { emptyStore } from "./empty";
+import { makeHeader } from "./header";
+import { setPageShortcuts, startKeys } from "./keys";
+import { startTheme } from "./theme";
+
+/** Which of these changes makes it another place, which starts at its top. */
+const placeOf = ({ page, params }: Route) => JSON.stringify([page, params.project, page === "case" && params.case]);
+
+function contextOf(index: Index, params: Params, signal: AbortSignal, redraw: () => void): Context {
+  const byLatest = [...index.timelines].sort((a, b) => b.latest - a.latest);
+  const name = params.project ?? byLatest[0]?.project;
+  const project = index.projects.find((entry) => entry.name === name);
+  const own = byLatest.filter((entry) => entry.project === name);
+  const timeline = own.find((entry) => entry.machine === (params.machine ?? entry.machine));
+  if (!project || !own.length) throw new Error(`There is no project "${name}".`);
+  if (!timeline) throw new Error(`${name} has no machine "${params.machine}".`);
+  const timelines = own.sort((a, b) => naturalOrder(a.machine, b.machine));
+  return { index, project, timelines, timeline, params, signal, redraw };
+}
+
+function failure(error: unknown): View {
+  const home = element("a", { href: linkTo("overview", { project: undefined, machine: undefined }) }, "the overview");
+  const content = [errorMessage(error), element("p", {}, "Go to ", home, ".")];
+  return { title: "Not shown", head: pageHead("This view cannot be shown"), content };
+}
+
+export function startShell(pages: Record<PageName, Page>): void {
+  const main = document.querySelector("main") as HTMLElement;
+  const [head, content] = [element("div"), element("div", { className: "content" })];
+  const [header, bar] = [makeHeader(), makeBar(redraw)];
+  let [drawing, shown, place] = [new AbortController(), new AbortController(), ""];
+
+  async function prepare(route: Route, signal: AbortSignal): Promise<View> {
+    const index = await load<Index>("data/index.js");
+    if (!index.timelines.length) return emptyStore(index);
+    const context = contextOf(index, route.params, signal, redraw);
+    header.update(context, route.page);
+    return pages[route.page](context);
+  }
+
+  function show(view: View, route: Route): void {
+    const [focused, top] = [document.activeElement, scrollY];
+    const [moved, first] = [place !== placeOf(route), !place];
+    place = placeOf(route);
+    document.title = `${view.title} · Plumbline`;
+    main.dataset.page = route.page;
+    fill(head, view.head);
+    bar.update(view, route.params);
+    fill(content, view.content);
+    setPageShortcuts(view.shortcuts ?? []);
+    view.mounted?.();
+    scrollTo(0, moved ? (history.state?.top ?? 0) : top);
+    if (first || (focused?.isConnected && !moved)) return;
+    ((!moved && document.getElementById(focused?.id ?? "")) || main).focus({ preventScroll: true });
+  }
+
+  async function redraw(): Promise<void> {
+    if (drawing !== shown) drawing.abort();
+    const [own, route] = [new AbortController(), currentRoute()];
+    drawing = own;
+    main.ariaBusy = "true";
+    const view = await prepare(route, own.signal).catch(failure);
+    if (own.signal.aborted) return;
+    shown.abort();
+    shown = own;
+    main.ariaBusy = null;
+    show(view, route);
+  }
+
+  history.scrollRestoration = "manual";
+  addEventListener("scrollend", () => main.ariaBusy || history.replaceState({ top: scrollY }, ""));
+  addEventListener("hashchange", redraw);
+  fill(main, head, bar.root, content);
+  startTheme(redraw);
+  startKeys();
+  redraw();
+}

@@ -1,0 +1,9 @@
+import "./suite.css";
+import type { Page } from "../page";
+import { pageHead } from "../ui/parts";
+
+export const suitePage: Page = async ({ project }) => ({
+  title: project.name,
+  head: pageHead(project.name),
+  content: [],
+});
