@@ -15,6 +15,7 @@ struct bundling {
     const struct program *program;
     bundle_probe *probe;
     void *context;
+    struct contents *contents; /* of the bundle so far */
 };
 
 /* A system library is the machine's, not a commit's: both sides of a pair use today's. */
@@ -30,12 +31,23 @@ static bool is_system(const struct builder *builder, const char *path) {
     return false;
 }
 
-static bool copy_in(struct making *making, struct elf_summary *summary, const char *path, const char *name,
-                    struct error *err) {
-    const char *copy = path_join(making->arena, making->step.out, name);
+static bool copy_file_in(struct making *making, const char *path, const char *copy, struct error *err) {
     strings_push(making->arena, &making->inputs, path);
-    return folder_make(path_parent(making->arena, copy), err) && file_copy(path, copy, err) &&
-           elf_summarise(summary, copy, err);
+    return folder_make(path_parent(making->arena, copy), err) && file_copy(path, copy, err);
+}
+
+static void add_binary(const struct bundling *plan, struct making *making, const char *copy,
+                       struct elf_summary summary) {
+    *ARENA_PUSH(making->arena, plan->contents->binaries, plan->contents->binary_count) =
+        (struct kept_binary){copy, summary};
+}
+
+static bool copy_in(const struct bundling *plan, struct making *making, struct elf_summary *summary, const char *path,
+                    const char *name, struct error *err) {
+    const char *copy = path_join(making->arena, making->step.out, name);
+    if (!copy_file_in(making, path, copy, err) || !elf_summarise(summary, copy, err)) return false;
+    add_binary(plan, making, copy, *summary);
+    return true;
 }
 
 /* One outside the loader's usual folders may have been found relative to a library that is about to move. */
@@ -60,7 +72,7 @@ static bool add_libraries(const struct bundling *plan, struct making *making, js
         bool own = !is_system(plan->builder, path) || strings_contain(program->runtime, path);
         if (json_object_get(libraries, name))
             return fail(err, ERR_FAILED, "the kernel loads two libraries named %s", name);
-        if (!(own ? copy_in(making, &summary, path, path_join(making->arena, "lib", name), err)
+        if (!(own ? copy_in(plan, making, &summary, path, path_join(making->arena, "lib", name), err)
                   : link_in(making, path, err)))
             return false;
         json_set_text(libraries, name, own ? summary.digest.hex : "system");
@@ -74,26 +86,25 @@ static const char *place_of_file(struct arena *arena, const char *folder, const 
     return arena_printf(arena, "%s/files/%s", folder, digest.hex);
 }
 
-static bool summarise_program(struct elf_summary *summary, const char *path) {
-    struct error not_code;
-    return access(path, X_OK) == 0 && elf_summarise(summary, path, &not_code);
-}
-
-static bool add_files(struct making *making, json_t *files, uint64_t *code_size, const struct program *program,
+static bool add_files(const struct bundling *plan, struct making *making, json_t *files, uint64_t *code_size,
                       struct error *err) {
-    for (size_t i = 0; i < program->file_count; i++) {
-        const struct kept_file *file = &program->files[i];
+    for (size_t i = 0; i < plan->program->file_count; i++) {
+        const struct kept_file *file = &plan->program->files[i];
         const char *copy = place_of_file(making->arena, making->step.out, file->name);
         struct elf_summary summary = {0};
+        struct error not_code;
         if (json_object_get(files, file->name)) continue;
         if (!file_exists(file->path)) return fail(err, ERR_FAILED, "there is no file %s", file->path);
-        strings_push(making->arena, &making->inputs, file->path);
-        if (!folder_make(path_parent(making->arena, copy), err) || !file_copy(file->path, copy, err)) return false;
-        bool is_code = summarise_program(&summary, copy);
-        if (!is_code && !hash_file(&summary.digest, copy, err)) return false;
+        if (!copy_file_in(making, file->path, copy, err)) return false;
+        if (access(copy, X_OK) == 0 && elf_is_file(copy) && elf_summarise(&summary, copy, &not_code)) {
+            add_binary(plan, making, copy, summary);
+            *code_size += summary.code_size;
+        } else {
+            if (!hash_file(&summary.digest, copy, err)) return false;
+            strings_push(making->arena, &plan->contents->other_hashes, arena_strdup(making->arena, summary.digest.hex));
+        }
         if (json_object_set_new(files, file->name, json_string(summary.digest.hex)) != 0)
             return fail(err, ERR_FAILED, "the name of %s is not UTF-8", file->path);
-        *code_size += is_code ? summary.code_size : 0;
     }
     return true;
 }
@@ -116,25 +127,6 @@ static bool find_parts(const struct bundling *plan, struct making *making, struc
     return plan->probe(plan->context, program, loaded, err);
 }
 
-static bool keep_evidence(struct making *making, const struct program *program, json_t *libraries, json_t *files,
-                          struct error *err) {
-    struct arena *arena = making->arena;
-    struct strings code = {0}, other = {0};
-    const char *name = NULL, *out = making->step.out;
-    json_t *hash = NULL;
-    if (program->library) strings_push(arena, &code, path_join(arena, out, KERNEL_NAME));
-    json_object_foreach(libraries, name, hash) {
-        if (!text_equal(json_string_value(hash), "system"))
-            strings_push(arena, &code, arena_printf(arena, "%s/lib/%s", out, name));
-    }
-    json_object_foreach(files, name, hash) {
-        const char *path = place_of_file(arena, out, name);
-        bool listed = summarise_program(&(struct elf_summary){0}, path);
-        strings_push(arena, listed ? &code : &other, listed ? path : json_string_value(hash));
-    }
-    return evidence_keep(making, program, code, other, err);
-}
-
 static bool make(const void *context, struct making *making, struct error *err) {
     struct bundling plan = *(const struct bundling *)context;
     struct program program = *plan.program;
@@ -144,10 +136,12 @@ static bool make(const void *context, struct making *making, struct error *err) 
     json_t *facts = making->step.facts, *libraries = json_own(arena, json_object());
     json_t *files = json_own(arena, json_object());
     plan.program = &program;
-    if (!find_parts(&plan, making, &program, &loaded, err) || !add_libraries(&plan, making, libraries, loaded, err))
+    plan.contents = &(struct contents){0};
+    if (!find_parts(&plan, making, &program, &loaded, err) ||
+        (program.library && !copy_in(&plan, making, &summary, program.library, KERNEL_NAME, err)) ||
+        !add_libraries(&plan, making, libraries, loaded, err) ||
+        !add_files(&plan, making, files, &summary.code_size, err))
         return false;
-    if (program.library && !copy_in(making, &summary, program.library, KERNEL_NAME, err)) return false;
-    if (!add_files(making, files, &summary.code_size, &program, err)) return false;
     for (size_t i = 0; i < program.runtime.count; i++)
         strings_push(arena, &runtime, path_name(program.runtime.items[i]));
     struct strings parts =
@@ -161,7 +155,8 @@ static bool make(const void *context, struct making *making, struct error *err) 
     json_object_set_new(facts, "runtime", json_strings(runtime));
     json_object_set(facts, "libraries", libraries);
     json_object_set(facts, "files", files);
-    return record_settings(facts, program.settings, err) && keep_evidence(making, &program, libraries, files, err);
+    return record_settings(facts, program.settings, err) &&
+           (plan.builder->function->only_checks || evidence_keep(making, &program, plan.contents, err));
 }
 
 struct bundle bundle_open(struct arena *arena, const char *folder, json_t *facts, struct program program) {
@@ -197,12 +192,12 @@ static void key_gathering(const struct builder *builder, struct recipe *recipe) 
 bool bundle_make(const struct builder *builder, struct bundle *bundle, const struct program *program,
                  bundle_probe *probe, void *context, struct error *err) {
     struct arena *arena = builder->arena;
-    struct bundling plan = {builder, program, probe, context};
+    struct bundling plan = {builder, program, probe, .context = context};
     const char *search = command_getenv(&(struct command){.env = program->env}, "LD_LIBRARY_PATH");
     struct recipe recipe = {
         .origin = builder->origin,
-        .key = STRINGS(arena, "bundle", program->kind->name, program->symbol, program->library ? program->library : "",
-                       search ? search : ""),
+        .key = STRINGS(arena, builder->function->only_checks ? "reference" : "bundle", program->kind->name,
+                       program->symbol, program->library ? program->library : "", search ? search : ""),
         .make = make,
         .context = &plan,
         .retry = true,

@@ -1,26 +1,26 @@
 #include "harness/build/evidence.h"
 
-#include "harness/build/elf.h"
 #include "harness/build/listing.h"
 
 /* More code than this is a runtime or a whole application: slow to list, and no diff of it would be read. */
 enum { MOST_LISTED_CODE = 1 << 20, LARGEST_TEXT = 4 << 20, MOST_TEXTS = 16, LONGEST_DIFF = 24 << 10 };
 
-static bool keep_listing(struct making *making, const struct program *program, struct strings code,
-                         struct strings other, struct error *err) {
+static bool keep_listing(struct making *making, const struct program *program, const struct contents *contents,
+                         struct error *err) {
     struct arena *arena = making->arena;
     struct command command = {STRINGS(arena, "objdump", "-d", "--no-show-raw-insn", "--"),
                               .env = STRINGS(arena, "LC_ALL=C"), .keep_stdout = true};
     struct command_result result;
     size_t options = command.argv.count;
     bool by_name = program->library != NULL;
-    for (size_t i = 0; i < code.count; i++) {
-        struct elf_summary summary;
-        if (!elf_summarise(&summary, code.items[i], err)) return false;
-        bool listed = summary.code_size <= MOST_LISTED_CODE;
-        if (listed) strings_push(arena, &command.argv, code.items[i]);
-        strings_push(arena, &other, arena_strdup(arena, listed ? summary.constants.hex : summary.digest.hex));
-        by_name &= !listed || !summary.has_tables;
+    struct strings other = {0};
+    strings_extend(arena, &other, contents->other_hashes);
+    for (size_t i = 0; i < contents->binary_count; i++) {
+        const struct elf_summary *summary = &contents->binaries[i].summary;
+        bool listed = summary->code_size <= MOST_LISTED_CODE;
+        if (listed) strings_push(arena, &command.argv, contents->binaries[i].path);
+        strings_push(arena, &other, listed ? summary->constants.hex : summary->digest.hex);
+        by_name &= !listed || !summary->has_tables;
     }
     if (command.argv.count == options) return true;
     if (!command_run(arena, &result, &command, err)) return err->kind == ERR_FAILED;
@@ -53,9 +53,9 @@ static bool keep_texts(struct making *making, const char *folder, struct error *
     return true;
 }
 
-bool evidence_keep(struct making *making, const struct program *program, struct strings code, struct strings other,
+bool evidence_keep(struct making *making, const struct program *program, const struct contents *contents,
                    struct error *err) {
-    return keep_listing(making, program, code, other, err) &&
+    return keep_listing(making, program, contents, err) &&
            (!program->generated || keep_texts(making, program->generated, err));
 }
 

@@ -2,11 +2,22 @@
 #pragma once
 
 #include "harness/build/build.h"
+#include "harness/build/elf.h"
 
-/* Writes that into the bundle that is being made. `code` lists its binaries, and `other` the hashes of its other files.
- * Where objdump can tell, the facts get "instructions", a hash that addresses do not change, "instruction_count" and
- * "vector_instructions". */
-bool evidence_keep(struct making *making, const struct program *program, struct strings code, struct strings other,
+struct kept_binary {
+    const char *path;
+    struct elf_summary summary;
+};
+
+struct contents {
+    struct kept_binary *binaries; /* the kernel's library first */
+    size_t binary_count;
+    struct strings other_hashes; /* of the files that are no code */
+};
+
+/* Writes that into the bundle that is being made. Where objdump can tell, the facts get "instructions", a hash that
+ * addresses do not change, "instruction_count" and "vector_instructions". */
+bool evidence_keep(struct making *making, const struct program *program, const struct contents *contents,
                    struct error *err);
 /* {"disassembly", "files"}: the unified diffs between two bundles. Members are absent where nothing differs. */
 json_t *evidence_compare(struct arena *arena, const char *base_folder, const char *head_folder);

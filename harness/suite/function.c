@@ -132,6 +132,7 @@ bool read_reference(const struct scope *scope, struct function *function, const 
             function->generate = (struct strings){0};
     }
     function->symbol_is_default = false;
+    function->only_checks = true;
     return read_compile_keys(scope, function, table, err) &&
            read_text(scope, &function->symbol, toml_get(table, "symbol"), err);
 }

@@ -60,6 +60,7 @@ struct function {
     struct strings settings; /* for the program; they are part of the workload */
     struct strings words; /* for the job, after those; part of the workload too, but cases share a build without them */
     bool undiscovered;    /* it stands for cases that only its build can name */
+    bool only_checks;     /* a reference that is no kernel of the suite, so no change of it needs explaining */
 };
 
 /* One of those cases. */

@@ -36,3 +36,12 @@ def test_moved_code_has_the_same_instructions_and_other_code_does_not(bench):
     assert plain["hash"] != moved["hash"] and plain["instructions"] == moved["instructions"]
     assert len({plain["instructions"], constant["instructions"], scalar["instructions"]}) == 3
     assert plain["vector_instructions"] > 0 == scalar["vector_instructions"]
+
+
+def test_a_reference_gets_no_listing(bench):
+    files = dict.fromkeys(("f.c", "reference.c"), "int f(void) { return 7; }")
+    kernel = {"name": "f", "source": "f.c", "returns": "int32", "check": {"source": "reference.c"}}
+    case = bench.measure(bench.suite(files, kernel))["f"]
+    assert case["checked"] and case["artifact"]["instruction_count"] >= 2
+    assert len(list(bench.data.glob("cache/*/*/out/plumbline-kernel.so"))) == 2
+    assert len(list(bench.data.glob("cache/*/*/out/listing"))) == 1
