@@ -5,6 +5,9 @@
 
 #include <sys/types.h>
 
+/* The status with which a program asks for its case to be skipped, as in Automake. */
+enum { EXIT_SKIP = 77 };
+
 struct command {
     struct strings argv;
     const char *folder; /* NULL: ours */

@@ -6,7 +6,7 @@
 #include <glob.h>
 #include <unistd.h>
 
-enum { EXIT_SKIP = 77, LARGEST_SCRIPT = 1 << 18 };
+enum { LARGEST_SCRIPT = 1 << 18 };
 
 struct generation {
     const struct builder *builder;

@@ -1,8 +1,8 @@
 #include "harness/measure/subject.h"
 
 #include "harness/kinds/kind.h"
+#include "harness/measure/reproduce.h"
 #include "harness/measure/verify.h"
-#include "harness/suite/examples.h"
 #include "harness/tensor/problem.h"
 
 #include <math.h>
@@ -158,47 +158,10 @@ static bool build_case(struct arena *arena, struct subject *subject, struct lab 
     return bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err);
 }
 
-static bool reproduce(const struct subject *subject, struct lab *lab, const struct bench_case *example,
-                      struct error *err) {
-    struct arena scratch = {0};
-    struct subject moved;
-    struct dataset data;
-    struct pages pages = {0};
-    bool ok = build_case(&scratch, &moved, lab, subject->builder.origin, example, err) &&
-              subject_load_data(&scratch, &data, &moved, lab, err);
-    struct side *side = subject_side(&scratch, &moved, lab, &data);
-    ok = ok && call_once(side, &pages, err);
-    side_stop(side);
-    pages_close(&pages);
-    arena_free(&scratch);
-    return ok;
-}
-
-/* A case that is at the very sizes of an example is timed on that example. */
-static bool check_examples(struct arena *arena, struct subject *subject, struct lab *lab, struct error *err) {
-    const struct bench_case *bench = subject->bench;
-    const struct subject built = *subject;
-    const char *path = bench->examples.file;
-    struct bench_case *examples = NULL, *alike = NULL;
-    size_t *numbers = NULL, count = 0;
-    if (!bundle_keep_file(&subject->builder, &path, err) ||
-        !examples_load(arena, &examples, &numbers, &count, bench, path, err))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        if (!reproduce(subject, lab, &examples[i], err))
-            return fail_context(err, "%s, sample %zu", path_name(path), numbers[i]);
-        if (!alike && text_equal(examples[i].id, bench->id)) alike = &examples[i];
-    }
-    if (alike && !build_case(arena, subject, lab, built.builder.origin, alike, err)) return false;
-    subject->build_seconds = built.build_seconds;
-    subject->examples = count;
-    return true;
-}
-
 bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
                    const struct bench_case *bench, struct error *err) {
     return build_case(arena, subject, lab, origin, bench, err) &&
-           (!bench->examples.file || check_examples(arena, subject, lab, err));
+           (!bench->examples.file || reproduce_examples(arena, subject, lab, err));
 }
 
 static bool run_reference(struct arena *arena, struct dataset *data, const struct subject *subject,
@@ -221,4 +184,14 @@ bool subject_load_data(struct arena *arena, struct dataset *data, const struct s
     data->atol = check->atol;
     if (check->kind == CHECK_FUNCTION) return run_reference(arena, data, subject, lab, err);
     return dataset_read_expected(data, err);
+}
+
+bool subject_check(struct arena *arena, const struct subject *subject, const struct lab *lab, struct dataset *data,
+                   struct error *err) {
+    struct pages pages = {0};
+    struct side *side = subject_side(arena, subject, lab, data);
+    bool ok = call_once(side, &pages, err);
+    side_stop(side);
+    pages_close(&pages);
+    return ok;
 }

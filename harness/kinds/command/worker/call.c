@@ -11,8 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_SKIP = 77 };
-
 struct kernel {
     struct arena *arena;
     struct strings argv;
