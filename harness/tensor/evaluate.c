@@ -77,7 +77,12 @@ static size_t seek(const struct cursor *cursor, size_t loop, int64_t least) {
     return low;
 }
 
-/* The first coordinate of the loop, from `least` on, at which the node may be other than zero. */
+/* As in TACO, a quotient is like a product: it has an entry only where both of its sides have one. */
+static bool needs_both(const struct node *node) {
+    return node->kind == NODE_MULTIPLY || node->kind == NODE_DIVIDE;
+}
+
+/* The first coordinate of the loop, from `least` on, at which the node may have an entry. */
 static int64_t next_in(const struct term *term, const struct node *node, size_t loop, int64_t least) {
     const struct cursor *cursor = cursor_of(term, node);
     if (least == NOWHERE || (cursor && cursor->begin[loop] == cursor->end[loop])) return NOWHERE;
@@ -87,9 +92,9 @@ static int64_t next_in(const struct term *term, const struct node *node, size_t 
     }
     if (!node->left) return least;
     int64_t left = next_in(term, node->left, loop, least);
-    if (node->kind == NODE_NEGATE || node->kind == NODE_DIVIDE) return left;
-    int64_t right = next_in(term, node->right, loop, node->kind == NODE_MULTIPLY ? left : least);
-    while (node->kind == NODE_MULTIPLY && left != right) {
+    if (node->kind == NODE_NEGATE) return left;
+    int64_t right = next_in(term, node->right, loop, needs_both(node) ? left : least);
+    while (needs_both(node) && left != right) {
         left = next_in(term, node->left, loop, right);
         right = next_in(term, node->right, loop, left);
     }
@@ -109,11 +114,19 @@ static bool is_integer(const struct term *term, const struct node *node) {
     return is_integer(term, node->left) && (!node->right || is_integer(term, node->right));
 }
 
+static bool has_entry(const struct term *term, const struct node *node) {
+    const struct cursor *cursor = cursor_of(term, node);
+    if (cursor) return cursor->begin[term->loop_count] < cursor->end[term->loop_count];
+    if (!node->right) return !node->left || has_entry(term, node->left);
+    return needs_both(node) ? has_entry(term, node->left) && has_entry(term, node->right)
+                            : has_entry(term, node->left) || has_entry(term, node->right);
+}
+
 static long double value_of(const struct term *term, const struct node *node) {
     const struct cursor *cursor = cursor_of(term, node);
     const struct tensor_value *tensor = &term->evaluation->values[node->access.tensor];
-    size_t last = term->loop_count;
-    if (cursor) return cursor->begin[last] < cursor->end[last] ? cursor->sorted.values[cursor->begin[last]] : 0;
+    if (term->sparse_count && !has_entry(term, node)) return 0;
+    if (cursor) return cursor->sorted.values[cursor->begin[term->loop_count]];
     if (node->kind == NODE_ACCESS) return dtype_load(tensor->type, tensor->elements, offset_of(term, &node->access));
     if (!node->left) return node->constant;
     long double left = value_of(term, node->left);

@@ -122,7 +122,7 @@ static bool load_operand(struct solving *solving, size_t tensor, struct error *e
     if (!has_own_source(operand, arg)) {
         if (!arg->count) return fail_too_large(arg, err);
         if (!dataset_fill_arg(solving->making->arena, &elements, arg, err)) return false;
-        value->elements = elements;
+        if (format_is_dense(&operand->format)) value->elements = elements;
         if (format_is_plain(&operand->format)) return true;
         *entries = entries_of_buffer(arg, elements);
     } else if (!operand->file && !entries_generate(entries, operand->pattern, operand->nonzeros, arg, err)) {

@@ -192,7 +192,7 @@ static bool read_market(struct reader *reader, struct entries *entries) {
 static bool read_any(struct reader *reader, struct entries *entries) {
     const char *ending = strrchr(reader->origin, '.');
     bool needs_banner = ending && is_one_of(ending, ".mtx", ".ttx");
-    struct error *err = reader->err, first_problem = {ERR_NONE};
+    struct error *err = reader->err, first_problem = {0};
     while (next_line(reader)) {
         if (reader->text && *reader->text == '%' &&
             !strncasecmp(reader->text + strspn(reader->text, "% "), "MatrixMarket", 12))

@@ -41,6 +41,8 @@ def test_formats_types_and_expressions_agree_with_taco(bench):
         kernel("intersection", "A(i,j) = B(i,j) * C(i,j)", A={"format": "dcsr"}, B=sparse("csr"), C=sparse("dcsr")),
         kernel("column_major", "A(i,j) = B(i,j) - 2 * C(i,j)", **{name: {"format": "dd:1,0"} for name in "ABC"}),
         kernel("quotient", "a(i) = (b(i) - c) / d(i)", d={"range": [1, 9]}) | {"type": "int32"},
+        kernel("both_sparse", "A(i,j) = B(i,j) / C(i,j)", A={"format": "csr"}, B=sparse("csr"), C=sparse("csr")),
+        kernel("inner_quotient", "a(i) = (b(i) / c(i) + d(i)) * d(i)", c=sparse("s", nonzeros=5)),
         kernel("seven", "a(i) = b(i) * c(i) + d(i) * e(i) - f(i) * g"),
         **QUICK,
     )
