@@ -170,7 +170,7 @@ static bool list_findings(const struct listing *listing, const struct line *line
     attach_triage(line, arena, changes, findings.items, findings.count);
     if (!listing->case_id && !add_common(listing, line, changes, findings)) return false;
     for (size_t i = 0; i < findings.count; i++) {
-        if (!is_listed(listing, &findings.items[i])) continue;
+        if (!is_listed(listing, &findings.items[i]) || (!changes[i].triage && is_echo(line, findings, i))) continue;
         if (!add_details(listing, line->project, &changes[i], &findings.items[i])) return false;
         *ARENA_PUSH(arena, listing->changes->items, listing->changes->count) = changes[i];
     }

@@ -25,5 +25,7 @@ void find_recoveries(struct change *changes, size_t count);
 /* Sets `triage`, and the `id` by which it knew the change. */
 void attach_triage(const struct line *line, struct arena *arena, struct change *changes, const struct finding *findings,
                    size_t count);
+/* Whether another metric of the case tells of the same change in its speed, and better. */
+bool is_echo(const struct line *line, struct findings findings, size_t at);
 /* Sets `common` in the changes of one group. */
 bool find_common(const struct line *line, struct arena *arena, struct change *const *group, size_t count, size_t place);

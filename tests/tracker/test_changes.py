@@ -260,3 +260,19 @@ def test_the_listing_names_the_commit_and_keeps_text_harmless(store):
     assert title == "Open regressions in default: 1"
     assert commit.startswith("  c1 Unroll") and commit.endswith("less (Ada)") and "\x1b" not in commit
     assert row.split() == [store.changes()[0]["id"], "3.1%", "slower", "s/k", "on", "lab-1"]
+
+
+@pytest.mark.parametrize(
+    ("wall", "cpu", "listed"),
+    [(1.1, 1.1, ["time"]), (1, 1.1, ["cpu_time"]), (1.1, 2, ["cpu_time", "time"]), (1.1, 0.9, ["time", "cpu_time"])],
+)
+def test_one_slowdown_is_one_change_however_many_metrics_tell_of_it(store, wall, cpu, listed):
+    def benchmark(i):
+        time, cpu_time = (noisy(level if i >= 12 else 1, i) for level in (wall, cpu))
+        rates = dict.fromkeys(("bytes_per_second", "items_per_second"), (9 / cpu_time, "1/s", "higher"))
+        metrics = {"time": (time, "s", "lower"), "cpu_time": (cpu_time, "s", "lower"), **rates}
+        keys = ("value", "unit", "better")
+        return case(metrics={name: dict(zip(keys, row, strict=True)) for name, row in metrics.items()})
+
+    changes = store.add([run(i, benchmark(i)) for i in range(30)]).changes()
+    assert pick(changes, "metric", "commit") == [(metric, "c12") for metric in listed]
