@@ -89,9 +89,9 @@ static bool add_core(const struct reading *reading, struct run *run, const struc
     struct case_result *result = ARENA_PUSH(arena, run->cases, run->case_count);
     bool placed = core->row >= 0;
     result->id = placed ? arena_printf(arena, "%s/column=%d/row=%d", reading->id, core->column, core->row)
-                        : arena_printf(arena, "%s/pid=%d", reading->id, core->column);
+                        : arena_printf(arena, "%s/pid=%d", reading->id, core->pid);
     result->params = json_own(arena, placed ? json_pack("{sisi}", "column", core->column, "row", core->row)
-                                            : json_pack("{si}", "pid", core->column));
+                                            : json_pack("{si}", "pid", core->pid));
     for (const struct case_result *other = run->cases; other < result; other++)
         if (text_equal(other->id, result->id))
             return fail(err, ERR_INPUT, "%s has two processes for %s", reading->file, aie_stream_name(arena, core));

@@ -70,6 +70,7 @@ static void apply(struct frame_decoder *decoder, const struct frame_form *form) 
     case ONE_EVENT:
     case SEVERAL_EVENTS:
         advance(decoder, form->type == ONE_EVENT ? 1U << (above & 7) : above & 0xff, number);
+        decoder->stopped = false;
         decoder->last = LAST_EVENTS;
         decoder->last_delta = number;
         break;

@@ -14,7 +14,8 @@ struct frame_decoder {
     unsigned active; /* a bit for each slot */
     enum { LAST_NOTHING, LAST_EVENTS, LAST_SYNC } last;
     uint32_t last_delta;
-    bool stopped;
+    bool stopped;   /* and has told of no event since */
+    size_t segment; /* of the buffer, that its last packet lay in */
 };
 
 struct frame_decoder frames_open(struct arena *arena, enum aie_unit unit, int row, int column, size_t *span_count);

@@ -102,7 +102,7 @@ static void read_line(struct listing *listing, char *line) {
         end_loop(listing);
     } else if (text_equal(line, "...")) {
         listing->elided = true;
-    } else if (rest != line && *rest == ':' && !strstr(rest, "R_AIE_")) {
+    } else if (rest != line && *rest == ':' && !strstr(rest, "R_AIE_") && !strstr(rest, "file format ")) {
         read_bundle(listing, address, rest + 1);
     } else if (rest != line && rest[strspn(rest, BLANK)] == '<' && text_ends(rest, ">:")) {
         rest[strlen(rest) - 2] = 0;

@@ -9,12 +9,15 @@
 
 enum { TRACK_LIMIT = 64 };
 
+static const double LAST_CYCLE = 0x1p53;
+
 struct reader {
     struct arena *arena;
     struct map by_pid;
     struct aie_stream *streams[AIE_STREAM_LIMIT];
     size_t count;
     size_t events;
+    bool full;
     const char *origin;
     struct map names; /* as written -> as we spell it */
 };
@@ -40,7 +43,7 @@ static bool find_stream(struct reader *reader, struct aie_stream **stream, const
     if (*stream) return true;
     if (reader->count == AIE_STREAM_LIMIT) return fail(err, ERR_INPUT, "more than %d processes", AIE_STREAM_LIMIT);
     *stream = reader->streams[reader->count++] = arena_alloc(reader->arena, 1, sizeof **stream);
-    **stream = (struct aie_stream){.unit = AIE_CORE, .row = -1, .column = (int)pid};
+    **stream = (struct aie_stream){.unit = AIE_CORE, .row = -1, .column = -1, .pid = (int)pid};
     map_put(reader->arena, &reader->by_pid, key, *stream);
     return true;
 }
@@ -48,10 +51,11 @@ static bool find_stream(struct reader *reader, struct aie_stream **stream, const
 static bool find_track(struct reader *reader, struct aie_track **track, struct aie_stream *stream, const json_t *event,
                        const char *written, struct error *err) {
     uint64_t slot = 0;
-    if (!written || !*written) return fail(err, ERR_INPUT, "it has no name");
+    if (!written) written = "";
     if (!read_whole(&slot, event, "tid", false, INT_MAX, err)) return false;
     char *name = map_get(&reader->names, written);
     if (!name) map_put(reader->arena, &reader->names, written, name = aie_event_spelling(reader->arena, written));
+    if (!*name) return fail(err, ERR_INPUT, "it has no name");
     for (size_t i = 0; i < stream->track_count; i++) {
         *track = &stream->tracks[i];
         if ((*track)->slot == slot && text_equal((*track)->name, name)) return true;
@@ -78,7 +82,8 @@ static void name_stream(struct aie_stream *stream, const char *name) {
 static bool read_edge(struct reader *reader, struct aie_track *track, const json_t *event, char phase,
                       struct error *err) {
     uint64_t time = 0, duration = 0;
-    if (!read_whole(&time, event, "ts", true, 0x1p53, err) || !read_whole(&duration, event, "dur", false, 0x1p53, err))
+    if (!read_whole(&time, event, "ts", true, LAST_CYCLE, err) ||
+        !read_whole(&duration, event, "dur", false, LAST_CYCLE - (double)time, err))
         return false;
     struct aie_span *last = track->count ? &track->spans[track->count - 1] : NULL;
     if (last && time < (last->end == AIE_STILL_ACTIVE ? last->begin : last->end))
@@ -91,12 +96,28 @@ static bool read_edge(struct reader *reader, struct aie_track *track, const json
     return true;
 }
 
+static bool read_instant(struct reader *reader, const json_t *event, const char *name, struct error *err) {
+    struct aie_stream *stream = NULL;
+    uint64_t time = 0;
+    reader->full |= text_equal(name, AIE_OVERFLOW_MARK);
+    if (!text_equal(name, AIE_RESTART_MARK) && !text_equal(name, AIE_INFERRED_MARK)) return true;
+    if (!find_stream(reader, &stream, event, err) || !read_whole(&time, event, "ts", true, LAST_CYCLE, err))
+        return false;
+    stream->inferred |= text_equal(name, AIE_INFERRED_MARK);
+    if (!text_equal(name, AIE_RESTART_MARK)) return true;
+    if (stream->restart_count && time < stream->restarts[stream->restart_count - 1])
+        return fail(err, ERR_INPUT, "%s goes back in time, to cycle %" PRIu64, name, time);
+    *ARENA_PUSH(reader->arena, stream->restarts, stream->restart_count) = time;
+    return true;
+}
+
 static bool read_event(struct reader *reader, const json_t *event, struct error *err) {
     const char *phase = json_get_text(event, "ph"), *name = json_get_text(event, "name");
     const char *label = json_get_text(json_object_get(event, "args"), "name");
     struct aie_stream *stream = NULL;
     struct aie_track *track = NULL;
     if (!phase) return fail(err, ERR_INPUT, "it has no \"ph\", so this is no Perfetto trace");
+    if (name && text_equal(phase, "i")) return read_instant(reader, event, name, err);
     if (strlen(phase) != 1 || !strchr("MBEX", *phase)) return true;
     if (!find_stream(reader, &stream, event, err)) return false;
     if (*phase != 'M')
@@ -128,7 +149,8 @@ static bool read_list(struct reader *reader, const char *data, const char *end, 
         at++;
         json_t *event = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
         at += problem.position;
-        bool ok = event ? take_event(reader, event, err) : fail_at(reader, data, at, problem.text, err);
+        bool ok = event ? take_event(reader, event, err)
+                        : fail_at(reader, data, at, text_clean(reader->arena, problem.text), err);
         json_decref(event);
         if (!ok) return false;
         at = aie_text_start(at);
@@ -157,56 +179,6 @@ bool aie_perfetto_parse(struct arena *arena, struct aie_trace *trace, const char
                                      : !read_object(reader, data, length, err))
         return false;
     for (size_t i = 0; i < reader->count; i++) *ARENA_PUSH(arena, trace->streams, trace->count) = *reader->streams[i];
+    trace->full = reader->full;
     return reader->events || fail(err, ERR_INPUT, "%s holds no list of trace events", origin);
-}
-
-static const char *quoted(struct arena *arena, const char *text) {
-    return arena_own(arena, json_dumps(json_own(arena, json_text(text)), JSON_ENCODE_ANY), free);
-}
-
-/* Edge 2n of a track is the beginning of its span n, and 2n + 1 the end. */
-static uint64_t edge_time(const struct aie_track *track, size_t edge) {
-    if (edge >= 2 * track->count) return AIE_STILL_ACTIVE;
-    return edge % 2 ? track->spans[edge / 2].end : track->spans[edge / 2].begin;
-}
-
-/* In order of time, and ends before beginnings: mlir-aie's own tools go by the order in the file. */
-static void format_edges(struct arena *arena, struct text *text, const struct aie_stream *stream, size_t pid) {
-    size_t *edges = arena_alloc(arena, stream->track_count, sizeof *edges);
-    const char **names = arena_alloc(arena, stream->track_count, sizeof *names);
-    for (size_t i = 0; i < stream->track_count; i++) names[i] = quoted(arena, stream->tracks[i].name);
-    for (;;) {
-        size_t next = 0;
-        uint64_t time = AIE_STILL_ACTIVE;
-        for (size_t i = 0; i < stream->track_count; i++) {
-            if (edges[i] % 2 && edge_time(&stream->tracks[i], edges[i]) == AIE_STILL_ACTIVE) edges[i]++;
-            uint64_t own = edge_time(&stream->tracks[i], edges[i]);
-            if (own > time || (own == time && edges[i] % 2 <= edges[next] % 2)) continue;
-            next = i;
-            time = own;
-        }
-        if (time == AIE_STILL_ACTIVE) return;
-        text_printf(text,
-                    ",\n{\"name\": %s, \"ts\": %" PRIu64 ", \"ph\": \"%c\", \"pid\": %zu, \"tid\": %u, \"args\": {}}",
-                    names[next], time, edges[next] % 2 ? 'E' : 'B', pid, stream->tracks[next].slot);
-        edges[next]++;
-    }
-}
-
-char *aie_perfetto_format(struct arena *arena, const struct aie_trace *trace) {
-    struct text text = {0};
-    text_printf(&text, "[");
-    for (size_t pid = 0; pid < trace->count; pid++) {
-        const struct aie_stream *stream = &trace->streams[pid];
-        text_printf(&text, "%s{\"name\": \"process_name\", \"ph\": \"M\", \"pid\": %zu, \"args\": {\"name\": \"%s\"}}",
-                    pid ? ",\n" : "", pid, aie_stream_name(arena, stream));
-        for (size_t i = 0; i < stream->track_count; i++)
-            text_printf(
-                &text,
-                ",\n{\"name\": \"thread_name\", \"ph\": \"M\", \"pid\": %zu, \"tid\": %u, \"args\": {\"name\": %s}}",
-                pid, stream->tracks[i].slot, quoted(arena, stream->tracks[i].name));
-    }
-    for (size_t pid = 0; pid < trace->count; pid++) format_edges(arena, &text, &trace->streams[pid], pid);
-    text_printf(&text, "]\n");
-    return text_finish(&text, arena);
 }

@@ -1,4 +1,5 @@
-/* A trace buffer: packets of a header and seven words, from all units in turn, then zeros. */
+/* A trace buffer: packets of a header and seven words, from all units in turn, then zeros. A packet's length of
+ * zeros ends a segment, and another may follow. */
 #include "base/map.h"
 #include "harness/aie/frames.h"
 
@@ -50,10 +51,15 @@ bool aie_trace_decode(struct arena *arena, struct aie_trace *trace, const struct
     struct demultiplexer *all = arena_alloc(arena, 1, sizeof *all);
     *trace = (struct aie_trace){0};
     all->arena = arena;
-    for (size_t at = 0; at < words->count; at++) {
+    for (size_t at = 0, zeros = 0, segment = 0; at < words->count; at++) {
         struct frame_decoder *decoder = NULL;
+        zeros = words->items[at] ? 0 : zeros + 1;
+        segment += zeros == PACKET_WORDS;
         if (!words->items[at] || words->items[at] == PADDING) continue;
         if (!find_decoder(all, &decoder, words->items[at], err)) return words_fail_at(err, words, at);
+        /* A frame that its segment cut short does not go on in the next. */
+        if (decoder->segment != segment) decoder->frame_length = 0;
+        decoder->segment = segment;
         size_t end = packet_end(words, at);
         if (!take_packet(decoder, words, at, end, err)) return false;
         /* A unit that is stopped in time says so, and fills up its last packet. */
@@ -64,6 +70,9 @@ bool aie_trace_decode(struct arena *arena, struct aie_trace *trace, const struct
         error_set(err, ERR_INPUT, "%s holds no trace packet", words->origin);
         return fail_hint(err, "see that the design enables tracing, and into which of its buffers it writes");
     }
-    for (size_t i = 0; i < all->count; i++) *ARENA_PUSH(arena, trace->streams, trace->count) = all->decoders[i]->stream;
+    for (size_t i = 0; i < all->count; i++) {
+        all->decoders[i]->stream.pid = (int)i;
+        *ARENA_PUSH(arena, trace->streams, trace->count) = all->decoders[i]->stream;
+    }
     return true;
 }

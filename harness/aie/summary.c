@@ -67,7 +67,7 @@ static void describe_other_units(struct arena *arena, json_t *description, const
                                  const struct aie_stream *core) {
     json_t *units = json_own(arena, json_object());
     for (const struct aie_stream *other = trace->streams; other < trace->streams + trace->count; other++)
-        if (other->unit != AIE_CORE && other->column == core->column &&
+        if (other->unit != AIE_CORE && core->row >= 0 && other->column == core->column &&
             (other->unit != AIE_MEMORY || other->row == core->row))
             json_object_set_new(units, aie_stream_name(arena, other), describe_events(other, (struct invocations){0}));
     if (json_object_size(units)) json_object_set(description, "other_units", units);
@@ -87,7 +87,7 @@ static json_t *describe_cycles(const struct aie_summary *summary) {
 static struct strings warn(struct arena *arena, const struct aie_trace *trace, const struct aie_stream *core,
                            struct invocations invocations, size_t expected) {
     struct strings warnings = {0};
-    if (core->inferred)
+    if (core->inferred && aie_find_track(core, AIE_BEGIN_EVENT) && aie_find_track(core, AIE_END_EVENT))
         strings_push(arena, &warnings,
                      arena_printf(arena,
                                   "the trace has no event names; inferred that slots %u and %u are event0 and event1, "

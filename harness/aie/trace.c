@@ -6,7 +6,7 @@ const char *aie_unit_name(enum aie_unit unit) {
 }
 
 const char *aie_stream_name(struct arena *arena, const struct aie_stream *stream) {
-    if (stream->row < 0) return arena_printf(arena, "pid %d", stream->column);
+    if (stream->row < 0) return arena_printf(arena, "%s_trace of pid %d", aie_unit_name(stream->unit), stream->pid);
     return arena_printf(arena, "%s_trace for tile%d,%d", aie_unit_name(stream->unit), stream->row, stream->column);
 }
 

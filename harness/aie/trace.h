@@ -11,6 +11,11 @@ enum { AIE_SLOTS = 8, AIE_SPAN_LIMIT = 1 << 23, AIE_STREAM_LIMIT = 4096 };
 #define AIE_END_EVENT "INSTR_EVENT_1"
 #define AIE_STILL_ACTIVE UINT64_MAX
 
+/* Instant events of our own, which keep in an export what only the raw trace showed. */
+#define AIE_RESTART_MARK "trace_restart"
+#define AIE_OVERFLOW_MARK "trace_overflow"
+#define AIE_INFERRED_MARK "trace_names_inferred"
+
 struct aie_span {
     uint64_t begin, end;
 };
@@ -25,7 +30,8 @@ struct aie_track {
 /* Each has a clock of its own. */
 struct aie_stream {
     enum aie_unit unit;
-    int row, column; /* the row is -1 if the file names no tile; the column is then its pid */
+    int row, column; /* -1 if the file names no tile */
+    int pid;
     struct aie_track *tracks;
     size_t track_count;
     uint64_t *restarts; /* where the unit began anew, so that an unknown time is missing */
@@ -52,4 +58,5 @@ bool aie_trace_decode(struct arena *arena, struct aie_trace *trace, const struct
 /* perfetto.c */
 bool aie_perfetto_parse(struct arena *arena, struct aie_trace *trace, const char *data, size_t length,
                         const char *origin, struct error *err);
+/* export.c */
 char *aie_perfetto_format(struct arena *arena, const struct aie_trace *trace);

@@ -51,7 +51,7 @@ def test_real_traces_agree_with_mlir_aie_edge_for_edge(bench, name, length):
     assert "notes" not in from_json and "overflow" not in from_raw["aie"]
 
     def edges(path):
-        return sorted((e["pid"], e["tid"], e["ts"], e["ph"]) for e in json.loads(path.read_text()) if "ts" in e)
+        return sorted((e["pid"], e["tid"], e["ts"], e["ph"]) for e in json.loads(path.read_text()) if e["ph"] in "BE")
 
     assert edges(bench.folder / "out.json") == edges(PUBLIC / f"{name}.json")
 
@@ -149,13 +149,25 @@ def test_files_as_users_save_them_read_alike(bench):
         (words(invocations(50) + frame([0], 3)), NAMED, 1, "had no partner"),
         (words(invocations(50) + frame([0], 3) + START + frame([1], 3)), NAMED, 1, "starts anew"),
         (words(invocations(50, 50, begin=7, end=3)), (), 2, "inferred that slots 7 and 3"),
+        (words(STOP + invocations(*[50] * 30))[:16], NAMED, 11, "buffer overflowed"),
+        (words(frame([2]) + invocations(*[50] * 9))[:8] + [0] * 8 + words(invocations(50)), NAMED, 5, "starts anew"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
-def test_doubts_are_warned_of(bench, trace, options, kept, warning):
-    done = bench.run("trace", write(bench.folder, {"t": as_text(trace)}) / "t", "--json", "-", *options)
+def test_doubts_are_warned_of_and_survive_an_export(bench, trace, options, kept, warning):
+    write(bench.folder, {"t": as_text(trace)})
+    done = bench.run("trace", "t", "--json", "-", "--perfetto", "t.json", *options)
     (case,) = json.loads(done.stdout)["cases"]
     assert cycles(case) == [50] * kept and warning in case["notes"][0] and warning in done.stderr
+    assert read(bench, bench.folder / "t.json", *options) == [case]
+
+
+def test_a_process_that_names_no_tile_keeps_its_number_and_unit_in_an_export(bench):
+    edges = [{"name": f"Event{slot}", "ph": "B", "pid": 7, "tid": slot, "ts": 9 * slot} for slot in (0, 1)]
+    memory = {"name": "process_name", "ph": "M", "pid": 3, "args": {"name": "mem_trace"}}
+    (case,) = read(bench, json.dumps([memory, *edges]), "--perfetto", "t.json")
+    assert (case["id"], cycles(case)) == ("trace/t/pid=7", [9])
+    assert read(bench, bench.folder / "t.json") == [case]
 
 
 def test_a_core_without_an_invocation_fails_alone(bench):
