@@ -9,26 +9,33 @@
 
 enum { LARGEST_FILE = 8 << 20, MOST_KEY_PARTS = 128 };
 
+/* The index of the last byte of the string or comment that starts at `at`. One of a single line ends with that. */
+static size_t end_of_quoted(const char *data, size_t length, size_t at) {
+    char quote = data[at];
+    bool triple = quote != '#' && at + 2 < length && data[at + 1] == quote && data[at + 2] == quote;
+    size_t run = 0; /* of quotes, just passed */
+    for (at += triple ? 3 : 1; at < length; at++) {
+        if (triple ? run >= 3 && data[at] != quote : run || data[at] == '\n') break;
+        run = data[at] == quote && quote != '#' ? run + 1 : 0;
+        at += data[at] == '\\' && quote == '"' && at + 1 < length;
+    }
+    return at - 1;
+}
+
 /* toml++ limits the nesting of values, but a very long dotted key overflows its stack. */
 static bool check_key_lengths(const char *data, size_t length, const char *origin, struct error *err) {
-    unsigned line = 1, dots = 0;
-    char closer = 0; /* of the string or comment that we are in */
-    for (size_t i = 0; i < length; i++) {
-        char c = data[i];
-        if (c == '\n') {
-            line++, dots = 0, closer = 0;
-        } else if (closer) {
-            if (c == '\\' && closer == '"' && i + 1 < length && data[i + 1] != '\n') i++;
-            if (c == closer) closer = 0;
-        } else if (c == '"' || c == '\'' || c == '#') {
-            closer = (char)(c == '#' ? '\n' : c);
-        } else if (c == ',' || c == '=') {
+    size_t at = 0, line = 1;
+    for (unsigned dots = 0; at < length; at++) {
+        if (data[at] == '"' || data[at] == '\'' || data[at] == '#')
+            at = end_of_quoted(data, length, at);
+        else if (data[at] == ',' || data[at] == '=' || data[at] == '\n')
             dots = 0;
-        } else if (c == '.' && ++dots >= MOST_KEY_PARTS) {
-            return fail(err, ERR_INPUT, "%s:%u: a key has more than %d parts", origin, line, MOST_KEY_PARTS);
-        }
+        else if (data[at] == '.' && ++dots >= MOST_KEY_PARTS)
+            break;
     }
-    return true;
+    if (at == length) return true;
+    while (at--) line += data[at] == '\n';
+    return fail(err, ERR_INPUT, "%s:%zu: a key has more than %d parts", origin, line, MOST_KEY_PARTS);
 }
 
 static void *allocate(void *arena, size_t count, size_t size) {

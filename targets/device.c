@@ -26,6 +26,8 @@ static bool read_macs(struct arena *arena, struct device *device, const struct t
         if (!toml_check_keys(row, STRINGS(arena, "matrix", "elementwise"), err) ||
             !read_rate(&macs->matrix, row, "matrix", err) || !read_rate(&macs->elementwise, row, "elementwise", err))
             return false;
+        if (macs->elementwise > macs->matrix)
+            return toml_fail(err, row, "elementwise exceeds matrix, which is the rate of all the multipliers");
     }
     return true;
 }

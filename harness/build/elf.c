@@ -57,18 +57,20 @@ bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t l
     bool ok = fits(header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr), length);
     struct arena arena = {0};
     struct strings parts = {0}, constants = {0};
-    uint64_t end = header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr);
+    uint64_t end = header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr), taken = 0;
     *summary = (struct elf_summary){0};
     for (size_t i = 0; ok && i < header.e_shnum; i++) {
         Elf64_Shdr section;
         memcpy(&section, data + header.e_shoff + i * sizeof section, sizeof section);
         if (section.sh_type == SHT_NOBITS) section.sh_offset = 0;
-        ok = section.sh_type == SHT_NOBITS || fits(section.sh_offset, section.sh_size, length);
+        uint64_t size = section.sh_type == SHT_NOBITS ? 0 : section.sh_size;
+        /* Sections do not overlap. If they could, each of 65,535 could have the whole file hashed again. */
+        ok = fits(section.sh_offset, size, length) && fits(taken, size, length);
         if (!ok) break;
+        taken += size;
         const char *name = section_name(&arena, &header, &section, data, length);
-        if (section.sh_type != SHT_NOBITS && section.sh_offset + section.sh_size > end)
-            end = section.sh_offset + section.sh_size;
-        if ((section.sh_flags & SHF_EXECINSTR) && section.sh_type != SHT_NOBITS) summary->code_size += section.sh_size;
+        if (section.sh_offset + size > end) end = section.sh_offset + size;
+        if (section.sh_flags & SHF_EXECINSTR) summary->code_size += size;
         if (!matters(&section) && !is_payload(&section, name)) continue;
         add_section(&arena, &parts, &section, data);
         if (text_starts(name, ".rodata") || text_equal(name, ".data") || !matters(&section))

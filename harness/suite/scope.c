@@ -4,6 +4,7 @@
 #include "harness/kinds/kind.h"
 #include "harness/suite/expression.h"
 #include "harness/suite/template.h"
+#include "results/runfile/read.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -35,6 +36,11 @@ bool read_plain(const char **text, const struct toml_node *node, struct error *e
         if (iscntrl((unsigned char)*c)) return toml_fail(err, node, "%s holds a control character", node->key);
     *text = node->text;
     return true;
+}
+
+bool read_name(const char **name, const struct toml_node *node, struct error *err) {
+    return !node ||
+           (read_plain(name, node, err) && (run_check_name(*name, "a name", err) || toml_fail_here(err, node)));
 }
 
 bool read_text(const struct scope *scope, const char **text, const struct toml_node *node, struct error *err) {

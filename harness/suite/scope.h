@@ -31,6 +31,8 @@ struct param scope_param(const struct scope *scope, const char *name);
 
 /* A name or other text that is taken as written, and may not be empty or hold control characters. */
 bool read_plain(const char **text, const struct toml_node *node, struct error *err);
+/* The same for a name that goes into the run file, which limits its length. */
+bool read_name(const char **name, const struct toml_node *node, struct error *err);
 /* A string with its placeholders filled in. */
 bool read_text(const struct scope *scope, const char **text, const struct toml_node *node, struct error *err);
 bool read_texts(const struct scope *scope, struct strings *list, const struct toml_node *node, struct error *err);

@@ -5,6 +5,7 @@
 #include "harness/kinds/kind.h"
 #include "harness/suite/scope.h"
 #include "harness/suite/template.h"
+#include "results/runfile/read.h"
 
 #include <stdlib.h>
 
@@ -52,7 +53,7 @@ static bool read_counters(const struct scope *scope, struct strings *counters, s
     if (toml_list_count(list) > MOST_COUNTERS) return toml_fail(err, list, "more than %d counters", MOST_COUNTERS);
     for (size_t i = 0; i < toml_list_count(list); i++) {
         const char *name = "";
-        if (!read_plain(&name, toml_list_item(list, i), err)) return false;
+        if (!read_name(&name, toml_list_item(list, i), err)) return false;
         name = text_trim(arena_strdup(scope->arena, name));
         if (strings_contain(STRINGS(scope->arena, "time", "gflops", "bandwidth", "build_time", "code_size"), name))
             return toml_fail(err, list, "%s is a metric of its own, not a counter", name);
@@ -73,6 +74,7 @@ static bool read_case(const struct scope *scope, struct bench_case *bench, struc
         .timeout = DEFAULT_TIMEOUT,
         .baseline_key = scope_get(scope, "baseline"),
     };
+    if (!run_check_name(bench->id, "the case's id", err)) return toml_fail(err, scope->kernel, "%s", err->cause);
     if (!read_function(scope, &bench->function, err) ||
         !read_duration(&bench->timeout, scope_get(scope, "timeout"), err))
         return false;

@@ -110,8 +110,11 @@ def test_a_mistake_names_file_line_and_cause(bench, line, cause):
         (KERNEL * 2, "two cases have the id s/k"),
         (KERNEL + f"params = {toml({f'p{i}': [1, 2, 3, 4] for i in range(32)})}", "more than 100000 cases"),
         ("#" * (8 << 20) + "\n" + KERNEL, "larger than"),
+        (KERNEL + f"params = {{ p = '{'x' * 4096}' }}", "1: the case's id is longer than the limit of 4096"),
+        (KERNEL + f"counters = ['{'x' * 4097}']", "4: counters: a name is longer than the limit of 4096"),
+        ("a = { b = '''\n''', " + "x." * 100000 + "y = 1 }", "2: a key has more than 128 parts"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_bad_suite_stops_the_run_before_anything_is_made(bench, text, cause):
     errors = bench.run(write(bench.folder / "s", {"suite.toml": text}), status=2).stderr
