@@ -21,6 +21,11 @@ check_packages() {
     on_path chromium || browser_package
 }
 
+fuzz_packages() {
+    build_packages
+    echo libcmocka-dev clang libclang-rt-dev llvm
+}
+
 # Ubuntu's Chromium is a snap, which a package of another name installs.
 browser_package() {
     if grep --quiet --no-messages '^ID=ubuntu' /etc/os-release; then echo chromium-browser; else echo chromium; fi
