@@ -168,7 +168,7 @@ static bool list_findings(const struct listing *listing, const struct line *line
     for (size_t i = 0; i < findings.count; i++) changes[i] = make_change(line, arena, &findings.items[i]);
     find_recoveries(changes, findings.count);
     attach_triage(line, arena, changes, findings.items, findings.count);
-    if (!listing->case_id && !add_common(listing, line, changes, findings)) return false;
+    if (!listing->case_id && !listing->without_common && !add_common(listing, line, changes, findings)) return false;
     for (size_t i = 0; i < findings.count; i++) {
         if (!is_listed(listing, &findings.items[i]) || (!changes[i].triage && is_echo(line, findings, i))) continue;
         if (!add_details(listing, line->project, &changes[i], &findings.items[i])) return false;

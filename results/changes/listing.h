@@ -10,6 +10,7 @@ struct listing {
     const char *commit;  /* only those at a commit whose id starts so */
     bool only_fresh;
     bool diffs;
+    bool without_common; /* which takes most of the time */
 };
 
 /* Appends the changes of a line that store_analyse() keeps: the trunk's, or that of the runs without a commit. */

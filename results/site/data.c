@@ -2,7 +2,8 @@
 
 #include "base/hash.h"
 #include "results/changes/listing.h"
-#include "results/site/parts.h"
+#include "results/site/overview.h"
+#include "results/site/results.h"
 
 static const char INDEX_PATH[] = "data/index.js";
 enum { TIMELINE_DIGITS = 16, OVERVIEW_BYTES = 200 << 10 };
@@ -48,46 +49,69 @@ bool give_json(const struct site_sink *sink, const char *path, json_t *data, str
     return ok;
 }
 
+static struct timeline timeline_of(struct project *project, struct machine *machine) {
+    return (struct timeline){line_of_all_runs(project, machine), line_of_trunk(project, machine),
+                             line_of_loose_runs(project, machine)};
+}
+
+bool list_timeline(const struct timeline *timeline, struct arena *arena, struct changes *changes) {
+    struct listing listing = {arena, changes, .without_common = true};
+    return list_stored(&listing, &timeline->trunk, false) && list_stored(&listing, &timeline->loose, true);
+}
+
 static bool give_timeline(const struct site_sink *sink, struct project *project, struct machine *machine) {
     const char *path = site_timeline_path(project->arena, project, machine);
     const char *prefix = site_cases_prefix(project->arena, project, machine);
-    if (!machine->run_count || (!wants_file(sink, path) && !wants_charts(sink, project->arena, prefix))) return true;
-    struct timeline timeline = {line_of_all_runs(project, machine), line_of_trunk(project, machine),
-                                line_of_loose_runs(project, machine)};
-    bool ok = machine_load_cases(project, machine) && give_charts(sink, &timeline, prefix);
+    if (!machine->run_count || !(wants_file(sink, path) || wants_charts(sink, project->arena, prefix) ||
+                                 wants_results(sink, project, machine)))
+        return true;
+    struct timeline timeline = timeline_of(project, machine);
+    bool ok =
+        machine_load_cases(project, machine) && give_charts(sink, &timeline, prefix) && give_results(sink, &timeline);
     struct arena arena = {0};
     ok = ok && (!wants_file(sink, path) || give_json(sink, path, timeline_json(&timeline, &arena), project->err));
     arena_free(&arena);
     return ok;
 }
 
-static void index_timelines(json_t *index, const struct project *project) {
-    for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count;
-         machine++)
-        if (machine->run_count)
-            json_array_append_new(json_object_get(index, "timelines"),
-                                  json_pack("{sssssssf}", "project", project->name, "machine", machine->name, "path",
-                                            site_timeline_path(project->arena, project, machine), "latest",
-                                            machine->runs[machine->run_count - 1].started));
+static bool give_changes(const struct site_sink *sink, struct project *project, json_t *entry, size_t room) {
+    struct timeline *timelines = arena_alloc(project->arena, project->machine_count, sizeof *timelines);
+    struct changes changes = {0};
+    for (size_t i = 0; i < project->machine_count; i++) {
+        timelines[i] = timeline_of(project, &project->machines[i]);
+        if (!list_timeline(&timelines[i], project->arena, &changes)) return false;
+    }
+    changes_sort(&changes);
+    struct change_groups groups = group_changes(project->arena, changes);
+    json_object_set_new(entry, "commits", recent_commits_json(timelines, changes));
+    json_object_set_new(entry, "branches", recent_branches_json(project));
+    const char *path = json_get_text(entry, "path");
+    return add_overview(entry, timelines, groups, room) &&
+           (!wants_file(sink, path) || give_json(sink, path, groups_json(groups), project->err));
 }
 
 static bool give_project(const struct site_sink *sink, struct project *project, json_t *index, size_t room) {
-    struct changes changes = {0};
     const char *path = site_project_path(project->arena, project);
-    for (size_t i = 0; i < project->machine_count; i++)
-        if (!give_timeline(sink, project, &project->machines[i])) return false;
+    const char *machines = file_in(project->arena, SITE_MACHINES, STRINGS(project->arena, project->name));
+    size_t timelines = json_array_size(json_object_get(index, "timelines"));
+    for (struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
+        if (!give_timeline(sink, project, machine)) return false;
+        if (machine->run_count)
+            json_array_append_new(json_object_get(index, "timelines"), timeline_entry_json(project, machine));
+    }
+    if (json_array_size(json_object_get(index, "timelines")) == timelines) return true;
+    if (wants_file(sink, machines) && !give_json(sink, machines, machines_json(project), project->err)) return false;
     if (!wants_file(sink, path) && !wants_file(sink, INDEX_PATH)) return true;
-    if (!list_project(&(struct listing){project->arena, .changes = &changes}, project, NULL, NULL)) return false;
-    changes_sort(&changes);
-    index_timelines(index, project);
-    json_array_append_new(json_object_get(index, "projects"), overview_json(project, project->arena, changes, room));
-    return !wants_file(sink, path) ||
-           give_json(sink, path, json_pack("{so}", "changes", changes_json(changes)), project->err);
+    json_t *entry = json_pack("{ssss?ss?ssss}", "name", project->name, "trunk", project->trunk, "repository",
+                              project->repository, "path", path, "machines", machines);
+    json_array_append_new(json_object_get(index, "projects"), entry);
+    return give_changes(sink, project, entry, room);
 }
 
 static bool give_all(struct store *store, struct arena *lasting, const struct site_sink *sink, struct error *err) {
     struct strings names;
     json_t *index = json_own(lasting, json_pack("{s[]s[]}", "timelines", "projects"));
+    if (sink->only) json_object_set_new(index, "served", json_true());
     bool ok = project_names(store, lasting, &names, NULL, err);
     for (size_t i = 0; ok && i < names.count; i++) {
         struct arena arena = {0};

@@ -2,7 +2,9 @@
  *
  *     data/index.js            the timelines, each one project on one machine, and the worst open changes
  *     data/projects/HASH.js    all of one project's changes
+ *     data/machines/HASH.js    what the last runs say of one project's machines
  *     data/timelines/HASH.js   one timeline's commits, runs and cases
+ *     data/results/HASH.js     all results and changes of a few of its runs
  *     data/cases/HASH.js       one case's history and changes
  *     data/samples/HASH.js     its samples
  *     data/suites/HASH.js      one suite's summary, or a tile of its history
@@ -16,12 +18,14 @@
 /* The folders of the files that come and go with the store's content. */
 #define SITE_PROJECTS "data/projects"
 #define SITE_TIMELINES "data/timelines"
+#define SITE_MACHINES "data/machines"
+#define SITE_RESULTS "data/results"
 #define SITE_CASES "data/cases"
 #define SITE_SAMPLES "data/samples"
 #define SITE_SUITES "data/suites"
 
 struct site_sink {
-    const char *only; /* the one path that is wanted, or NULL for all */
+    const char *only; /* the one path that a collector was asked for, or NULL for all */
     bool (*take)(void *context, const char *path, const char *text, size_t length, struct error *err);
     void *context;
 };

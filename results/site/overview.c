@@ -1,15 +1,78 @@
-/* Changes as the site has them: all of a project's, and the few that the first view shows. */
-#include "results/site/parts.h"
+#include "results/site/overview.h"
+
+#include "results/changes/listing.h"
 
 #include <stdlib.h>
 
-enum { MOST_MEMBERS_SHOWN = 3 };
+enum section { FAILURES, REGRESSIONS, IMPROVEMENTS, RECOVERED, SETTLED, OTHERS, SECTION_COUNT };
+enum { MOST_MEMBERS_SHOWN = 4, MOST_OPEN_SHOWN = 20, MOST_OTHERS_SHOWN = 6, LONGEST_MESSAGE = 1000 };
 
-/* The open changes of one group. */
-struct group {
-    const struct change **members;
-    size_t count;
-};
+static const char *const SECTION_NAMES[SECTION_COUNT] = {"failures",  "regressions", "improvements",
+                                                         "recovered", "settled",     "others"};
+
+static enum section section_of(const struct change *change) {
+    if (!change_is_of_code(change)) return OTHERS;
+    if (!change->worse) return IMPROVEMENTS;
+    if (!change_is_open(change)) return change->recovered ? RECOVERED : SETTLED;
+    return change->kind == CHANGE_FAILURE || change->kind == CHANGE_VANISHED ? FAILURES : REGRESSIONS;
+}
+
+static int worst_first(const void *left, const void *right) {
+    const struct change *a = *(struct change *const *)left, *b = *(struct change *const *)right;
+    double a_size = change_size(a), b_size = change_size(b);
+    return a_size != b_size ? (a_size < b_size) - (a_size > b_size) : (a > b) - (a < b);
+}
+
+static int by_section(const void *left, const void *right) {
+    const struct change_group *a = left, *b = right;
+    if (a->section != b->section) return a->section - b->section;
+    if (a->section == REGRESSIONS) return worst_first(a->members, b->members);
+    return (a->members[0] > b->members[0]) - (a->members[0] < b->members[0]);
+}
+
+struct change_groups group_changes(struct arena *arena, struct changes changes) {
+    struct change_groups groups = {arena_alloc(arena, changes.count, sizeof *groups.items), 0};
+    struct map by_place[SECTION_COUNT] = {0};
+    for (size_t i = 0; i < changes.count; i++) {
+        struct change *change = &changes.items[i];
+        const char *place = change->commit ? change->commit : change->run;
+        enum section section = section_of(change);
+        struct change_group *group = map_get(&by_place[section], place);
+        if (!group) map_put(arena, &by_place[section], place, group = &groups.items[groups.count++]);
+        group->section = (int)section;
+        *ARENA_PUSH(arena, group->members, group->count) = change;
+    }
+    for (size_t i = 0; i < groups.count; i++)
+        qsort(groups.items[i].members, groups.items[i].count, sizeof(struct change *), worst_first);
+    if (groups.count) qsort(groups.items, groups.count, sizeof *groups.items, by_section);
+    return groups;
+}
+
+static bool find_common_on(const struct timeline *timeline, struct arena *arena, const struct change_group *group,
+                           size_t most) {
+    struct map done = {0};
+    for (size_t i = 0; i < group->count && i < most; i++) {
+        const struct change *first = group->members[i];
+        if (first->machine != timeline->all.machine->name || map_get(&done, first->group)) continue;
+        map_put(arena, &done, first->group, &done);
+        struct change_group alike = {0};
+        for (size_t j = i; j < group->count; j++)
+            if (group->members[j]->machine == first->machine && text_equal(group->members[j]->group, first->group))
+                *ARENA_PUSH(arena, alike.members, alike.count) = group->members[j];
+        const struct line *line = first->commit ? &timeline->trunk : &timeline->loose;
+        const char *at = first->commit ? first->commit : first->run;
+        size_t place = line_position(line, first->kind == CHANGE_VANISHED ? first->from : at);
+        if (place != NOWHERE && !find_common(line, arena, alike.members, alike.count, place)) return false;
+    }
+    return true;
+}
+
+bool group_find_common(const struct timeline *timelines, size_t timeline_count, struct arena *arena,
+                       const struct change_group *group, size_t most) {
+    for (size_t i = 0; i < timeline_count; i++)
+        if (!find_common_on(&timelines[i], arena, group, most)) return false;
+    return true;
+}
 
 json_t *changes_json(struct changes changes) {
     json_t *array = json_array();
@@ -17,44 +80,82 @@ json_t *changes_json(struct changes changes) {
     return array;
 }
 
-static int worst_first(const void *left, const void *right) {
-    const struct change *a = ((const struct group *)left)->members[0], *b = ((const struct group *)right)->members[0];
-    double a_size = change_size(a), b_size = change_size(b);
-    return a_size != b_size ? (a_size < b_size) - (a_size > b_size) : (a > b) - (a < b);
+const char *site_message(struct arena *arena, const char *message) {
+    if (!message || strlen(message) <= LONGEST_MESSAGE) return message;
+    int length = LONGEST_MESSAGE;
+    while (length && (message[length] & 0xc0) == 0x80) length--;
+    return arena_printf(arena, "%.*s…", length, message);
 }
 
-static json_t *group_json(struct arena *arena, const struct group *group) {
+json_t *group_json(const struct change_group *group, size_t most) {
+    struct arena arena = {0};
     struct strings machines = {0};
-    json_t *worst = json_array();
+    json_t *changes = json_array();
     for (size_t i = 0; i < group->count; i++) {
-        if (i < MOST_MEMBERS_SHOWN) json_array_append_new(worst, change_json(group->members[i]));
-        if (!strings_contain(machines, group->members[i]->machine))
-            strings_push(arena, &machines, group->members[i]->machine);
+        struct change change = *group->members[i];
+        change.message = site_message(&arena, change.message);
+        if (i < most) json_array_append_new(changes, change_json(&change));
+        if (!strings_contain(machines, change.machine)) strings_push(&arena, &machines, change.machine);
     }
     strings_sort(machines);
-    return json_own(arena, json_pack("{sIsoso}", "count", (json_int_t)group->count, "machines", json_strings(machines),
-                                     "worst", worst));
+    json_t *object = json_pack("{sssIsoso}", "section", SECTION_NAMES[group->section], "count",
+                               (json_int_t)group->count, "machines", json_strings(machines), "changes", changes);
+    arena_free(&arena);
+    return object;
 }
 
-json_t *overview_json(const struct project *project, struct arena *arena, struct changes changes, size_t room) {
-    struct group *groups = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < changes.count; i++) {
-        const struct change *change = &changes.items[i];
-        if (!change_is_open(change)) continue;
-        if (!count || !text_equal(groups[count - 1].members[0]->group, change->group))
-            ARENA_PUSH(arena, groups, count)->count = 0;
-        *ARENA_PUSH(arena, groups[count - 1].members, groups[count - 1].count) = change;
+json_t *groups_json(struct change_groups groups) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < groups.count; i++) json_array_append_new(array, group_json(&groups.items[i], SIZE_MAX));
+    return array;
+}
+
+static json_t *totals_json(struct change_groups groups) {
+    json_int_t group_counts[SECTION_COUNT] = {0}, change_counts[SECTION_COUNT] = {0};
+    json_t *totals = json_object();
+    for (size_t i = 0; i < groups.count; i++) {
+        group_counts[groups.items[i].section]++;
+        change_counts[groups.items[i].section] += (json_int_t)groups.items[i].count;
     }
-    if (count) qsort(groups, count, sizeof *groups, worst_first);
+    for (int i = 0; i < SECTION_COUNT; i++)
+        json_object_set_new(totals, SECTION_NAMES[i],
+                            json_pack("{sIsI}", "groups", group_counts[i], "changes", change_counts[i]));
+    return totals;
+}
+
+static json_t *suites_changed(struct arena *arena, struct change_groups groups) {
+    struct strings names = {0};
+    struct map seen = {0};
+    for (size_t i = 0; i < groups.count; i++) {
+        for (size_t j = 0; j < groups.items[i].count; j++) {
+            const char *id = groups.items[i].members[j]->case_id, *slash = strchr(id, '/');
+            const char *name = arena_strndup(arena, id, slash ? (size_t)(slash - id) : 0);
+            if (!map_get(&seen, name)) strings_push(arena, &names, name);
+            map_put(arena, &seen, name, &seen);
+        }
+    }
+    strings_sort(names);
+    return json_strings(names);
+}
+
+bool add_overview(json_t *entry, const struct timeline *timelines, struct change_groups groups, size_t room) {
+    const struct project *project = timelines->all.project;
     json_t *shown = json_array();
-    for (size_t i = 0, used = 0; i < count; i++) {
-        json_t *group = group_json(arena, &groups[i]);
-        used += json_dumpb(group, NULL, 0, JSON_COMPACT);
-        if (used > room) break;
-        json_array_append(shown, group);
+    json_object_set_new(entry, "totals", totals_json(groups));
+    json_object_set_new(entry, "suites", suites_changed(project->arena, groups));
+    json_object_set_new(entry, "groups", shown);
+    size_t counts[SECTION_COUNT] = {0}, used[SECTION_COUNT] = {0};
+    for (size_t i = 0; i < groups.count; i++) {
+        const struct change_group *group = &groups.items[i];
+        bool open = group->section <= REGRESSIONS;
+        size_t share = room / (open ? 3 : 12);
+        if (counts[group->section]++ >= (open ? MOST_OPEN_SHOWN : MOST_OTHERS_SHOWN) || used[group->section] > share)
+            continue;
+        if (!group_find_common(timelines, project->machine_count, project->arena, group, MOST_MEMBERS_SHOWN))
+            return false;
+        json_t *object = json_own(project->arena, group_json(group, MOST_MEMBERS_SHOWN));
+        used[group->section] += json_dumpb(object, NULL, 0, JSON_COMPACT);
+        if (used[group->section] <= share) json_array_append(shown, object);
     }
-    return json_pack("{ss ss? ss? ss sI sI so}", "name", project->name, "trunk", project->trunk, "repository",
-                     project->repository, "path", site_project_path(arena, project), "changes",
-                     (json_int_t)changes.count, "open_groups", (json_int_t)count, "open", shown);
+    return true;
 }

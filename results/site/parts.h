@@ -19,8 +19,17 @@ const char *site_case_path(struct arena *arena, const char *prefix, const struct
 /* NULL on a failure. */
 json_t *timeline_json(const struct timeline *timeline, struct arena *arena);
 json_t *changes_json(struct changes changes);
-/* The project's part of the index. `room` is the bytes that its open groups may take. */
-json_t *overview_json(const struct project *project, struct arena *arena, struct changes changes, size_t room);
+json_t *machines_json(const struct project *project);
+
+/* Parts of the index. `timelines` has one for each of the project's machines. */
+json_t *timeline_entry_json(const struct project *project, const struct machine *machine);
+json_t *recent_commits_json(const struct timeline *timelines, struct changes changes);
+json_t *recent_branches_json(const struct project *project);
+
+/* Appends its changes, without `common`. */
+bool list_timeline(const struct timeline *timeline, struct arena *arena, struct changes *changes);
+/* The start of a long message, which may be NULL. The case's own file has it whole. */
+const char *site_message(struct arena *arena, const char *message);
 
 /* Whether the sink wants any file whose path starts so, or that very file. */
 bool wants(const struct site_sink *sink, const char *start);

@@ -1,5 +1,5 @@
 /* A timeline's file: its commits, runs and cases. */
-#include "results/site/parts.h"
+#include "results/site/results.h"
 
 #include <stdlib.h>
 
@@ -81,6 +81,7 @@ json_t *timeline_json(const struct timeline *timeline, struct arena *arena) {
     const struct machine *machine = timeline->all.machine;
     const char *prefix = site_cases_prefix(arena, project, machine);
     json_t *data = json_own(arena, json_pack("{sos[]}", "commits", commits_json(&timeline->all, arena), "cases"));
+    json_object_set_new(data, "results", result_files_json(arena, timeline));
     set_runs(data, &timeline->all, arena);
     json_object_set_new(data, "suites", suites_json(arena, machine, prefix));
     for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;

@@ -104,7 +104,7 @@ def test_the_collector_takes_triage_only_for_the_machines_of_a_token(collector, 
     assert post({"type": "rename", "machine": "lab-1", "to": "other"}) == 403
     assert post({"type": "rename", "case": "s", "to": "t"}) == 403
     assert post(expected) == post([]) == 400
-    assert collector.data_file("data/index.js")["projects"][0]["open_groups"] == 2
+    assert collector.data_file("data/index.js")["projects"][0]["totals"]["regressions"]["groups"] == 2
 
     monkeypatch.setenv("BENCH_TOKEN", collector.token)
     assert (
@@ -112,5 +112,8 @@ def test_the_collector_takes_triage_only_for_the_machines_of_a_token(collector, 
         in Store(tmp_path / "mine").triage("expected", "c12", "--upload", collector.url).stdout
     )
     assert pick(served.changes(), "machine", "open") == [("other", True), ("lab-1", False)]
-    (group,) = collector.data_file("data/index.js")["projects"][0]["open"]
-    assert (group["machines"], group["worst"][0]["commit"]) == (["other"], "c20")
+    groups = collector.data_file("data/index.js")["projects"][0]["groups"]
+    assert [(group["section"], group["machines"], group["changes"][0]["commit"]) for group in groups] == [
+        ("regressions", ["other"], "c20"),
+        ("settled", ["lab-1"], "c12"),
+    ]

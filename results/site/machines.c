@@ -1,0 +1,122 @@
+/* A project's machines, from their last run files. web/src/machines/data.ts describes the file. */
+#include "results/site/parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A commit that changes no code has no measured pair, so the search for one goes back. */
+enum { MOST_RUNS_SEARCHED = 50, MOST_RUNS_PARSED = 6, QUANTILES = 100, WORST_CASES = 3, DAY = 86400, DAYS_SHOWN = 90 };
+
+struct sighting {
+    const char *id;
+    double detectable;
+    bool cut_short; /* sampling ends as soon as a change is plain, so such a pair says little */
+};
+
+struct sightings {
+    struct sighting **items;
+    size_t count;
+    struct map by_case;
+};
+
+static void note_pairs(const struct project *project, struct sightings *all, const json_t *cases) {
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const json_t *result = json_array_get(cases, i), *pair = json_object_get(result, "comparison");
+        const char *verdict = json_get_text(pair, "verdict");
+        double detectable = json_get_number(pair, "detectable");
+        if (!verdict || !(detectable > 0)) continue;
+        const char *id = project_case_id(project, project->arena, json_get_text(result, "id"));
+        struct sighting found = {arena_strdup(project->arena, id), detectable,
+                                 text_equal(verdict, "slower") || text_equal(verdict, "faster")};
+        struct sighting *known = map_get(&all->by_case, id);
+        if (known && (!known->cut_short || found.cut_short)) continue;
+        if (!known) {
+            known = *ARENA_PUSH(project->arena, all->items, all->count) = arena_alloc(project->arena, 1, sizeof *known);
+            map_put(project->arena, &all->by_case, id, known);
+        }
+        *known = found;
+    }
+}
+
+static int finest_first(const void *left, const void *right) {
+    const struct sighting *a = *(struct sighting *const *)left, *b = *(struct sighting *const *)right;
+    if (a->detectable != b->detectable) return a->detectable < b->detectable ? -1 : 1;
+    return strcmp(a->id, b->id);
+}
+
+static json_t *detectable_json(struct sightings *all) {
+    if (!all->count) return NULL;
+    json_t *values = json_array(), *worst = json_array();
+    size_t steps = all->count - 1 < QUANTILES ? all->count - 1 : QUANTILES;
+    qsort(all->items, all->count, sizeof(struct sighting *), finest_first);
+    for (size_t i = 0; i <= steps; i++)
+        json_array_append_new(values, json_real(all->items[i ? i * (all->count - 1) / steps : 0]->detectable));
+    for (size_t i = 1; i <= WORST_CASES && i <= all->count; i++)
+        json_array_append_new(
+            worst, json_pack("[sf]", all->items[all->count - i]->id, all->items[all->count - i]->detectable));
+    return json_pack("{sIsoso}", "cases", (json_int_t)all->count, "values", values, "worst", worst);
+}
+
+static json_t *statuses_json(const json_t *cases) {
+    json_t *counts = json_object();
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const char *status = json_get_text(json_array_get(cases, i), "status");
+        json_object_set_new(counts, status, json_integer(json_integer_value(json_object_get(counts, status)) + 1));
+    }
+    return counts;
+}
+
+static void add_last_run(json_t *entry, const struct run_row *run, const json_t *file) {
+    json_object_update_new(
+        entry,
+        json_pack("{sO*sO*s{ss sf ss* ss* ss* sb sO* sO* sO* so}}", "facts", json_object_get(file, "machine"),
+                  "environment", json_object_get(file, "environment"), "run", "id", run->id, "started", run->started,
+                  "commit", run->commit ? run->commit->id : NULL, "subject", run->commit ? run->commit->subject : NULL,
+                  "branch", run->branch, "dirty", run->dirty, "duration", json_object_get(file, "duration"), "version",
+                  json_object_get(file, "version"), "interrupted", json_object_get(file, "interrupted"), "statuses",
+                  statuses_json(json_object_get(file, "cases"))));
+}
+
+static bool read_runs(const struct project *project, const struct machine *machine, json_t *entry) {
+    struct sightings sightings = {0};
+    bool ok = true;
+    for (size_t back = 0, parsed = 0;
+         ok && back < machine->run_count && back < MOST_RUNS_SEARCHED && parsed < MOST_RUNS_PARSED; back++) {
+        const struct run_row *run = &machine->runs[machine->run_count - 1 - back];
+        struct arena arena = {0};
+        const char *text = NULL;
+        json_t *file = NULL;
+        ok = store_run_text(project->store, &arena, &text, run->id, project->err);
+        if (ok && (!back || strstr(text, "\"detectable\""))) {
+            ok = json_parse(&arena, &file, text, strlen(text), project->store->path, project->err);
+            note_pairs(project, &sightings, json_object_get(file, "cases"));
+            if (ok && !back) add_last_run(entry, run, file);
+            parsed++;
+        }
+        arena_free(&arena);
+    }
+    json_object_update_new(entry, json_pack("{so*}", "detectable", detectable_json(&sightings)));
+    return ok;
+}
+
+static json_t *days_json(const struct machine *machine) {
+    json_t *days = json_array();
+    for (size_t end = machine->run_count, start = end; end && json_array_size(days) < DAYS_SHOWN; end = start) {
+        double day = floor(machine->runs[end - 1].started / DAY);
+        while (start && floor(machine->runs[start - 1].started / DAY) == day) start--;
+        if (day > 0) json_array_append_new(days, json_pack("[II]", (json_int_t)day, (json_int_t)(end - start)));
+    }
+    return days;
+}
+
+json_t *machines_json(const struct project *project) {
+    json_t *array = json_own(project->arena, json_array());
+    for (size_t i = 0; i < project->machine_count; i++) {
+        const struct machine *machine = &project->machines[i];
+        if (!machine->run_count) continue;
+        json_t *entry = json_pack("{ssso}", "name", machine->name, "days", days_json(machine));
+        json_array_append_new(array, entry);
+        if (!read_runs(project, machine, entry)) return NULL;
+    }
+    return json_incref(array);
+}
