@@ -12,7 +12,7 @@ function(bundle_view web work)
     COMMAND ${NPM} ci --omit=dev --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
     COMMAND ${CMAKE_COMMAND} -E touch installed
     WORKING_DIRECTORY ${work}
-    COMMENT "Installing uPlot and esbuild with npm (-DPLUMBLINE_WEB=OFF builds without the web view)"
+    COMMENT "Installing esbuild with npm (-DPLUMBLINE_WEB=OFF builds without the web view)"
     VERBATIM)
   add_custom_command(
     OUTPUT ${work}/site/index.html ${work}/site/plumbline.js ${work}/site/plumbline.css ${work}/site/plumbline.svg

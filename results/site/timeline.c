@@ -26,6 +26,7 @@ static json_t *commit_json(struct placed_commit placed) {
     json_t *object = json_pack("{sssosssssf}", "id", commit->id, "parents", json_strings(commit->parents), "subject",
                                commit->subject ? commit->subject : "", "author", commit->author ? commit->author : "",
                                "time", commit->time);
+    json_object_set_new(object, "position", json_integer(placed.base ? (json_int_t)placed.base->position : -1));
     if (placed.base != commit)
         json_object_set_new(object, "aside", json_pack("s?", placed.base ? placed.base->id : NULL));
     return object;

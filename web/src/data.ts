@@ -114,6 +114,8 @@ export interface Commit {
   subject: string;
   author: string;
   time: number;
+  /** Along the tracked branch, its own or its merge base's; -1 if that is unknown. Alike on all machines. */
+  position: number;
   /** Only if it is not on the tracked branch: its merge base, if known. */
   aside?: string | null;
 }

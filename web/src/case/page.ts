@@ -1,9 +1,204 @@
-import "./case.css";
-import type { Page } from "../page";
-import { pageHead } from "../ui/parts";
+// The case page: its history, the point that is open, and its changes.
 
-export const casePage: Page = async ({ project }) => ({
-  title: project.name,
-  head: pageHead(project.name),
-  content: [],
-});
+import "./case.css";
+import { anchor, type Child, div, element, span, svg } from "../dom";
+import { formatValue, naturalOrder, plural, suiteOf } from "../format";
+import type { Menu, Page } from "../page";
+import { columnLabel } from "../plot/columns";
+import { caption, chartHead, disclosure } from "../plot/frame";
+import { legendItem, outline, path, seriesClass, seriesShape, seriesSwatch, swatch } from "../plot/shapes";
+import { zoomControls } from "../plot/zoom";
+import { go, suiteLink } from "../route";
+import { badge, caseName, checkbox, notice, pageHead, section, segmented } from "../ui/parts";
+import { historyChart } from "./chart";
+import { sameMeasure } from "./data";
+import { changesTable, runsTable } from "./events";
+import { spreadOf } from "./history";
+import { glyphLegend, type Mark, marksOf } from "./marks";
+import { pointPanel } from "./point";
+import { type CaseView, loadView, NAME_SEPARATOR } from "./view";
+
+function head({ id, own, line, series }: CaseView): HTMLElement {
+  const suite = suiteOf(id);
+  const clean = line.columns.flatMap((column, at) =>
+    column.kind !== "dirty" && own.results[at]?.length ? [{ column, results: own.results[at] ?? [] }] : [],
+  );
+  const last = clean.filter(({ column }) => column.commit).pop() ?? clean.pop();
+  const [point, status] = [last && spreadOf(last.results, false), last?.results.at(-1)?.status];
+  const value = point ? formatValue(point.value, series?.unit ?? "") : status === "ok" ? "not measured" : status;
+  const open = own.data.changes.filter((change) => change.open).length;
+  return pageHead(
+    caseName(id),
+    last && [span("strong", value), " at ", element("code", {}, columnLabel(last.column)), ` on ${own.machine}`],
+    anchor(suiteLink(suite, { machine: own.machine }), suite ? `Suite ${suite}` : "Cases without a suite"),
+    open > 0 && badge(plural(open, "open regression"), "bad"),
+  );
+}
+
+/** The other cases of its kernel. */
+function siblings({ id, own }: CaseView): Menu {
+  const kernel = `${id.split("/").slice(0, 2).join("/")}/`;
+  const ids = own.timeline.cases.map((entry) => entry.id).filter((other) => `${other}/`.startsWith(kernel));
+  const options = ids
+    .sort(naturalOrder)
+    .map((other): [string, string] => [other, other.slice(kernel.length) || "defaults"]);
+  return { name: "case", label: "Parameters", value: id, options };
+}
+
+function overlays({ own, tracks }: CaseView, styleOf: (machine: string) => number): Child {
+  const shown = tracks.map((track) => track.machine);
+  const toggle = (name: string, on: boolean) => {
+    const others = [...shown.slice(1).filter((other) => other !== name), ...(on ? [name] : [])];
+    go({ with: others.join(NAME_SEPARATOR) || undefined });
+  };
+  const boxes = [...own.data.machines].sort(naturalOrder).map((name) => {
+    const box = element("input", {
+      id: `with-${styleOf(name)}`,
+      type: "checkbox",
+      checked: shown.includes(name),
+      disabled: name === own.machine,
+    });
+    box.onchange = () => toggle(name, box.checked);
+    return element("label", { className: "check" }, box, seriesSwatch(styleOf(name)), name);
+  });
+  return (
+    boxes.length > 1 && element("div", { className: "overlays", role: "group", ariaLabel: "Machines shown" }, boxes)
+  );
+}
+
+function legend({ own, anchored, line, zoom, series }: CaseView, marks: Mark[]): HTMLElement {
+  const styled = (...content: Child[]) => swatch(svg("g", { class: seriesClass(own.style) }, content));
+  const spread = anchored
+    ? own.results.flat().some(({ pair }) => pair && pair.high > pair.low)
+    : series?.points.some(([, , low, high]) => low !== high);
+  const dirty = line.columns.slice(zoom.first, zoom.last + 1).some(({ kind }) => kind === "dirty");
+  return div(
+    "legend",
+    spread &&
+      legendItem(
+        styled(path("band", "M-9-5h20v10h-20z")),
+        anchored ? "interval of the chain of pairs" : "lowest to highest sample",
+      ),
+    spread && anchored && legendItem(styled(path("whisker", "M6-6v12")), "of one pair"),
+    dirty && legendItem(styled(path("hollow", outline(seriesShape(own.style), [5, 0], 3.2))), "uncommitted edits"),
+    glyphLegend(marks.flatMap((mark) => mark.kinds)),
+  );
+}
+
+/** What the chart leaves out, and why. */
+function remarks({ own, tracks, series, anchored, hasPairs, log, shifts }: CaseView): string[] {
+  if (!series) return ["This case has never been measured."];
+  const results = own.results.flat();
+  const paired = own.data.series.find(({ pairs }) => pairs.length)?.metric;
+  const count = (number: number, text: string) => number > 0 && `${plural(number, "run")} ${text}`;
+  const otherParts = own.data.series.filter((other) => other.metric === series.metric && !sameMeasure(other, series));
+  const routine = [...new Set(shifts.flat().flatMap((shift) => (shift.routine ? shift.name : [])))];
+  const empty = tracks.filter(
+    (track) => !track.results.flat().some((result) => (anchored ? result.level : result.point)),
+  );
+  const unpaired =
+    paired && paired !== series.metric
+      ? `Only ${paired} is measured in pairs`
+      : `This case has no pairs on ${own.machine}`;
+  return [
+    !hasPairs && `${unpaired}, so these are absolute values, with the machine's noise in them.`,
+    anchored && "Each commit was timed in pairs with its anchor, so the machine's noise cancels.",
+    anchored &&
+      new Set(results.flatMap(({ level }) => level?.root ?? [])).size > 1 &&
+      "Where the line breaks and returns to 1, the case had no anchor and began afresh.",
+    anchored &&
+      count(
+        results.filter(({ point, level }) => point && !level).length,
+        "without a pair can be seen only under Absolute.",
+      ),
+    count(
+      otherParts.flatMap(({ points }) => points).length,
+      "in another unit or direction cannot be drawn with these.",
+    ),
+    log &&
+      !anchored &&
+      count(
+        results.filter(({ point }) => point && point.value <= 0).length,
+        "at or below zero cannot be drawn on a log scale.",
+      ),
+    ...empty.map(
+      ({ machine }) => `${machine} has no ${anchored ? "pairs" : `${series.metric} in ${series.unit}`} to draw.`,
+    ),
+    routine.length > 0 && `Too frequent to mark: changes of ${routine.join(", ")}.`,
+  ].flatMap((text) => text || []);
+}
+
+export const casePage: Page = async (context) => {
+  const view = await loadView(context);
+  const { id, own, line, zoom, series, anchored, log, opened } = view;
+  const [marks, zooming] = [marksOf(view), zoomControls(zoom, opened?.at)];
+  const point = opened && (await pointPanel(view, opened, context.signal));
+  const setView = (name: string) => go({ view: name });
+  const setLog = (on: boolean) => go({ scale: on ? "log" : undefined });
+  const unit = anchored ? "relative to the first anchor" : series?.unit === "s" ? "" : series?.unit;
+  const title = [
+    series?.metric ?? "Status",
+    series && span("muted", [unit, `${series.better} is better`].filter(Boolean).join(", ")),
+  ];
+  const changes = changesTable(view);
+  return {
+    title: id,
+    head: head(view),
+    menus: [
+      {
+        name: "machine",
+        label: "Machine",
+        value: own.machine,
+        options: [...own.data.machines].sort(naturalOrder),
+        clears: ["on"],
+      },
+      line.menu,
+      siblings(view),
+      {
+        name: "metric",
+        label: "Metric",
+        value: series?.metric,
+        options: [...new Set(own.data.series.map(({ metric }) => metric))],
+      },
+    ],
+    tools: series && [
+      view.hasPairs &&
+        segmented(
+          "view",
+          "Values",
+          [
+            ["anchored", "Anchored"],
+            ["absolute", "Absolute"],
+          ],
+          anchored ? "anchored" : "absolute",
+          setView,
+        ),
+      checkbox("log", "Log scale", log, setLog),
+    ],
+    content:
+      line.columns.length === 0
+        ? notice("No run that counts has this case.")
+        : [
+            div(
+              "panel",
+              chartHead(title, zooming.buttons),
+              overlays(view, (name) => context.timelines.findIndex((entry) => entry.machine === name)),
+              historyChart(view, marks, context.signal),
+              legend(view, marks),
+              caption(remarks(view).join(" "), !opened && " Choose a point to open it, or drag across to zoom."),
+            ),
+            point?.panel,
+            section(
+              "Changes",
+              changes || notice("None has been found in this case."),
+              disclosure("Every run in view, as a table", () => runsTable(view)),
+            ),
+          ],
+    shortcuts: [
+      ...zooming.shortcuts,
+      { key: "a", label: "Anchored or absolute", action: () => setView(anchored ? "absolute" : "anchored") },
+      { key: "l", label: "Log scale", action: () => setLog(!log) },
+      ...(point?.shortcuts ?? []),
+    ],
+  };
+};

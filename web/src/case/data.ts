@@ -1,0 +1,105 @@
+// A case's two files, which results/site/case.c writes. A run is its index in the timeline's `runs`.
+
+import type { Better, Change, Diff } from "../data";
+
+export interface CaseData {
+  /** A run that has points and no row here is ok, and was checked if the row before it was. */
+  outcomes: [run: number, status: string, checked: 0 | 1, message: string | null][];
+  /** A metric is here more than once if its unit or direction has changed. */
+  series: Series[];
+  /** With their diffs, and without `common`. */
+  changes: Change[];
+  /** Those that no change brings along. */
+  diffs: [run: number, diff: Diff | null][];
+  /** Each holds from that run on. */
+  facts: [run: number, facts: Facts | null][];
+  /** The path of its `Samples`, if it has any. */
+  samples: string | null;
+  /** All of the project's that have the case. */
+  machines: string[];
+}
+
+export interface Measure {
+  metric: string;
+  unit: string;
+  better: Better;
+}
+
+export interface Series extends Measure {
+  /** To seven digits, unless whole. The last three are left out if the run gave no samples. */
+  points: [run: number, value: number, low?: number, high?: number, samples?: number][];
+  /** Ratios are of costs: above 1 is worse. `base` is there where it differs from the row before. */
+  pairs: [run: number, verdict: string, ratio: number, low: number, high: number, base?: string | null][];
+}
+
+/** The first 1,024 of each run in order of size, to five digits or more. Counters and rates have none. */
+export type Samples = (Measure & { samples: [run: number, samples: Steps][] })[];
+
+/** Each step is a whole number of 10^exponent from the value before. Null is a gap. */
+export type Steps = [exponent: number, ...steps: (number | null)[]];
+
+/** A gap is NaN. */
+export function valuesOf([exponent, ...steps]: Steps): number[] {
+  let sum = 0;
+  return steps.map((step) => {
+    sum += step ?? 0;
+    return step === null ? Number.NaN : sum * 10 ** exponent;
+  });
+}
+
+export const sameMeasure = (a: Measure, b: Measure): boolean =>
+  a.metric === b.metric && a.unit === b.unit && a.better === b.better;
+
+/** The store checks that this is an object, and nothing of what it holds. */
+export type Description = Record<string, unknown>;
+
+/** docs/run-file.md describes those that a case has there. */
+export interface Facts {
+  artifact?: Description;
+  toolchain?: Description;
+  placement?: Description;
+  absent?: Description;
+  aie?: Description;
+  /** Without its share. */
+  roof?: Description;
+  workload?: string;
+  notes?: string[];
+  /** The suite's path. */
+  suite?: string;
+  launcher?: string;
+  engine?: string;
+  /** Why it had no anchor, or was incomparable. */
+  unpaired?: string;
+}
+
+/** What lies at a path in a description, if anything. */
+export function member(value: unknown, ...path: string[]): unknown {
+  return path.reduce((at, key) => (at && typeof at === "object" ? (at as Description)[key] : undefined), value);
+}
+
+export function numberAt(value: unknown, ...path: string[]): number | undefined {
+  const found = member(value, ...path);
+  return typeof found === "number" ? found : undefined;
+}
+
+export function entriesOf(value: unknown): [string, unknown][] {
+  return value && typeof value === "object" ? Object.entries(value) : [];
+}
+
+export function textOf(value: unknown): string {
+  if (Array.isArray(value))
+    return value.map((item) => (Array.isArray(item) ? `[${textOf(item)}]` : textOf(item))).join(", ");
+  if (value && typeof value === "object")
+    return entriesOf(value)
+      .map(([name, own]) => `${name}: ${textOf(own)}`)
+      .join(", ");
+  return typeof value === "boolean" ? (value ? "yes" : "no") : String(value ?? "");
+}
+
+/** The time at the roof over the measured one: see docs/roof.md. */
+export function roofShare(roof: unknown, measured: (metric: string) => number | undefined): number | undefined {
+  const shares = ["gflops", "bandwidth"].map(
+    (rate) => (measured(rate) ?? 0) / (numberAt(roof, rate) || Number.POSITIVE_INFINITY),
+  );
+  return Math.max(...shares) || undefined;
+}

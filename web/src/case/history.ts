@@ -1,0 +1,128 @@
+// One case's results on one machine, arranged along the columns.
+
+import type { Change, Facts as Environment, Run, Timeline } from "../data";
+import { asCost } from "../format";
+import { chain, type Level, type Pair } from "../plot/chain";
+import { columnKey, type Line } from "../plot/columns";
+import { median } from "../plot/scale";
+import { type CaseData, type Facts, type Measure, type Series, sameMeasure } from "./data";
+
+export interface Loaded {
+  machine: string;
+  /** Picks its colour, dash and shape. */
+  style: number;
+  timeline: Timeline;
+  data: CaseData;
+}
+
+export interface Spread {
+  value: number;
+  low: number;
+  high: number;
+}
+
+export interface Result {
+  run: Run;
+  status: string;
+  checked: boolean;
+  message: string | null;
+  facts: Facts;
+  environment: Environment;
+  point?: Spread & { samples: number };
+  pair?: Pair;
+  level?: Level;
+}
+
+export interface Track extends Loaded {
+  /** By column, in order of starting. */
+  results: Result[][];
+  /** By column. */
+  changes: Change[][];
+}
+
+export const isFailure = ({ status }: Result): boolean => status !== "ok" && status !== "skipped";
+
+/** For rows that each hold from a run on. Ask for runs in order. */
+function inForce<Row extends [number, ...unknown[]]>(rows: Row[]): (run: number) => Row | undefined {
+  let next = 0;
+  return (run) => {
+    while ((rows[next]?.[0] ?? run + 1) <= run) next++;
+    return rows[next - 1];
+  };
+}
+
+/** The runs that have the case, and those in which it was missed. */
+export function runsOf({ timeline, data }: Loaded): Run[] {
+  const keys = new Set(
+    [data.outcomes, ...data.series.map((series) => series.points)].flatMap((rows) => rows.map(([run]) => run)),
+  );
+  const changed = new Set(data.changes.map((change) => change.run));
+  return timeline.runs.filter((run) => keys.has(run.key) || changed.has(run.id));
+}
+
+/** That which pairs judge, else cycles or time, else the first. */
+export function usualMetric<Item extends Measure>(all: Item[], isPaired: (item: Item) => boolean): string | undefined {
+  const named = (name: string) => all.find(({ metric }) => metric === name);
+  return (all.find(isPaired) ?? named("cycles") ?? named("time") ?? all[0])?.metric;
+}
+
+/** Of a metric whose unit or direction has changed, the part that reaches furthest along the line. */
+export function newestSeries({ timeline, data }: Loaded, metric: string | undefined, line: Line): Series | undefined {
+  const place = (run: Run | undefined) => (run && line.places.get(columnKey(run))) ?? -1;
+  const reach = ({ points }: Series) => points.reduce((most, [run]) => Math.max(most, place(timeline.runs[run])), -1);
+  return data.series.filter((series) => series.metric === metric).sort((a, b) => reach(b) - reach(a))[0];
+}
+
+export function pointOf([, value, low = value, high = value, samples = 0]: Series["points"][number]): Result["point"] {
+  return { value, low, high, samples };
+}
+
+function pairsOf({ pairs, better }: Series): Map<number, Pair> {
+  let base: string | null = null;
+  return new Map(
+    pairs.map(([run, verdict, ratio, low, high, named = base]) => {
+      const ends = [asCost(low, better), asCost(high, better)];
+      base = named;
+      return [run, { verdict, ratio: asCost(ratio, better), low: Math.min(...ends), high: Math.max(...ends), base }];
+    }),
+  );
+}
+
+function resultsOf({ timeline, data }: Loaded, series: Series | undefined): Result[] {
+  const [outcomeAt, factsAt, environmentAt] = [
+    inForce(data.outcomes),
+    inForce(data.facts),
+    inForce(timeline.environments),
+  ];
+  const measured = new Set(data.series.flatMap(({ points }) => points.map(([run]) => run)));
+  const [points, pairs] = [new Map(series?.points.map((row) => [row[0], pointOf(row)])), series && pairsOf(series)];
+  return timeline.runs.flatMap((run): Result[] => {
+    const outcome = outcomeAt(run.key);
+    const own = outcome?.[0] === run.key ? outcome : undefined;
+    if (!own && !measured.has(run.key)) return [];
+    const [facts, environment] = [factsAt(run.key)?.[1] ?? {}, environmentAt(run.key)?.[1] ?? null];
+    const [status, checked, message] = [own?.[1] ?? "ok", outcome?.[2] === 1, own?.[3] ?? null];
+    return [
+      { run, status, checked, message, facts, environment, point: points.get(run.key), pair: pairs?.get(run.key) },
+    ];
+  });
+}
+
+export function trackOf(loaded: Loaded, measure: Measure | undefined, { columns, places }: Line): Track {
+  const series = loaded.data.series.find((own) => measure && sameMeasure(own, measure));
+  const track: Track = { ...loaded, results: columns.map(() => []), changes: columns.map(() => []) };
+  for (const result of resultsOf(loaded, series)) track.results[places.get(columnKey(result.run)) ?? -1]?.push(result);
+  for (const change of loaded.data.changes) track.changes[places.get(change.commit ?? change.run) ?? -1]?.push(change);
+  const ordered = track.results.flat();
+  const levels = chain(ordered.map(({ run, pair }) => ({ commit: run.dirty ? null : run.commit, pair })));
+  for (const [at, result] of ordered.entries()) result.level = result.point && levels[at];
+  return track;
+}
+
+/** What is drawn for a column: the median of its runs, and all that their spreads cover. */
+export function spreadOf(results: Result[], anchored: boolean): Spread | undefined {
+  const spreads = results.flatMap((result) => (anchored ? result.level : result.point) ?? []);
+  const value = median(spreads.map((spread) => spread.value));
+  if (value === undefined) return undefined;
+  return { value, low: Math.min(...spreads.map(({ low }) => low)), high: Math.max(...spreads.map(({ high }) => high)) };
+}

@@ -1,0 +1,227 @@
+// An open point: all that its run recorded, beside the commit before, and how to measure it again.
+
+import type { Change } from "../data";
+import { anchor, type Child, div, element, errorMessage, fill, joined, span } from "../dom";
+import { formatRatio, formatTime, shortId } from "../format";
+import { load } from "../load";
+import type { Shortcut } from "../page";
+import { type Column, columnLabel, columnTitle } from "../plot/columns";
+import { caption } from "../plot/frame";
+import { zoomParams } from "../plot/zoom";
+import { commitLink, go } from "../route";
+import { command } from "../ui/copy";
+import { diffView } from "../ui/diff";
+import { icon } from "../ui/icons";
+import { badge, changeSize, field } from "../ui/parts";
+import { aieTables } from "./aie";
+import { interval } from "./chart";
+import { commandsFor } from "./commands";
+import { type Samples, sameMeasure, valuesOf } from "./data";
+import { changeState } from "./events";
+import { buildRows, comparedFacts, machineRows, metricsTable, placementRows } from "./evidence";
+import { isFailure, type Result } from "./history";
+import { samplesView } from "./samples";
+import { type CaseView, type Opened, opening } from "./view";
+
+interface Subject extends Opened {
+  view: CaseView;
+  result: Result;
+  column: Column;
+  changes: Change[];
+  /** The last commit before it that was measured. */
+  before: { column: Column; result: Result } | undefined;
+}
+
+function part(className: string, title: string, ...content: Child[]): HTMLElement | false {
+  return [content].flat(3).some(Boolean) && div(`part ${className}`, element("h3", {}, title), content);
+}
+
+function findBefore({ line }: CaseView, { track, at }: Opened): Subject["before"] {
+  for (let earlier = at - 1; earlier >= 0; earlier--) {
+    const [column, result] = [
+      line.columns[earlier],
+      track.results[earlier]?.filter(({ status }) => status === "ok").pop(),
+    ];
+    if (column && result && column.kind !== "dirty") return { column, result };
+  }
+  return undefined;
+}
+
+async function samples({ view, track, result, column, before }: Subject, signal: AbortSignal): Promise<Child> {
+  if (result.status !== "ok") return false;
+  const all = track.data.samples ? await load<Samples>(track.data.samples) : [];
+  const sampled = all.filter((own) => own.samples.some(([run]) => run === result.run.key));
+  const found =
+    sampled.find((own) => view.series && sameMeasure(own, view.series)) ??
+    sampled.find(({ metric }) => metric === "time") ??
+    sampled[0];
+  if (!found) return part("", "Samples", caption("This run gave a value and no samples."));
+  const points = track.data.series.find((series) => sameMeasure(series, found))?.points;
+  const rows = [{ column, result }, before].flatMap((side) => {
+    const steps = found.samples.find(([run]) => run === side?.result.run.key)?.[1];
+    const count = points?.find(([run]) => run === side?.result.run.key)?.[4] ?? 0;
+    return side && steps
+      ? [{ name: `${columnLabel(side.column)}${side === before ? ", before" : ""}`, values: valuesOf(steps), count }]
+      : [];
+  });
+  return part("", `Samples of ${found.metric}`, samplesView(rows, found.unit, signal));
+}
+
+function verdict({ result: { pair, facts, status } }: Subject): Child {
+  if (!pair)
+    return status === "ok" && facts.unpaired && element("p", { className: "muted" }, `Not paired: ${facts.unpaired}.`);
+  const base = pair.base ? element("code", {}, shortId(pair.base)) : "its base";
+  if (pair.ratio === 1 && pair.low === pair.high)
+    return element("p", {}, "The same code as ", base, ", so it was timed alone.");
+  const ratio = element("strong", {}, formatRatio(pair.ratio));
+  return element("p", {}, "In pairs with ", base, ": ", ratio, ` (${interval(pair)}), ${pair.verdict}.`);
+}
+
+function findings(changes: Change[]): Child {
+  return changes.map((change) => {
+    const since = !change.blamed && change.from && `since ${shortId(change.from)}`;
+    const details = joined([change.metric !== "status" && change.metric, since, change.cause]);
+    return element("p", {}, changeSize(change), " ", changeState(change), " ", details);
+  });
+}
+
+function commands({ view, track, result, column, changes, before }: Subject): Child {
+  const { commit, dirty } = result.run;
+  const from = changes.find((change) => change.from)?.from;
+  const earlier = from ?? (result.pair?.base === commit ? undefined : result.pair?.base) ?? before?.column.commit?.id;
+  const base = !commit ? undefined : dirty ? commit : earlier;
+  const good = result.status === "ok" ? earlier : undefined;
+  const lines = commandsFor({
+    caseId: view.id,
+    machine: track.machine,
+    facts: result.facts,
+    commit: dirty ? null : commit,
+    base,
+    good,
+  });
+  if (!lines.length)
+    return caption(
+      "This run does not say where its suite is, as with an import or a trace, so there is no command that repeats it.",
+    );
+  const where = column.kind === "loose" ? "" : ` at the root of the repository${dirty ? ", with the same edits" : ""}`;
+  const remote = result.facts.launcher && result.facts.launcher !== "local";
+  return [
+    div(
+      "commands",
+      lines.map(({ purpose, text }) => [span("muted", purpose), command(text)]),
+    ),
+    caption(`Run them${where}${remote ? `, where ${track.machine} is a known machine` : ` on ${track.machine}`}.`),
+  ];
+}
+
+function codeDiff({ track, result, changes }: Subject): Child {
+  const diff =
+    changes.find((change) => change.run === result.run.id && change.diff)?.diff ??
+    track.data.diffs.find(([run]) => run === result.run.key)?.[1];
+  return diff && (diff.disassembly || diff.files) && diffView(diff);
+}
+
+async function body(subject: Subject, signal: AbortSignal): Promise<Child> {
+  const { view, track, result, before, at } = subject;
+  const { facts, message } = result;
+  const shifts = track === view.own ? view.shifts[at] : [];
+  const placement = comparedFacts(placementRows(facts), before && placementRows(before.result.facts));
+  return [
+    div(
+      "findings",
+      verdict(subject),
+      shifts?.map(({ text }) => element("p", { className: "warn" }, text)),
+      facts.notes?.map((note) => element("p", { className: "warn" }, note)),
+      message && element("pre", { className: `message ${isFailure(result) ? "failed" : ""}`, tabIndex: 0 }, message),
+    ),
+    div(
+      "parts",
+      await samples(subject, signal).catch(errorMessage),
+      part(
+        "",
+        "Metrics and counters",
+        metricsTable(track.data, result, before?.result, before ? `At ${columnLabel(before.column)}` : ""),
+      ),
+      part("whole aie", "AI Engine", facts.aie && aieTables(facts.aie)),
+      part("whole", "What changed in the code", codeDiff(subject)),
+      part("whole", "Measure it again", commands(subject)),
+      part("third", "Placement", placement),
+      part("third", "Build", comparedFacts(buildRows(facts), before && buildRows(before.result.facts))),
+      part("third", "Machine", comparedFacts(machineRows(result), before && machineRows(before.result))),
+    ),
+  ];
+}
+
+/** To the next column in which this machine has the case. The chart follows if that is out of view. */
+function neighbour(view: CaseView, { track, at }: Opened, step: number): (() => void) | null {
+  const { first, last, count } = view.zoom;
+  let to = at + step;
+  while (track.results[to]?.length === 0) to += step;
+  const follow = to < first || to > last ? zoomParams(view.line, to - count / 2, count) : {};
+  return track.results[to] ? () => go({ ...opening(view, to, track), ...follow }) : null;
+}
+
+function runChooser({ track, at, result }: Opened): Child {
+  const results = track.results[at] ?? [];
+  if (results.length < 2) return result && `run ${formatTime(result.run.started) || result.run.id}`;
+  const options = results.map(
+    ({ run }, nth) =>
+      new Option(
+        `${nth + 1} of ${results.length}, ${formatTime(run.started) || run.id}`,
+        run.id,
+        false,
+        run === result?.run,
+      ),
+  );
+  const select = element("select", { id: "run", onchange: () => go({ commit: select.value }) }, options);
+  return field("Run", select);
+}
+
+export async function pointPanel(
+  view: CaseView,
+  opened: Opened,
+  signal: AbortSignal,
+): Promise<{ panel: HTMLElement; shortcuts: Shortcut[] }> {
+  const { track, at, result } = opened;
+  const [column, changes] = [view.line.columns[at] as Column, track.changes[at] ?? []];
+  const moves = [
+    { key: "[", label: "Previous point", face: icon("left"), action: neighbour(view, opened, -1) },
+    { key: "]", label: "Next point", face: icon("right"), action: neighbour(view, opened, 1) },
+    { key: "x", label: "Close the point", face: icon("close"), action: () => go({ commit: undefined, on: undefined }) },
+  ];
+  const buttons = moves.map(({ key, label, face, action }, nth) =>
+    element(
+      "button",
+      {
+        id: `point-${nth}`,
+        className: "quiet",
+        ariaLabel: label,
+        title: `${label} (${key})`,
+        disabled: !action,
+        onclick: action,
+      },
+      face,
+    ),
+  );
+  const state =
+    result &&
+    (result.status !== "ok"
+      ? badge(result.status, isFailure(result) ? "bad" : "")
+      : !result.checked && badge("unchecked", "", "Its output was not compared with anything"));
+  const link = anchor(
+    commitLink(column.key, { machine: track.machine }),
+    column.commit ? "All cases of this commit" : "All cases of this run",
+  );
+  const byline = joined([column.commit?.author, `on ${track.machine}`, runChooser(opened), link, state]);
+  const panel = element("section", { id: "point", className: "panel", ariaLabel: "The open point" });
+  fill(
+    panel,
+    div("chart-head", element("h2", {}, columnTitle(column)), div("zoom", buttons)),
+    div("byline muted", byline),
+    div("findings", findings(changes)),
+    result
+      ? await body({ ...opened, view, result, column, changes, before: findBefore(view, opened) }, signal)
+      : caption(`${track.machine} has no result here.`),
+  );
+  return { panel, shortcuts: moves.map(({ key, label, action }) => ({ key, label, action: () => action?.() })) };
+}

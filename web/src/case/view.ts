@@ -1,0 +1,116 @@
+// What the case page shows, from its URL.
+
+import type { Change } from "../data";
+import { load, loadTimeline } from "../load";
+import type { Context } from "../page";
+import { columnKey, type Line, lineOf } from "../plot/columns";
+import { type Zoom, zoomOf } from "../plot/zoom";
+import type { Params } from "../route";
+import type { CaseData, Series } from "./data";
+import { type Loaded, newestSeries, type Result, runsOf, type Track, trackOf, usualMetric } from "./history";
+import { type Shift, shiftsOf } from "./settings";
+
+export interface Opened {
+  track: Track;
+  at: number;
+  /** Undefined where the case had vanished. */
+  result: Result | undefined;
+}
+
+export interface CaseView {
+  id: string;
+  /** The page's own machine. It is also the first of `tracks`. */
+  own: Track;
+  tracks: Track[];
+  line: Line;
+  zoom: Zoom;
+  /** Undefined if the case has never been measured. */
+  series: Series | undefined;
+  hasPairs: boolean;
+  anchored: boolean;
+  log: boolean;
+  shifts: Shift[][];
+  opened: Opened | undefined;
+}
+
+/** No machine's name has a control character. */
+export const NAME_SEPARATOR = "\n";
+
+async function loadOn({ timelines }: Context, machine: string, id: string): Promise<Loaded | undefined> {
+  const style = timelines.findIndex((entry) => entry.machine === machine);
+  const entry = timelines[style];
+  const timeline = entry && (await loadTimeline(entry));
+  const path = timeline?.cases.find((known) => known.id === id)?.path;
+  return timeline && path ? { machine, style, timeline, data: await load<CaseData>(path) } : undefined;
+}
+
+/** A link that names no machine leads to one that has the case. */
+async function loadOwn(context: Context, id: string): Promise<Loaded> {
+  const { timeline, timelines, params, project } = context;
+  for (const { machine } of params.machine ? [timeline] : [timeline, ...timelines]) {
+    const loaded = await loadOn(context, machine, id);
+    if (loaded) return loaded;
+  }
+  throw new Error(`${project.name} has no case "${id}"${params.machine ? ` on ${params.machine}` : ""}.`);
+}
+
+function findOpened(tracks: Track[], { places }: Line, { commit, on }: Params): Opened | undefined {
+  const track = tracks.find(({ machine }) => machine === on) ?? tracks[0];
+  const run = track?.timeline.runs.find(({ id }) => id === commit);
+  const at = places.get(run ? columnKey(run) : (commit ?? ""));
+  if (!track || at === undefined) return undefined;
+  const results = track.results[at] ?? [];
+  const shows = (id: string | undefined) => results.find((result) => result.run.id === id);
+  return { track, at, result: shows(commit) ?? shows(track.changes[at]?.[0]?.run) ?? results.at(-1) };
+}
+
+export async function loadView(context: Context): Promise<CaseView> {
+  const { params, project } = context;
+  const id = params.case ?? "";
+  const first = await loadOwn(context, id);
+  const wanted = params.with?.split(NAME_SEPARATOR) ?? [];
+  const names = first.data.machines.filter((name) => name !== first.machine && wanted.includes(name));
+  const others = (await Promise.all(names.map((name) => loadOn(context, name, id)))).flatMap((found) => found ?? []);
+  const sources = [first, ...others].map((loaded) => ({ timeline: loaded.timeline, runs: runsOf(loaded) }));
+  const line = lineOf(project, sources, params.branch, params.commit);
+  const series =
+    newestSeries(first, params.metric, line) ??
+    newestSeries(
+      first,
+      usualMetric(first.data.series, ({ pairs }) => pairs.length > 0),
+      line,
+    );
+  const own = trackOf(first, series, line);
+  const tracks = [own, ...others.map((loaded) => trackOf(loaded, series, line))];
+  const hasPairs = own.results.some((results) => results.some((result) => result.level));
+  // A history that was mostly imported would have little to show of its pairs.
+  const count = (has: (result: Result) => unknown) => own.results.filter((results) => results.some(has)).length;
+  const mostlyPaired = 2 * count((result) => result.level) >= count((result) => result.point);
+  const anchored = hasPairs && (params.view ? params.view === "anchored" : mostlyPaired);
+  const [zoom, opened] = [zoomOf(line, params), findOpened(tracks, line, params)];
+  return {
+    id,
+    own,
+    tracks,
+    line,
+    zoom,
+    series,
+    hasPairs,
+    anchored,
+    log: params.scale === "log",
+    shifts: shiftsOf(own),
+    opened,
+  };
+}
+
+/** The parameters that open a column of a track. */
+export function opening({ line, own }: CaseView, at: number, track = own): Params {
+  return { commit: line.columns[at]?.key, on: track === own ? undefined : track.machine };
+}
+
+/** A rate or a counter has no changes of its own, and is marked with those of the time. */
+export function changesAt({ series }: CaseView, track: Track, at: number): Change[] {
+  const all = track.changes[at] ?? [];
+  const follows = series?.unit === "count" || series?.metric === "gflops" || series?.metric === "bandwidth";
+  return all.filter(({ metric }) => metric === "status" || metric === series?.metric || (follows && metric === "time"));
+}

@@ -1,0 +1,103 @@
+// The x axis of a history: commits in the order of ancestry, and the part of them that is in view.
+
+import type { Commit, ProjectEntry, Run, Timeline } from "../data";
+import { type Child, div, element } from "../dom";
+import { formatDate, formatTime, shortId } from "../format";
+import type { Menu } from "../page";
+
+/** A commit with its clean runs, or one run that no commit describes. */
+export interface Column {
+  /** The commit's id, else the run's. */
+  key: string;
+  kind: "trunk" | "branch" | "dirty" | "loose";
+  commit: Commit | undefined;
+  time: number;
+}
+
+/** A machine's runs that have what is drawn. */
+export interface Source {
+  timeline: Timeline;
+  runs: Run[];
+}
+
+export interface Line {
+  columns: Column[];
+  /** A column's key -> its index. */
+  places: Map<string, number>;
+  menu: Menu;
+}
+
+export const columnKey = (run: Run): string => (run.commit && !run.dirty ? run.commit : run.id);
+
+const isAside = (commit: Commit | undefined) => commit?.aside !== undefined;
+
+/** The newest run of the branch that is asked for or that `opened` lies on, or of any if the trunk has none. */
+function findTip(runs: Run[], commits: Map<string, Commit>, branch?: string, opened?: string): Run | undefined {
+  const aside = runs.filter((run) => isAside(commits.get(run.commit ?? "")));
+  const named = aside.filter((run) => opened === columnKey(run) || opened === run.id);
+  if (named.length) return named.pop();
+  if (branch !== undefined) return aside.filter((run) => run.branch === branch).pop();
+  return aside.length === runs.length ? aside.pop() : undefined;
+}
+
+/** The tracked branch; or, for another, the tracked one up to their merge base and then its own commits.
+ * Uncommitted edits follow their commit, and runs outside a repository come last. */
+export function lineOf(project: ProjectEntry, sources: Source[], branch?: string, opened?: string): Line {
+  const commits = new Map(sources.flatMap(({ timeline }) => timeline.commits.map((commit) => [commit.id, commit])));
+  const ranks = new Map([...commits.keys()].map((id, at) => [id, at]));
+  const runs = sources.flatMap((source) => source.runs).sort((a, b) => a.started - b.started);
+  const tip = findTip(runs, commits, branch, opened);
+  const fork = commits.get(tip?.commit ?? "")?.position ?? Number.POSITIVE_INFINITY;
+  const found = new Map<string, Column>();
+  for (const run of runs) {
+    const commit = commits.get(run.commit ?? "");
+    const onLine = isAside(commit)
+      ? run.branch === tip?.branch && commit?.position === fork
+      : (commit?.position ?? (tip ? fork + 1 : 0)) <= fork;
+    const kind = !commit ? "loose" : run.dirty ? "dirty" : isAside(commit) ? "branch" : "trunk";
+    const time = (kind !== "dirty" && commit?.time) || run.started;
+    if (onLine) found.set(columnKey(run), { key: columnKey(run), kind, commit, time });
+  }
+  const columns = [...found.values()].sort(
+    ({ commit: a, kind: aKind }, { commit: b, kind: bKind }) =>
+      (a && b
+        ? a.position - b.position ||
+          Number(isAside(a)) - Number(isAside(b)) ||
+          (ranks.get(a.id) ?? 0) - (ranks.get(b.id) ?? 0)
+        : Number(!a) - Number(!b)) || Number(aKind === "dirty") - Number(bKind === "dirty"),
+  );
+  const others = new Set(runs.flatMap((run) => (isAside(commits.get(run.commit ?? "")) && run.branch) || []).reverse());
+  const trunk = project.trunk ?? "tracked";
+  const options = [...others].map((name): [string, string] => [
+    name,
+    name === trunk ? `${name}, since rewritten` : name,
+  ]);
+  return {
+    columns,
+    places: new Map(columns.map((column, at) => [column.key, at])),
+    menu: {
+      name: "branch",
+      label: "Branch",
+      value: tip?.branch ?? undefined,
+      options: [[undefined, trunk], ...options],
+      clears: ["commit", "from", "to"],
+    },
+  };
+}
+
+export function columnLabel({ kind, commit, time }: Column): string {
+  if (!commit) return formatTime(time).slice(5, 16) || "run";
+  return [...shortId(commit.id)].slice(0, 12).join("") + (kind === "dirty" ? "+" : "");
+}
+
+export function columnTitle(column: Column): Child {
+  const { kind, commit } = column;
+  if (!commit) return "A run outside a repository";
+  return [kind === "dirty" && "Uncommitted edits on ", element("code", {}, shortId(commit.id)), " ", commit.subject];
+}
+
+/** The head of a tooltip. */
+export function describeColumn(column: Column): Child {
+  const byline = column.commit ? [column.commit.author, formatDate(column.time)] : [formatTime(column.time)];
+  return [div("tip-title", columnTitle(column)), " ", div("muted", byline.filter(Boolean).join(" · ")), " "];
+}

@@ -1,0 +1,148 @@
+// The heat map's rows. Each is worked out when it is first wanted, since only a screenful is ever drawn.
+
+import { type Measure, sameMeasure, valuesOf } from "../case/data";
+import { usualMetric } from "../case/history";
+import type { Run } from "../data";
+import { asCost } from "../format";
+import { load } from "../load";
+import { chain, type Link } from "../plot/chain";
+import { columnKey } from "../plot/columns";
+import { median } from "../plot/scale";
+import type { Zoom } from "../plot/zoom";
+import type { SuiteCase, Tile } from "./data";
+import type { Suite } from "./view";
+
+export interface Cell {
+  /** A trouble, where the last run had one. */
+  status?: string;
+  value?: number;
+  /** Over the first commits in view, in the metric's own terms. */
+  ratio?: number;
+  /** The same for the median of all commits between two changes. */
+  level?: number;
+}
+
+export interface Row {
+  measure: Measure | undefined;
+  anchored: boolean;
+  /** From the first column in view. */
+  cells: Cell[];
+}
+
+/** The tiles in view. */
+export interface Sheet {
+  zoom: Zoom;
+  /** Those in view, by column. */
+  runs: { run: Run; at: number }[];
+  tiles: { first: number; cases: Map<string, Tile[number]> }[];
+}
+
+/** How many commits an unpaired row is measured against, so that one noisy run does not tint it all. */
+const REFERENCE = 9;
+
+export async function loadSheet({ data }: Suite, runs: Run[], zoom: Zoom): Promise<Sheet> {
+  const placed = runs.map((run) => ({ run, at: (zoom.line.places.get(columnKey(run)) ?? -1) - zoom.first }));
+  const shown = placed.filter(({ at }) => at >= 0 && at < zoom.count).sort((a, b) => a.at - b.at);
+  const wanted = data.tiles.filter(({ first, count }) =>
+    shown.some(({ run }) => run.key >= first && run.key < first + count),
+  );
+  const tiles = wanted.map(async ({ first, path }) => ({
+    first,
+    cases: new Map((await load<Tile>(path)).map((entry) => [entry.id, entry])),
+  }));
+  return { zoom, runs: shown, tiles: await Promise.all(tiles) };
+}
+
+export function metricsOf({ tiles }: Sheet): string[] {
+  const names = new Set<string>();
+  for (const { cases } of tiles)
+    for (const { series } of cases.values()) for (const { metric } of series) names.add(metric);
+  return [...names].sort();
+}
+
+function chooseMeasure({ tiles }: Sheet, { id, metrics }: SuiteCase, wanted: string | undefined): Measure | undefined {
+  const all = tiles.flatMap(({ cases }) => cases.get(id)?.series ?? []);
+  const name = wanted ?? usualMetric(all, ({ ratios }) => !!ratios);
+  const parts = all.filter(({ metric }) => metric === name);
+  return (
+    parts.find((part) => metrics.some(([metric, unit, better]) => sameMeasure(part, { metric, unit, better }))) ??
+    parts.pop()
+  );
+}
+
+/** By run. */
+function unpack({ tiles }: Sheet, id: string, measure: Measure | undefined) {
+  const [values, pairs, troubles] = [
+    new Map<number, number>(),
+    new Map<number, Link["pair"]>(),
+    new Map<number, string>(),
+  ];
+  for (const { first, cases } of tiles) {
+    for (const [run, status] of cases.get(id)?.troubles ?? []) troubles.set(run, status);
+    const series = cases.get(id)?.series.find((own) => measure && sameMeasure(own, measure));
+    if (!series) continue;
+    for (const [at, value] of valuesOf(series.values).entries())
+      if (!Number.isNaN(value)) values.set(first + at, value);
+    const bases = new Map(series.bases);
+    let base: string | null | undefined;
+    for (const [at, cost] of valuesOf(series.ratios ?? [0]).entries()) {
+      const ratio = asCost(cost, series.better);
+      if (bases.has(first + at)) base = bases.get(first + at);
+      if (ratio > 0) pairs.set(first + at, { verdict: "", ratio, low: ratio, high: ratio, base: base ?? null });
+    }
+  }
+  return { values, pairs, troubles };
+}
+
+/** Sets `ratio` and `level`. `breaks` are the columns at which the row has a change. */
+function relate(cells: Cell[], heights: (number | undefined)[], breaks: Set<number>, anchored: boolean): void {
+  const stretches: { cell: Cell; height: number }[][] = [[]];
+  for (const [at, cell] of cells.entries()) {
+    const height = heights[at];
+    if (breaks.has(at) && stretches.at(-1)?.length) stretches.push([]);
+    if (height !== undefined) stretches.at(-1)?.push({ cell, height });
+  }
+  const middle = (stretch: { height: number }[] = []) => median(stretch.map(({ height }) => height)) ?? 0;
+  const [start, firstLevel] = [middle(stretches[0]?.slice(0, anchored ? 1 : REFERENCE)), middle(stretches[0])];
+  const over = (height: number, base: number) =>
+    height === base ? 1 : height / base > 0 && base ? height / base : undefined;
+  for (const stretch of stretches) {
+    const level = over(middle(stretch), firstLevel);
+    for (const { cell, height } of stretch) Object.assign(cell, { ratio: over(height, start), level });
+  }
+}
+
+export function rowOf(sheet: Sheet, entry: SuiteCase, metric: string | undefined): Row {
+  const { zoom, runs } = sheet;
+  const measure = chooseMeasure(sheet, entry, metric);
+  const { values, pairs, troubles } = unpack(sheet, entry.id, measure);
+  const measured = runs.filter(({ run }) => values.has(run.key));
+  const levels = pairs.size ? chain(measured.map(({ run }) => ({ commit: run.commit, pair: pairs.get(run.key) }))) : [];
+  // Two chains share no scale, and nor does a run without a pair.
+  const anchored = levels.length > 1 && levels.every((level) => level && level.root === levels[0]?.root);
+  const gathered = Array.from({ length: zoom.count }, () => ({
+    values: [] as number[],
+    levels: [] as number[],
+    status: undefined as string | undefined,
+  }));
+  for (const [nth, { run, at }] of measured.entries()) {
+    gathered[at]?.values.push(values.get(run.key) ?? 0);
+    gathered[at]?.levels.push(levels[nth]?.value ?? 0);
+  }
+  for (const { run, at } of runs) {
+    const own = gathered[at];
+    if (own && (troubles.has(run.key) || values.has(run.key))) own.status = troubles.get(run.key);
+  }
+  const cells = gathered.map((own): Cell => ({ status: own.status, value: median(own.values) }));
+  const steps = entry.changes.filter(
+    (change) => change.metric === measure?.metric && !(anchored && change.kind === "machine"),
+  );
+  const breaks = new Set(steps.map((change) => (zoom.line.places.get(change.at) ?? -1) - zoom.first));
+  relate(
+    cells,
+    gathered.map((own) => median(anchored ? own.levels : own.values)),
+    breaks,
+    anchored,
+  );
+  return { measure, anchored, cells };
+}
