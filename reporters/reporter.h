@@ -12,6 +12,7 @@ struct report_options {
     bool unstored;      /* the run is a comparison, which is no part of a history */
     const char *upload; /* a collector's URL */
     const char *token;
+    double upload_wait;   /* as in struct flush_pace */
     bool upload_may_wait; /* a failed upload is only a warning, since a later one will take the run along */
 };
 

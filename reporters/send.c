@@ -1,17 +1,43 @@
 /* --upload: into the spool, then from there to the collector. */
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "reporters/reporter.h"
 #include "reporters/upload.h"
+
+#include <math.h>
+
+/* Between the runs of a long job, a collector that is away gets one try in this many seconds at most, and no more than
+ * this share of the time. */
+static const double LEAST_REST = 30, MOST_TIME_LOST = 0.05;
+
+/* By clock_now(). A process has one collector, so what one flush learns of it holds for the next. */
+static _Atomic double asked_until, resting_until;
 
 static bool check(const struct report_options *options, struct error *err) {
     return !options->upload || upload_check_url(options->upload, err);
 }
 
-bool reporters_flush(const struct report_options *options, struct error *err) {
-    struct flush_counts counts = {0};
-    bool ok = !options->upload || spool_flush(&counts, options->data, options->upload, options->token, err);
-    if (counts.sent) fprintf(report_stream(options), "Uploaded %zu run%s\n", counts.sent, counts.sent == 1 ? "" : "s");
+static bool flush(const struct report_options *options, struct flush_counts *counts, bool once, struct error *err) {
+    struct flush_pace pace = {options->upload_wait, once, asked_until};
+    bool ok = spool_flush_paced(counts, options->data, options->upload, options->token, &pace, err);
+    asked_until = pace.not_before;
+    if (counts->sent)
+        fprintf(report_stream(options), "Uploaded %zu run%s\n", counts->sent, counts->sent == 1 ? "" : "s");
     return ok;
+}
+
+bool reporters_flush(const struct report_options *options, struct error *err) {
+    return !options->upload || flush(options, &(struct flush_counts){0}, false, err);
+}
+
+static bool flush_in_passing(const struct report_options *options, struct error *err) {
+    struct flush_counts counts = {0};
+    double start = clock_now();
+    if (start < resting_until || flush(options, &counts, true, err)) return true;
+    if (err->kind == ERR_INTERRUPTED) return false;
+    if (counts.waiting) resting_until = clock_now() + fmax(LEAST_REST, (clock_now() - start) / MOST_TIME_LOST);
+    fprintf(stderr, "warning: not uploaded yet: %s\n", err->cause);
+    return true;
 }
 
 static bool write_run(const struct report_options *options, const struct run *run, const char *text,
@@ -22,10 +48,7 @@ static bool write_run(const struct report_options *options, const struct run *ru
         fputs("Not uploaded yet; bench-run flush sends it\n", stderr);
         return true;
     }
-    if (reporters_flush(options, err)) return true;
-    if (!options->upload_may_wait || err->kind == ERR_INTERRUPTED) return false;
-    fprintf(stderr, "warning: not uploaded yet: %s\n", err->cause);
-    return true;
+    return options->upload_may_wait ? flush_in_passing(options, err) : reporters_flush(options, err);
 }
 
 const struct reporter upload_reporter = {.check = check, .write = write_run};

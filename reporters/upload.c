@@ -1,28 +1,31 @@
 #include "reporters/upload.h"
 
+#include "base/clock.h"
 #include "base/file.h"
-#include "base/http.h"
+#include "base/hash.h"
 #include "base/interrupt.h"
-#include "base/json.h"
+#include "base/random.h"
+#include "reporters/delivery.h"
 #include "results/runfile/read.h"
 
-#include <errno.h>
-#include <unistd.h>
+#include <math.h>
 
 static const char SUFFIX[] = ".json";
-
-enum delivery {
-    DELIVERED,
-    VANISHED, /* another flush sent it meanwhile */
-    REFUSED,  /* for a reason of its own */
-    DEFERRED, /* the collector failed on it, but may take others */
-    BLOCKED,  /* no other run would fare better */
-};
+static const double DEFAULT_WAIT = 20, FIRST_PAUSE = 0.25, LONGEST_PAUSE = 8;
+/* However short the wait, a collector gets this long to answer. */
+static const double LEAST_PATIENCE = 2;
+/* A run that has failed so often in a row may itself be the cause, and lets the others go first. */
+enum { TRIES_IN_FRONT = 3 };
 
 struct flush {
-    const char *spool;
-    const char *url; /* without a final slash */
-    const char *token;
+    struct courier courier;
+    struct flush_pace *pace;
+    struct flush_counts *counts;
+    struct strings ids; /* of the runs that are yet to go */
+    double deadline, pause;
+    unsigned failures; /* since the last run went */
+    struct random jitter;
+    struct error refusal, hindrance; /* the first of the one, and the last of the other */
 };
 
 bool upload_check_url(const char *url, struct error *err) {
@@ -40,101 +43,114 @@ bool spool_add(const char *data_folder, const char *run_id, const char *text, st
     return ok;
 }
 
-/* A login page or another service may answer 200 too. Only a collector names the run and says that it has it. */
-static bool acknowledges(const struct http_reply *reply, const json_t *answer, const char *id) {
-    const char *named = json_get_text(answer, "id"), *stored = json_get_text(answer, "stored");
-    return (reply->status == 200 || reply->status == 201) && named && text_equal(named, id) && stored &&
-           (text_equal(stored, "added") || text_equal(stored, "repeat"));
+static void note_progress(struct flush *flush) {
+    flush->deadline = clock_now() + flush->pace->wait;
+    flush->pause = FIRST_PAUSE;
+    flush->failures = 0;
 }
 
-static enum delivery explain(struct arena *arena, const struct flush *flush, const struct http_reply *reply,
-                             const char *reason, struct error *err) {
-    long status = reply->status;
-    error_set(err, status >= 500 || status == 408 || status == 429 ? ERR_SYSTEM : ERR_INPUT, "%s answered %ld: %s",
-              flush->url, status, reason ? text_clean(arena, reason) : "not a collector's answer");
-    if (status == 400 || status == 403 || status == 409 || status == 413) return REFUSED;
-    if (status == 401)
-        error_set_hint(err, "%s; \"bench-report token add MACHINE\" on the collector makes a token",
-                       flush->token ? "check BENCH_TOKEN" : "set BENCH_TOKEN");
-    else if (reply->location)
-        error_set_hint(err, "it redirects to %s; give the collector's own address", reply->location);
-    else if (err->kind == ERR_INPUT)
-        error_set_hint(err, "give the address that \"bench-report serve\" prints");
-    return status == 500 ? DEFERRED : BLOCKED;
-}
-
-static enum delivery deliver(struct arena *arena, const struct flush *flush, const char *id, const char *path,
-                             struct error *err) {
-    char *text = NULL;
-    json_t *answer = NULL;
-    struct http_reply reply;
-    struct http_request request = {"PUT", arena_printf(arena, "%s/api/v1/runs/%s", flush->url, id),
-                                   .token = flush->token};
-    if (!run_check_id(id, err) || !file_read(arena, &text, &request.length, path, RUN_SIZE_LIMIT, err))
-        return file_exists(path) ? REFUSED : VANISHED;
-    request.json = text;
-    if (!http_send(arena, &reply, &request, err)) return BLOCKED;
-    if (!json_parse(arena, &answer, reply.body, reply.length, "answer", err) || !acknowledges(&reply, answer, id))
-        return explain(arena, flush, &reply, json_get_text(answer, "error"), err);
-    if (unlink(path) == 0 || errno == ENOENT) return DELIVERED;
-    error_set_errno(err, "it was stored, but cannot be removed from the spool");
-    return DEFERRED;
-}
-
-static enum delivery send_file(const struct flush *flush, const char *name, struct error *err) {
-    struct arena arena = {0};
-    const char *id = arena_strndup(&arena, name, strlen(name) - strlen(SUFFIX));
-    const char *path = path_join(&arena, flush->spool, name);
-    enum delivery delivery = interrupt_check(err) ? deliver(&arena, flush, id, path, err) : BLOCKED;
-    if (delivery == REFUSED)
-        error_set_hint(err, "mend the cause and run \"bench-run flush --upload %s\", or delete %s to give the run up",
-                       flush->url, path);
-    else if (!err->hint[0])
-        error_set_hint(err, "nothing is lost: \"bench-run flush --upload %s\" sends what waits in %s", flush->url,
-                       flush->spool);
-    error_add_context(err, "uploading run %s", text_clean(&arena, id));
-    arena_free(&arena);
-    return delivery;
-}
-
-/* Reports what stopped the flush if anything did, and else the first run that stays. */
-static bool send_files(struct flush_counts *counts, const struct flush *flush, struct strings names,
-                       struct error *err) {
-    bool ok = true;
-    counts->waiting = names.count;
-    for (size_t i = 0; i < names.count; i++) {
-        struct error problem = {0};
-        enum delivery delivery = send_file(flush, names.items[i], &problem);
-        counts->sent += delivery == DELIVERED;
-        counts->refused += delivery == REFUSED;
-        counts->waiting -= delivery != DEFERRED && delivery != BLOCKED;
-        if (delivery == DELIVERED || delivery == VANISHED) continue;
-        if (ok || delivery == BLOCKED) *err = problem;
-        if (delivery == BLOCKED) return false;
-        ok = false;
+/* True if the run is done with. */
+static bool settle(struct flush *flush, const struct delivery *delivery) {
+    if (delivery->outcome == DELIVERED || delivery->outcome == VANISHED) {
+        flush->counts->sent += delivery->outcome == DELIVERED;
+        note_progress(flush);
+        return true;
     }
-    return ok;
+    if (delivery->outcome == REFUSED) {
+        if (!flush->counts->refused++) flush->refusal = delivery->problem;
+        return true;
+    }
+    flush->hindrance = delivery->problem;
+    if (delivery->retry_after > 0) flush->pace->not_before = clock_now() + delivery->retry_after;
+    return false;
 }
 
-static bool list_spool(struct arena *arena, struct strings *names, const char *spool, struct error *err) {
-    struct strings all = {0};
-    if (file_exists(spool) && !folder_list(arena, &all, spool, err)) return false;
-    for (size_t i = 0; i < all.count; i++)
-        if (all.items[i][0] != '.' && text_ends(all.items[i], SUFFIX)) strings_push(arena, names, all.items[i]);
+/* Tries each run once, until one shows that the rest need not be tried. False if waiting would not help. */
+static bool send_round(struct flush *flush) {
+    struct strings *ids = &flush->ids;
+    struct delivery delivery = {0};
+    size_t kept = 0, next = 0;
+    for (; next < ids->count && delivery.outcome != DELAYED && delivery.outcome != BLOCKED; next++) {
+        deliver(&delivery, &flush->courier, ids->items[next]);
+        if (!settle(flush, &delivery)) ids->items[kept++] = ids->items[next];
+    }
+    bool yields = delivery.outcome == DELAYED && delivery.reached && ++flush->failures >= TRIES_IN_FRONT;
+    const char *last = yields ? ids->items[--kept] : NULL;
+    while (next < ids->count) ids->items[kept++] = ids->items[next++];
+    if (last) ids->items[kept++] = last;
+    ids->count = kept;
+    return delivery.outcome != BLOCKED;
+}
+
+static bool sleep_until(double moment, struct error *err) {
+    while (!interrupt_signal() && clock_now() < moment) clock_sleep(fmax(0, fmin(0.05, moment - clock_now())));
+    return interrupt_check(err);
+}
+
+/* Machines that lost the collector together must not all come back together. False once the wait is used up. */
+static bool back_off(struct flush *flush) {
+    double now = clock_now(), asked = flush->pace->not_before;
+    if (flush->pace->once || now >= flush->deadline) return false;
+    if (asked > flush->deadline) return fail_context(&flush->hindrance, "asked to wait %.0f s", asked - now);
+    double pause = flush->pause * (0.5 + random_unit(&flush->jitter) / 2);
+    flush->pause = fmin(2 * flush->pause, LONGEST_PAUSE);
+    return sleep_until(fmin(fmax(now, asked) + pause, flush->deadline), &flush->hindrance);
+}
+
+/* An earlier flush may have been asked to stay away until now, or for longer. */
+static bool await_start(struct flush *flush) {
+    double asked = flush->pace->not_before;
+    if (asked <= (flush->pace->once ? clock_now() : flush->deadline)) return sleep_until(asked, &flush->hindrance);
+    error_set(&flush->hindrance, ERR_SYSTEM, "%s asked to wait another %.0f s", flush->courier.url,
+              asked - clock_now());
+    return fail_hint(&flush->hindrance, "nothing is lost: \"bench-run flush --upload %s\" sends what waits in %s",
+                     flush->courier.url, flush->courier.spool);
+}
+
+static bool send_all(struct flush *flush, struct error *err) {
+    note_progress(flush);
+    bool go_on = flush->ids.count && await_start(flush);
+    while (go_on) go_on = send_round(flush) && flush->ids.count && back_off(flush);
+    flush->counts->waiting = flush->ids.count;
+    if (!flush->ids.count && !flush->counts->refused) return true;
+    /* What the user can mend comes before what may pass by itself. */
+    bool hindered = flush->ids.count && (flush->hindrance.kind != ERR_SYSTEM || !flush->counts->refused);
+    *err = hindered ? flush->hindrance : flush->refusal;
+    return false;
+}
+
+static bool list_spool(struct arena *arena, struct strings *ids, const char *spool, struct error *err) {
+    struct strings names = {0};
+    if (file_exists(spool) && !folder_list(arena, &names, spool, err)) return false;
+    for (size_t i = 0; i < names.count; i++)
+        if (names.items[i][0] != '.' && text_ends(names.items[i], SUFFIX))
+            strings_push(arena, ids, arena_strndup(arena, names.items[i], strlen(names.items[i]) - strlen(SUFFIX)));
     return true;
+}
+
+bool spool_flush_paced(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
+                       struct flush_pace *pace, struct error *err) {
+    struct arena arena = {0};
+    size_t length = strlen(url);
+    while (length && url[length - 1] == '/') length--;
+    /* As read from a file or pasted into a CI setting, it may have white space around it. */
+    token = text_trim(arena_strdup(&arena, token ? token : ""));
+    if (pace->wait <= 0) pace->wait = DEFAULT_WAIT;
+    struct flush flush = {
+        {path_join(&arena, data_folder, "spool"), arena_strndup(&arena, url, length), *token ? token : NULL,
+         fmax(pace->wait, LEAST_PATIENCE), http_session_open(&arena)},
+        pace,
+        counts,
+        .jitter = random_from_text(hash_random_hex(&arena, 8)),
+    };
+    *counts = (struct flush_counts){0};
+    bool ok =
+        upload_check_url(url, err) && list_spool(&arena, &flush.ids, flush.courier.spool, err) && send_all(&flush, err);
+    arena_free(&arena);
+    return ok;
 }
 
 bool spool_flush(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
                  struct error *err) {
-    struct arena arena = {0};
-    struct strings names = {0};
-    size_t length = strlen(url);
-    while (length && url[length - 1] == '/') length--;
-    struct flush flush = {path_join(&arena, data_folder, "spool"), arena_strndup(&arena, url, length),
-                          token && *token ? token : NULL};
-    *counts = (struct flush_counts){0};
-    bool ok = upload_check_url(url, err) && list_spool(&arena, &names, flush.spool, err) &&
-              send_files(counts, &flush, names, err);
-    arena_free(&arena);
-    return ok;
+    return spool_flush_paced(counts, data_folder, url, token, &(struct flush_pace){0}, err);
 }

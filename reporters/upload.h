@@ -17,7 +17,17 @@ struct flush_counts {
 };
 
 /* Sends the runs in order of id, which is oldest first. A refused run does not hold up the rest. `token` may be NULL.
+ * What may pass is tried again, with back-off, until no run has gone for 20 s. Any number may flush one spool at once.
  * Fails if any run stays: with ERR_INPUT if the user must mend something, ERR_SYSTEM if trying later may do, or
  * ERR_INTERRUPTED. `counts` is filled either way. */
 bool spool_flush(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
                  struct error *err);
+
+struct flush_pace {
+    double wait;       /* give up when no run has gone for so many seconds; 0 stands for the default */
+    bool once;         /* try nothing a second time */
+    double not_before; /* by clock_now(): what the collector asked for with Retry-After. Heeded, and kept up to date */
+};
+
+bool spool_flush_paced(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
+                       struct flush_pace *pace, struct error *err);

@@ -62,8 +62,8 @@ static bool send_request(struct cli_call *call, json_t **records, const json_t *
     json_t *answer = NULL;
     token = token ? text_trim(arena_strdup(call->arena, token)) : "";
     if (!upload_check_url(url, err) ||
-        !http_send(call->arena, &reply, &(struct http_request){"POST", path, *token ? token : NULL, text, strlen(text)},
-                   err))
+        !http_send(call->arena, &reply,
+                   &(struct http_request){"POST", path, *token ? token : NULL, text, .length = strlen(text)}, err))
         return false;
     /* Only the start of a long answer is kept, so 201 must do where that does not parse. */
     json_parse(call->arena, &answer, reply.body, reply.length, url, err);

@@ -23,6 +23,8 @@ static const struct cli_option options[] = {
     {"csv", OPTION_TEXT, AT(run.report.csv), "FILE", NULL, "also write a table of every metric"},
     {"upload", OPTION_TEXT, AT(run.report.upload), "URL", NULL,
      "send runs to this collector, with the token in BENCH_TOKEN"},
+    {"upload-wait", OPTION_DURATION, AT(run.report.upload_wait), "TIME", NULL,
+     "keep trying until no run has gone for so long (default: 20s)"},
     {"repo", OPTION_TEXT, AT(run.repo), "DIR", NULL, "the repository under test (default: the suite's)"},
     {"prepared", OPTION_TEXT, AT(run.prepared), "DIR", NULL, "a finished build to use as {repo}, in place of prepare"},
     {"branch", OPTION_TEXT, AT(run.branch), "NAME", NULL,
@@ -56,7 +58,7 @@ static const struct cli_option options[] = {
 
 static const struct cli_command commands[] = {
     {"", "SUITE...", 1, SIZE_MAX, "Measure suites",
-     MEASURING "json markdown html junit csv gbench-json upload prepared branch engine",
+     MEASURING "json markdown html junit csv gbench-json upload upload-wait prepared branch engine",
      "bench-run new c my-suite && bench-run my-suite\n"
      "bench-run suites/tvm --filter '*/matmul*/n=256' --time 3s\n"
      "bench-run suites/tvm --upload http://127.0.0.1:8080\n"
@@ -72,7 +74,8 @@ static const struct cli_command commands[] = {
      "bench-run compare old-suite new-suite --time 2s --json -",
      command_compare},
     {"history", "A..B SUITE...", 2, SIZE_MAX,
-     "Measure each first-parent commit after A, up to B, that is not yet measured", MEASURING "upload again",
+     "Measure each first-parent commit after A, up to B, that is not yet measured",
+     MEASURING "upload upload-wait again",
      "bench-run history HEAD~10..HEAD suites/tvm\n"
      "bench-run history v1.0..main ~/suites/conv --repo ~/tvm",
      command_history},
@@ -85,13 +88,14 @@ static const struct cli_command commands[] = {
      "bench-run profile suites/tvm --filter tvm/matmul_blocked/n=256 --rev main -- perf stat",
      command_profile},
     {"trace", "FILE", 1, 1, "Read an AI Engine trace, raw or Perfetto JSON, or an llvm-objdump listing",
-     "data json upload repo machine project name design events invocations macs type elementwise reads writes device "
+     "data json upload upload-wait repo machine project name design events invocations macs type elementwise reads "
+     "writes device "
      "listing perfetto",
      "bench-run trace trace.txt --design build/insts.bin --perfetto trace.json\n"
      "bench-run trace trace.json --macs 1024 --type int16 --elementwise --reads 2048 --writes 2048\n"
      "bench-run trace disassembly_0_2.txt",
      command_trace},
-    {"flush", "", 0, 0, "Upload the runs that wait in the spool", "data upload",
+    {"flush", "", 0, 0, "Upload the runs that wait in the spool", "data upload upload-wait",
      "BENCH_TOKEN=... bench-run flush --upload http://127.0.0.1:8080", command_flush},
     {"list", "SUITE...", 1, SIZE_MAX, "Check suites and show their cases", "data filter",
      "bench-run list suites/tvm --filter '*/threads=*'", command_list},

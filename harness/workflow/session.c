@@ -2,6 +2,7 @@
 
 #include "base/git.h"
 #include "base/interrupt.h"
+#include "base/size.h"
 #include "base/suggest.h"
 #include "results/runfile/describe.h"
 #include "results/runfile/read.h"
@@ -48,26 +49,13 @@ static bool find_repository(struct session *session, struct error *err) {
     return true;
 }
 
-static bool parse_size(uint64_t *bytes, const char *text, struct error *err) {
-    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
-    char *unit = NULL;
-    double number = strtod(text, &unit);
-    unit += strspn(unit, " ");
-    for (size_t i = 0; i < ARRAY_LEN(units) && unit != text && number >= 0 && number < 1e18; i++) {
-        *bytes = (uint64_t)number;
-        if (*unit && strncasecmp(unit, units[i], strlen(unit)) == 0) return true;
-        number *= 1000;
-    }
-    error_set(err, ERR_INPUT, "--cache-size: \"%s\" is not a size", text);
-    return fail_hint(err, "write a number and a unit, such as 500MB or 20GB");
-}
-
 static bool parse_options(struct session *session, struct error *err) {
     const struct run_options *options = &session->options;
     struct strings engines = STRINGS(session->arena, "builtin", "gbench");
     if (!threshold_parse(&session->threshold, options->threshold, err)) return fail_context(err, "--threshold");
     session->lab.through_gbench = text_equal(options->engine, "gbench");
-    if (strings_contain(engines, options->engine)) return parse_size(&session->cache_limit, options->cache_size, err);
+    if (strings_contain(engines, options->engine))
+        return size_parse(&session->cache_limit, options->cache_size, "--cache-size", err);
     error_set(err, ERR_INPUT, "unknown engine \"%s\"", options->engine);
     return suggest_hint(err, options->engine, engines);
 }

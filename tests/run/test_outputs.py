@@ -107,7 +107,8 @@ def test_a_run_waits_while_the_collector_is_down_and_goes_with_the_next(bench, s
     with Collector(bench.folder / "collected") as collector, socket.socket() as reserved:
         bench.env["BENCH_TOKEN"] = collector.token
         reserved.bind(("127.0.0.1", 0))
-        assert "flush" in bench.run(*words, f"http://127.0.0.1:{reserved.getsockname()[1]}", status=3).stderr
+        dead = f"http://127.0.0.1:{reserved.getsockname()[1]}"
+        assert "flush" in bench.run(*words, dead, "--upload-wait", "0.1s", status=3).stderr
         assert len(bench.stored()) == 1
         assert "Uploaded 2 runs" in bench.run(*words, collector.url, status=None).stdout
     assert [item for item in exported(collector.data) if item["type"] == "run"] == bench.stored()

@@ -25,7 +25,7 @@ class Spool:
         return sorted(path.stem for path in self.folder.iterdir())
 
     def start_flush(self, url, token="token"):
-        command = [BIN / "bench-run", "flush", "--upload", url, "--data", self.data]
+        command = [BIN / "bench-run", "flush", "--upload", url, "--data", self.data, "--upload-wait", "0.001s"]
         environment = {**os.environ, "BENCH_TOKEN": token, "no_proxy": "*"}
         return subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
 
