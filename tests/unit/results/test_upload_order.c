@@ -74,7 +74,7 @@ static struct run_commit describe(struct world *world, const struct fake_commit 
 static void measure(struct world *world, const struct fake_commit *commit) {
     struct arena *arena = &world->arena;
     struct run run = {arena_printf(arena, "run-%zu", world->lines.count), "p", chance(world, 0.9) ? "lab" : "spare",
-                      clock_format_utc(arena, world->clock++), .commit = describe(world, commit)};
+                      .started = clock_format_utc(arena, world->clock++), .commit = describe(world, commit)};
     run.environment =
         json_own(arena, json_pack("{ssss}", "kernel", world->kernel, "cpu", chance(world, 0.05) ? "B" : "A"));
     run.partial = chance(world, 0.05);
