@@ -17,9 +17,14 @@ double clock_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-void clock_sleep(double seconds) {
+struct timespec clock_timespec(double seconds) {
     time_t whole = (time_t)seconds;
-    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+    return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
+}
+
+void clock_sleep(double seconds) {
+    struct timespec span = clock_timespec(seconds);
+    nanosleep(&span, NULL);
 }
 
 char *clock_format_utc(struct arena *arena, time_t when) {

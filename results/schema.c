@@ -67,9 +67,12 @@ static const char ANALYSIS[] =
     "CREATE INDEX findings_by_case ON findings (analysis, case_id);"
     "CREATE INDEX fresh_findings ON findings (analysis) WHERE fresh;";
 
-static const char TOKENS[] = "CREATE TABLE tokens ("
-                             "  hash TEXT NOT NULL, machine TEXT NOT NULL, created INTEGER NOT NULL, PRIMARY KEY "
-                             "(hash, machine)) WITHOUT ROWID;";
+/* A token without machines may only read. */
+static const char TOKENS[] =
+    "CREATE TABLE tokens (hash TEXT PRIMARY KEY, created INTEGER NOT NULL, note TEXT NOT NULL);"
+    "CREATE TABLE token_machines ("
+    "  hash TEXT NOT NULL REFERENCES tokens ON DELETE CASCADE, machine TEXT NOT NULL, PRIMARY KEY (hash, machine))"
+    "  WITHOUT ROWID;";
 
 /* The webhook's unsent messages. `webhook_begun` has a row once the store has had a webhook. */
 static const char OUTBOX[] = "CREATE TABLE outbox (key INTEGER PRIMARY KEY, message TEXT NOT NULL);"

@@ -96,7 +96,8 @@ bool sql_script(struct store *store, const char *sql, struct error *err) {
     return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK || sql_fail(store, err);
 }
 
-bool sql_fail(const struct store *store, struct error *err) {
+bool sql_fail(struct store *store, struct error *err) {
+    store->last_failure = sqlite3_errcode(store->db);
     return fail(err, ERR_SYSTEM, "cannot use the store %s: %s", store->path, sqlite3_errmsg(store->db));
 }
 

@@ -13,6 +13,8 @@ struct store {
     struct prepared *prepared;
     size_t prepared_count;
     bool in_batch;
+    double wait, waiting_since; /* for another writer */
+    int last_failure;           /* SQLite's code */
 };
 
 struct sql_value {
@@ -69,7 +71,7 @@ bool sql_list(struct store *store, struct arena *arena, struct strings *list, co
 /* Runs any number of statements that have no parameters. */
 bool sql_script(struct store *store, const char *sql, struct error *err);
 /* Describes the connection's last failure. */
-bool sql_fail(const struct store *store, struct error *err);
+bool sql_fail(struct store *store, struct error *err);
 
 /* A reading transaction sees one state of the store. A writing one waits for other writers first.
  * In a batch these three leave all to the batch's own transaction. */

@@ -20,25 +20,52 @@ static bool use_wal(struct store *store, struct error *err) {
     return true;
 }
 
-static bool connect_store(struct store *store, const char *data_folder, struct error *err) {
+/* SQLite's own handler soon looks only ten times a second, and misses every gap that a busy collector leaves. */
+static int await_writer(void *context, int tries) {
+    struct store *store = context;
+    if (!tries) store->waiting_since = clock_now();
+    clock_sleep(0.002);
+    return clock_now() < store->waiting_since + store->wait;
+}
+
+static bool connect_store(struct store *store, const char *folder, int flags, struct error *err) {
+    store->path = path_join(&store->arena, folder, STORE_FILE);
+    store->wait = WAIT_SECONDS;
+    if (sqlite3_open_v2(store->path, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return sql_fail(store, err);
+    sqlite3_busy_handler(store->db, await_writer, store);
+    return true;
+}
+
+static bool connect_writer(struct store *store, const char *data_folder, struct error *err) {
     /* A run adds a row to a page of each case, so the cache and the log must hold thousands of pages. */
     static const char settings[] = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                                    "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 20000;";
     const char *folder = NULL;
-    if (!folder_make_data(&store->arena, &folder, data_folder, err)) return false;
-    store->path = path_join(&store->arena, folder, "store.sqlite");
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(store->path, &store->db, flags, NULL) != SQLITE_OK) return sql_fail(store, err);
-    sqlite3_busy_timeout(store->db, WAIT_SECONDS * 1000);
-    return use_wal(store, err) && sql_script(store, settings, err) && schema_migrate(store, schema_migrations(), err);
+    return folder_make_data(&store->arena, &folder, data_folder, err) &&
+           connect_store(store, folder, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) && use_wal(store, err) &&
+           sql_script(store, settings, err) && schema_migrate(store, schema_migrations(), err);
+}
+
+static bool keep_if(bool ok, struct store **store) {
+    if (ok) return true;
+    store_close(*store);
+    *store = NULL;
+    return false;
 }
 
 bool store_open(struct store **out, const char *data_folder, struct error *err) {
     *out = checked(calloc(1, sizeof **out));
-    if (connect_store(*out, data_folder, err)) return true;
-    store_close(*out);
-    *out = NULL;
-    return false;
+    return keep_if(connect_writer(*out, data_folder, err), out);
+}
+
+bool store_open_reading(struct store **out, const char *data_folder, struct error *err) {
+    *out = checked(calloc(1, sizeof **out));
+    return keep_if(connect_store(*out, data_folder, SQLITE_OPEN_READONLY, err), out);
+}
+
+void store_set_wait(struct store *store, double seconds) {
+    store->wait = seconds;
 }
 
 void store_close(struct store *store) {

@@ -4,12 +4,19 @@
 
 #include "base/text.h"
 
+#define STORE_FILE "store.sqlite"
+
 struct run;
 struct store;
 
 /* Makes the folder and the store if they are missing, and migrates an older store. A newer one is ERR_INPUT.
  * On failure *out is NULL. */
 bool store_open(struct store **out, const char *data_folder, struct error *err);
+/* A handle that cannot write, on a store that store_open() has opened. It never waits for a writer, and shows changes
+ * as they were last analysed. */
+bool store_open_reading(struct store **out, const char *data_folder, struct error *err);
+/* How long it waits for another writer, in place of 30 s. */
+void store_set_wait(struct store *store, double seconds);
 /* Accepts NULL. */
 void store_close(struct store *store);
 

@@ -1,6 +1,7 @@
 /* Adding a run: its file, and the rows that index it. */
 #include "results/addition.h"
 
+#include "base/hash.h"
 #include "results/records.h"
 #include "results/runfile/read.h"
 #include "results/tag.h"
@@ -116,21 +117,29 @@ static bool add_rows(struct addition *add) {
     return ok;
 }
 
-/* Leaves out the "type" that an export adds. */
-static bool parse_content(struct addition *add, json_t **content, const char *text) {
-    if (!json_parse(add->arena, content, text, strlen(text), "run file", add->err)) return false;
-    json_object_del(*content, "type");
-    return true;
+/* Whatever the layout and the order of keys, and without the "type" that an export adds. */
+static bool hash_content(struct digest *digest, const char *text, struct error *err) {
+    struct arena arena = {0};
+    json_t *content = NULL;
+    bool ok = json_parse(&arena, &content, text, strlen(text), "run file", err);
+    if (ok) {
+        json_object_del(content, "type");
+        const char *canonical = canonical_json(&arena, content);
+        *digest = hash_bytes(canonical, strlen(canonical));
+    }
+    arena_free(&arena);
+    return ok;
 }
 
 static bool add_unless_known(struct addition *add, enum store_outcome *outcome) {
     const char *known = NULL;
-    json_t *stored = NULL, *offered = NULL;
+    struct digest stored, offered;
     if (!store_run_text(add->store, add->arena, &known, add->run.id, add->err)) return false;
-    *outcome = STORE_ADDED;
+    *outcome = known ? STORE_REPEAT : STORE_ADDED;
     if (!known) return add_rows(add);
-    if (!parse_content(add, &stored, known) || !parse_content(add, &offered, add->text)) return false;
-    *outcome = json_equal(stored, offered) ? STORE_REPEAT : STORE_CONFLICT;
+    if (text_equal(known, add->text)) return true;
+    if (!hash_content(&stored, known, add->err) || !hash_content(&offered, add->text, add->err)) return false;
+    if (!text_equal(stored.hex, offered.hex)) *outcome = STORE_CONFLICT;
     return true;
 }
 

@@ -1,15 +1,9 @@
 #include "cli/report/commands.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/git.h"
-#include "base/interrupt.h"
-#include "base/suggest.h"
-#include "results/collector/collector.h"
 #include "results/export.h"
-#include "results/notify/webhook.h"
 #include "results/site/site.h"
-#include "results/tokens.h"
 
 /* From web/view.cmake. Without Node it is one page that says so. */
 extern const struct embedded_file view_files[];
@@ -18,8 +12,7 @@ static void close_store(void *store) {
     store_close(store);
 }
 
-/* The store stays open until the command ends. */
-static bool open_store(struct cli_call *call, struct store **store, struct error *err) {
+bool report_make_store(struct cli_call *call, struct store **store, struct error *err) {
     const struct report_settings *settings = call->settings;
     if (!store_open(store, settings->data, err)) return false;
     arena_own(call->arena, *store, close_store);
@@ -31,7 +24,7 @@ bool report_open_store(struct cli_call *call, struct store **store, struct error
     const struct report_settings *settings = call->settings;
     if (!file_exists(settings->data))
         fprintf(stderr, "note: %s did not exist, so there are no runs; --data names the folder\n", settings->data);
-    return open_store(call, store, err);
+    return report_make_store(call, store, err);
 }
 
 const char *report_commit_named(struct arena *arena, const char *root, const char *revision) {
@@ -45,38 +38,6 @@ const char *report_expand_revision(struct arena *arena, const char *name) {
     struct error no_clone;
     if (!name || !name[strspn(name, "0123456789abcdef")]) return name;
     return git_find_root(arena, &root, ".", &no_clone) ? report_commit_named(arena, root, name) : name;
-}
-
-bool report_serve(struct cli_call *call, struct error *err) {
-    const struct report_settings *options = call->settings;
-    struct collector_settings settings = {options->data, options->listen, view_files, stderr};
-    struct collector *collector = NULL;
-    struct store *store = NULL;
-    struct webhook webhook;
-    interrupt_install();
-    if (options->webhook &&
-        !(open_store(call, &store, err) && webhook_open(call->arena, &webhook, store, options->webhook, stderr, err)))
-        return false;
-    if (!collector_start(&collector, &settings, err)) return false;
-    printf("Listening on %s\n", collector_url(collector));
-    fflush(stdout);
-    for (; !interrupt_signal(); clock_sleep(0.1))
-        if (options->webhook) webhook_poll(&webhook);
-    collector_stop(collector);
-    return true;
-}
-
-bool report_token(struct cli_call *call, struct error *err) {
-    struct store *store = NULL;
-    const char *action = call->operands.items[0], *token = NULL;
-    if (!text_equal(action, "add")) {
-        error_set(err, ERR_INPUT, "unknown action \"%s\"", action);
-        return suggest_hint(err, action, STRINGS(call->arena, "add"));
-    }
-    struct strings machines = {call->operands.items + 1, call->operands.count - 1};
-    if (!open_store(call, &store, err) || !token_add(store, call->arena, &token, machines, err)) return false;
-    puts(token);
-    return true;
 }
 
 bool report_site(struct cli_call *call, struct error *err) {

@@ -6,7 +6,9 @@
 
 struct report_settings {
     const char *data;
-    const char *listen;
+    const char *listen, *tls_cert, *tls_key, *memory;
+    double timeout;
+    bool is_private, read_only;
     const char *project, *machine, *commit;
     struct strings higher;
     const char *branch, *folder;
@@ -16,7 +18,9 @@ struct report_settings {
 };
 
 struct store;
-/* Opens the store until the command ends, with a note if its folder is new. */
+/* Opens the store, which may be new, until the command ends. */
+bool report_make_store(struct cli_call *call, struct store **store, struct error *err);
+/* The same, with a note if its folder is new. */
 bool report_open_store(struct cli_call *call, struct store **store, struct error *err);
 /* The commit's id, if there is a clone at `root` that knows the revision; else the revision as it is. */
 const char *report_commit_named(struct arena *arena, const char *root, const char *revision);
@@ -27,6 +31,7 @@ bool report_changes(struct cli_call *call, struct error *err);
 bool report_triage(struct cli_call *call, struct error *err);
 bool report_serve(struct cli_call *call, struct error *err);
 bool report_token(struct cli_call *call, struct error *err);
+bool report_backup(struct cli_call *call, struct error *err);
 bool report_site(struct cli_call *call, struct error *err);
 bool report_export(struct cli_call *call, struct error *err);
 bool report_import(struct cli_call *call, struct error *err);

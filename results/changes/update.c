@@ -232,6 +232,7 @@ static bool update_project(struct store *store, struct arena *arena, const char 
 }
 
 bool store_analyse(struct store *store, struct error *err) {
+    if (sqlite3_db_readonly(store->db, "main")) return true;
     struct arena lasting = {0};
     struct strings stale;
     bool ok = sql_list(store, &lasting, &stale, "SELECT name FROM projects WHERE analysed < edits", NULL, err);
@@ -245,7 +246,7 @@ bool store_analyse(struct store *store, struct error *err) {
                                     VALUES(sql_text(stale.items[i])), err),
                         err);
         arena_free(&arena);
-        /* A writer that waits looks at the lock ten times a second. */
+        /* Writers that wait get their turn. */
         if (behind)
             clock_sleep(0.15);
         else

@@ -1,3 +1,5 @@
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
-add_library(collector STATIC listen.c routes.c server.c)
-target_link_libraries(collector PUBLIC results PRIVATE PkgConfig::MICROHTTPD Threads::Threads)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+add_library(collector STATIC)
+add_folders(collector .)
+target_link_libraries(collector PUBLIC results PRIVATE PkgConfig::MICROHTTPD PkgConfig::ZLIB Threads::Threads)

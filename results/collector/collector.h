@@ -1,14 +1,20 @@
-/* The collector: an HTTP server that takes runs and serves the site. docs/tracker.md lists its routes. */
+/* The collector: an HTTP server that takes runs and serves the site. docs/collector.md lists its routes. */
 #pragma once
 
 #include "base/embedded.h"
 #include "base/text.h"
 
+enum { COLLECTOR_LEAST_MEMORY = 16000000 };
+
 struct collector_settings {
     const char *data_folder;
     const char *address; /* HOST:PORT */
     const struct embedded_file *view;
-    FILE *log; /* gets a line for each upload and each failure */
+    FILE *log;                     /* gets a line for each upload and each failure */
+    const char *certificate, *key; /* PEM text; both NULL for plain HTTP */
+    bool is_private;               /* reading needs a token too */
+    uint64_t memory;               /* the bytes that requests in flight may take */
+    double timeout;                /* the seconds that a request may take to arrive, its size aside */
 };
 
 struct collector;
@@ -16,5 +22,5 @@ struct collector;
 /* Serves from threads of its own until collector_stop(). The settings must last as long. On failure *out is NULL. */
 bool collector_start(struct collector **out, const struct collector_settings *settings, struct error *err);
 const char *collector_url(const struct collector *collector);
-/* Lets a run that is being stored finish, and closes every connection. Accepts NULL. */
+/* Takes no new request, gives those in flight the timeout to finish, and closes every connection. Accepts NULL. */
 void collector_stop(struct collector *collector);

@@ -21,7 +21,7 @@ static bool resolve(struct arena *arena, struct addrinfo **found, const char *ad
     return code == 0 || fail(err, ERR_INPUT, "cannot listen on %s: %s", address, gai_strerror(code));
 }
 
-static const char *socket_url(struct arena *arena, int fd) {
+static const char *socket_address(struct arena *arena, int fd) {
     struct sockaddr_storage bound;
     socklen_t size = sizeof bound;
     char host[NI_MAXHOST], port[NI_MAXSERV];
@@ -29,22 +29,22 @@ static const char *socket_url(struct arena *arena, int fd) {
         getnameinfo((struct sockaddr *)&bound, size, host, sizeof host, port, sizeof port,
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0)
         return NULL;
-    return arena_printf(arena, strchr(host, ':') ? "http://[%s]:%s" : "http://%s:%s", host, port);
+    return arena_printf(arena, strchr(host, ':') ? "[%s]:%s" : "%s:%s", host, port);
 }
 
-bool listen_on(struct arena *arena, int *fd, const char **url, const char *address, struct error *err) {
+bool listen_on(struct arena *arena, int *fd, const char **bound, const char *address, struct error *err) {
     struct addrinfo *found = NULL;
     if (!resolve(arena, &found, address, err)) return false;
     *fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     /* SO_REUSEADDR lets a restarted collector have its port back at once. */
     bool ok = *fd >= 0 && setsockopt(*fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
               bind(*fd, found->ai_addr, found->ai_addrlen) == 0 && listen(*fd, SOMAXCONN) == 0;
-    *url = ok ? socket_url(arena, *fd) : NULL;
-    if (!*url) {
+    *bound = ok ? socket_address(arena, *fd) : NULL;
+    if (!*bound) {
         error_set_errno(err, "cannot listen on %s", address);
         error_set_hint(err, "choose another address with --listen; port 0 picks a free port");
         if (*fd >= 0) close(*fd);
     }
     freeaddrinfo(found);
-    return *url != NULL;
+    return *bound != NULL;
 }

@@ -1,161 +1,107 @@
 #include "results/collector/routes.h"
 
-#include "results/changes/triage.h"
+#include "results/collector/access.h"
+#include "results/collector/reads.h"
+#include "results/collector/writes.h"
+#include "results/records.h"
 #include "results/runfile/read.h"
-#include "results/site/site.h"
-#include "results/tokens.h"
 
-#include <microhttpd.h>
+#include <stdlib.h>
 
-static const char RUNS_PATH[] = "/api/v1/runs/", TRIAGE_PATH[] = "/api/v1/triage";
+enum audience { ANYONE, READERS, WRITERS };
 
 struct route {
-    const char *prefix;
+    const char *path;    /* with a final slash, all below it too */
     const char *methods; /* as in an Allow header */
-    bool needs_token;
+    enum audience audience;
+    size_t body_limit;
     void (*answer)(struct exchange *exchange);
 };
 
-static void reply_json(struct exchange *exchange, unsigned status, json_t *value) {
-    const char *body = json_format(&exchange->arena, json_own(&exchange->arena, value));
-    exchange->reply = (struct reply){status, "application/json", body, .length = strlen(body)};
-}
-
-static void log_line(struct exchange *exchange, unsigned status, const char *what) {
-    const char *line =
-        arena_printf(&exchange->arena, "%s %.200s %u %s", exchange->method, exchange->path, status, what);
-    line = strings_join(&exchange->arena, strings_split(&exchange->arena, line, "\n"), " ");
-    fprintf(exchange->settings->log, "%s\n", text_clean(&exchange->arena, line));
-}
-
-static void refuse(struct exchange *exchange, unsigned status, const char *reason) {
-    if (exchange->route && exchange->route->needs_token) log_line(exchange, status, reason);
-    reply_json(exchange, status, json_pack("{s:o}", "error", json_text(reason)));
-}
-
-/* The cause may name the collector's files, so only its log gets it. */
-static void reply_failure(struct exchange *exchange, const struct error *err) {
-    log_line(exchange, MHD_HTTP_INTERNAL_SERVER_ERROR, err->cause);
-    reply_json(exchange, MHD_HTTP_INTERNAL_SERVER_ERROR,
-               json_pack("{s:s}", "error", "the collector's store failed; its log has the cause"));
-}
-
-static void store_run(struct exchange *exchange, const struct run *run, const char *text) {
-    struct error err;
-    enum store_outcome outcome = STORE_CONFLICT;
-    if (!store_add_parsed_run(exchange->store, &outcome, run, text, &err)) {
-        reply_failure(exchange, &err);
-    } else if (outcome == STORE_CONFLICT) {
-        refuse(exchange, MHD_HTTP_CONFLICT, "a run with this id and other content is already stored");
-    } else {
-        const char *stored = outcome == STORE_ADDED ? "added" : "repeat";
-        reply_json(exchange, outcome == STORE_ADDED ? MHD_HTTP_CREATED : MHD_HTTP_OK,
-                   json_pack("{s:s, s:s}", "id", run->id, "stored", stored));
-        log_line(exchange, exchange->reply.status, stored);
-    }
-}
-
-static void put_run(struct exchange *exchange) {
-    struct arena *arena = &exchange->arena;
-    struct error err;
-    struct run run;
-    size_t length = exchange->body.length;
-    const char *text = text_finish(&exchange->body, arena);
-    if (!run_parse(arena, &run, text, length, &err))
-        refuse(exchange, MHD_HTTP_BAD_REQUEST, err.cause);
-    else if (!strings_contain(exchange->machines, run.machine))
-        refuse(exchange, MHD_HTTP_FORBIDDEN,
-               arena_printf(arena, "the run is from the machine \"%s\", but the token is for \"%s\"", run.machine,
-                            strings_join(arena, exchange->machines, "\", \"")));
-    else if (!text_equal(run.id, exchange->path + strlen(RUNS_PATH)))
-        refuse(exchange, MHD_HTTP_BAD_REQUEST, arena_printf(arena, "id is \"%s\", but the URL names another", run.id));
-    else
-        store_run(exchange, &run, text);
-}
-
-static void post_triage(struct exchange *exchange) {
-    struct arena *arena = &exchange->arena;
-    struct error err;
-    struct triage_result result = {0};
-    json_t *request = NULL;
-    size_t length = exchange->body.length;
-    const char *text = text_finish(&exchange->body, arena);
-    if (!text_equal(exchange->path, TRIAGE_PATH)) {
-        refuse(exchange, MHD_HTTP_NOT_FOUND, "there is no such path");
-    } else if (length > RECORD_SIZE_LIMIT) {
-        refuse(exchange, MHD_HTTP_CONTENT_TOO_LARGE,
-               arena_printf(arena, "the body is larger than the limit of %d MiB", RECORD_SIZE_LIMIT >> 20));
-    } else if (json_parse(arena, &request, text, length, "request", &err) &&
-               store_triage(exchange->store, arena, &result, request, &exchange->machines, &err)) {
-        reply_json(exchange, MHD_HTTP_CREATED, json_pack("{s:o}", "records", triage_result_json(&result)));
-        log_line(exchange, MHD_HTTP_CREATED, json_get_text(request, "type"));
-    } else if (err.kind == ERR_INPUT) {
-        refuse(exchange, result.forbidden ? MHD_HTTP_FORBIDDEN : MHD_HTTP_BAD_REQUEST, err.cause);
-    } else {
-        reply_failure(exchange, &err);
-    }
-}
-
-static void get_site_file(struct exchange *exchange) {
-    struct error err;
-    struct site_file file;
-    const char *path = exchange->path[1] ? exchange->path + 1 : "index.html";
-    if (!site_read(exchange->store, &exchange->arena, &file, exchange->settings->view, path, &err))
-        reply_failure(exchange, &err);
-    else if (!file.data)
-        refuse(exchange, MHD_HTTP_NOT_FOUND, "the site has no such file");
-    else
-        exchange->reply = (struct reply){MHD_HTTP_OK, file.type, file.data, .length = file.length};
-}
-
-/* The first whose prefix fits is taken. */
+/* The first that fits is taken. */
 static const struct route routes[] = {
-    {RUNS_PATH, "PUT", .needs_token = true, .answer = put_run},
-    {TRIAGE_PATH, "POST", .needs_token = true, .answer = post_triage},
-    {"/", "GET, HEAD", .answer = get_site_file},
+    {RUNS_PATH, "PUT", WRITERS, RUN_SIZE_LIMIT, put_run},
+    {"/api/v1/triage", "POST", WRITERS, RECORD_SIZE_LIMIT, post_triage},
+    {"/api/v1/health", "GET, HEAD", ANYONE, 0, get_health},
+    {"/", "GET, HEAD", READERS, 0, get_site_file},
 };
 
 static const struct route *find_route(const char *path) {
-    for (size_t i = 0; i < ARRAY_LEN(routes); i++)
-        if (text_starts(path, routes[i].prefix)) return &routes[i];
+    for (const struct route *route = routes; route < routes + ARRAY_LEN(routes); route++)
+        if ((text_ends(route->path, "/") ? text_starts : text_equal)(path, route->path)) return route;
     return NULL;
 }
 
-static void authenticate(struct exchange *exchange) {
-    struct error err;
-    struct strings words = strings_split(&exchange->arena, exchange->authorization ? exchange->authorization : "", " ");
-    const char *token = words.count == 2 && strcasecmp(words.items[0], "Bearer") == 0 ? words.items[1] : NULL;
-    if (token && !token_machines(exchange->store, &exchange->arena, &exchange->machines, token, &err)) {
-        reply_failure(exchange, &err);
-    } else if (!exchange->machines.count) {
-        refuse(exchange, MHD_HTTP_UNAUTHORIZED, token ? "the token is unknown" : "this needs a bearer token");
-        exchange->reply.header = MHD_HTTP_HEADER_WWW_AUTHENTICATE;
-        exchange->reply.header_value = "Bearer";
-    }
+size_t route_declared_length(const struct exchange *exchange) {
+    const char *length = exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    return length ? strtoull(length, NULL, 10) : 0;
+}
+
+/* Reserves memory for a body of `length` bytes in all. */
+static bool make_room(struct exchange *exchange, size_t length) {
+    const struct service *service = exchange->service;
+    size_t limit = exchange->route->body_limit;
+    if (limit > service->buffer_memory) limit = service->buffer_memory;
+    if (length <= exchange->body_room) return true;
+    if (length > limit)
+        reply_refusal(exchange, MHD_HTTP_CONTENT_TOO_LARGE,
+                      arena_printf(&exchange->arena, "the body is larger than the limit of %zu bytes", limit));
+    else if (!quota_take(service->bodies, length - exchange->body_room, 0))
+        reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "other uploads take all the memory for now");
+    else
+        exchange->body_room = length;
+    return !exchange->reply.status;
+}
+
+static bool take_place(struct exchange *exchange) {
+    bool crowding = false;
+    if (exchange->writes)
+        exchange->write_place = service_enter_write(exchange->service, exchange->token.id, &crowding);
+    else
+        exchange->reads = quota_take(exchange->service->reads, 1, 0);
+    if (crowding)
+        reply_refusal(exchange, MHD_HTTP_TOO_MANY_REQUESTS, "this token has too many requests in flight");
+    else if (!exchange->write_place && !exchange->reads)
+        reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "too many requests are in flight");
+    return !exchange->reply.status;
+}
+
+static bool admit(struct exchange *exchange) {
+    enum audience audience = exchange->route->audience;
+    bool needs_token = audience == WRITERS || (audience == READERS && exchange->service->settings->is_private);
+    return (!needs_token || access_check(exchange)) && make_room(exchange, route_declared_length(exchange)) &&
+           (audience != WRITERS || take_place(exchange));
 }
 
 void route_admit(struct exchange *exchange) {
-    struct error err;
     const struct route *route = exchange->route = find_route(exchange->path);
+    exchange->writes = route && route->audience == WRITERS;
     if (!route) {
-        refuse(exchange, MHD_HTTP_NOT_FOUND, "the path must start with a slash");
+        reply_refusal(exchange, MHD_HTTP_NOT_FOUND, "the path must start with a slash");
     } else if (!strings_contain(strings_split(&exchange->arena, route->methods, ", "), exchange->method)) {
-        refuse(exchange, MHD_HTTP_METHOD_NOT_ALLOWED,
-               arena_printf(&exchange->arena, "this path takes only %s", route->methods));
-        exchange->reply.header = MHD_HTTP_HEADER_ALLOW;
-        exchange->reply.header_value = route->methods;
-    } else if (!store_open(&exchange->store, exchange->settings->data_folder, &err)) {
-        reply_failure(exchange, &err);
-    } else if (route->needs_token) {
-        authenticate(exchange);
+        reply_refusal(exchange, MHD_HTTP_METHOD_NOT_ALLOWED,
+                      arena_printf(&exchange->arena, "this path takes only %s", route->methods));
+        reply_add_header(exchange, MHD_HTTP_HEADER_ALLOW, route->methods);
+    } else if (exchange->service->stopping) {
+        reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "the collector is stopping");
+    } else if (!admit(exchange)) {
+        exchange_drop_body(exchange);
     }
 }
 
-void route_answer(struct exchange *exchange) {
-    exchange->route->answer(exchange);
+bool route_receive(struct exchange *exchange, const char *data, size_t size) {
+    exchange->received += size;
+    bool wanted = !exchange->reply.status && make_room(exchange, exchange->received);
+    if (wanted)
+        text_append(&exchange->body, data, size);
+    else
+        exchange_drop_body(exchange);
+    return wanted;
 }
 
-void route_refuse_size(struct exchange *exchange) {
-    refuse(exchange, MHD_HTTP_CONTENT_TOO_LARGE,
-           arena_printf(&exchange->arena, "the body is larger than the limit of %d MiB", RUN_SIZE_LIMIT >> 20));
+void route_answer(struct exchange *exchange) {
+    /* A read takes its place only now, or anyone could hold one by promising a body. */
+    if (!exchange->reply.status && (exchange->route->audience != READERS || take_place(exchange)))
+        exchange->route->answer(exchange);
+    exchange_drop_body(exchange);
 }

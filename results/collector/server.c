@@ -1,61 +1,80 @@
-/* The collector's HTTP, by libmicrohttpd. Each connection has a thread, and each request its own handle on the store,
- * so a writer that waits for the disk holds up no reader. */
+/* The collector's HTTP, by libmicrohttpd. Each connection has a thread. */
 #include "results/collector/collector.h"
 
+#include "base/clock.h"
 #include "results/collector/listen.h"
 #include "results/collector/routes.h"
+#include "results/collector/watch.h"
 #include "results/runfile/read.h"
 
-#include <microhttpd.h>
+#include <malloc.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { IDLE_SECONDS = 30, MOST_CONNECTIONS = 256 };
+enum {
+    /* How much of a refused body is read and dropped, so that its sender gets to hear why. */
+    MOST_DRAINED = RUN_SIZE_LIMIT + (8 << 20),
+    STACK_SIZE = 1 << 20,
+    OWN_MAPPING_SIZE = 1 << 20,
+};
+
+static const char *const FIXED_HEADERS[][2] = {
+    {"Content-Security-Policy",
+     "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
+    /* The data files are scripts, which any site could otherwise load with its visitor's credentials. */
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"Referrer-Policy", "no-referrer"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Cache-Control", "private, no-cache"},
+};
 
 struct collector {
     struct arena arena;
-    const struct collector_settings *settings;
+    struct service service;
+    struct watch *watch;
     const char *url;
-    struct store *store; /* held open, or SQLite would fold its log into the database after every request */
     struct MHD_Daemon *daemon;
 };
 
-static const char *header(struct MHD_Connection *connection, const char *name) {
-    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+static struct watched *watched_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
-static enum MHD_Result send_reply(struct MHD_Connection *connection, const struct reply *reply) {
+static enum MHD_Result send_reply(struct exchange *exchange) {
+    const struct reply *reply = &exchange->reply;
     struct MHD_Response *response =
-        checked(MHD_create_response_from_buffer(reply->length, (void *)reply->body, MHD_RESPMEM_MUST_COPY));
+        checked(MHD_create_response_from_buffer(reply->length, (void *)reply->body, MHD_RESPMEM_PERSISTENT));
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, reply->type);
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-cache");
-    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-    if (reply->header) MHD_add_response_header(response, reply->header, reply->header_value);
-    enum MHD_Result result = MHD_queue_response(connection, reply->status, response);
+    for (size_t i = 0; i < ARRAY_LEN(FIXED_HEADERS); i++)
+        MHD_add_response_header(response, FIXED_HEADERS[i][0], FIXED_HEADERS[i][1]);
+    for (size_t i = 0; i < reply->headers.count; i += 2)
+        MHD_add_response_header(response, reply->headers.items[i], reply->headers.items[i + 1]);
+    if (exchange->service->stopping) MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
+    watch_sending(watched_of(exchange->connection), reply->length);
+    enum MHD_Result result = MHD_queue_response(exchange->connection, reply->status, response);
     MHD_destroy_response(response);
     return result;
 }
 
 /* Replying before the body closes the connection, and a client that is still sending may then lose the reply.
  * So a refusal waits for the body, unless that is too large to wait for or the client is waiting for us. */
-static enum MHD_Result receive_head(struct MHD_Connection *connection, struct exchange *exchange) {
-    const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    bool too_large = length && strtoull(length, NULL, 10) > RUN_SIZE_LIMIT;
-    exchange->authorization = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
+static enum MHD_Result receive_head(struct exchange *exchange) {
     route_admit(exchange);
-    if (too_large && !exchange->reply.status) route_refuse_size(exchange);
-    bool at_once = exchange->reply.status && (too_large || header(connection, MHD_HTTP_HEADER_EXPECT));
-    return at_once ? send_reply(connection, &exchange->reply) : MHD_YES;
+    if (!exchange->reply.status) {
+        if (exchange->writes) watch_enter(watched_of(exchange->connection), PHASE_MOVING);
+        return MHD_YES;
+    }
+    bool at_once = exchange->reply.status == MHD_HTTP_CONTENT_TOO_LARGE ||
+                   route_declared_length(exchange) > RUN_SIZE_LIMIT ||
+                   exchange_header(exchange, MHD_HTTP_HEADER_EXPECT);
+    return at_once ? send_reply(exchange) : MHD_YES;
 }
 
-/* Only the holder of a token can make us keep a body. */
-static void receive_body(struct exchange *exchange, const char *data, size_t size) {
-    if (exchange->reply.status || !exchange->machines.count) return;
-    if (exchange->body.length + size <= RUN_SIZE_LIMIT) {
-        text_append(&exchange->body, data, size);
-    } else {
-        text_free(&exchange->body);
-        route_refuse_size(exchange);
-    }
+/* libmicrohttpd cannot reply in the middle of a body, so one that goes on and on is cut off. */
+static enum MHD_Result receive_piece(struct exchange *exchange, const char *data, size_t *size) {
+    if (route_receive(exchange, data, *size)) watch_received(watched_of(exchange->connection), *size);
+    *size = 0;
+    return exchange->received > MOST_DRAINED ? MHD_NO : MHD_YES;
 }
 
 /* Called once for the head, once for each piece of the body, and once at the end. */
@@ -63,32 +82,37 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *method, const char *version, const char *data, size_t *size,
                                   void **state) {
     (void)version;
-    const struct collector *collector = context;
+    struct collector *collector = context;
     struct exchange *exchange = *state;
     if (!exchange) {
         exchange = *state = checked(malloc(sizeof *exchange));
-        *exchange = (struct exchange){.settings = collector->settings, .method = method, .path = path};
-        return receive_head(connection, exchange);
+        *exchange =
+            (struct exchange){.service = &collector->service, .connection = connection, .method = method, .path = path};
+        return receive_head(exchange);
     }
-    if (*size) {
-        receive_body(exchange, data, *size);
-        *size = 0;
-        return MHD_YES;
-    }
-    if (!exchange->reply.status) route_answer(exchange);
-    return send_reply(connection, &exchange->reply);
+    if (*size) return receive_piece(exchange, data, size);
+    watch_enter(watched_of(connection), PHASE_WORKING);
+    route_answer(exchange);
+    return send_reply(exchange);
 }
 
 static void on_end(void *context, struct MHD_Connection *connection, void **state,
                    enum MHD_RequestTerminationCode reason) {
-    (void)context, (void)connection, (void)reason;
-    struct exchange *exchange = *state;
-    if (!exchange) return;
-    store_close(exchange->store);
-    text_free(&exchange->body);
-    arena_free(&exchange->arena);
-    free(exchange);
+    (void)context, (void)reason;
+    watch_enter(watched_of(connection), PHASE_WAITING);
+    if (*state) exchange_end(*state);
+    free(*state);
     *state = NULL;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **watched,
+                          enum MHD_ConnectionNotificationCode event) {
+    const struct collector *collector = context;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *watched = watch_add(collector->watch,
+                             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    else
+        watch_remove(*watched);
 }
 
 /* No path of ours needs escapes, and decoding "%00" would cut a path short. */
@@ -97,23 +121,43 @@ static size_t keep_escapes(void *context, struct MHD_Connection *connection, cha
     return strlen(text);
 }
 
-static bool start_daemon(struct collector *collector, struct error *err) {
+static bool start_daemon(struct collector *collector, const struct collector_settings *settings, struct error *err) {
     int fd = -1;
-    if (!listen_on(&collector->arena, &fd, &collector->url, collector->settings->address, err)) return false;
-    collector->daemon = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0,
-                                         NULL, NULL, on_request, collector, MHD_OPTION_LISTEN_SOCKET, fd,
-                                         MHD_OPTION_NOTIFY_COMPLETED, on_end, NULL, MHD_OPTION_UNESCAPE_CALLBACK,
-                                         keep_escapes, NULL, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-                                         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_END);
-    return collector->daemon || fail_errno(err, "cannot start the HTTP server");
+    const char *bound = NULL;
+    if (!listen_on(&collector->arena, &fd, &bound, settings->address, err)) return false;
+    collector->url = arena_printf(&collector->arena, "%s://%s", settings->key ? "https" : "http", bound);
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_LISTEN_SOCKET, fd, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL},
+        {MHD_OPTION_THREAD_STACK_SIZE, STACK_SIZE, NULL},
+        /* For plain HTTP the list ends here. */
+        {settings->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, (void *)settings->key},
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)settings->certificate},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
+    collector->daemon = MHD_start_daemon(flags | (settings->key ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request,
+                                         collector, MHD_OPTION_ARRAY, options, MHD_OPTION_NOTIFY_COMPLETED, on_end,
+                                         NULL, MHD_OPTION_NOTIFY_CONNECTION, on_connection, collector,
+                                         MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL, MHD_OPTION_END);
+    if (collector->daemon) return true;
+    if (!settings->key) return fail_errno(err, "cannot start the HTTP server");
+    error_set(err, ERR_INPUT, "cannot use the certificate and the key");
+    return fail_hint(err, "both must be PEM files, and the key must be the certificate's and have no passphrase");
 }
 
 bool collector_start(struct collector **out, const struct collector_settings *settings, struct error *err) {
-    *out = checked(calloc(1, sizeof **out));
-    (*out)->settings = settings;
+    struct collector *collector = *out = checked(calloc(1, sizeof **out));
     json_object_seed(0); /* jansson would otherwise seed itself on first use, in whichever thread that is */
-    if (store_open(&(*out)->store, settings->data_folder, err) && start_daemon(*out, err)) return true;
-    collector_stop(*out);
+    /* So that a large body goes back to the system when freed, and hundreds of threads do not each keep a heap. */
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_SIZE);
+    mallopt(M_ARENA_MAX, 4);
+    if (service_open(&collector->arena, &collector->service, settings, err) &&
+        watch_start(&collector->arena, &collector->watch, settings->timeout, err) &&
+        start_daemon(collector, settings, err))
+        return true;
+    collector_stop(collector);
     *out = NULL;
     return false;
 }
@@ -122,10 +166,20 @@ const char *collector_url(const struct collector *collector) {
     return collector->url;
 }
 
+static void stop_daemon(struct collector *collector) {
+    double deadline = clock_now() + collector->service.settings->timeout;
+    collector->service.stopping = true;
+    /* The socket may not be closed before the daemon has stopped, but it can refuse connections. */
+    int fd = MHD_quiesce_daemon(collector->daemon);
+    shutdown(fd, SHUT_RDWR);
+    while (watch_is_busy(collector->watch) && clock_now() < deadline) clock_sleep(0.01);
+    MHD_stop_daemon(collector->daemon);
+    close(fd);
+}
+
 void collector_stop(struct collector *collector) {
     if (!collector) return;
-    if (collector->daemon) MHD_stop_daemon(collector->daemon);
-    store_close(collector->store);
+    if (collector->daemon) stop_daemon(collector);
     arena_free(&collector->arena);
     free(collector);
 }

@@ -3,7 +3,7 @@
 
 build_packages() {
     echo build-essential cmake pkg-config git python3-venv libcurl4-openssl-dev libhwloc-dev libpapi-dev \
-        libsqlite3-dev libjansson-dev libmicrohttpd-dev libtomlplusplus-dev libsodium-dev libbenchmark-dev
+        libsqlite3-dev libjansson-dev libmicrohttpd-dev libtomlplusplus-dev libsodium-dev libbenchmark-dev zlib1g-dev
     # Node.js often comes from a version manager or from NodeSource, whose package conflicts with Debian's npm.
     on_path node && on_path npm || echo nodejs npm
 }
@@ -17,6 +17,7 @@ check_packages() {
     suite_packages
     echo libcmocka-dev hwloc clang-format clang-tidy shellcheck libbenchmark-tools python3-scipy
     echo cmark-gfm curl
+    echo nginx tinyproxy-bin openssl strace
     echo libxrt-dev uuid-dev
     on_path chromium || browser_package
 }

@@ -1,0 +1,51 @@
+/* One request and its reply. */
+#pragma once
+
+#include "base/json.h"
+#include "results/collector/service.h"
+#include "results/tokens.h"
+
+#include <microhttpd.h>
+
+struct reply {
+    unsigned status; /* 0 until it is decided */
+    const char *type;
+    const char *body; /* lasts as long as the exchange */
+    size_t length;
+    struct strings headers; /* more of them: a name, then its value */
+};
+
+struct exchange {
+    struct arena arena;
+    struct service *service;
+    struct MHD_Connection *connection;
+    const char *method, *path;
+    const struct route *route;
+    bool writes;
+    struct token token;
+    struct text body;
+    size_t received; /* bytes, whether they were kept or not */
+    struct reply reply;
+    /* What it holds of the service's quotas. */
+    const char **write_place;
+    size_t reads, body_room, reply_room;
+};
+
+/* A header of the request, or NULL. */
+const char *exchange_header(const struct exchange *exchange, const char *name);
+void exchange_drop_body(struct exchange *exchange);
+/* Gives back all that it holds. */
+void exchange_end(struct exchange *exchange);
+/* A line in the log, with the reply's status. */
+void exchange_log(struct exchange *exchange, const char *what);
+
+/* These decide the reply. The first takes the reference. A 429 or a 503 gets Retry-After. */
+void reply_json(struct exchange *exchange, unsigned status, json_t *value);
+void reply_refusal(struct exchange *exchange, unsigned status, const char *reason);
+/* For a call on the store that failed. */
+void reply_failure(struct exchange *exchange, struct store *store, const struct error *err);
+/* Adds to a reply that is decided. The value must last. */
+void reply_add_header(struct exchange *exchange, const char *name, const char *value);
+
+/* A handle from the pool. If none comes free in time, it decides the reply and returns NULL. */
+struct store *exchange_borrow(struct exchange *exchange, struct pool *pool);

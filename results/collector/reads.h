@@ -1,0 +1,7 @@
+/* The routes that read. Each decides the reply. */
+#pragma once
+
+#include "results/collector/exchange.h"
+
+void get_health(struct exchange *exchange);
+void get_site_file(struct exchange *exchange);

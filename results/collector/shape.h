@@ -1,0 +1,12 @@
+/* What a JSON text would cost, told without parsing it: three bytes of "{}," become 250 in memory. */
+#pragma once
+
+#include <stddef.h>
+
+struct shape {
+    size_t depth;
+    size_t memory; /* no less than parsing and storing it takes */
+};
+
+/* Takes any bytes. */
+struct shape body_measure(const char *text, size_t length);

@@ -1,0 +1,48 @@
+#include "results/collector/ticker.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+
+struct ticker {
+    double (*chore)(void *);
+    void *context;
+    pthread_t thread;
+    sem_t woken;
+    _Atomic bool stopping;
+};
+
+static void *tick(void *context) {
+    struct ticker *ticker = context;
+    while (!ticker->stopping) {
+        double pause = ticker->chore(ticker->context);
+        struct timespec due = clock_timespec(clock_now() + pause);
+        sem_clockwait(&ticker->woken, CLOCK_MONOTONIC, &due);
+        while (sem_trywait(&ticker->woken) == 0) continue;
+    }
+    return NULL;
+}
+
+static void stop(void *context) {
+    struct ticker *ticker = context;
+    ticker->stopping = true;
+    ticker_wake(ticker);
+    pthread_join(ticker->thread, NULL);
+}
+
+bool ticker_start(struct arena *arena, struct ticker **out, double (*chore)(void *), void *context, struct error *err) {
+    struct ticker *ticker = *out = arena_alloc(arena, 1, sizeof *ticker);
+    ticker->chore = chore;
+    ticker->context = context;
+    sem_init(&ticker->woken, 0, 0);
+    errno = pthread_create(&ticker->thread, NULL, tick, ticker);
+    if (errno) return fail_errno(err, "cannot start a thread");
+    arena_own(arena, ticker, stop);
+    return true;
+}
+
+void ticker_wake(struct ticker *ticker) {
+    sem_post(&ticker->woken);
+}
