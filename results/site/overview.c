@@ -1,5 +1,6 @@
 #include "results/site/overview.h"
 
+#include "base/markup.h"
 #include "results/changes/listing.h"
 
 #include <stdlib.h>
@@ -81,10 +82,7 @@ json_t *changes_json(struct changes changes) {
 }
 
 const char *site_message(struct arena *arena, const char *message) {
-    if (!message || strlen(message) <= LONGEST_MESSAGE) return message;
-    int length = LONGEST_MESSAGE;
-    while (length && (message[length] & 0xc0) == 0x80) length--;
-    return arena_printf(arena, "%.*s…", length, message);
+    return message ? markup_shorten(arena, message, LONGEST_MESSAGE) : NULL;
 }
 
 json_t *group_json(const struct change_group *group, size_t most) {

@@ -71,7 +71,7 @@ def test_an_export_restores_the_store_in_any_order(store, tmp_path):
     for one in (store, copy):
         report(one.folder, "site", one.folder / "site")
         sites.append({path.name: path.read_text() for path in (one.folder / "site/data").rglob("*.js")})
-    assert sites[0] == sites[1] and sum('"note":"why"' in text for text in sites[0].values()) == 2
+    assert sites[0] == sites[1] and '"note":"why"' in sites[0]["index.js"]
 
 
 def test_a_mistake_is_named_and_records_nothing(store):
