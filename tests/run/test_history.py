@@ -1,5 +1,7 @@
 """bench-run history."""
 
+import socket
+
 import pytest
 from running import Repository, assert_ok, cases_of, returning, suite_text, telling, told, write
 
@@ -112,3 +114,15 @@ def test_the_variables_of_a_git_hook_lead_nowhere(bench, repository, start):
     before = repository.snapshot()
     assert values_of(bench.history(f"{start}..", "project/s")[1]) == {head: 1}
     assert repository.snapshot() == before
+
+
+def test_a_collector_that_is_away_holds_up_no_commit_and_loses_none(bench, repository, start):
+    for number in (1, 2, 3):
+        repository.commit({"s/f.c": returning(number)})
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        upload = ("--upload", f"http://127.0.0.1:{reserved.getsockname()[1]}", "--upload-wait", "1ms")
+        errors = bench.run("history", f"{start}..main", "project/s", *upload, status=3).stderr
+    assert errors.count("not uploaded yet") < 3 and "bench-run flush" in errors
+    spooled = {path.stem for path in (bench.data / "spool").iterdir()}
+    assert len(spooled) == 3 and spooled == {run["id"] for run in bench.stored()}

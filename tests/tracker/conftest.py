@@ -1,6 +1,6 @@
 import pytest
 from histories import Store
-from tracking import Collector
+from tracking import Collector, Spool
 
 
 @pytest.fixture
@@ -12,3 +12,8 @@ def collector(tmp_path):
 @pytest.fixture
 def store(tmp_path):
     return Store(tmp_path / "store")
+
+
+@pytest.fixture
+def spool(tmp_path):
+    return Spool(tmp_path / "runner")

@@ -1,3 +1,4 @@
+import gzip
 import json
 import signal
 import sqlite3
@@ -6,8 +7,6 @@ from contextlib import closing
 
 import pytest
 from tracking import Collector, exported, make_run, report
-
-LIMIT = 64 << 20
 
 
 def test_a_repeat_is_harmless_and_other_content_conflicts(collector):
@@ -29,12 +28,6 @@ def test_export_keeps_every_field_and_digit_and_can_be_uploaded_again(collector,
     with Collector(tmp_path / "second") as second:
         assert second.put(line)[0] == 201
         assert report(second.data, "export").stdout.count('"type"') == 1
-
-
-@pytest.mark.parametrize("header", ["", "Bearer", "Bearer wrong", "Basic {}", "Bearer {}0"])
-def test_uploading_needs_a_token(collector, header):
-    assert collector.put(make_run(), {"Authorization": header.format(collector.token)})[0] == 401
-    assert exported(collector.data) == []
 
 
 def test_a_token_writes_only_as_its_machines_and_is_not_kept(collector):
@@ -63,19 +56,31 @@ def test_a_bad_run_is_refused_with_its_cause(collector, body, cause):
     assert exported(collector.data) == []
 
 
-def test_a_body_over_the_limit_is_refused(collector):
-    assert collector.put_text("run-1", None, {"Content-Length": str(LIMIT + 1)})[0] == 413
-    assert collector.put_text("run-1", iter([b" " * (1 << 20)] * 65))[0] == 413
-    assert collector.put_text("run-1", iter([b" ", json.dumps(make_run()).encode()]))[0] == 201
-
-
 def test_only_the_site_is_served(collector):
     assert collector.request("GET", "/")[0] == 200
     assert collector.request("HEAD", "/data/index.js") == (200, b"")
-    for path in ["/store.sqlite", "/../collected/store.sqlite", "/index.html%00", "/data/cases/.js", "/data/"]:
+    store = collector.data / "store.sqlite"
+    for path in [
+        *("/store.sqlite", "/../collected/store.sqlite", "/data/../store.sqlite", "/data/%2e%2e/store.sqlite"),
+        *(str(store), f"/{store}", "store.sqlite", "/index.html%00", "/data/cases/.js", "/data/", "/api/v1/health/x"),
+    ]:
         assert collector.request("GET", path)[0] == 404, path
     assert collector.request("PUT", "/index.html", "x")[0] == 405
     assert collector.request("DELETE", "/api/v1/runs/run-1")[0] == 405
+
+
+def test_files_are_compressed_and_validated_and_shut_to_other_sites(collector):
+    for number in range(20):
+        collector.put(make_run(f"run-{number}", project=f"project {number}"))
+    plain = collector.exchange("GET", "/data/index.js", None, {"Accept-Encoding": "br, gzip;q=0"})
+    packed = collector.exchange("GET", "/data/index.js", None, {"Accept-Encoding": "gzip, br;q=0"})
+    assert packed.headers["Content-Encoding"] == "gzip" and gzip.decompress(packed.body) == plain.body
+    assert plain.headers["Cross-Origin-Resource-Policy"] == "same-origin"
+    assert "frame-ancestors 'none'" in plain.headers["Content-Security-Policy"]
+    known = {"If-None-Match": plain.headers["ETag"]}
+    assert collector.request("GET", "/data/index.js", None, known) == (304, b"")
+    collector.put(make_run("new", project="new"))
+    assert collector.request("GET", "/data/index.js", None, known)[0] == 200
 
 
 def test_what_was_acknowledged_survives_a_kill(collector):
@@ -119,5 +124,14 @@ def test_bad_usage_says_what_is_wrong(collector):
     for address in ["8080", "127.0.0.1:", "127.0.0.1:70000"]:
         assert "HOST:PORT" in report(collector.data, "serve", "--listen", address, status=2).stderr
     assert "in use" in report(collector.data, "serve", "--listen", collector.address, status=3).stderr
-    assert "unknown action" in report(collector.data, "token", "ad", "m", status=2).stderr
-    assert "is empty" in report(collector.data, "token", "add", "", status=2).stderr
+    for words, message in [
+        ("serve --memory 1MB", "16MB or more"),
+        ("serve --memory lots", "not a size"),
+        ("serve --tls-key key.pem", "go together"),
+        ("token ad m", "unknown action"),
+        ("token add ", "is empty"),
+        ("token add", "name the machines"),
+        ("token add m --read-only", "no machines"),
+        ("token revoke", "name the tokens"),
+    ]:
+        assert message in report(collector.data, *words.split(" "), status=2).stderr

@@ -1,71 +1,51 @@
+import fcntl
 import json
-import os
 import signal
 import socket
-import subprocess
 import threading
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import pairwise
 
 import pytest
-from tracking import BIN, exported, make_run
-
-
-class Spool:
-    def __init__(self, data):
-        self.data = data
-        self.folder = data / "spool"
-        self.folder.mkdir(parents=True)
-
-    def add(self, *runs):
-        for run in runs:
-            (self.folder / f"{run['id']}.json").write_text(json.dumps(run))
-
-    def ids(self):
-        return sorted(path.stem for path in self.folder.iterdir())
-
-    def start_flush(self, url, token="token"):
-        command = [BIN / "bench-run", "flush", "--upload", url, "--data", self.data, "--upload-wait", "0.001s"]
-        environment = {**os.environ, "BENCH_TOKEN": token, "no_proxy": "*"}
-        return subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
-
-    def flush(self, url, token="token"):
-        process = self.start_flush(url, token)
-        errors = process.communicate(timeout=120)[1]
-        return process.returncode, errors
-
-
-@pytest.fixture
-def spool(tmp_path):
-    return Spool(tmp_path / "runner")
+from tracking import Collector, eventually, exported, make_run, report, reserved_port
 
 
 @contextmanager
-def impostor(status, body):
-    """A server that gives one answer to everything. Yields its URL and the paths that it was asked for."""
-    paths = []
+def scripted(answer):
+    """A server that sends what answer(id, count) returns: a status, headers and a body. Yields its URL and what it was
+    asked, as paths and times."""
+    paths, times = [], []
 
     class Handler(BaseHTTPRequestHandler):
         def do_PUT(self):
             paths.append(self.path)
+            times.append(time.monotonic())
             received = self.rfile.read(int(self.headers["Content-Length"]))
-            self.send_response(status)
-            self.send_header("Location", "/login")
+            status, headers, body = answer(self.path.rpartition("/")[2], len(paths))
+            self.send_response_only(status)
+            for header in headers.items():
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(received if body is None else body)
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}", paths
+            yield f"http://127.0.0.1:{server.server_port}", paths, times
         finally:
             server.shutdown()
+
+
+def stored(run_id):
+    return 201, {}, json.dumps({"id": run_id, "stored": "added"}).encode()
 
 
 def test_the_spool_drains_into_the_collector(spool, collector):
     collector.put(make_run("a"))
     spool.add(make_run("a"), make_run("b", padding="x" * (2 << 20)))
-    assert spool.flush(collector.url + "/", collector.token)[0] == 0
+    assert spool.flush(collector.url + "/", f" {collector.token}\r\n", "60s")[0] == 0
     assert spool.ids() == []
     assert [run["id"] for run in exported(collector.data)] == ["a", "b"]
 
@@ -73,7 +53,7 @@ def test_the_spool_drains_into_the_collector(spool, collector):
 def test_refused_runs_stay_and_do_not_block_the_rest(spool, collector):
     collector.put(make_run("b", seconds=1.0))
     spool.add(make_run("a", "stranger"), make_run("b"), make_run("c", format=2), make_run("d d"), make_run("e"))
-    status, errors = spool.flush(collector.url, collector.token)
+    status, errors = spool.flush(collector.url, collector.token, "60s")
     assert status == 2 and "stranger" in errors and "a.json" in errors
     assert spool.ids() == ["a", "b", "c", "d d"]
     assert [run["id"] for run in exported(collector.data)] == ["b", "e"]
@@ -82,7 +62,7 @@ def test_refused_runs_stay_and_do_not_block_the_rest(spool, collector):
 @pytest.mark.parametrize(("token", "advice"), [("", "set BENCH_TOKEN"), ("x", "check BENCH_TOKEN"), ("x\ny", "break")])
 def test_a_bad_token_loses_nothing(spool, collector, token, advice):
     spool.add(make_run("a"))
-    status, errors = spool.flush(collector.url, token)
+    status, errors = spool.flush(collector.url, token, "1h")
     assert status == 2 and advice in errors
     assert spool.ids() == ["a"]
 
@@ -93,34 +73,87 @@ def test_a_bad_token_loses_nothing(spool, collector, token, advice):
 )
 def test_only_a_collectors_acknowledgement_counts(spool, status, body):
     spool.add(make_run("b"), make_run("a"))
-    with impostor(status, body) as (url, paths):
+    with scripted(lambda *_: (status, {"Location": "/login"}, body)) as (url, paths, _):
         code, errors = spool.flush(url + "/team")
     assert code == (3 if status == 503 else 2) and f"answered {status}" in errors
-    assert paths == ["/team/api/v1/runs/a"]
+    assert set(paths) == {"/team/api/v1/runs/a"}
     assert spool.ids() == ["a", "b"]
 
 
-def test_a_run_that_breaks_the_collector_does_not_block_the_rest(spool):
+@pytest.mark.parametrize("status", [500, 502])
+def test_a_run_that_breaks_the_collector_does_not_block_the_rest(spool, status):
     spool.add(make_run("a"), make_run("b"))
-    with impostor(500, b"") as (url, paths):
-        assert spool.flush(url)[0] == 3
-    assert len(paths) == 2 and spool.ids() == ["a", "b"]
+    with scripted(lambda run_id, _: stored(run_id) if run_id == "b" else (status, {}, b"")) as (url, _, _):
+        process = spool.start_flush(url, wait="1h")
+        eventually(lambda: spool.ids() == ["a"])
+        process.terminate()  # in a pause, which a signal ends too
+        process.communicate(timeout=30)
+    assert process.returncode == -signal.SIGTERM and spool.ids() == ["a"]
 
 
-def test_runs_wait_while_nothing_listens(spool):
+def test_the_pauses_grow(spool):
     spool.add(make_run("a"))
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        status, errors = spool.flush(f"http://127.0.0.1:{reserved.getsockname()[1]}")
-    assert status == 3 and "bench-run flush" in errors
-    assert spool.ids() == ["a"]
+    with scripted(lambda run_id, count: stored(run_id) if count > 3 else (503, {}, b"")) as (url, _, times):
+        assert spool.flush(url, wait="60s")[0] == 0
+    pauses = [later - earlier for earlier, later in pairwise(times)]
+    assert all(pause >= least for pause, least in zip(pauses, [0.125, 0.25, 0.5], strict=True))
+
+
+SLOW_CLOCK = {"Date": "Sun, 06 Nov 1994 08:49:37 GMT", "Retry-After": "Sun, 06 Nov 1994 08:49:38 GMT"}
+
+
+@pytest.mark.parametrize(("status", "headers"), [(429, {"retry-after": "1"}), (503, SLOW_CLOCK)])
+def test_retry_after_is_waited_for(spool, status, headers):
+    spool.add(make_run("a"), make_run("b"))
+    with scripted(lambda run_id, count: stored(run_id) if count > 1 else (status, headers, b"")) as (url, paths, times):
+        assert spool.flush(url, wait="60s")[0] == 0
+    assert times[1] - times[0] >= 1 and [path[-1] for path in paths] == ["a", "a", "b"]
+
+
+@pytest.mark.parametrize("until", ["86400", "Fri, 01 Jan 2100 00:00:00 GMT"])
+def test_a_longer_retry_after_ends_the_flush_at_once(spool, until):
+    spool.add(make_run("a"), make_run("b"))
+    with scripted(lambda *_: (503, {"Retry-After": until}, b"")) as (url, paths, _):
+        status, errors = spool.flush(url, wait="1h")
+    assert (status, len(paths), spool.ids()) == (3, 1, ["a", "b"]) and "asked to wait" in errors
+
+
+def test_runs_wait_while_nothing_listens_and_go_when_it_does(spool, tmp_path):
+    spool.add(make_run("a"))
+    token = report(tmp_path / "late", "token", "add", "lab-1").stdout
+    with reserved_port() as port:
+        patient = spool.start_flush(f"http://127.0.0.1:{port}", token, "60s")
+        status, errors = spool.flush(f"http://127.0.0.1:{port}", wait="0.3s")
+        assert status == 3 and "bench-run flush" in errors and spool.ids() == ["a"]
+        with Collector(tmp_path / "late", port=port):
+            patient.communicate(timeout=120)
+    assert patient.returncode == 0 and spool.ids() == []
+
+
+def test_a_collector_that_never_answers_is_given_up(spool):
+    spool.add(make_run("a"), make_run("b"))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        status, errors = spool.flush(f"http://127.0.0.1:{silent.getsockname()[1]}")
+    assert status == 3 and "no answer for 2 s" in errors and spool.ids() == ["a", "b"]
+
+
+def test_flushes_of_one_spool_share_the_work_and_wait_for_each_other(spool):
+    spool.add(*(make_run(f"{number:02}") for number in range(40)))
+    with scripted(lambda run_id, _: stored(run_id)) as (url, paths, _):
+        with (spool.folder / "00.json").open() as held:
+            fcntl.flock(held, fcntl.LOCK_EX)
+            flushes = [spool.start_flush(url, wait="60s") for _ in range(3)]
+            eventually(lambda: spool.ids() == ["00"])
+            assert all(flush.poll() is None for flush in flushes)
+        assert [(flush.communicate(timeout=120)[1], flush.returncode) for flush in flushes] == [("", 0)] * 3
+    assert len(paths) == len(set(paths)) == 40
 
 
 def test_a_signal_ends_a_stalled_upload(spool):
     spool.add(make_run("a"))
     with socket.create_server(("127.0.0.1", 0)) as silent:
         silent.settimeout(60)
-        process = spool.start_flush(f"http://127.0.0.1:{silent.getsockname()[1]}")
+        process = spool.start_flush(f"http://127.0.0.1:{silent.getsockname()[1]}", wait="1h")
         with silent.accept()[0]:
             process.terminate()
             process.communicate(timeout=30)
