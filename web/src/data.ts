@@ -13,17 +13,40 @@ export interface ProjectEntry {
   trunk: string | null;
   /** The repository's page on its forge. */
   repository: string | null;
-  /** Of its `Project`. */
+  /** Of all its groups, each with all its changes; `common` is only in those that the index has too. */
   path: string;
-  changes: number;
-  open_groups: number;
-  /** Open regressions by commit range, worst first: as many as fit in the project's share of 200 KiB. */
-  open: { count: number; machines: string[]; worst: Change[] }[];
+  /** Of its `Machine[]`. */
+  machines: string;
+  /** The first few of each section, each with its worst few changes. */
+  groups: Group[];
+  totals: Record<Section, { groups: number; changes: number }>;
+  /** Those that have changes. */
+  suites: string[];
+  /** The last that were measured on the tracked branch, oldest first. */
+  commits: RecentCommit[];
+  /** Other than the tracked one, the last measured first. */
+  branches: string[];
 }
 
-export interface Project {
-  /** Newest range first, without diffs. */
+export type Section = "failures" | "regressions" | "improvements" | "recovered" | "settled" | "others";
+
+/** The changes of one section at one commit, worst first and without diffs.
+ * Regressions come worst first, and the groups of other sections newest first. */
+export interface Group {
+  section: Section;
+  count: number;
+  machines: string[];
   changes: Change[];
+}
+
+export interface RecentCommit {
+  id: string;
+  subject: string;
+  /** Its largest changes, as unsigned logarithms of ratios. */
+  worse?: number;
+  better?: number;
+  broken?: true;
+  open?: true;
 }
 
 /** As in `bench-report changes --json`; docs/changes.md explains each field. */
@@ -95,6 +118,9 @@ export interface TimelineEntry {
   machine: string;
   path: string;
   latest: number;
+  runs: number;
+  /** The usual number of days from one day with runs to the next, or 0 if it has run on too few. */
+  pace: number;
 }
 
 export interface Timeline {
@@ -106,6 +132,8 @@ export interface Timeline {
   environments: [run: number, environment: Facts][];
   cases: CaseEntry[];
   suites: SuiteEntry[];
+  /** The files of all results: each has `span` runs, in order. */
+  results: { span: number; paths: string[] };
 }
 
 export interface Commit {

@@ -1,6 +1,6 @@
 // A table that sorts, and that draws only so many rows at a time.
 
-import { type Child, div, element, fill } from "../dom";
+import { type Child, div, element, fill, span } from "../dom";
 import { formatCount, naturalOrder } from "../format";
 import { currentRoute, remember } from "../route";
 
@@ -10,6 +10,8 @@ export interface Column<Row> {
   /** Names it in the URL. */
   name: string;
   title: string;
+  /** Shown in place of the title, which screen readers still get. */
+  heading?: Child;
   cell(row: Row): Child;
   /** Makes it sortable. Rows without a key come last. Numbers sort downwards first. */
   key?(row: Row): number | string | undefined;
@@ -69,7 +71,8 @@ export function table<Row>(spec: Table<Row>): HTMLElement {
 
   const heads = columns.map((column) => {
     const title = column.key ? element("button", { onclick: () => sortBy(column) }, column.title) : column.title;
-    return element("th", { scope: "col", className: column.className ?? "" }, title);
+    const shown = column.heading ? [span("unseen", title), column.heading] : title;
+    return element("th", { scope: "col", className: column.className ?? "" }, shown);
   });
   draw();
   const whole = element("table", { ariaLabel: label }, element("thead", {}, element("tr", {}, heads)), body);

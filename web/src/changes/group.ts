@@ -1,0 +1,140 @@
+// The changes of one commit: how large, whose, why, and where.
+
+import "./changes.css";
+import type { Change, Group } from "../data";
+import { anchor, type Child, div, element, fill, joined, span } from "../dom";
+import { formatCount, plural, shortId } from "../format";
+import type { Context } from "../page";
+import { caseLink, commitLink } from "../route";
+import { forgeLink, outsideLink } from "../ui/forge";
+import { ago, badge, caseName, changeSize, commitAnchor } from "../ui/parts";
+import { triageButton } from "./triage";
+
+const FIRST_CHANGES = 4;
+const MOST_MACHINES_NAMED = 3;
+
+const KINDS: Partial<Record<Change["kind"], [name: string, meaning: string]>> = {
+  drift: ["drift", "Confirmed only over the range: no single commit is blamed"],
+  suite: ["suite edited", "It came with an edit of a suite outside the repository"],
+  machine: ["machine", "No commit made this step"],
+  edit: ["case edited", "The case's arguments or inputs changed"],
+};
+
+const typeset = (text: string) => text.replaceAll(" -> ", " → ").replaceAll(" >= ", " ≥ ").replaceAll(" <= ", " ≤ ");
+const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+function badges(change: Change): Child[] {
+  const { kind, paired, ratio, provisional, recovery } = change;
+  const [name, meaning] = KINDS[kind] ?? [];
+  const unpaired = badge("change point", "", "Found in the history of unpaired runs");
+  return [
+    name && badge(name, "", meaning),
+    paired ? badge("paired", "", "Both builds were timed in turns") : ratio !== null && kind === "step" && unpaired,
+    provisional && badge("provisional", "warn", "Too few commits have followed to confirm it"),
+    recovery && badge("recovery", "", "It undoes a regression"),
+  ];
+}
+
+function range({ project }: Context, change: Change, named: boolean): Child[] {
+  const { commit, from, commits, blamed, machine, author, time } = change;
+  const when = named && ago(Date.parse(time ?? "") / 1000);
+  if (!commit) return [named && "outside a repository", when];
+  if (blamed || !from || commits === 1) return named ? [element("code", {}, shortId(commit)), author, when] : [];
+  const href = commitLink(commit, { machine, base: from });
+  const ends = anchor(href, element("code", {}, `${shortId(from)}..${shortId(commit)}`));
+  return [
+    [commits ? `${plural(commits, "commit")} in ` : "in ", ends],
+    !named && forgeLink(project, commit, from),
+    when,
+  ];
+}
+
+function causeLines({ causes, common, message }: Change): Child[] {
+  const lines = causes.map(({ text }) => {
+    const [, lead, rest] = /^([^:]*:)(.*)$/s.exec(typeset(text)) ?? [];
+    return element("p", {}, lead ? [element("strong", {}, capital(lead)), rest] : capital(typeset(text)));
+  });
+  return [
+    lines,
+    message && element("pre", {}, message.split("\n", 4).join("\n")),
+    common && element("p", { className: "muted" }, capital(typeset(common))),
+  ];
+}
+
+function outcomes(changes: Change[]): Child[] {
+  const seen = new Set<string>();
+  return changes.map(({ triage, waiver, recovered_by: by, worse, machine }) => {
+    const key = JSON.stringify([triage?.state, triage?.note, triage?.link, waiver, by]);
+    if (seen.size >= FIRST_CHANGES || seen.has(key) || !(triage || waiver || by)) return false;
+    seen.add(key);
+    const state = triage && badge(triage.state === "open" ? "reopened" : triage.state.replace("-", " "));
+    const parts = [
+      by && [worse ? "Recovered at " : "Undone at ", commitAnchor(by, { machine })],
+      triage && [state, " ", joined([triage.note, triage.author && span("muted", triage.author)])],
+      outsideLink(triage?.link, triage?.link?.replace(/^\w+:\/\//, "")),
+      waiver && [badge("waived"), " ", waiver],
+    ];
+    return element("p", {}, joined(parts));
+  });
+}
+
+function member(change: Change, withMachine: boolean): HTMLElement {
+  const { machine, metric, commit, run } = change;
+  const href = caseLink(change.case, {
+    machine,
+    metric: change.unit === undefined ? undefined : metric,
+    commit: commit ?? run,
+  });
+  const remarks = joined([metric !== "time" && metric !== "status" && metric, withMachine && machine]);
+  const name = span("", anchor(href, caseName(change.case)), remarks.length > 0 && [" ", span("muted small", remarks)]);
+  return element("li", {}, name, changeSize(change));
+}
+
+function members(group: Group, whole: () => Promise<Change[]>): HTMLElement {
+  const list = element("ul");
+  const more = element("button", { className: "quiet small" });
+  function show(changes: Change[], most: number): void {
+    const shown = changes.slice(0, most);
+    fill(
+      list,
+      shown.map((change) => member(change, group.machines.length > 1)),
+    );
+    fill(more, `${formatCount(group.count - shown.length)} more`);
+    more.hidden = shown.length >= group.count;
+    more.onclick = () =>
+      whole().then(
+        (all) => show(all, Math.max(50, 5 * most)),
+        (error) => fill(more, error.message),
+      );
+  }
+  show(group.changes, FIRST_CHANGES);
+  return div("members", list, more);
+}
+
+export interface GroupOptions {
+  /** Whether to name the commit, which its own page has done already. */
+  named: boolean;
+  /** All of the group's changes, where it holds only the first. */
+  whole?(group: Group): Promise<Change[]>;
+}
+
+export function groupItem(context: Context, group: Group, { named, whole }: GroupOptions): HTMLElement {
+  const worst = group.changes[0] as Change;
+  const { commit, run, subject, machine } = worst;
+  const all = async () => (whole && group.changes.length < group.count ? whole(group) : group.changes);
+  const title = subject || (commit ? shortId(commit) : `Run ${run}`);
+  const href = commitLink(commit ?? run, { machine, filter: context.params.filter });
+  const machines =
+    group.machines.length > MOST_MACHINES_NAMED ? plural(group.machines.length, "machine") : group.machines.join(", ");
+  const facts = [...range(context, worst, named), named && context.timelines.length > 1 && machines];
+  const about = div(
+    "about",
+    named && element("h3", {}, element("a", { href, className: "row" }, title)),
+    element("p", { className: "byline" }, facts.some(Boolean) && span("muted", joined(facts)), badges(worst)),
+    causeLines(worst),
+    outcomes(group.changes),
+  );
+  const canTriage = context.index.served && ["regressions", "failures", "settled"].includes(group.section);
+  const lead = div("lead", changeSize(worst), canTriage && triageButton(context, title, all));
+  return element("li", { className: `group ${group.section}` }, lead, about, members(group, all));
+}

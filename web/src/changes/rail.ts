@@ -1,0 +1,50 @@
+// The last commits in a row, each with a bar up for its worst slowdown and one down for its best speedup.
+
+import type { RecentCommit } from "../data";
+import { element, span } from "../dom";
+import { formatRatio, plural, shortId } from "../format";
+import { commitLink } from "../route";
+
+/** So that 1% and a factor of ten are both seen. */
+const heightOf = (size: number) => Math.min(1, 0.1 + Math.asinh(size / 0.02) / 6);
+
+function bar(className: string, size: number | undefined): HTMLElement | false {
+  if (size === undefined) return false;
+  const made = span(className);
+  made.style.height = `${50 * heightOf(size)}%`;
+  return made;
+}
+
+function describe({ id, subject, worse, better, broken }: RecentCommit): string {
+  const size = (logarithm: number) => formatRatio(Math.exp(logarithm)).replace("+", "");
+  const remarks = [
+    worse && `up to ${size(worse)} worse`,
+    better && `up to ${size(better)} better`,
+    broken && "failures",
+  ];
+  return [`${shortId(id)} ${subject}`, ...remarks.filter(Boolean)].join(" · ");
+}
+
+/** Its links are left out of the order of tabbing: [ and ] go the same way. */
+export function commitRail(commits: RecentCommit[], current?: string): HTMLElement | false {
+  const links = commits.map((commit) =>
+    element(
+      "a",
+      {
+        href: commitLink(commit.id, { machine: undefined }),
+        title: describe(commit),
+        tabIndex: -1,
+        className: commit.open ? "open" : "",
+        ariaCurrent: commit.id === current ? "true" : null,
+      },
+      bar("worse", commit.worse),
+      bar("better", commit.better),
+      commit.broken && span("size cross"),
+    ),
+  );
+  const label = `Last ${plural(commits.length, "commit")}`;
+  const caption = element("div", { className: "muted small", ariaHidden: "true" }, label);
+  return (
+    commits.length > 1 && element("nav", { className: "rail", ariaLabel: label }, element("div", {}, links), caption)
+  );
+}

@@ -1,0 +1,79 @@
+// Choosing the two sides of a comparison.
+
+import { div, element, errorMessage, fill, span } from "../dom";
+import { shortId } from "../format";
+import { loadTimeline } from "../load";
+import type { Context } from "../page";
+import { go } from "../route";
+import { openDialog } from "../ui/dialog";
+import { icon } from "../ui/icons";
+import { isCommit } from "./places";
+import type { Side } from "./sides";
+
+const MOST_SUGGESTED = 300;
+
+const nameOf = ({ place }: Side) => (isCommit(place) ? shortId(place.id) : place.id);
+
+interface Picker {
+  root: HTMLElement;
+  name: HTMLInputElement;
+  machine: HTMLSelectElement;
+}
+
+function picker({ timelines }: Context, label: string, value: string, machineName: string): Picker {
+  const suggestions = element("datalist", { id: `${label}-names` });
+  const name = element("input", { id: `${label}-name`, value, autocomplete: "off", spellcheck: false });
+  const options = timelines.map(
+    (entry) => new Option(entry.machine, entry.machine, false, entry.machine === machineName),
+  );
+  const machine = element("select", { ariaLabel: `${label}'s machine`, hidden: timelines.length < 2 }, options);
+  async function suggest(): Promise<void> {
+    const entry = timelines[machine.selectedIndex];
+    const { commits = [], runs = [] } = entry ? await loadTimeline(entry) : {};
+    const branches = [...new Set(runs.flatMap((run) => run.branch ?? []).reverse())].map(
+      (branch) => new Option("branch", branch),
+    );
+    const recent = commits.slice(-MOST_SUGGESTED).map(({ id, subject }) => new Option(subject, shortId(id)));
+    fill(suggestions, branches.slice(0, MOST_SUGGESTED), recent.reverse());
+  }
+  const update = () => suggest().catch((error) => suggestions.after(errorMessage(error)));
+  name.setAttribute("list", suggestions.id);
+  machine.onchange = update;
+  update();
+  return {
+    root: div("side", element("label", { htmlFor: name.id }, label), name, machine, suggestions),
+    name,
+    machine,
+  };
+}
+
+export function openChooser(context: Context, head: Side, base: Side | undefined): void {
+  const from = picker(context, "Base", base ? nameOf(base) : "", base?.machine ?? head.machine);
+  const to = picker(context, "Head", nameOf(head), head.machine);
+  const swap = element("button", { type: "button" }, icon("swap"), "Swap");
+  const hint = "A commit, a branch or a run. With no base, the head meets its baseline, or itself on another machine.";
+  const buttons = div("buttons", swap, element("button", { className: "primary" }, "Compare"));
+  const form = element(
+    "form",
+    { className: "chooser", method: "dialog" },
+    from.root,
+    to.root,
+    span("muted small", hint),
+    buttons,
+  );
+  const dialog = openDialog("Compare", form);
+  from.name.placeholder = "its baseline";
+  to.name.required = true;
+  from.name.focus();
+  swap.onclick = () => {
+    if (from.name.value) [from.name.value, to.name.value] = [to.name.value, from.name.value];
+    [from.machine.value, to.machine.value] = [to.machine.value, from.machine.value];
+  };
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    dialog.close();
+    const baseMachine = from.machine.value === to.machine.value ? undefined : from.machine.value;
+    const names = { commit: to.name.value.trim(), base: from.name.value.trim() || undefined };
+    go({ ...names, machine: to.machine.value, baseMachine, branch: undefined, diff: undefined });
+  };
+}

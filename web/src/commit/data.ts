@@ -1,0 +1,136 @@
+// The files of results, which results/site/results.c writes. A run is its index in the file's `runs`.
+
+import { type Measure, type Steps, sameMeasure, valuesOf } from "../case/data";
+import type { Group, Run, Timeline } from "../data";
+import { load } from "../load";
+
+/** The low and the high are left out where they never differ. */
+type Columns = [values: Steps, lows?: Steps, highs?: Steps];
+
+interface ResultsFile {
+  runs: string[];
+  /** The changes that these runs show. */
+  groups: Group[];
+  metrics: Measure[];
+  cases: [
+    /** How much of the id before it comes before `rest`. */
+    shared: number,
+    rest: string,
+    /** Each holds from that run on. Without a status, the runs lack the case. `code` is 0 if unknown. */
+    states: [run: number, status?: string, code?: number, workload?: string, message?: string][],
+    series: [metric: number, ...Columns][],
+    /** Each holds from that run on, for the runs that have a ratio. */
+    terms?: [run: number, metric: number, verdict: Verdict, threshold: number, base: string | null, waiver?: string][],
+    /** Of costs. */
+    ratios?: Steps,
+    lows?: Steps,
+    highs?: Steps,
+  ][];
+}
+
+export type Verdict = "slower" | "faster" | "same" | "inconclusive";
+
+export interface Interval {
+  value: number;
+  low: number;
+  high: number;
+}
+
+/** With the extreme samples. */
+export type Point = Interval & { measure: Measure };
+
+/** A ratio of costs: above 1 is worse. */
+export interface Pair extends Point {
+  verdict: Verdict;
+  threshold: number;
+  base: string | null;
+  waiver?: string;
+}
+
+export interface Result {
+  run: Run;
+  status: string;
+  message?: string;
+  code?: number;
+  workload?: string;
+  points: Point[];
+  pair?: Pair;
+}
+
+export interface Results {
+  cases: Map<string, Result>;
+  groups: Group[];
+}
+
+function intervalAt([values, lows, highs]: Columns, at: number): Interval | undefined {
+  const read = (steps: Steps | undefined) => (steps ? (valuesOf(steps)[at] ?? Number.NaN) : Number.NaN);
+  const [value, low, high] = [read(values), read(lows), read(highs)];
+  if (Number.isNaN(value)) return undefined;
+  return low < high ? { value, low, high } : { value, low: value, high: value };
+}
+
+function rowAt<Row extends [number, ...unknown[]]>(rows: Row[] | undefined, at: number): Row | undefined {
+  return rows?.filter(([run]) => run <= at).pop();
+}
+
+function resultsOf({ runs, metrics, cases }: ResultsFile, run: Run): [string, Result][] {
+  const at = runs.indexOf(run.id);
+  if (at < 0) throw new Error("The store has changed. Reload the page.");
+  let id = "";
+  return cases.flatMap(([shared, rest, states, series, terms, ratios, lows, highs]) => {
+    id = id.slice(0, shared) + rest;
+    const [, status, code, workload, message] = rowAt(states, at) ?? [];
+    if (!status) return [];
+    const points = series.flatMap(([metric, ...columns]) => {
+      const interval = intervalAt(columns, at);
+      return interval ? { ...interval, measure: metrics[metric] as Measure } : [];
+    });
+    const [ratio, own] = [ratios && intervalAt([ratios, lows, highs], at), rowAt(terms, at)];
+    const pair = ratio &&
+      own && {
+        ...ratio,
+        measure: metrics[own[1]] as Measure,
+        verdict: own[2],
+        threshold: own[3],
+        base: own[4],
+        waiver: own[5],
+      };
+    return [[id, { run, status, message, code, workload, points, pair }]];
+  });
+}
+
+function middle(points: Point[]): Point {
+  const values = points.map((point) => point.value).sort((a, b) => a - b);
+  return {
+    measure: (points[0] as Point).measure,
+    value: ((values[(values.length - 1) >> 1] as number) + (values[values.length >> 1] as number)) / 2,
+    low: Math.min(...points.map((point) => point.low)),
+    high: Math.max(...points.map((point) => point.high)),
+  };
+}
+
+/** As the tracker takes a commit measured again: the median, the latest status, and the latest pair that decided. */
+function merge(all: Result[]): Result {
+  const last = all[all.length - 1] as Result;
+  if (all.length === 1 || last.status !== "ok") return last;
+  const alike = all.filter((result) => result.workload === last.workload);
+  const [points, pairs] = [alike.flatMap((result) => result.points), alike.flatMap((result) => result.pair ?? [])];
+  return {
+    ...last,
+    points: last.points.map(({ measure }) => middle(points.filter((point) => sameMeasure(point.measure, measure)))),
+    pair: pairs.filter((pair) => pair.verdict !== "inconclusive").pop() ?? pairs.pop(),
+  };
+}
+
+export async function loadResults({ results: { span, paths } }: Timeline, runs: Run[]): Promise<Results> {
+  const files = await Promise.all(runs.map((run) => load<ResultsFile>(paths[Math.floor(run.key / span)] as string)));
+  const byCase = new Map<string, Result[]>();
+  for (const [at, run] of runs.entries())
+    for (const [id, result] of resultsOf(files[at] as ResultsFile, run))
+      byCase.set(id, [...(byCase.get(id) ?? []), result]);
+  const isOwn = ({ changes }: Group) => runs.some((run) => changes.some((change) => change.run === run.id));
+  return {
+    cases: new Map([...byCase].map(([id, all]) => [id, merge(all)])),
+    groups: [...new Set(files)].flatMap((file) => file.groups.filter(isOwn)),
+  };
+}

@@ -1,0 +1,90 @@
+// Finds and loads the two sides that the URL names.
+
+import type { TimelineEntry } from "../data";
+import { suiteOf } from "../format";
+import { loadTimeline } from "../load";
+import type { Context } from "../page";
+import { loadResults, type Results } from "./data";
+import { findPlace, type Neighbours, neighboursOf, type Place, type Places, placesOf } from "./places";
+import type { Baseline, Comparison } from "./rows";
+
+/** How far back to look for a case that the commit before lacks, as when suites take turns. */
+const MOST_BASELINES = 8;
+
+export interface Side {
+  machine: string;
+  places: Places;
+  place: Place;
+  results: Results;
+}
+
+export interface Sides extends Neighbours {
+  head: Side;
+  /** Only if the reader chose it. */
+  base?: Side;
+  comparison: Comparison;
+}
+
+/** From the first of the machines that measured it. */
+async function findSide(
+  { project }: Context,
+  entries: TimelineEntry[],
+  name: string | undefined,
+): Promise<Side | undefined> {
+  for (const entry of entries) {
+    const places = placesOf(await loadTimeline(entry));
+    const place = findPlace(places, project, name);
+    if (place)
+      return { machine: entry.machine, places, place, results: await loadResults(places.timeline, place.runs) };
+  }
+  return undefined;
+}
+
+export function findHead(context: Context): Promise<Side | undefined> {
+  const { params, timeline, timelines } = context;
+  const others = params.machine === undefined ? timelines.filter((entry) => entry !== timeline) : [];
+  return findSide(context, [timeline, ...others], params.commit ?? params.branch);
+}
+
+async function findBase(context: Context, head: Side): Promise<Side | undefined> {
+  const { base, baseMachine = head.machine } = context.params;
+  if (base === undefined && baseMachine === head.machine) return undefined;
+  const name = base ?? head.place.commit?.id;
+  const entries = context.timelines.filter((entry) => entry.machine === baseMachine);
+  const side = await findSide(context, entries, name);
+  if (!side) throw new Error(`${baseMachine} has not measured "${name}".`);
+  return side;
+}
+
+async function nearestResults(
+  { places, results: { cases } }: Side,
+  baselines: Place[],
+): Promise<Map<string, Baseline>> {
+  const found = new Map<string, Baseline>();
+  const suites = new Set([...cases.keys()].map(suiteOf));
+  for (const [distance, place] of baselines.slice(0, MOST_BASELINES).entries()) {
+    for (const [id, result] of (await loadResults(places.timeline, place.runs)).cases) {
+      const counts = cases.has(id) || (distance === 0 && suites.has(suiteOf(id)));
+      if (counts && result.status !== "skipped" && !found.has(id)) found.set(id, { place, result });
+    }
+    if ([...cases].every(([id, { status, pair }]) => found.has(id) || pair || status !== "ok")) break;
+  }
+  return found;
+}
+
+export async function loadSides(context: Context, head: Side): Promise<Sides> {
+  const [neighbours, base] = [neighboursOf(head.places, head.place), await findBase(context, head)];
+  const common = { head: head.results.cases, metric: context.params.metric };
+  if (!base) {
+    const changes = head.results.groups.flatMap((group) => group.changes);
+    return {
+      ...neighbours,
+      head,
+      comparison: { ...common, changes, base: await nearestResults(head, neighbours.baselines) },
+    };
+  }
+  const built = ({ place }: Side) => (place.runs[0]?.dirty ? undefined : place.commit?.id);
+  const chosen = { head: built(head), base: built(base), sameMachine: head.machine === base.machine };
+  const results = new Map([...base.results.cases].map(([id, result]) => [id, { place: base.place, result }]));
+  return { ...neighbours, head, base, comparison: { ...common, changes: [], chosen, base: results } };
+}

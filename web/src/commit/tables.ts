@@ -1,0 +1,153 @@
+// The tables of suites and of cases.
+
+import { anchor, type Child, div, element, span } from "../dom";
+import { formatCount, formatRatio } from "../format";
+import { caseLink, linkHere, suiteLink } from "../route";
+import { caseName, commitAnchor } from "../ui/parts";
+import { type Column, type Table, table } from "../ui/table";
+import { type Axis, sampleBar } from "./bars";
+import { labelOf } from "./places";
+import { type Row, ratioOf, type Standing, type SuiteMean } from "./rows";
+import type { Sides } from "./sides";
+import { basisText, explanation, intervalText, ratioText, standingText, valueText } from "./wording";
+
+const CHIPS: [name: string, label: string, standings: Standing[]][] = [
+  ["failed", "Failed", ["failed"]],
+  ["slower", "Slower", ["slower"]],
+  ["faster", "Faster", ["faster"]],
+  ["step", "Steps", ["step"]],
+  ["inconclusive", "Inconclusive", ["inconclusive"]],
+  ["same", "Same", ["same"]],
+  ["unpaired", "No verdict", ["unpaired", "indirect"]],
+  ["other", "Not compared", ["new", "gone", "edited", "skipped"]],
+];
+
+export function rowsShown(rows: Row[], show: string | undefined): Row[] {
+  const standings = CHIPS.find(([name]) => name === show)?.[2];
+  return standings ? rows.filter((row) => standings.includes(row.standing)) : rows;
+}
+
+export function standingChips(rows: Row[], show: string | undefined): HTMLElement | false {
+  const chip = (name: string | undefined, label: string, count: number) => {
+    const properties = {
+      id: `show-${name}`,
+      href: linkHere({ show: name }),
+      ariaCurrent: name === show ? "true" : null,
+    };
+    return element("a", properties, label, " ", span("count", formatCount(count)));
+  };
+  const chips = CHIPS.flatMap(([name, label]) => {
+    const count = rowsShown(rows, name).length;
+    return count || name === show ? chip(name, label, count) : [];
+  });
+  if (chips.length < 2 && !show) return false;
+  return element("nav", { className: "chips", ariaLabel: "Verdicts" }, chip(undefined, "All", rows.length), chips);
+}
+
+function markOf({ standing, change }: Row): string {
+  if (standing === "failed") return "size cross bad";
+  if (standing === "slower" || change?.worse) return "size up bad";
+  return standing === "faster" || change ? "size down good" : "muted";
+}
+
+function nameCell({ head, base }: Sides, row: Row): Child {
+  const side = row.head || !base ? head : base;
+  const place = row.head ? head.place : row.base?.place;
+  const metric = (row.after ?? row.before)?.measure.metric;
+  const href = caseLink(row.id, { machine: side.machine, metric, commit: place?.id });
+  const message = row.head?.status !== "ok" && row.head?.message?.split("\n", 1)[0];
+  return [
+    element("a", { href, className: "row" }, caseName(row.id)),
+    metric && metric !== "time" && [" ", span("muted small", metric)],
+    message && div("muted small message", message),
+  ];
+}
+
+/** A pair's ratio is not that of two values that were measured apart, so it shows its anchor instead. */
+function baselineCell({ head, base, baselines }: Sides, row: Row): Child {
+  if (row.pair || row.standing === "indirect") {
+    const commit = base ? base.place.commit?.id : row.pair?.base;
+    return commit && commitAnchor(commit, { machine: head.machine });
+  }
+  const place = row.base?.place;
+  const further = !base && row.before && place && place !== baselines[0];
+  return [further && span("muted small", `at ${labelOf(place)} `), valueText(row.before)];
+}
+
+function barColumn<Own>(axis: Axis, cell: (row: Own) => Child): Column<Own> {
+  return { name: "bar", title: "Interval", heading: axis.heading, className: "bar-cell wide-only", cell };
+}
+
+export function caseTable(sides: Sides, rows: Row[], axis: Axis): Table<Row> {
+  const standing = (row: Row) =>
+    element("span", { className: markOf(row), title: explanation(row) }, standingText(row));
+  const ratio = (row: Row) => span(markOf(row) === "muted" || !row.pair ? "" : "decided", ratioText(row));
+  const columns: Column<Row>[] = [
+    { name: "case", title: "Case", className: "name-cell", cell: (row) => nameCell(sides, row), key: (row) => row.id },
+    {
+      name: "baseline",
+      title: "Baseline",
+      className: "number muted wide-only",
+      cell: (row) => baselineCell(sides, row),
+      key: (row) => (row.pair ? undefined : row.before?.value),
+    },
+    {
+      name: "value",
+      title: "Value",
+      className: "number wide-only",
+      cell: (row) => valueText(row.after),
+      key: (row) => row.after?.value,
+    },
+    { name: "change", title: "Change", className: "number change-cell", cell: ratio, key: (row) => row.cost?.value },
+    barColumn(axis, (row) => axis.bar(row.cost, row.pair ? row.standing : "plain", row.pair?.threshold)),
+    {
+      name: "ends",
+      title: "From, to",
+      className: "ends-cell number muted small",
+      cell: (row) => intervalText(ratioOf(row)),
+    },
+    { name: "verdict", title: "Verdict", className: "verdict-cell", cell: standing, key: standingText },
+  ];
+  return { label: "Cases", columns, rows, param: "sort" };
+}
+
+export function suiteTable({ head }: Sides, means: SuiteMean[], axis: Axis): HTMLElement {
+  const name = ({ suite }: SuiteMean) => anchor(suiteLink(suite, { machine: head.machine }), suite || "(no suite)");
+  const columns: Column<SuiteMean>[] = [
+    { name: "suite", title: "Suite", className: "name-cell", cell: name, key: (mean) => mean.suite },
+    {
+      name: "cases",
+      title: "Cases",
+      className: "number wide-only",
+      cell: (mean) => formatCount(mean.cases),
+      key: (mean) => mean.cases,
+    },
+    {
+      name: "mean",
+      title: "Geomean",
+      className: "number change-cell",
+      cell: (mean) => formatRatio(mean.cost.value),
+      key: (mean) => mean.cost.value,
+    },
+    barColumn(axis, (mean) => axis.bar(mean.cost, mean.paired === mean.cases ? "same" : "plain")),
+    {
+      name: "ends",
+      title: "From, to",
+      className: "ends-cell number muted small",
+      cell: (mean) => intervalText(mean.cost),
+    },
+    { name: "basis", title: "Basis", className: "verdict-cell muted", cell: basisText },
+  ];
+  return table({ label: "Suites", columns, rows: means, param: "sortSuites" });
+}
+
+export function legend(rows: Row[]): HTMLElement {
+  const key = (look: string, text: string) => span("", sampleBar(look), text);
+  return element(
+    "p",
+    { className: "commit-legend muted small" },
+    rows.some((row) => row.pair) && key("same", "Paired: the ratio and its confidence interval, over the threshold"),
+    rows.some((row) => row.cost && !row.pair) &&
+      key("plain", "Not paired: a difference, and the span of the samples. It is no verdict"),
+  );
+}

@@ -1,0 +1,45 @@
+// A row in words, for the table and for Markdown.
+
+import { formatPercent, formatRatio, formatValue } from "../format";
+import type { Interval, Point } from "./data";
+import { type Row, ratioOf, type SuiteMean } from "./rows";
+
+export const valueText = (point: Point | undefined): string =>
+  point ? formatValue(point.value, point.measure.unit) : "";
+
+export function intervalText(interval: Interval | undefined): string {
+  return interval && interval.low < interval.high
+    ? `${formatRatio(interval.low)} to ${formatRatio(interval.high)}`
+    : "";
+}
+
+export function ratioText(row: Row): string {
+  const ratio = ratioOf(row);
+  return ratio ? formatRatio(row.pair && ratio.low === ratio.high && row.sameCode ? 1 : ratio.value) : "";
+}
+
+export function standingText({ standing, head, base, pair, change, sameCode }: Row): string {
+  if (standing === "failed") return `${head?.status}${base?.result.status === head?.status ? ", as before" : ""}`;
+  if (standing === "new" && base) return base.result.status === "ok" ? "no baseline" : "runs again";
+  if (standing === "step") return `step: ${change?.summary.replace(/(?<=\d)x\b/, "×")}`;
+  if (standing === "gone") return "not run";
+  if (sameCode && (!pair || standing === "same")) return "same code";
+  return pair?.waiver ? `${standing}, waived` : standing;
+}
+
+export function explanation(row: Row): string {
+  const { standing, pair } = row;
+  if (pair?.waiver) return pair.waiver;
+  if (pair && pair.low === pair.high && row.sameCode)
+    return "The builds are identical, so they were not timed in turns";
+  if (pair) return `Timed in turns with the baseline, at a threshold of ${formatPercent(pair.threshold)}`;
+  if (standing === "step") return "The level moved here, as the runs before and after show";
+  if (standing === "indirect")
+    return "Each side was timed in turns with one anchor. This is their quotient, not a verdict";
+  if (standing === "unpaired") return "Timed apart, so the machine's noise is in the difference. This is not a verdict";
+  return standing === "edited" ? "Its arguments or inputs differ, so the values do not compare" : "";
+}
+
+export function basisText({ cases, paired }: SuiteMean): string {
+  return paired === cases ? "paired" : paired ? `${cases - paired} unpaired` : "unpaired";
+}

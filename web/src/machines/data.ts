@@ -1,0 +1,32 @@
+// A project's machines, which results/site/machines.c writes.
+
+import type { Description } from "../case/data";
+
+export interface Machine {
+  name: string;
+  /** The last days on which it ran, counted from 1970 and newest first. */
+  days: [day: number, runs: number][];
+  /** The last run's `machine` and `environment`: see docs/run-file.md. */
+  facts?: Description;
+  environment?: Description;
+  run: {
+    id: string;
+    started: number;
+    commit?: string;
+    subject?: string;
+    branch?: string;
+    dirty: boolean;
+    duration?: unknown;
+    version?: unknown;
+    interrupted?: unknown;
+    /** How many cases ended so. */
+    statuses: Record<string, number>;
+  };
+  /** From each case's latest measured pair, as fractions. Absent if its last runs have none. */
+  detectable?: {
+    cases: number;
+    /** In order: all, or 101 quantiles. */
+    values: number[];
+    worst: [id: string, value: number][];
+  };
+}

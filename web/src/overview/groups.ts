@@ -1,0 +1,53 @@
+// The groups that the overview shows: from the index where that has enough, else from the project's whole file.
+
+import type { Change, Group, ProjectEntry, Section } from "../data";
+import { caseFilter } from "../filter";
+import { suiteOf } from "../format";
+import { load } from "../load";
+import type { Context } from "../page";
+
+export type Listing = Pick<ProjectEntry, "groups" | "totals">;
+
+const sizeOf = ({ changes: [worst] }: Group) => (worst?.ratio ? Math.abs(Math.log(worst.ratio)) : Number.MAX_VALUE);
+const keyOf = ({ section, changes: [first] }: Group) => `${section} ${first?.commit ?? first?.run}`;
+
+function allGroups({ groups, totals, path }: ProjectEntry): Promise<Group[]> | Group[] {
+  const listed = groups.reduce((sum, group) => sum + group.changes.length, 0);
+  return Object.values(totals).reduce((sum, total) => sum + total.changes, 0) === listed ? groups : load(path);
+}
+
+export async function wholeGroup(project: ProjectEntry, group: Group): Promise<Change[]> {
+  const found = (await allGroups(project)).find((other) => keyOf(other) === keyOf(group));
+  if (!found) throw new Error("These changes have moved. Reload the page.");
+  return found.changes;
+}
+
+export function isNarrowed({ params }: Context): boolean {
+  return params.machine !== undefined || params.suite !== undefined || Boolean(params.filter?.trim());
+}
+
+function narrow(groups: Group[], { params: { machine, suite, filter } }: Context): Group[] {
+  const matches = caseFilter(filter);
+  const wanted = (change: Change) =>
+    change.machine === (machine ?? change.machine) &&
+    (suite === undefined || suiteOf(change.case) === suite) &&
+    matches({ id: change.case });
+  return groups.flatMap(({ section, changes: all }) => {
+    const changes = all.filter(wanted);
+    const machines = [...new Set(changes.map((change) => change.machine))].sort();
+    return changes.length ? { section, changes, count: changes.length, machines } : [];
+  });
+}
+
+export async function listGroups(context: Context): Promise<Listing> {
+  const { project, params } = context;
+  if (!isNarrowed(context) && !params.section) return project;
+  const groups = narrow(await allGroups(project), context);
+  const totals = { ...project.totals };
+  for (const section of Object.keys(totals) as Section[]) {
+    const own = groups.filter((group) => group.section === section);
+    totals[section] = { groups: own.length, changes: own.reduce((sum, group) => sum + group.count, 0) };
+  }
+  const regressions = groups.filter(({ section }) => section === "regressions").sort((a, b) => sizeOf(b) - sizeOf(a));
+  return { groups: [...regressions, ...groups.filter(({ section }) => section !== "regressions")], totals };
+}
