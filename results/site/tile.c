@@ -47,12 +47,26 @@ static void put_series(const struct sheet *sheet, uint32_t metric) {
     put(sheet->text, "}");
 }
 
+/* The code that ran, cut to eight digits: enough to know a revert. */
+static void put_builds(const struct sheet *sheet) {
+    int64_t last = 0;
+    for (size_t at = 0; at < sheet->count; at++) {
+        if (!sheet->results[at] || !sheet->results[at]->point_count || sheet->results[at]->code == last) continue;
+        last = sheet->results[at]->code;
+        start_row(sheet, at);
+        put_number(sheet->text, (double)((uint64_t)last % 100000000));
+        put(sheet->text, "]");
+    }
+}
+
 static void put_case(const struct sheet *sheet, const char *id) {
     put_separator(sheet->text);
     put(sheet->text, "{\"id\":");
     put_string(sheet, id);
     put(sheet->text, ",\"series\":[");
     for (size_t i = 0; i < sheet->metric_count; i++) put_series(sheet, sheet->metrics[i]);
+    put(sheet->text, "],\"builds\":[");
+    put_builds(sheet);
     put(sheet->text, "],\"troubles\":[");
     for (size_t at = 0; at < sheet->count; at++) {
         if (!sheet->results[at] || sheet->results[at]->status == CASE_OK) continue;

@@ -50,7 +50,7 @@ function valuesInView({ tracks, zoom, anchored }: CaseView): number[] {
   const results = tracks.flatMap((track) => track.results.slice(zoom.first, zoom.last + 1).flat());
   const spreads = results.flatMap((result) => (anchored ? result.level : result.point) ?? []);
   const [least, most] = extent(spreads.map(({ value }) => value));
-  const slack = (value: number) => Math.max(0.25 * (most - least), 0.15 * Math.abs(value));
+  const slack = (value: number) => Math.max(0.5 * (most - least), 0.15 * Math.abs(value));
   const floor = least > 0 ? Math.max(least - slack(least), least / 2) : least - slack(least);
   return spreads.flatMap(({ value, low, high }) => [value, Math.max(low, floor), Math.min(high, most + slack(most))]);
 }
@@ -58,7 +58,13 @@ function valuesInView({ tracks, zoom, anchored }: CaseView): number[] {
 function ratioTicks(values: number[], y: Scale): shapes.Tick[] {
   const percent = (value: number) => shapes.plain(Number((100 * Math.abs(value - 1)).toFixed(6)));
   const signed = (value: number) => (percent(value) === "0" ? "0" : `${value > 1 ? "+" : "−"}${percent(value)}%`);
-  return values.map((value) => [value, y.low > 0.5 && y.high < 2 ? signed(value) : `×${shapes.plain(value)}`]);
+  if (y.low > 0.5 && y.high < 2) return values.map((value) => [value, signed(value)]);
+  // There is no such ratio as 0, so 1 takes its place where that is the nearest tick.
+  const ratios = values.filter((value) => value > 0);
+  return (y.low < 1 && (ratios[0] ?? 0) > 1 ? [1, ...ratios] : ratios).map((value) => [
+    value,
+    `×${shapes.plain(value)}`,
+  ]);
 }
 
 /** When anchored, a run's bar is the interval of its own pair, and the band has the earlier anchors' too. */
@@ -113,9 +119,7 @@ function drawTrack(frame: Frame, track: Track): SVGElement {
     { class: shapes.seriesClass(track.style) },
     path("band", bands),
     path(x.at(1) - x.at(0) < 3 ? "line dense" : "line", lines),
-    path(
-      "hollow",
-      tags.map((tag) => outline(shapes.seriesShape(track.style), tag, 3.5)),
+    path("dot", tags.map((tag) => outline(shapes.seriesShape(track.style), tag, 3.2)),
     ),
     drawRuns(frame, track, alone),
   );
@@ -197,7 +201,7 @@ function draw(view: CaseView, marks: Mark[], width: number, height: number): Dra
       drawZone(frame),
       shapes.yAxis(box, y, ticks),
       anchored && y.low < 1 && y.high > 1 && path("axis", `M${box.left} ${Math.round(y.at(1)) + 0.5}H${box.right}`),
-      commitAxis(zoom, box),
+      commitAxis(zoom, box, inView ? opened.at : marks.filter((mark) => mark.change).pop()?.at),
       drawMarks(view, marks, x, box),
       shapes.clipped(box, tracks.map((track) => drawTrack(frame, track)).reverse()),
       inView && highlight([opened.at, tracks.indexOf(opened.track)], "opened"),

@@ -39,17 +39,17 @@ export function metricsTable(
   type Row = (typeof rows)[number];
   const value = (own: number, unit: string) => formatValue(own, unit === "count" ? "" : unit);
   const columns: Column<Row>[] = [
-    { name: "metric", title: "Metric", className: "case-name", cell: ({ metric }) => metric },
+    { name: "metric", title: "Metric", cell: ({ metric }) => metric },
     { name: "value", title: "Value", className: "number", cell: ({ point, unit }) => value(point.value, unit) },
     {
       name: "before",
       title: beforeName,
-      className: "number muted",
+      className: "number muted wide-only",
       cell: ({ old, unit }) => (old === undefined ? "–" : value(old, unit)),
     },
     {
       name: "ratio",
-      title: "Difference",
+      title: "Unpaired difference",
       className: "number",
       cell: ({ old, point }) => (old ? formatRatio(point.value / old) : "–"),
     },
@@ -69,7 +69,7 @@ export function metricsTable(
       element(
         "p",
         { className: "caption" },
-        `${formatPercent(share)} of its roof, which ${textOf(result.facts.roof?.bound)} sets.`,
+        `${formatPercent(share)} of its roof, bound by ${textOf(result.facts.roof?.bound)}.`,
       ),
     absent.length > 0 && element("ul", { className: "absent caption" }, absent),
   ];
@@ -102,7 +102,7 @@ export function buildRows({ artifact, toolchain, engine }: Facts): Rows {
         .map(([name]) => name)
         .join(", "),
     ],
-    ...entriesOf(toolchain).map(([name, tool]): Rows[number] => [titled(name), textOf(member(tool, "version"))]),
+    ...entriesOf(toolchain).map(([name, tool]): Rows[number] => [name === "compiler" ? "Compiler" : name, textOf(member(tool, "version"))]),
     ["Timed by", engine ?? ""],
   ];
 }

@@ -43,7 +43,7 @@ export interface Track extends Loaded {
 export const isFailure = ({ status }: Result): boolean => status !== "ok" && status !== "skipped";
 
 /** For rows that each hold from a run on. Ask for runs in order. */
-function inForce<Row extends [number, ...unknown[]]>(rows: Row[]): (run: number) => Row | undefined {
+export function inForce<Row extends [number, ...unknown[]]>(rows: Row[]): (run: number) => Row | undefined {
   let next = 0;
   return (run) => {
     while ((rows[next]?.[0] ?? run + 1) <= run) next++;
@@ -108,13 +108,19 @@ function resultsOf({ timeline, data }: Loaded, series: Series | undefined): Resu
   });
 }
 
+function buildOf({ artifact }: Facts): string | undefined {
+  return artifact?.hash ? JSON.stringify([artifact.hash, artifact.libraries, artifact.env]) : undefined;
+}
+
 export function trackOf(loaded: Loaded, measure: Measure | undefined, { columns, places }: Line): Track {
   const series = loaded.data.series.find((own) => measure && sameMeasure(own, measure));
   const track: Track = { ...loaded, results: columns.map(() => []), changes: columns.map(() => []) };
   for (const result of resultsOf(loaded, series)) track.results[places.get(columnKey(result.run)) ?? -1]?.push(result);
   for (const change of loaded.data.changes) track.changes[places.get(change.commit ?? change.run) ?? -1]?.push(change);
   const ordered = track.results.flat();
-  const levels = chain(ordered.map(({ run, pair }) => ({ commit: run.dirty ? null : run.commit, pair })));
+  const levels = chain(
+    ordered.map(({ run, pair, facts }) => ({ commit: run.dirty ? null : run.commit, pair, build: buildOf(facts) })),
+  );
   for (const [at, result] of ordered.entries()) result.level = result.point && levels[at];
   return track;
 }

@@ -77,13 +77,18 @@ function guide({ line }: CaseView, { at, kinds: [kind], change }: Mark, x: Scale
   );
 }
 
+function summaryOf({ series }: CaseView, { kind, metric, summary }: Change): string {
+  const other = metric !== "status" && metric !== series?.metric && metric;
+  const words = [(kind === "machine" || kind === "edit") && `${kind}:`, other, summary.replace(/(?<=\d)x\b/, "×")];
+  return words.filter(Boolean).join(" ");
+}
+
 export function drawMarks(view: CaseView, marks: Mark[], x: Scale, box: Box): Child {
   const y = box.top - 12;
   let free = box.left;
   return marks.map((mark, nth) => {
     const [here, next] = [x.at(mark.at), marks[nth + 1]];
-    const named = mark.change && mark.change.metric !== "status" && mark.change.metric !== view.series?.metric;
-    const text = `${named ? `${mark.change?.metric} ` : ""}${mark.change?.summary.replace(/(?<=\d)x\b/, "×") ?? ""}`;
+    const text = mark.change ? summaryOf(view, mark.change) : "";
     const [width, end] = [LETTER * text.length, here + 11 * (mark.kinds.length - 1)];
     const after = end + 9 + width < (next ? x.at(next.at) - 8 : box.right + 6);
     const before = !after && here - 9 - width > free;

@@ -1,8 +1,8 @@
 // The case page: its history, the point that is open, and its changes.
 
 import "./case.css";
-import { anchor, type Child, div, element, span, svg } from "../dom";
-import { formatValue, naturalOrder, plural, suiteOf } from "../format";
+import { anchor, type Child, div, element, joined, span, svg } from "../dom";
+import { formatValue, naturalOrder, plural, shortId, suiteOf } from "../format";
 import type { Menu, Page } from "../page";
 import { columnLabel } from "../plot/columns";
 import { caption, chartHead, disclosure } from "../plot/frame";
@@ -16,7 +16,7 @@ import { changesTable, runsTable } from "./events";
 import { spreadOf } from "./history";
 import { glyphLegend, type Mark, marksOf } from "./marks";
 import { pointPanel } from "./point";
-import { type CaseView, loadView, NAME_SEPARATOR } from "./view";
+import { type CaseView, loadView, machinesOf, NAME_SEPARATOR } from "./view";
 
 function head({ id, own, line, series }: CaseView): HTMLElement {
   const suite = suiteOf(id);
@@ -30,7 +30,7 @@ function head({ id, own, line, series }: CaseView): HTMLElement {
   return pageHead(
     caseName(id),
     last && [span("strong", value), " at ", element("code", {}, columnLabel(last.column)), ` on ${own.machine}`],
-    anchor(suiteLink(suite, { machine: own.machine }), suite ? `Suite ${suite}` : "Cases without a suite"),
+    anchor(suiteLink(suite, { machine: own.machine }), "Its suite"),
     open > 0 && badge(plural(open, "open regression"), "bad"),
   );
 }
@@ -45,21 +45,21 @@ function siblings({ id, own }: CaseView): Menu {
   return { name: "case", label: "Parameters", value: id, options };
 }
 
-function overlays({ own, tracks }: CaseView, styleOf: (machine: string) => number): Child {
+function overlays({ own, tracks }: CaseView): Child {
   const shown = tracks.map((track) => track.machine);
   const toggle = (name: string, on: boolean) => {
     const others = [...shown.slice(1).filter((other) => other !== name), ...(on ? [name] : [])];
     go({ with: others.join(NAME_SEPARATOR) || undefined });
   };
-  const boxes = [...own.data.machines].sort(naturalOrder).map((name) => {
+  const boxes = machinesOf(own).map((name, style) => {
     const box = element("input", {
-      id: `with-${styleOf(name)}`,
+      id: `with-${style}`,
       type: "checkbox",
       checked: shown.includes(name),
       disabled: name === own.machine,
     });
     box.onchange = () => toggle(name, box.checked);
-    return element("label", { className: "check" }, box, seriesSwatch(styleOf(name)), name);
+    return element("label", { className: "check" }, box, seriesSwatch(style), name);
   });
   return (
     boxes.length > 1 && element("div", { className: "overlays", role: "group", ariaLabel: "Machines shown" }, boxes)
@@ -79,7 +79,10 @@ function legend({ own, anchored, line, zoom, series }: CaseView, marks: Mark[]):
         styled(path("band", "M-9-5h20v10h-20z")),
         anchored ? "interval of the chain of pairs" : "lowest to highest sample",
       ),
-    spread && anchored && legendItem(styled(path("whisker", "M6-6v12")), "of one pair"),
+    spread &&
+      anchored &&
+      zoom.count <= innerWidth / 8 &&
+      legendItem(styled(path("whisker", "M6-6v12")), "interval of one pair"),
     dirty && legendItem(styled(path("hollow", outline(seriesShape(own.style), [5, 0], 3.2))), "uncommitted edits"),
     glyphLegend(marks.flatMap((mark) => mark.kinds)),
   );
@@ -105,7 +108,7 @@ function remarks({ own, tracks, series, anchored, hasPairs, log, shifts }: CaseV
     anchored && "Each commit was timed in pairs with its anchor, so the machine's noise cancels.",
     anchored &&
       new Set(results.flatMap(({ level }) => level?.root ?? [])).size > 1 &&
-      "Where the line breaks and returns to 1, the case had no anchor and began afresh.",
+      "Where the line breaks and returns to its start, the case had no anchor and began afresh.",
     anchored &&
       count(
         results.filter(({ point, level }) => point && !level).length,
@@ -128,72 +131,72 @@ function remarks({ own, tracks, series, anchored, hasPairs, log, shifts }: CaseV
   ].flatMap((text) => text || []);
 }
 
+function menus(view: CaseView): Menu[] {
+  const { own, line, series } = view;
+  const metrics = [...new Set(own.data.series.map(({ metric }) => metric))];
+  return [
+    {
+      name: "machine",
+      label: "Machine",
+      value: own.machine,
+      options: machinesOf(own).sort(naturalOrder),
+      clears: ["on"],
+    },
+    line.menu,
+    siblings(view),
+    { name: "metric", label: "Metric", value: series?.metric, options: metrics },
+  ];
+}
+
+function chartPanel(view: CaseView, zoomButtons: HTMLElement, signal: AbortSignal): HTMLElement {
+  const { series, anchored, opened } = view;
+  const unit = anchored ? "relative to the first anchor" : series?.unit === "s" ? "" : series?.unit;
+  const subtitle = series && span("muted", joined([unit, `${series.better} is better`], ", "));
+  const marks = marksOf(view);
+  return div(
+    "panel",
+    chartHead([series?.metric ?? "Status", subtitle], zoomButtons),
+    overlays(view),
+    historyChart(view, marks, signal),
+    legend(view, marks),
+    caption(remarks(view).join(" "), !opened && " Choose a point to open it, or drag across to zoom."),
+  );
+}
+
+const VALUES: [string, string][] = [
+  ["anchored", "Anchored"],
+  ["absolute", "Absolute"],
+];
+
 export const casePage: Page = async (context) => {
   const view = await loadView(context);
-  const { id, own, line, zoom, series, anchored, log, opened } = view;
-  const [marks, zooming] = [marksOf(view), zoomControls(zoom, opened?.at)];
+  const { id, line, zoom, series, anchored, log, opened } = view;
+  if (!line.columns.length)
+    return { title: id, head: head(view), content: notice("No run that counts has this case.") };
+  const zooming = zoomControls(zoom, opened?.at);
   const point = opened && (await pointPanel(view, opened, context.signal));
+  const missed = !opened && context.params.commit;
   const setView = (name: string) => go({ view: name });
-  const setLog = (on: boolean) => go({ scale: on ? "log" : undefined });
-  const unit = anchored ? "relative to the first anchor" : series?.unit === "s" ? "" : series?.unit;
-  const title = [
-    series?.metric ?? "Status",
-    series && span("muted", [unit, `${series.better} is better`].filter(Boolean).join(", ")),
-  ];
-  const changes = changesTable(view);
+  const setLog = (on: boolean) => go({ scale: on ? "log" : "linear" });
+  const changes = changesTable(view) || notice("None has been found in this case.");
   return {
     title: id,
     head: head(view),
-    menus: [
-      {
-        name: "machine",
-        label: "Machine",
-        value: own.machine,
-        options: [...own.data.machines].sort(naturalOrder),
-        clears: ["on"],
-      },
-      line.menu,
-      siblings(view),
-      {
-        name: "metric",
-        label: "Metric",
-        value: series?.metric,
-        options: [...new Set(own.data.series.map(({ metric }) => metric))],
-      },
-    ],
+    menus: menus(view),
     tools: series && [
-      view.hasPairs &&
-        segmented(
-          "view",
-          "Values",
-          [
-            ["anchored", "Anchored"],
-            ["absolute", "Absolute"],
-          ],
-          anchored ? "anchored" : "absolute",
-          setView,
-        ),
+      view.hasPairs && segmented("view", "Values", VALUES, anchored ? "anchored" : "absolute", setView),
       checkbox("log", "Log scale", log, setLog),
     ],
-    content:
-      line.columns.length === 0
-        ? notice("No run that counts has this case.")
-        : [
-            div(
-              "panel",
-              chartHead(title, zooming.buttons),
-              overlays(view, (name) => context.timelines.findIndex((entry) => entry.machine === name)),
-              historyChart(view, marks, context.signal),
-              legend(view, marks),
-              caption(remarks(view).join(" "), !opened && " Choose a point to open it, or drag across to zoom."),
-            ),
-            point?.panel,
-            section(
-              "Changes",
-              changes || notice("None has been found in this case."),
-              disclosure("Every run in view, as a table", () => runsTable(view)),
-            ),
-          ],
+    content: [
+      missed && notice(`${view.own.machine} has no result of this case at ${shortId(missed)}.`),
+      chartPanel(view, zooming.buttons, context.signal),
+      point?.panel,
+      section(
+        "Changes",
+        changes,
+        disclosure("Every run in view, as a table", () => runsTable(view)),
+      ),
+    ],
     shortcuts: [
       ...zooming.shortcuts,
       { key: "a", label: "Anchored or absolute", action: () => setView(anchored ? "absolute" : "anchored") },

@@ -67,14 +67,19 @@ async function samples({ view, track, result, column, before }: Subject, signal:
   return part("", `Samples of ${found.metric}`, samplesView(rows, found.unit, signal));
 }
 
-function verdict({ result: { pair, facts, status } }: Subject): Child {
+function verdict({ result: { pair, facts, status, level } }: Subject): Child {
   if (!pair)
     return status === "ok" && facts.unpaired && element("p", { className: "muted" }, `Not paired: ${facts.unpaired}.`);
   const base = pair.base ? element("code", {}, shortId(pair.base)) : "its base";
   if (pair.ratio === 1 && pair.low === pair.high)
     return element("p", {}, "The same code as ", base, ", so it was timed alone.");
+  const twin = level?.twin && [
+    " It has the code of ",
+    element("code", {}, shortId(level.twin)),
+    " again, and so its anchored level.",
+  ];
   const ratio = element("strong", {}, formatRatio(pair.ratio));
-  return element("p", {}, "In pairs with ", base, ": ", ratio, ` (${interval(pair)}), ${pair.verdict}.`);
+  return element("p", {}, "In pairs with ", base, ": ", ratio, ` (${interval(pair)}), ${pair.verdict}.`, twin);
 }
 
 function findings(changes: Change[]): Child {

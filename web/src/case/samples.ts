@@ -15,7 +15,7 @@ export interface SampleRow {
   count: number;
 }
 
-const [ROW, DOT] = [58, 6];
+const [ROW, DOT] = [66, 6];
 
 function exactly(value: number, unit: string): string {
   const { size, name } = scaleFor(value, unit);

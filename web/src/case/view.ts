@@ -1,9 +1,11 @@
 // What the case page shows, from its URL.
 
 import type { Change } from "../data";
+import { naturalOrder } from "../format";
 import { load, loadTimeline } from "../load";
 import type { Context } from "../page";
 import { columnKey, type Line, lineOf } from "../plot/columns";
+import { extent } from "../plot/scale";
 import { type Zoom, zoomOf } from "../plot/zoom";
 import type { Params } from "../route";
 import type { CaseData, Series } from "./data";
@@ -35,13 +37,19 @@ export interface CaseView {
 
 /** No machine's name has a control character. */
 export const NAME_SEPARATOR = "\n";
+/** Past this factor between values, the scale is logarithmic unless the URL says otherwise. */
+const WIDEST_LINEAR = 10;
 
-async function loadOn({ timelines }: Context, machine: string, id: string): Promise<Loaded | undefined> {
-  const style = timelines.findIndex((entry) => entry.machine === machine);
-  const entry = timelines[style];
+async function loadOn({ timelines }: Context, machine: string, id: string, style = 0): Promise<Loaded | undefined> {
+  const entry = timelines.find((known) => known.machine === machine);
   const timeline = entry && (await loadTimeline(entry));
   const path = timeline?.cases.find((known) => known.id === id)?.path;
   return timeline && path ? { machine, style, timeline, data: await load<CaseData>(path) } : undefined;
+}
+
+/** All that have the case, in the order of their styles: the page's own has the solid line. */
+export function machinesOf({ machine, data }: Loaded): string[] {
+  return [machine, ...data.machines.filter((name) => name !== machine).sort(naturalOrder)];
 }
 
 /** A link that names no machine leads to one that has the case. */
@@ -69,8 +77,10 @@ export async function loadView(context: Context): Promise<CaseView> {
   const id = params.case ?? "";
   const first = await loadOwn(context, id);
   const wanted = params.with?.split(NAME_SEPARATOR) ?? [];
-  const names = first.data.machines.filter((name) => name !== first.machine && wanted.includes(name));
-  const others = (await Promise.all(names.map((name) => loadOn(context, name, id)))).flatMap((found) => found ?? []);
+  const loading = machinesOf(first).map(
+    (name, style) => style > 0 && wanted.includes(name) && loadOn(context, name, id, style),
+  );
+  const others = (await Promise.all(loading)).flatMap((found) => found || []);
   const sources = [first, ...others].map((loaded) => ({ timeline: loaded.timeline, runs: runsOf(loaded) }));
   const line = lineOf(project, sources, params.branch, params.commit);
   const series =
@@ -87,6 +97,11 @@ export async function loadView(context: Context): Promise<CaseView> {
   const count = (has: (result: Result) => unknown) => own.results.filter((results) => results.some(has)).length;
   const mostlyPaired = 2 * count((result) => result.level) >= count((result) => result.point);
   const anchored = hasPairs && (params.view ? params.view === "anchored" : mostlyPaired);
+  const [least, most] = extent(
+    tracks
+      .flatMap((track) => track.results.flat())
+      .flatMap((result) => (anchored ? result.level : result.point)?.value ?? []),
+  );
   const [zoom, opened] = [zoomOf(line, params), findOpened(tracks, line, params)];
   return {
     id,
@@ -97,7 +112,7 @@ export async function loadView(context: Context): Promise<CaseView> {
     series,
     hasPairs,
     anchored,
-    log: params.scale === "log",
+    log: params.scale ? params.scale === "log" : least > 0 && most > WIDEST_LINEAR * least,
     shifts: shiftsOf(own),
     opened,
   };

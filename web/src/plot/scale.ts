@@ -50,11 +50,7 @@ export function ticksOf({ low, high, log }: Scale, most: number): number[] {
   const decades = Array.from({ length: last - first + 1 }, (_, nth) => 10 ** (first + nth));
   const within = (factors: number[]) =>
     decades.flatMap((decade) => factors.map((factor) => factor * decade)).filter((tick) => tick >= low && tick <= high);
-  const fitting = [
-    [1, 2, 3, 5],
-    [1, 2, 5],
-    [1, 3],
-  ]
+  const fitting = [high / low < 12 ? [1, 2, 3, 5, 7] : [1, 2, 5], [1, 2, 5], [1, 3]]
     .map(within)
     .find((ticks) => ticks.length <= most);
   return fitting ?? within([1]).filter((_, nth, all) => nth % Math.ceil(all.length / most) === 0);

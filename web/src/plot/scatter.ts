@@ -36,20 +36,25 @@ export interface Scatter {
 
 const { outline, path, trace } = shapes;
 
-/** Each series' name at the end of its line, moved apart where they would touch. */
-function endLabels({ series }: Scatter, y: Scale, box: shapes.Box, room: number): Child {
-  const ends = series
-    .map(({ name, dots }, nth) => ({ name, nth, top: y.at(dots.at(-1)?.y ?? 0) }))
-    .sort((a, b) => a.top - b.top);
+/** Each series' name after the end of its line, moved apart where they would touch. */
+function endLabels({ series }: Scatter, points: shapes.Point[][], box: shapes.Box, room: number): Child {
+  const ends = series.map(({ name }, nth) => {
+    const [left = 0, top = 0] = points[nth]?.at(-1) ?? [];
+    return { text: shapes.fitted(name, box.right + room - left - 21), left: left + 10, top, nth };
+  });
+  ends.sort((a, b) => a.top - b.top);
   for (const [at, end] of ends.entries())
-    end.top = Math.min(Math.max(end.top, (ends[at - 1]?.top ?? -14) + 14), box.bottom - 14 * (ends.length - 1 - at));
-  return ends.map(({ name, nth, top }) => [
-    svg(
-      "g",
-      { class: shapes.seriesClass(nth) },
-      path("dot", outline(shapes.seriesShape(nth), [box.right + 10, top], 3)),
-    ),
-    shapes.label([box.right + 19, top + 4], shapes.fitted(name, room - 19), "name"),
+    for (const other of ends.slice(0, at))
+      if (
+        other.left < end.left + shapes.LETTER * end.text.length &&
+        end.left < other.left + shapes.LETTER * other.text.length
+      )
+        end.top = Math.max(end.top, other.top + 13);
+  // One that has been pushed far from its line would mislead. The legend has it.
+  const near = ends.filter(({ top, nth }) => top - (points[nth]?.at(-1)?.[1] ?? 0) < 40 && top < box.bottom);
+  return near.map(({ text, left, top, nth }) => [
+    svg("g", { class: shapes.seriesClass(nth) }, path("dot", outline(shapes.seriesShape(nth), [left + 4, top], 2.2))),
+    shapes.label([left + 11, top + 4], text, "name halo"),
   ]);
 }
 
@@ -59,7 +64,7 @@ function draw(plot: Scatter, width: number, height: number): Drawing {
     joined && width > 700
       ? Math.min(0.28 * width, 28 + shapes.LETTER * Math.max(...series.map(({ name }) => name.length)))
       : 0;
-  const box = { left: 0, right: width - 8 - room, top: 24, bottom: height - 38 };
+  const box = { left: 0, right: width - 8 - room, top: plot.y.title ? 24 : 8, bottom: height - 38 };
   const y = scale(plot.y.range, [box.bottom, box.top], plot.y.log);
   box.left = shapes.roomFor(plot.y.ticks(y));
   const x = scale(plot.x.range, [box.left, box.right], plot.x.log);
@@ -85,7 +90,7 @@ function draw(plot: Scatter, width: number, height: number): Drawing {
       shapes.label([0, 11], plot.y.title),
       shapes.label([(box.left + box.right) / 2, height - 3], plot.x.title, "middle"),
       shapes.clipped(box, plot.backdrop?.(x, y, box), drawn),
-      room > 0 && endLabels(plot, y, box, room),
+      room > 0 && endLabels(plot, points, box, room),
     ],
     spotAt(left, top) {
       const nearest = spots.reduce((best, spot) =>

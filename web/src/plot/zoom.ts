@@ -42,24 +42,28 @@ export function brushTo(zoom: Zoom, box: Box, left: number, right: number): void
   go(zoomParams(zoom.line, first, last + 1 - first));
 }
 
-/** Commits at even distances from the newest, each over its date where that is news. */
-export function commitAxis(zoom: Zoom, box: Box): Child {
+/** Commits at even distances, `favoured` among them, each over its date where that is news. */
+export function commitAxis(zoom: Zoom, box: Box, favoured?: number): Child {
   const x = across(zoom, box);
   const stride = Math.ceil((13 * LETTER * zoom.count) / (box.right - box.left));
-  const shown = zoom.line.columns.flatMap((column, at) => {
-    const inset = zoom.last - Math.floor(stride / 2) - at;
-    return at >= zoom.first && inset >= 0 && inset % stride === 0
-      ? [{ at, column, date: formatDate(column.time) }]
-      : [];
+  const origin = favoured ?? zoom.last - Math.floor(stride / 2);
+  // A label near an end would have to move towards its neighbour.
+  const fits = (at: number) => at === origin || (x.at(at) > 28 && x.at(at) < box.right - 22);
+  const shown = zoom.line.columns.flatMap((column, at) =>
+    at >= zoom.first && at <= zoom.last && (at - origin) % stride === 0 && fits(at) ? [{ at, column, date: formatDate(column.time) }] : [],
+  );
+  const centre = (at: number) => clamp(x.at(at), 32, box.right - 26);
+  const dates = shown.filter(({ date, column, at }, nth) => {
+    const before = shown[nth - 1];
+    return column.commit && (!before || (date !== before.date && centre(at) - centre(before.at) > 10 * LETTER));
   });
-  const dates = shown.filter(({ date, column }, nth) => column.commit && date !== shown[nth - 1]?.date);
   return [
     xAxis(
       box,
       x,
       shown.map(({ at, column }) => [at, columnLabel(column)]),
     ),
-    dates.map(({ at, date }) => label([clamp(x.at(at), 32, box.right - 26), box.bottom + 30], date, "middle faint")),
+    dates.map(({ at, date }) => label([centre(at), box.bottom + 30], date, "middle faint")),
   ];
 }
 

@@ -8,7 +8,7 @@ import { caption, meter, share } from "../plot/frame";
 import { extent } from "../plot/scale";
 import { notice, section } from "../ui/parts";
 import { type Column, table } from "../ui/table";
-import { hasVanished, reading, type SuiteCase } from "./data";
+import { reading, type SuiteCase } from "./data";
 import { caseColumn, latestLink, type Part, provenance, type Suite } from "./view";
 
 function figure(
@@ -74,7 +74,7 @@ function efficiencyTable(suite: Suite, rows: SuiteCase[]): HTMLElement {
 }
 
 export function aieView(suite: Suite): Part {
-  const traced = suite.cases.filter((entry) => entry.aie && !hasVanished(entry));
+  const traced = suite.cases.filter((entry) => entry.aie);
   const rated = traced.filter(({ aie }) => aie?.efficiency);
   if (!traced.length) return { content: notice("No case here has an AI Engine trace.") };
   const meaning =

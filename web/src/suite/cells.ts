@@ -1,7 +1,7 @@
 // The heat map's rows. Each is worked out when it is first wanted, since only a screenful is ever drawn.
 
 import { type Measure, sameMeasure, valuesOf } from "../case/data";
-import { usualMetric } from "../case/history";
+import { inForce, usualMetric } from "../case/history";
 import type { Run } from "../data";
 import { asCost } from "../format";
 import { load } from "../load";
@@ -70,28 +70,35 @@ function chooseMeasure({ tiles }: Sheet, { id, metrics }: SuiteCase, wanted: str
   );
 }
 
+/** Gives what holds in each run, for rows that each hold from a run on. Ask for runs in order. */
+function carried<Value>(rows: [run: number, value: Value][] = []): (run: number) => Value | undefined {
+  const at = inForce(rows);
+  return (run) => at(run)?.[1];
+}
+
 /** By run. */
 function unpack({ tiles }: Sheet, id: string, measure: Measure | undefined) {
-  const [values, pairs, troubles] = [
-    new Map<number, number>(),
-    new Map<number, Link["pair"]>(),
-    new Map<number, string>(),
-  ];
+  const values = new Map<number, number>();
+  const links = new Map<number, Omit<Link, "commit">>();
+  const troubles = new Map<number, string>();
   for (const { first, cases } of tiles) {
     for (const [run, status] of cases.get(id)?.troubles ?? []) troubles.set(run, status);
     const series = cases.get(id)?.series.find((own) => measure && sameMeasure(own, measure));
     if (!series) continue;
-    for (const [at, value] of valuesOf(series.values).entries())
-      if (!Number.isNaN(value)) values.set(first + at, value);
-    const bases = new Map(series.bases);
-    let base: string | null | undefined;
-    for (const [at, cost] of valuesOf(series.ratios ?? [0]).entries()) {
-      const ratio = asCost(cost, series.better);
-      if (bases.has(first + at)) base = bases.get(first + at);
-      if (ratio > 0) pairs.set(first + at, { verdict: "", ratio, low: ratio, high: ratio, base: base ?? null });
+    const [baseAt, buildAt, costs] = [
+      carried(series.bases),
+      carried(cases.get(id)?.builds),
+      valuesOf(series.ratios ?? [0]),
+    ];
+    for (const [at, value] of valuesOf(series.values).entries()) {
+      if (Number.isNaN(value)) continue;
+      const [run, ratio] = [first + at, asCost(costs[at] ?? Number.NaN, series.better)];
+      const pair = ratio > 0 ? { verdict: "", ratio, low: ratio, high: ratio, base: baseAt(run) ?? null } : undefined;
+      values.set(run, value);
+      if (series.ratios) links.set(run, { pair, build: buildAt(run) });
     }
   }
-  return { values, pairs, troubles };
+  return { values, links, troubles };
 }
 
 /** Sets `ratio` and `level`. `breaks` are the columns at which the row has a change. */
@@ -115,9 +122,9 @@ function relate(cells: Cell[], heights: (number | undefined)[], breaks: Set<numb
 export function rowOf(sheet: Sheet, entry: SuiteCase, metric: string | undefined): Row {
   const { zoom, runs } = sheet;
   const measure = chooseMeasure(sheet, entry, metric);
-  const { values, pairs, troubles } = unpack(sheet, entry.id, measure);
+  const { values, links, troubles } = unpack(sheet, entry.id, measure);
   const measured = runs.filter(({ run }) => values.has(run.key));
-  const levels = pairs.size ? chain(measured.map(({ run }) => ({ commit: run.commit, pair: pairs.get(run.key) }))) : [];
+  const levels = links.size ? chain(measured.map(({ run }) => ({ commit: run.commit, ...links.get(run.key) }))) : [];
   // Two chains share no scale, and nor does a run without a pair.
   const anchored = levels.length > 1 && levels.every((level) => level && level.root === levels[0]?.root);
   const gathered = Array.from({ length: zoom.count }, () => ({
@@ -138,6 +145,8 @@ export function rowOf(sheet: Sheet, entry: SuiteCase, metric: string | undefined
     (change) => change.metric === measure?.metric && !(anchored && change.kind === "machine"),
   );
   const breaks = new Set(steps.map((change) => (zoom.line.places.get(change.at) ?? -1) - zoom.first));
+  // The store keeps no changes of a branch, so each of its commits stands alone.
+  for (const { at } of runs) if (zoom.line.columns[zoom.first + at]?.kind === "branch") breaks.add(at);
   relate(
     cells,
     gathered.map((own) => median(anchored ? own.levels : own.values)),

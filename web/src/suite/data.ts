@@ -37,6 +37,8 @@ export type Tile = {
     ratios?: Steps;
     bases?: [run: number, base: string | null][];
   })[];
+  /** A short hash of the code that ran, or 0. Each holds from that run on. */
+  builds: [run: number, build: number][];
   troubles: [run: number, status: string][];
 }[];
 

@@ -27,7 +27,9 @@ export interface Heat {
   signal: AbortSignal;
 }
 
-const [ROW, HEAD, LEAST_CELL, MARGIN_ROWS] = [20, 82, 3, 12];
+const [ROW, HEAD, LEAST_CELL, MARGIN_ROWS] = [20, 86, 3, 12];
+/** So many rows are all drawn, for printing and for the browser's own search. */
+const FEW_ROWS = 80;
 
 interface Layout extends Box {
   /** A phone has no room for names beside the cells, and puts each above its own. */
@@ -36,7 +38,7 @@ interface Layout extends Box {
 }
 
 const isNarrow = () => innerWidth <= 720;
-const pitchOf = () => (isNarrow() ? 36 : ROW);
+const pitchOf = () => (isNarrow() ? 41 : ROW);
 
 function layOut({ cases }: Heat, width: number): Layout {
   const [, longest] = extent(cases.map(({ id }) => withoutSuite(id).length));
@@ -57,7 +59,7 @@ const rectangle = (left: number, top: number, width: number, height: number) =>
 /** Columns that would be thinner than LEAST_CELL share a cell, which has their median. */
 function drawCells({ zoom, part }: Heat, { cells, measure }: Row, box: Layout, top: number): Child {
   const each = (box.right - box.left) / zoom.count;
-  const [joined, gap] = [Math.ceil(LEAST_CELL / each), each >= 9 ? 1 : 0];
+  const [joined, gap] = [Math.ceil(LEAST_CELL / each), each >= 18 ? 1 : 0];
   const stretches: { shade: number; from: number; to: number }[] = [];
   const extras: Child[] = [];
   for (let from = 0; from < zoom.count; from += joined) {
@@ -137,7 +139,8 @@ function drawBody(heat: Heat, rows: SVGGElement, width: number): Drawing & { fol
         clamp(Math.floor(at), 0, cases.length - 1),
       ) as Spot;
       if (first >= (drawn[0] ?? 0) && last <= (drawn[1] ?? 0)) return;
-      const [from, to] = [Math.max(0, first - MARGIN_ROWS), Math.min(cases.length - 1, last + MARGIN_ROWS)];
+      const margin = cases.length <= FEW_ROWS ? FEW_ROWS : MARGIN_ROWS;
+      const [from, to] = [Math.max(0, first - margin), Math.min(cases.length - 1, last + margin)];
       drawn = [from, to];
       fill(
         rows,
@@ -201,13 +204,23 @@ function drawHead(heat: Heat, width: number): Drawing {
           )
         : [],
     );
+  // A bar has its count beside it, unless another bar is in the way.
+  const reach = Math.ceil((wide / 2 + 4 + LETTER * String(most).length) / (x.at(1) - x.at(0)) - 0.5);
+  const figures = (side: "worse" | "better", sign: number) =>
+    counts.map((count, nth) => {
+      const clear = count[side] > 0 && nth >= reach && counts.slice(nth - reach, nth).every((other) => !other[side]);
+      return (
+        clear && label([x.at(zoom.first + nth) - wide / 2 - 3, middle + 4 + 9 * sign], String(count[side]), "end faint")
+      );
+    });
   return {
     content: [
       !box.stacked && [
         label([box.left - 10, middle - 6], "cases worse", "end"),
         label([box.left - 10, middle + 14], "cases better", "end"),
       ],
-      !box.stacked && most > 0 && label([width, 11], `up to ${most}`, "end faint"),
+      figures("worse", -1),
+      figures("better", 1),
       path("grid", `M${box.left} ${middle}H${box.right}`),
       path("glyph bad", bars("worse", -1)),
       path("glyph good", bars("better", 1)),

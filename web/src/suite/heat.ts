@@ -18,6 +18,9 @@ import { caseColumn, type Part, type Suite } from "./view";
 
 const [USUAL_COMMITS, MOST_ROWS_KEPT, MOST_CHANGES_LISTED] = [100, 400, 3];
 
+/** Too few commits for changes to be found without pairs, so every value is shown. */
+const SHORT_HISTORY = 20;
+
 async function prepare(suite: Suite): Promise<{ heat: Heat; menus: Menu[] }> {
   const { history, data, params, project, machine, signal } = suite;
   const all = data.runs.flatMap((key) => history.runs[key] ?? []);
@@ -49,7 +52,7 @@ async function prepare(suite: Suite): Promise<{ heat: Heat; menus: Menu[] }> {
       if (!kept.has(nth)) kept.set(nth, rowOf(sheet, heat.cases[nth] as SuiteCase, metric));
       return kept.get(nth) as Row;
     },
-    part: params.cells === "values" ? "ratio" : "level",
+    part: (params.cells ? params.cells === "values" : line.columns.length <= SHORT_HISTORY) ? "ratio" : "level",
     params: { machine, metric, branch: params.branch },
     signal,
   };
@@ -93,7 +96,7 @@ export async function heatView(suite: Suite): Promise<Part> {
   const troubles = heat.cases.flatMap(({ status }) =>
     status === "ok" ? [] : status === "skipped" ? "skipped" : "failed",
   );
-  const choose = (cells: string) => go({ cells: cells === "values" ? cells : undefined });
+  const choose = (cells: string) => go({ cells });
   return {
     menus,
     shortcuts,
@@ -110,9 +113,9 @@ export async function heatView(suite: Suite): Promise<Part> {
     content: div(
       "panel",
       chartHead("Cases by commits", buttons),
-      div("legend heat-legend", shadeLegend(), glyphLegend([...kinds, ...troubles] as typeof kinds)),
-      caption(explanation(heat)),
+      div("legend heat-legend in-cells", shadeLegend(), glyphLegend([...kinds, ...troubles] as typeof kinds)),
       heatGrid(heat),
+      caption(explanation(heat)),
     ),
   };
 }

@@ -131,10 +131,10 @@ function sharesTable(suite: Suite, rows: SuiteCase[]): HTMLElement {
   const bound = (entry: SuiteCase) => textOf(entry.roof?.bound);
   const columns: Column<SuiteCase>[] = [
     caseColumn((entry) => latestLink(suite, entry)),
+    { name: "bound", title: "Bound by", cell: bound, key: bound },
     figure("intensity", "FLOP/B", intensityOf, "wide-only"),
     figure("gflops", "GFLOP/s", (entry) => rate(entry, "gflops")),
     figure("bandwidth", "GB/s", (entry) => rate(entry, "bandwidth"), "wide-only"),
-    { name: "bound", title: "Bound by", cell: bound, key: bound },
     { name: "share", title: "Of its roof", className: "number", cell: (entry) => share(shareOf(entry)), key: shareOf },
   ];
   return table({ label: "Shares of the roof", columns, rows, param: "sort" });

@@ -90,7 +90,7 @@ function behind(sample: Sample, curves: Curve[]): Child {
     sample.value > 0 &&
     span(
       factor === 1 ? "behind strong" : "behind muted",
-      factor === 1 ? "best" : `${factor.toFixed(factor < 10 ? 2 : 1)}×`,
+      factor === 1 ? "best" : `${factor.toFixed(factor < 10 ? 2 : factor < 100 ? 1 : 0)}×`,
     )
   );
 }
@@ -159,7 +159,7 @@ function chart(suite: Suite, over: string, xs: number[], curves: Curve[], log: b
     })),
   }));
   const y: Axis = {
-    title: unit === "s" ? metric : unit,
+    title: unit === "s" ? "" : unit,
     log,
     range: rangeFor(log ? values : [0, ...values], log),
     ticks: (own) => valueTicks(ticksOf(own, 8), unit, log),

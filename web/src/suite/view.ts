@@ -1,13 +1,13 @@
 // What each view of a suite is given, and what they share.
 
 import type { Timeline } from "../data";
-import { anchor, type Child, element } from "../dom";
+import { type Child, element } from "../dom";
 import { formatTime, plural, shortId } from "../format";
 import type { Context, View } from "../page";
 import { caseLink } from "../route";
-import { caseName } from "../ui/parts";
+import { badge, caseName } from "../ui/parts";
 import type { Column } from "../ui/table";
-import type { SuiteCase, SuiteData } from "./data";
+import { hasVanished, type SuiteCase, type SuiteData } from "./data";
 
 export interface Suite extends Context {
   name: string;
@@ -28,7 +28,10 @@ export function latestLink({ history, machine }: Suite, entry: SuiteCase, metric
 }
 
 export function caseColumn(link: (entry: SuiteCase) => string): Column<SuiteCase> {
-  const cell = (entry: SuiteCase) => Object.assign(anchor(link(entry), caseName(entry.id)), { className: "row" });
+  const cell = (entry: SuiteCase) => [
+    element("a", { href: link(entry), className: "row" }, caseName(entry.id)),
+    hasVanished(entry) && [" ", badge("vanished")],
+  ];
   return { name: "case", title: "Case", className: "subject", cell, key: ({ id }) => id };
 }
 
@@ -37,7 +40,7 @@ export function provenance({ history }: Suite, cases: SuiteCase[]): Child {
   const runs = cases.flatMap(({ run }) => history.runs[run] ?? []);
   const [count, [run]] = [new Set(runs.map(({ commit, id }) => commit ?? id)).size, runs];
   if (count !== 1 || !run)
-    return `Each case's latest result, from ${plural(count, runs.some(({ commit }) => commit) ? "commit" : "run")}. `;
+    return `Each case's latest result, from ${plural(count, runs.every(({ commit }) => commit) ? "commit" : "run")}. `;
   if (!run.commit) return `From the run ${formatTime(run.started) ? `of ${formatTime(run.started)}` : run.id}. `;
   return ["At ", element("code", {}, shortId(run.commit)), run.dirty ? ", with uncommitted edits. " : ". "];
 }
