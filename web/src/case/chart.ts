@@ -119,7 +119,9 @@ function drawTrack(frame: Frame, track: Track): SVGElement {
     { class: shapes.seriesClass(track.style) },
     path("band", bands),
     path(x.at(1) - x.at(0) < 3 ? "line dense" : "line", lines),
-    path("dot", tags.map((tag) => outline(shapes.seriesShape(track.style), tag, 3.2)),
+    path(
+      "dot",
+      tags.map((tag) => outline(shapes.seriesShape(track.style), tag, 3.2)),
     ),
     drawRuns(frame, track, alone),
   );

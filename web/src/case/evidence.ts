@@ -102,7 +102,10 @@ export function buildRows({ artifact, toolchain, engine }: Facts): Rows {
         .map(([name]) => name)
         .join(", "),
     ],
-    ...entriesOf(toolchain).map(([name, tool]): Rows[number] => [name === "compiler" ? "Compiler" : name, textOf(member(tool, "version"))]),
+    ...entriesOf(toolchain).map(([name, tool]): Rows[number] => [
+      name === "compiler" ? "Compiler" : name,
+      textOf(member(tool, "version")),
+    ]),
     ["Timed by", engine ?? ""],
   ];
 }

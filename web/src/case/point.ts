@@ -225,7 +225,9 @@ export async function pointPanel(
     div("byline muted", byline),
     div("findings", findings(changes)),
     result
-      ? await body({ ...opened, view, result, column, changes, before: findBefore(view, opened) }, signal)
+      ? await body({ ...opened, view, result, column, changes, before: findBefore(view, opened) }, signal).catch(
+          errorMessage,
+        )
       : caption(`${track.machine} has no result here.`),
   );
   return { panel, shortcuts: moves.map(({ key, label, action }) => ({ key, label, action: () => action?.() })) };

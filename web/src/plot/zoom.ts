@@ -50,7 +50,9 @@ export function commitAxis(zoom: Zoom, box: Box, favoured?: number): Child {
   // A label near an end would have to move towards its neighbour.
   const fits = (at: number) => at === origin || (x.at(at) > 28 && x.at(at) < box.right - 22);
   const shown = zoom.line.columns.flatMap((column, at) =>
-    at >= zoom.first && at <= zoom.last && (at - origin) % stride === 0 && fits(at) ? [{ at, column, date: formatDate(column.time) }] : [],
+    at >= zoom.first && at <= zoom.last && (at - origin) % stride === 0 && fits(at)
+      ? [{ at, column, date: formatDate(column.time) }]
+      : [],
   );
   const centre = (at: number) => clamp(x.at(at), 32, box.right - 26);
   const dates = shown.filter(({ date, column, at }, nth) => {

@@ -37,7 +37,7 @@ export interface Sheet {
   tiles: { first: number; cases: Map<string, Tile[number]> }[];
 }
 
-/** How many commits an unpaired row is measured against, so that one noisy run does not tint it all. */
+/** An unpaired row is set against the first tenth of the view, up to this many commits, lest one run tint it all. */
 const REFERENCE = 9;
 
 export async function loadSheet({ data }: Suite, runs: Run[], zoom: Zoom): Promise<Sheet> {
@@ -109,8 +109,9 @@ function relate(cells: Cell[], heights: (number | undefined)[], breaks: Set<numb
     if (breaks.has(at) && stretches.at(-1)?.length) stretches.push([]);
     if (height !== undefined) stretches.at(-1)?.push({ cell, height });
   }
+  const reference = anchored ? 1 : Math.min(REFERENCE, Math.ceil(cells.length / 10));
   const middle = (stretch: { height: number }[] = []) => median(stretch.map(({ height }) => height)) ?? 0;
-  const [start, firstLevel] = [middle(stretches[0]?.slice(0, anchored ? 1 : REFERENCE)), middle(stretches[0])];
+  const [start, firstLevel] = [middle(stretches[0]?.slice(0, reference)), middle(stretches[0])];
   const over = (height: number, base: number) =>
     height === base ? 1 : height / base > 0 && base ? height / base : undefined;
   for (const stretch of stretches) {
@@ -125,8 +126,7 @@ export function rowOf(sheet: Sheet, entry: SuiteCase, metric: string | undefined
   const { values, links, troubles } = unpack(sheet, entry.id, measure);
   const measured = runs.filter(({ run }) => values.has(run.key));
   const levels = links.size ? chain(measured.map(({ run }) => ({ commit: run.commit, ...links.get(run.key) }))) : [];
-  // Two chains share no scale, and nor does a run without a pair.
-  const anchored = levels.length > 1 && levels.every((level) => level && level.root === levels[0]?.root);
+
   const gathered = Array.from({ length: zoom.count }, () => ({
     values: [] as number[],
     levels: [] as number[],
@@ -134,8 +134,11 @@ export function rowOf(sheet: Sheet, entry: SuiteCase, metric: string | undefined
   }));
   for (const [nth, { run, at }] of measured.entries()) {
     gathered[at]?.values.push(values.get(run.key) ?? 0);
-    gathered[at]?.levels.push(levels[nth]?.value ?? 0);
+    if (levels[nth]) gathered[at]?.levels.push(levels[nth].value);
   }
+  // Two chains share no scale, and nor does a commit without a pair.
+  const roots = new Set(levels.flatMap((level) => level?.root ?? []));
+  const anchored = roots.size === 1 && gathered.every((own) => own.levels.length > 0 || own.values.length === 0);
   for (const { run, at } of runs) {
     const own = gathered[at];
     if (own && (troubles.has(run.key) || values.has(run.key))) own.status = troubles.get(run.key);
