@@ -57,7 +57,10 @@ static bool settle(struct flush *flush, const struct delivery *delivery) {
         return true;
     }
     if (delivery->outcome == REFUSED) {
-        if (!flush->counts->refused++) flush->refusal = delivery->problem;
+        if (!flush->counts->refused++)
+            flush->refusal = delivery->problem;
+        else if (flush->pace->log)
+            fprintf(flush->pace->log, "warning: %s: %s\n", delivery->problem.context, delivery->problem.cause);
         return true;
     }
     flush->hindrance = delivery->problem;
@@ -92,6 +95,8 @@ static bool back_off(struct flush *flush) {
     double now = clock_now(), asked = flush->pace->not_before;
     if (flush->pace->once || now >= flush->deadline) return false;
     if (asked > flush->deadline) return fail_context(&flush->hindrance, "asked to wait %.0f s", asked - now);
+    if (flush->pace->log && flush->pause == FIRST_PAUSE)
+        fprintf(flush->pace->log, "note: %s; trying again for %.0f s\n", flush->hindrance.cause, flush->deadline - now);
     double pause = flush->pause * (0.5 + random_unit(&flush->jitter) / 2);
     flush->pause = fmin(2 * flush->pause, LONGEST_PAUSE);
     return sleep_until(fmin(fmax(now, asked) + pause, flush->deadline), &flush->hindrance);

@@ -27,6 +27,7 @@ struct flush_pace {
     double wait;       /* give up when no run has gone for so many seconds; 0 stands for the default */
     bool once;         /* try nothing a second time */
     double not_before; /* by clock_now(): what the collector asked for with Retry-After. Heeded, and kept up to date */
+    FILE *log;         /* gets a line when a wait begins, and for each refusal but the one in the error. May be NULL */
 };
 
 bool spool_flush_paced(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,

@@ -9,11 +9,13 @@
 #include "results/notify/webhook.h"
 #include "results/upkeep.h"
 
+#include <math.h>
 #include <unistd.h>
 
 extern const struct embedded_file view_files[];
 
 enum { PEM_LIMIT = 1 << 20 };
+static const double REST_PER_WORK = 3, LONGEST_REST = 10;
 
 static bool read_pem(struct arena *arena, const char **text, const char *path, struct error *err) {
     char *data = NULL;
@@ -38,6 +40,17 @@ static bool read_settings(struct cli_call *call, struct collector_settings *sett
            read_pem(call->arena, &settings->key, options->tls_key, err);
 }
 
+/* A poll analyses what is new, and uploads wait meanwhile, so it rests for longer than it worked. */
+static void await_signal(struct webhook *webhook) {
+    double due = 0;
+    for (; !interrupt_signal(); clock_sleep(0.1)) {
+        double start = clock_now();
+        if (!webhook || start < due) continue;
+        webhook_poll(webhook);
+        due = clock_now() + fmin(REST_PER_WORK * (clock_now() - start), LONGEST_REST);
+    }
+}
+
 bool report_serve(struct cli_call *call, struct error *err) {
     const struct report_settings *options = call->settings;
     struct collector_settings settings;
@@ -52,8 +65,7 @@ bool report_serve(struct cli_call *call, struct error *err) {
     if (!collector_start(&collector, &settings, err)) return false;
     printf("Listening on %s\n", collector_url(collector));
     fflush(stdout);
-    for (; !interrupt_signal(); clock_sleep(0.1))
-        if (options->webhook) webhook_poll(&webhook);
+    await_signal(options->webhook ? &webhook : NULL);
     collector_stop(collector);
     return true;
 }

@@ -54,7 +54,7 @@ def test_refused_runs_stay_and_do_not_block_the_rest(spool, collector):
     collector.put(make_run("b", seconds=1.0))
     spool.add(make_run("a", "stranger"), make_run("b"), make_run("c", format=2), make_run("d d"), make_run("e"))
     status, errors = spool.flush(collector.url, collector.token, "60s")
-    assert status == 2 and "stranger" in errors and "a.json" in errors
+    assert status == 2 and "stranger" in errors and "a.json" in errors and "b: " in errors and "newer" in errors
     assert spool.ids() == ["a", "b", "c", "d d"]
     assert [run["id"] for run in exported(collector.data)] == ["b", "e"]
 
@@ -94,7 +94,8 @@ def test_a_run_that_breaks_the_collector_does_not_block_the_rest(spool, status):
 def test_the_pauses_grow(spool):
     spool.add(make_run("a"))
     with scripted(lambda run_id, count: stored(run_id) if count > 3 else (503, {}, b"")) as (url, _, times):
-        assert spool.flush(url, wait="60s")[0] == 0
+        status, errors = spool.flush(url, wait="60s")
+    assert status == 0 and errors.count("trying again") == 1
     pauses = [later - earlier for earlier, later in pairwise(times)]
     assert all(pause >= least for pause, least in zip(pauses, [0.125, 0.25, 0.5], strict=True))
 
@@ -145,7 +146,9 @@ def test_flushes_of_one_spool_share_the_work_and_wait_for_each_other(spool):
             flushes = [spool.start_flush(url, wait="60s") for _ in range(3)]
             eventually(lambda: spool.ids() == ["00"])
             assert all(flush.poll() is None for flush in flushes)
-        assert [(flush.communicate(timeout=120)[1], flush.returncode) for flush in flushes] == [("", 0)] * 3
+        for flush in flushes:
+            errors = flush.communicate(timeout=120)[1]
+            assert flush.returncode == 0, errors
     assert len(paths) == len(set(paths)) == 40
 
 
