@@ -1,8 +1,17 @@
 #include "cli/options.h"
 
+struct strings cli_forms(struct arena *arena, const struct cli_command *command) {
+    if (!*command->operands) return STRINGS(arena, "");
+    return strings_split(arena, text_replace(arena, command->operands, " | ", "\n"), "\n");
+}
+
 static void print_usage(const struct cli_program *program, const struct cli_command *command, FILE *stream) {
-    fprintf(stream, "Usage: %s%s%s%s%s [OPTIONS]\n", program->name, *command->name ? " " : "", command->name,
-            *command->operands ? " " : "", command->operands);
+    struct arena arena = {0};
+    struct strings forms = cli_forms(&arena, command);
+    for (size_t i = 0; i < forms.count; i++)
+        fprintf(stream, "%-7s%s%s%s%s%s [OPTIONS]\n", i ? "" : "Usage:", program->name, *command->name ? " " : "",
+                command->name, *forms.items[i] ? " " : "", forms.items[i]);
+    arena_free(&arena);
 }
 
 static void print_options(const struct cli_program *program, const struct cli_command *command, FILE *stream) {
@@ -36,7 +45,7 @@ static void print_program(const struct cli_program *program, FILE *stream) {
     for (size_t i = 0; i < (unnamed ? 1 : program->command_count); i++) print_examples(&program->commands[i], stream);
     fprintf(stream,
             "\n\"%s COMMAND --help\" describes one command.\n"
-            "Exit status: 0 fine, 1 a case failed or got slower, 2 bad usage or input, 3 the system failed.\n",
+            "Exit status: " CLI_EXIT_STATUSES "\n",
             program->name);
 }
 

@@ -1,9 +1,10 @@
-/* Command lines. The parser, the defaults and --help all read the same rows. */
+/* Command lines. The parser, the defaults, --help, the man pages and completion all read the same rows. */
 #pragma once
 
 #include "base/text.h"
 
 enum exit_status { EXIT_FINE = 0, EXIT_CASE_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_SYSTEM = 3 };
+#define CLI_EXIT_STATUSES "0 fine, 1 a case failed or got slower, 2 bad usage or input, 3 the system failed."
 
 enum option_type {
     OPTION_FLAG,     /* bool */
@@ -30,6 +31,7 @@ struct cli_call {
 
 struct cli_command {
     const char *name; /* "" for the command that runs when none is named */
+    /* Forms are separated by " | ". Completion offers words in lower case as they are, and knows FILE, DIR, REV... */
     const char *operands;
     size_t least_operands, most_operands;
     const char *summary;
@@ -54,5 +56,7 @@ int cli_main(const struct cli_program *program, int argc, char **argv);
 /* The row of that name, if the command takes it. */
 const struct cli_option *cli_find_option(const struct cli_program *program, const struct cli_command *command,
                                          const char *name);
+/* Each way of giving the operands; at least one, which may be empty. */
+struct strings cli_forms(struct arena *arena, const struct cli_command *command);
 /* A NULL command gives the program's own page. */
 void cli_print_help(const struct cli_program *program, const struct cli_command *command, FILE *stream);

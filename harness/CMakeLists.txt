@@ -14,6 +14,7 @@ function(add_worker_module name source)
   add_library(${name} MODULE ${source})
   set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   add_dependencies(bench-worker ${name})
+  set_property(GLOBAL APPEND PROPERTY worker_modules ${name})
 endfunction()
 
 add_worker_module(bench-redirect worker/redirect.c)

@@ -59,7 +59,8 @@ static const struct cli_command commands[] = {
     },
     {
         .name = "triage",
-        .operands = "ACTION NAME...",
+        .operands =
+            "acknowledge|expected|false-alarm|reopen ID... | rename case|machine OLD NEW | withdraw|restore RUN",
         .least_operands = 2,
         .most_operands = SIZE_MAX,
         .summary = "Mark changes by their id or commit, rename a case or machine, or withdraw a run.",

@@ -1,4 +1,3 @@
-include(GNUInstallDirs)
 pkg_check_modules(BENCHMARK REQUIRED IMPORTED_TARGET benchmark)
 
 # The module holds its own copy of the adapter, so that bin/ can be copied to another machine as it is.
@@ -11,9 +10,8 @@ target_link_libraries(bench-gbench PRIVATE benchmark_c_adapter)
 
 add_library(benchmark_c SHARED)
 set_target_properties(benchmark_c PROPERTIES SOVERSION 1 PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/benchmark_c.h)
-target_include_directories(benchmark_c INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(benchmark_c INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(benchmark_c PRIVATE benchmark_c_adapter)
-install(TARGETS benchmark_c LIBRARY COMPONENT benchmark_c PUBLIC_HEADER COMPONENT benchmark_c)
 
 add_executable(benchmark-c-example example.c)
 set_target_properties(benchmark-c-example PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -8,7 +8,7 @@ const char *builder_path(const struct builder *builder, const char *path) {
     return path_join(builder->arena, builder->suite->folder, template_resolve(builder->arena, path, &builder->places));
 }
 
-/* Where scripts/install-generator puts its programs. */
+/* Where bench-install-generator puts its programs. */
 static const char *toolchain_folder(struct arena *arena, const char *name) {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (!cache || !*cache) cache = path_join(arena, home ? home : "/", ".cache");

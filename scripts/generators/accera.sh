@@ -7,7 +7,7 @@ generators=$(dirname "$(realpath "$0")")
 source "$generators/../lib/cache.sh"
 
 if [[ $(uname -m) != x86_64 ]]; then
-    echo "install-generator: Accera has Linux wheels only for x86-64, and this is $(uname -m)." >&2
+    echo "error: Accera has Linux wheels only for x86-64, and this is $(uname -m)." >&2
     exit 1
 fi
 
@@ -33,7 +33,7 @@ find_python() {
         echo "$own_python/bin/python3"
         return
     done
-    echo "install-generator: Accera needs Python 3.10, and there is none, nor micromamba, mamba or conda to get one." >&2
+    echo "error: Accera needs Python 3.10, and there is none, nor micromamba, mamba or conda to get one." >&2
     echo "Install one of those, or put python3.10 on PATH (with pyenv: pyenv install 3.10), and run this again." >&2
     return 1
 }

@@ -16,6 +16,7 @@ suite_packages() {
 check_packages() {
     suite_packages
     echo libcmocka-dev hwloc clang-format clang-tidy shellcheck libbenchmark-tools python3-scipy
+    echo file lintian man-db systemd zsh
     echo cmark-gfm curl
     echo nginx tinyproxy-bin openssl strace
     echo libxrt-dev uuid-dev

@@ -9,7 +9,7 @@ SKIPPED = 77
 def main(folder: str, rows: int, columns: int, matrix_size: int) -> int:
     # An Accera that is there but cannot be imported is a failure, not a skip.
     if importlib.util.find_spec("accera") is None:
-        print("Accera is not installed. Run: scripts/install-generator accera", file=sys.stderr)
+        print("Accera is not installed. Run: bench-install-generator accera", file=sys.stderr)
         return SKIPPED
 
     import accera

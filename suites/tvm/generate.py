@@ -12,7 +12,7 @@ SKIPPED = 77
 def main(kernel: str, library: str, *parameters: str) -> int:
     # A TVM that is there but cannot be imported is a failure, not a skip.
     if importlib.util.find_spec("tvm") is None:
-        print("TVM is not installed. Run: scripts/install-generator tvm", file=sys.stderr)
+        print("TVM is not installed. Run: bench-install-generator tvm", file=sys.stderr)
         return SKIPPED
 
     import notebook

@@ -103,7 +103,7 @@ def test_a_mistake_names_its_line(bench, keys, message):
 def test_without_taco_the_remedy_is_named(bench):
     bench.env["XDG_CACHE_HOME"] = str(bench.folder)
     suite = bench.suite({}, kernel("k", "a(i) = b(i)"), env={"PATH": "/nowhere"}, **QUICK)
-    assert_ended(bench.measure(suite)["k"], "skipped", "scripts/install-generator taco")
+    assert_ended(bench.measure(suite)["k"], "skipped", "bench-install-generator taco")
 
 
 def test_the_example_of_the_taco_page(bench):

@@ -40,4 +40,4 @@ def test_without_accera_the_case_is_skipped_with_the_remedy(tmp_path):
     env = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "PATH": f"{tmp_path}/bare/bin:{os.environ['PATH']}"}
     (case,) = measure(tmp_path / "data", "--filter", "accera/matmul", env=env).values()
     assert case["status"] == "skipped"
-    assert "scripts/install-generator accera" in case["message"]
+    assert "bench-install-generator accera" in case["message"]

@@ -66,7 +66,7 @@ def test_without_tvm_the_case_is_skipped_with_the_remedy(tmp_path):
     env = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "PATH": f"{tmp_path}/bare/bin:{os.environ['PATH']}"}
     (case,) = measure(tmp_path, "tvm/add_plain/n=128", env=env).values()
     assert case["status"] == "skipped"
-    assert "scripts/install-generator tvm" in case["message"]
+    assert "bench-install-generator tvm" in case["message"]
 
 
 @pytest.mark.parametrize(

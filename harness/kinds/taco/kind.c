@@ -54,8 +54,7 @@ static bool emit(const void *context, struct making *making, struct error *err) 
     if (!path && !text_equal(command.argv.items[0], "taco"))
         return fail(err, ERR_FAILED, "there is no program %s", command.argv.items[0]);
     if (!path)
-        return fail(err, ERR_SKIPPED,
-                    "TACO is not installed. Put taco on PATH, or run: scripts/install-generator taco");
+        return fail(err, ERR_SKIPPED, "TACO is not installed. Put taco on PATH, or run: bench-install-generator taco");
     /* A relative name keeps the cache's path out of the file's first lines. */
     path = path_join(arena, command.folder, path);
     strings_push(arena, &words, path);

@@ -4,7 +4,7 @@ import importlib.util
 import sys
 
 if importlib.util.find_spec("accera") is None:
-    print("Accera is not installed. Run: scripts/install-generator accera", file=sys.stderr)
+    print("Accera is not installed. Run: bench-install-generator accera", file=sys.stderr)
     sys.exit(77)  # skipped
 
 

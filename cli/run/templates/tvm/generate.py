@@ -8,7 +8,7 @@ try:
 except ModuleNotFoundError as problem:
     if problem.name != "tvm":
         raise
-    print("TVM is not installed: run scripts/install-generator tvm, or pip install apache-tvm")
+    print("TVM is not installed: run bench-install-generator tvm, or pip install apache-tvm")
     sys.exit(77)  # bench-run reports the case as skipped
 
 

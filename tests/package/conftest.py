@@ -1,0 +1,24 @@
+import pytest
+from guest import ROOT, booted, output_of
+
+
+@pytest.fixture(scope="session")
+def build():
+    """That of the quickstart, in a clone of a local git URL."""
+    if not (ROOT / "build/plain/printed").exists():
+        pytest.skip("./check quickstart has not run")
+    return ROOT / "build/plain/a checkout/build"
+
+
+@pytest.fixture(scope="session")
+def tree(build, tmp_path_factory):
+    """Installed in one place, and moved to another."""
+    folder = tmp_path_factory.mktemp("tree")
+    output_of("cmake", "--install", build, "--strip", "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture
+def guest(tmp_path):
+    with booted(tmp_path) as guest:
+        yield guest
