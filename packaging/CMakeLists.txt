@@ -38,7 +38,16 @@ install(DIRECTORY ${source}/docs ${source}/examples TYPE DOC ${litter} PATTERN q
 install(FILES ${source}/harness/benchmark-c/example.c DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples/benchmark-c)
 install(FILES ${source}/README.md ${source}/LICENSE TYPE DOC)
 if(PLUMBLINE_WEB AND NPM)
-  install(FILES ${PROJECT_BINARY_DIR}/web/node_modules/uplot/LICENSE TYPE DOC RENAME LICENSE.uPlot)
+  # All that the view depends on ends up in bench-report, but for the bundler.
+  file(READ ${source}/web/package.json manifest)
+  string(JSON count LENGTH "${manifest}" dependencies)
+  foreach(ordinal RANGE 1 ${count})
+    math(EXPR index "${ordinal} - 1")
+    string(JSON name MEMBER "${manifest}" dependencies ${index})
+    if(NOT name STREQUAL esbuild)
+      install(FILES ${PROJECT_BINARY_DIR}/web/node_modules/${name}/LICENSE TYPE DOC RENAME LICENSE.${name})
+    endif()
+  endforeach()
 endif()
 
 install(DIRECTORY systemd/ DESTINATION lib/systemd/system FILES_MATCHING PATTERN "plumbline-*")

@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # The system packages that Plumbline needs, by their Debian names, and how they are installed.
 
+# Those that bring a service, or depend on one that does.
+daemon_packages='^(openssh-server|munge|slurm|nginx)'
+
 build_packages() {
     echo build-essential cmake pkg-config git python3-venv libcurl4-openssl-dev libhwloc-dev libpapi-dev \
         libsqlite3-dev libjansson-dev libmicrohttpd-dev libtomlplusplus-dev libsodium-dev libbenchmark-dev zlib1g-dev
@@ -49,7 +52,7 @@ ensure_packages() {
 }
 
 install_packages() {
-    local as_root=()
+    local as_root=() guard=()
     if [[ $(id -u) -ne 0 ]]; then
         if ! on_path sudo; then
             echo "Packages are missing and there is no sudo. As root, run: apt-get install $*" >&2
@@ -58,8 +61,13 @@ install_packages() {
         as_root=(sudo)
     fi
     echo "Installing with ${as_root[*]:+sudo }apt-get: $*"
+    if printf '%s\n' "$@" | grep --extended-regexp "$daemon_packages" >/dev/null; then
+        echo "The servers among them are for the tests, which start their own: they are left stopped and disabled."
+        guard=("$(dirname "$(realpath "${BASH_SOURCE[0]}")")/without-daemons" "$daemon_packages")
+    fi
     "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@"
+    "${as_root[@]}" "${guard[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --yes --no-install-recommends "$@"
 }
 
 is_installed() {
