@@ -1,6 +1,11 @@
 # shellcheck shell=bash disable=SC2034,SC2154  # the tables and the results are the caller's variables
 # What may come next on a command line, for bash and zsh alike. Both split words here, and neither expands globs.
 
+_plumbline_add_words() {
+    local word
+    for word in $1; do offers+=("$word"); done
+}
+
 _plumbline_add_lines() {
     local line
     while IFS= read -r line; do
@@ -36,7 +41,7 @@ _plumbline_add_values() {
         REMOTE) _plumbline_add_lines '' < <(git remote 2>/dev/null) ;;
         MACHINE) _plumbline_add_machines ;;
         KIND) _plumbline_add_values "$suite_kinds" ;;
-        [[:lower:]]*) _plumbline_add_lines '' <<<"${1//\|/$'\n'}" ;;
+        [[:lower:]]*) _plumbline_add_words "${1//\|/ }" ;;
     esac
 }
 
@@ -98,7 +103,7 @@ _plumbline_expect() {
         for word in ${options_of[$command]-} help; do offers+=("--$word"); done
         [[ $command != _ ]] || offers+=(--version)
     else
-        [[ $command != _ || ${#operands[@]} -gt 0 ]] || _plumbline_add_values "${command_names// /|}"
+        [[ $command != _ || ${#operands[@]} -gt 0 ]] || _plumbline_add_words "$command_names"
         _plumbline_add_operands "${operands[@]}"
     fi
 }

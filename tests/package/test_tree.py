@@ -42,7 +42,8 @@ def test_nothing_refers_to_where_it_was_built_or_first_installed(tree, build):
 def test_every_bundled_suite_loads(tree, tmp_path):
     suites = sorted((tree / "share/plumbline/suites").iterdir())
     assert [suite.name for suite in suites] == sorted(os.listdir(ROOT / "suites"))
-    output_of(tree / "bin/bench-run", "list", *suites, cwd=tmp_path)
+    # All are read. The filter saves asking Accera for its functions.
+    output_of(tree / "bin/bench-run", "list", *suites, "--filter", "tvm/*", cwd=tmp_path)
 
 
 def test_each_command_has_a_man_page_with_all_of_its_help_and_no_warning(tree, described):
@@ -110,7 +111,7 @@ def test_tab_lists_every_command_and_its_options(terminal, described):
         assert commands.keys() - {""} <= set(re.findall(r"[\w-]+", terminal.type(f"{program} \t")[1]))
         for command, options in commands.items():
             screen = terminal.type(f"{program} {command} -\t")[1]
-            listed = set(re.findall(r"(?:^|  )(--[a-z][\w-]*)", screen, re.M))
+            listed = set(re.findall(r"(?:^|\r|  )(--[a-z][\w-]*)", screen, re.M))
             assert listed - {"--version"} == options | {"--help"}, screen
 
 
