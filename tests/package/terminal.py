@@ -39,7 +39,7 @@ class Terminal:
         while not re.search(pattern, screen):
             assert select.select([self.descriptor], [], [], 60)[0], screen
             screen += os.read(self.descriptor, 65536)
-        return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", screen.decode())
+        return re.sub(r"\0|\x1b\[[0-9;?]*[A-Za-z]", "", screen.decode())
 
 
 @contextlib.contextmanager
