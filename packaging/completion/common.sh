@@ -62,7 +62,7 @@ _plumbline_follow_form() {
         name=${part#\[} && name=${name%\]} && name=${name%...} && name=${name%\]}
         [[ $name != -- ]] || continue
         [[ $name != --* ]] || return 0
-        if [[ $# -eq 0 || $part == *... || $part == *...\] ]]; then
+        if [[ $# -eq 0 || $part == *... || $part == *'...]' ]]; then
             [[ $command/$name != machine/NAME || $form == add\ * ]] || name=MACHINE
             _plumbline_add_values "$name"
             return 0

@@ -75,7 +75,10 @@ def booted(folder):
     def systemd():
         assert process.poll() is None, "the guest did not boot"
         for pid in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
-            if Path(f"/proc/{pid}/comm").read_text() == "systemd\n" and Path(f"/proc/{pid}/root/run/systemd/private").exists():
+            if (
+                Path(f"/proc/{pid}/comm").read_text() == "systemd\n"
+                and Path(f"/proc/{pid}/root/run/systemd/private").exists()
+            ):
                 return pid
         return None
 

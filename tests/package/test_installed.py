@@ -43,7 +43,9 @@ def installed(deb, tmp_path_factory):
 
 def configure(guest, **values):
     """Writes the files that docs/install.md shows, with some values replaced."""
-    for path, text in re.findall(r"```ini\n# (/etc/plumbline/\S+)\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.S):
+    for path, text in re.findall(
+        r"```ini\n# (/etc/plumbline/\S+)\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.S
+    ):
         for key, value in values.get(Path(path).stem, {}).items():
             text, count = re.subn(rf"^{key}=.*", f"{key}={value}", text, flags=re.M)
             assert count == 1, key
@@ -122,7 +124,9 @@ def test_it_names_what_it_needs_and_credits_what_it_bundles(deb, build, installe
     assert {"libcurl4", "libhwloc15", "libsqlite3-0"} <= set(
         output_of("dpkg-deb", "--field", deb, "Depends").replace("t64", "").split()
     )
-    assert {"gcc", "git", "openssh-client"} <= set(re.split("[, \n]", output_of("dpkg-deb", "--field", deb, "Recommends")))
+    assert {"gcc", "git", "openssh-client"} <= set(
+        re.split("[, \n]", output_of("dpkg-deb", "--field", deb, "Recommends"))
+    )
     copyright = installed.user("cat /usr/share/doc/plumbline/copyright")
     bundled = json.loads((ROOT / "web/package.json").read_text())["dependencies"].keys() - {"esbuild"}
     for licence in [ROOT / "LICENSE", *(build / "web/node_modules" / name / "LICENSE" for name in bundled)]:
@@ -196,7 +200,8 @@ def make_server_package(folder, name):
         "DEBIAN/control": f"Package: {name}\nVersion: 1\nArchitecture: all\nMaintainer: Test\nDescription: test\n",
         "DEBIAN/postinst": f"#!/bin/sh\ndeb-systemd-helper enable {name}.service\nsystemctl daemon-reload\n"
         f"deb-systemd-invoke start {name}.service\n",
-        f"usr/lib/systemd/system/{name}.service": "[Service]\nExecStart=sleep 1h\n[Install]\nWantedBy=multi-user.target\n",
+        f"usr/lib/systemd/system/{name}.service": "[Service]\nExecStart=sleep 1h\n"
+        "[Install]\nWantedBy=multi-user.target\n",
     }
     for path, text in files.items():
         (folder / name / path).parent.mkdir(parents=True, exist_ok=True)
@@ -220,6 +225,8 @@ def test_the_servers_that_the_check_installs_stay_off_and_the_user_s_own_stay_on
         wanted() { echo nginx-own nginx-new; }
         PATH=/mnt:$PATH ensure_packages wanted"""
     )
-    states = [guest.property(unit, key) for unit in ("nginx-own", "nginx-new") for key in ("ActiveState", "UnitFileState")]
+    states = [
+        guest.property(unit, key) for unit in ("nginx-own", "nginx-new") for key in ("ActiveState", "UnitFileState")
+    ]
     assert states == ["active", "enabled", "inactive", "disabled"]
     assert guest.root("cat /usr/sbin/policy-rc.d*") == "#!/bin/sh\nexit 0\n"
