@@ -82,11 +82,11 @@ export function formatPercent(fraction: number): string {
   return `${percent.toFixed(percent === 0 || percent >= 99.95 ? 0 : percent >= 0.995 ? 1 : 2)}%`;
 }
 
-/** After over before, in neutral terms: "+3.1%", "−12.0%", and from a factor of two "×3.2" or "÷3.2". */
+/** After over before, in neutral terms: "+3.1%", "−12.0%", and from a factor of two "×3.20" or "÷3.20". */
 export function formatRatio(ratio: number): string {
   if (!(ratio > 0 && Number.isFinite(ratio))) return "–";
   const factor = Math.max(ratio, 1 / ratio);
-  if (factor >= 2) return `${ratio > 1 ? "×" : "÷"}${factor.toFixed(factor >= 99.95 ? 0 : 1)}`;
+  if (factor >= 2) return `${ratio > 1 ? "×" : "÷"}${factor.toFixed(factor >= 99.95 ? 0 : factor >= 9.995 ? 1 : 2)}`;
   return `${ratio > 1 ? "+" : ratio < 1 ? "−" : ""}${formatPercent(ratio - 1)}`;
 }
 
@@ -108,4 +108,8 @@ export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 export function suiteOf(caseId: string): string {
   return caseId.slice(0, Math.max(0, caseId.indexOf("/")));
+}
+
+export function capital(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

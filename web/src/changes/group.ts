@@ -3,7 +3,7 @@
 import "./changes.css";
 import type { Change, Group } from "../data";
 import { anchor, type Child, div, element, fill, joined, span } from "../dom";
-import { formatCount, plural, shortId } from "../format";
+import { capital, formatCount, plural, shortId } from "../format";
 import type { Context } from "../page";
 import { caseLink, commitLink } from "../route";
 import { forgeLink, outsideLink } from "../ui/forge";
@@ -20,8 +20,9 @@ const KINDS: Partial<Record<Change["kind"], [name: string, meaning: string]>> = 
   edit: ["case edited", "The case's arguments or inputs changed"],
 };
 
-const typeset = (text: string) => text.replaceAll(" -> ", " → ").replaceAll(" >= ", " ≥ ").replaceAll(" <= ", " ≤ ");
-const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+/** The spaces do not break. */
+const typeset = (text: string) =>
+  text.replaceAll(" -> ", "\u00a0→\u00a0").replaceAll(" >= ", "\u00a0≥\u00a0").replaceAll(" <= ", "\u00a0≤\u00a0");
 
 function badges(change: Change): Child[] {
   const { kind, paired, ratio, provisional, recovery } = change;
@@ -39,7 +40,7 @@ function range({ project }: Context, change: Change, named: boolean): Child[] {
   const { commit, from, commits, blamed, machine, author, time } = change;
   const when = named && ago(Date.parse(time ?? "") / 1000);
   if (!commit) return [named && "outside a repository", when];
-  if (blamed || !from || commits === 1) return named ? [element("code", {}, shortId(commit)), author, when] : [];
+  if (blamed || !from || commits === 1) return named ? [commitAnchor(commit, { machine }), author, when] : [];
   const href = commitLink(commit, { machine, base: from });
   const ends = anchor(href, element("code", {}, `${shortId(from)}..${shortId(commit)}`));
   return [
@@ -86,7 +87,11 @@ function member(change: Change, withMachine: boolean): HTMLElement {
     commit: commit ?? run,
   });
   const remarks = joined([metric !== "time" && metric !== "status" && metric, withMachine && machine]);
-  const name = span("", anchor(href, caseName(change.case)), remarks.length > 0 && [" ", span("muted small", remarks)]);
+  const name = span(
+    "",
+    anchor(href, caseName(change.case)),
+    remarks.length > 0 && [" ", span("muted small remark", remarks)],
+  );
   return element("li", {}, name, changeSize(change));
 }
 
@@ -127,13 +132,14 @@ export function groupItem(context: Context, group: Group, { named, whole }: Grou
   const machines =
     group.machines.length > MOST_MACHINES_NAMED ? plural(group.machines.length, "machine") : group.machines.join(", ");
   const facts = [...range(context, worst, named), named && context.timelines.length > 1 && machines];
-  const about = div(
-    "about",
-    named && element("h3", {}, element("a", { href, className: "row" }, title)),
-    element("p", { className: "byline" }, facts.some(Boolean) && span("muted", joined(facts)), badges(worst)),
-    causeLines(worst),
-    outcomes(group.changes),
+  const byline = element(
+    "p",
+    { className: "byline" },
+    facts.some(Boolean) && span("muted", joined(facts)),
+    badges(worst),
   );
+  const heading = element("h3", {}, element("a", { href, className: "row" }, title));
+  const about = div("about", named && [heading, byline], causeLines(worst), outcomes(group.changes), !named && byline);
   const canTriage = context.index.served && ["regressions", "failures", "settled"].includes(group.section);
   const lead = div("lead", changeSize(worst), canTriage && triageButton(context, title, all));
   return element("li", { className: `group ${group.section}` }, lead, about, members(group, all));

@@ -13,7 +13,7 @@ const LEAST_REACH = 1.02;
 const stretch = (ratio: number) => Math.asinh(Math.log(ratio) / 0.01);
 
 export interface Axis {
-  heading: HTMLElement;
+  heading(): HTMLElement;
   /** `look` is a verdict, or "plain" for what is none. */
   bar(cost: Interval | undefined, look: string, threshold?: number): Child;
 }
@@ -29,14 +29,15 @@ export function makeAxis(costs: Interval[]): Axis {
     if (share(ratio) < 96 && share(ratio) - share(outermost) > 11) ticks.push([1 / ratio, label], [ratio, label]);
   }
   const upright = (ratio: number, name: string) => svg("line", { class: name, x1: x(ratio), x2: x(ratio), y2: "100%" });
-  const labels = ticks.map(([ratio, label]) => svg("text", { x: x(ratio), y: 11 }, label));
+  const labels = () => ticks.map(([ratio, label]) => svg("text", { x: x(ratio), y: 11 }, label));
   return {
-    heading: element(
-      "div",
-      { className: "axis", ariaHidden: "true" },
-      span("", span("", "← better"), span("", "worse →")),
-      svg("svg", {}, labels),
-    ),
+    heading: () =>
+      element(
+        "div",
+        { className: "axis", ariaHidden: "true" },
+        span("", span("", "← better"), span("", "worse →")),
+        svg("svg", {}, labels()),
+      ),
     bar: (cost, look, threshold = 0) =>
       svg(
         "svg",

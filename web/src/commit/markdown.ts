@@ -52,7 +52,7 @@ export function markdownOf(sides: Sides, rows: Row[], means: SuiteMean[]): strin
     `### ${name(sides.head)} against ${sides.base ? name(sides.base) : "its baseline"}`,
     code(sides.head.place.commit?.subject ?? ""),
     means.length > 0 && tableOf(["Suite", "Cases", "Geomean", "Basis"], "lrrl", suites),
-    tableOf(["Case", "Baseline", "Value", "Change", "From, to", "Verdict"], "lrrrrl", cases),
+    tableOf(["Case", "Baseline", "Value", "Change", "Interval", "Verdict"], "lrrrrl", cases),
     rows.length > MOST_ROWS && `And ${plural(rows.length - MOST_ROWS, "more case")}.`,
     rows.some((row) => row.cost && !row.pair) &&
       "A change that was not paired includes the machine's noise, and is no verdict.",

@@ -175,7 +175,7 @@ export const commitPage: Page = async (context) => {
     content: [
       !sides.base && [changesSection(context, head.results.groups), await codeChanges(context, head, rows)],
       means.length > 0 &&
-        section(["Suites ", span("muted", "geometric mean of their cases' costs")], suiteTable(sides, means, axis)),
+        section(["Suites ", span("muted", "geometric mean of time or cost")], suiteTable(sides, means, axis)),
       element(
         "section",
         {},

@@ -75,7 +75,7 @@ function baselineCell({ head, base, baselines }: Sides, row: Row): Child {
 }
 
 function barColumn<Own>(axis: Axis, cell: (row: Own) => Child): Column<Own> {
-  return { name: "bar", title: "Interval", heading: axis.heading, className: "bar-cell wide-only", cell };
+  return { name: "bar", title: "Plot", heading: axis.heading(), className: "bar-cell wide-only", cell };
 }
 
 export function caseTable(sides: Sides, rows: Row[], axis: Axis): Table<Row> {
@@ -102,7 +102,7 @@ export function caseTable(sides: Sides, rows: Row[], axis: Axis): Table<Row> {
     barColumn(axis, (row) => axis.bar(row.cost, row.pair ? row.standing : "plain", row.pair?.threshold)),
     {
       name: "ends",
-      title: "From, to",
+      title: "Interval",
       className: "ends-cell number muted small",
       cell: (row) => intervalText(ratioOf(row)),
     },
@@ -132,7 +132,7 @@ export function suiteTable({ head }: Sides, means: SuiteMean[], axis: Axis): HTM
     barColumn(axis, (mean) => axis.bar(mean.cost, mean.paired === mean.cases ? "same" : "plain")),
     {
       name: "ends",
-      title: "From, to",
+      title: "Interval",
       className: "ends-cell number muted small",
       cell: (mean) => intervalText(mean.cost),
     },

@@ -3,7 +3,7 @@
 import { entriesOf, member, textOf } from "../case/data";
 import type { TimelineEntry } from "../data";
 import { anchor, type Child, div, element, joined, span } from "../dom";
-import { formatCount, formatPercent, formatSpan, formatTime, formatValue, plural } from "../format";
+import { capital, formatCount, formatPercent, formatSpan, formatTime, formatValue, plural } from "../format";
 import type { Context } from "../page";
 import { caseLink, commitLink } from "../route";
 import { ago, badge, caseName, commitAnchor, factList } from "../ui/parts";
@@ -26,9 +26,8 @@ const listAt = (value: unknown, key: string): unknown[] => {
   const found = member(value, key);
   return Array.isArray(found) ? found : [];
 };
-const part = (title: string, ...content: Child[]) => div("part", element("h3", {}, title), content);
+const part = (title: string, ...content: Child[]) => div("aspect", element("h3", {}, title), content);
 const absent = (text: string) => element("p", { className: "muted" }, text);
-const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function typicalDetectable({ detectable }: Machine): number | undefined {
   const values = detectable?.values ?? [];
@@ -49,12 +48,12 @@ function sensitivity(machine: Machine): Child {
   );
   const scope = detectable.cases > 1 ? `the median of ${plural(detectable.cases, "case")}` : "in its one paired case";
   return [
-    element("p", {}, element("strong", { className: "figure" }, formatPercent(typical)), " ", span("muted", scope)),
+    element("p", {}, element("strong", { className: "headline" }, formatPercent(typical)), " ", span("muted", scope)),
     detectableFigure(detectable.values),
     element(
       "p",
       { className: "muted small" },
-      "Found nine times in ten, in the time that was given. Hardest to see in:",
+      "Found nine times in ten with as many pairs as were timed. The noisiest:",
     ),
     element("ul", { className: "hardest" }, worst),
   ];
@@ -82,7 +81,7 @@ function lastRun(context: Context, machine: Machine, entry: TimelineEntry): Chil
     ["bench-run", textOf(run.version)],
     ["In all", joined([plural(entry.runs, "run"), paceOf(entry)], ", ")],
   ];
-  const present = presentOf(context);
+  const present = silenceOf(context, entry)?.retired ? entry.latest : presentOf(context);
   return [factList(rows), machine.days.length > 1 && activityFigure(machine, present)];
 }
 
@@ -121,16 +120,17 @@ export function machineCard(context: Context, machine: Machine, entry: TimelineE
     !setting && "environment",
     !findings.length && "doctor's findings",
   ].filter(Boolean);
-  const state = silence
-    ? span("warn", badge("quiet", "warn"), " ", capital(silence))
-    : span("muted", when && ["Last run ", when]);
+  const state =
+    silence && !silence.retired
+      ? span("warn", badge("quiet", "warn"), " ", capital(silence.text))
+      : span("muted", when && ["Last run ", when]);
   const parts = div(
-    "panel parts",
+    "panel aspects",
     part("Smallest change that it can see", sensitivity(machine)),
     part("Last run", lastRun(context, machine, entry)),
     levels.length > 0 && part("Topology", topologyFigure(levels)),
     setting && part("Environment", setting),
-    findings.length > 0 && div("part broad", element("h3", {}, "Doctor's findings"), doctor(findings)),
+    findings.length > 0 && div("aspect broad", element("h3", {}, "Doctor's findings"), doctor(findings)),
     missing.length > 0 &&
       part("Not recorded", absent(`Its last run has no ${missing.join(", no ")}. Runs by bench-run have them.`)),
   );

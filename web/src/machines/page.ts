@@ -10,7 +10,7 @@ import { ago, badge, pageHead } from "../ui/parts";
 import { type Column, table } from "../ui/table";
 import { machineCard, typicalDetectable, warningsOf } from "./card";
 import type { Machine } from "./data";
-import { silenceOf } from "./quiet";
+import { isQuiet } from "./quiet";
 
 interface Row {
   machine: Machine;
@@ -37,10 +37,10 @@ function summary(context: Context, rows: Row[]): HTMLElement {
   });
   const name = ({ entry }: Row) =>
     Object.assign(anchor(machineLink(entry.machine), entry.machine), { className: "row" });
-  const last = ({ entry }: Row) => [silenceOf(context, entry) && [badge("quiet", "warn"), " "], ago(entry.latest)];
+  const last = ({ entry }: Row) => [isQuiet(context, entry) && [badge("quiet", "warn"), " "], ago(entry.latest)];
   const columns: Column<Row>[] = [
     { name: "machine", title: "Machine", className: "name-cell", cell: name, key: ({ entry }) => entry.machine },
-    { name: "cpu", title: "Processor", className: "wide-only", cell: cpu, key: cpu },
+    { name: "cpu", title: "Processor", className: "wide-only muted", cell: cpu, key: cpu },
     figure("sees", "Can see", typicalDetectable, formatPercent),
     figure("warnings", "Warnings", warningsOf, formatCount, "wide-only"),
     { name: "last", title: "Last run", className: "number", cell: last, key: ({ entry }) => entry.latest },
@@ -56,7 +56,7 @@ export const machinesPage: Page = async (context) => {
     return machine ? { machine, entry } : [];
   });
   const shown = rows.filter(({ entry }) => entry.machine === (params.machine ?? entry.machine));
-  const quiet = timelines.filter((entry) => silenceOf(context, entry)).length;
+  const quiet = timelines.filter((entry) => isQuiet(context, entry)).length;
   const names = timelines.map((entry) => entry.machine);
   return {
     title: "Machines",

@@ -65,8 +65,8 @@ function tabs({ params }: Context, { totals }: Listing): HTMLElement | false {
 function quietMachines(context: Context): HTMLElement | false {
   const lines = context.timelines.flatMap((entry) => {
     const silence = entry.machine === (context.params.machine ?? entry.machine) && silenceOf(context, entry);
-    return silence
-      ? element("li", {}, anchor(machineLink(entry.machine), entry.machine), ` has gone quiet: ${silence}.`)
+    return silence && !silence.retired
+      ? element("li", {}, anchor(machineLink(entry.machine), entry.machine), ` has gone quiet: ${silence.text}.`)
       : [];
   });
   return lines.length > 0 && element("ul", { className: "notice quiet-machines", ariaLabel: "Quiet machines" }, lines);
@@ -75,7 +75,7 @@ function quietMachines(context: Context): HTMLElement | false {
 function headline({ totals: { regressions, failures } }: Listing): string {
   const slower = regressions.changes ? plural(regressions.changes, "open regression") : "No open regressions";
   return failures.changes
-    ? `${slower}, ${regressions.changes ? "and" : "but"} ${plural(failures.changes, "failure")}`
+    ? `${slower}${regressions.changes ? " and" : ", but"} ${plural(failures.changes, "failure")}`
     : slower;
 }
 
