@@ -5,7 +5,7 @@
 daemon_packages='^(openssh-server|munge|slurm|nginx)'
 
 build_packages() {
-    echo build-essential cmake pkg-config git python3-venv libcurl4-openssl-dev libhwloc-dev libpapi-dev \
+    echo build-essential cmake ninja-build pkg-config git python3-venv libcurl4-openssl-dev libhwloc-dev libpapi-dev \
         libsqlite3-dev libjansson-dev libmicrohttpd-dev libtomlplusplus-dev libsodium-dev libbenchmark-dev zlib1g-dev
     # Node.js often comes from a version manager or from NodeSource, whose package conflicts with Debian's npm.
     on_path node && on_path npm || echo nodejs npm
@@ -76,4 +76,9 @@ is_installed() {
 
 on_path() {
     command -v "$1" >/dev/null
+}
+
+# It keeps every core busy, where make waits for one library before it starts the next. Only new build folders heed this.
+prefer_ninja() {
+    if on_path ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
 }

@@ -51,10 +51,18 @@ def test_a_linter_fails_on_a_new_file_with_a_fault(checkout, step, name, text):
 
 def test_a_failed_build_stops_only_the_steps_that_need_it(checkout):
     (checkout / "main.c").write_text("#error broken\n")
-    result = check(checkout, "ctest", "shell")
+    result = check(checkout, "ctest", "format")
     assert result.returncode == 1
     assert "ctest: not run" in result.stdout
-    assert "shell: ok" in result.stdout
+    assert "format: ok" in result.stdout
+
+
+def test_linters_and_tests_that_run_side_by_side_both_fail_it(checkout):
+    (checkout / "fault.py").write_text("import os\n")
+    result = check(checkout, "ruff", "format", "ctest")
+    assert result.returncode == 1
+    assert "fault.py" in result.stdout and "format: ok" in result.stdout
+    assert "Failed: ruff ctest." in result.stderr
 
 
 def test_an_unknown_step_is_refused(checkout):

@@ -12,3 +12,5 @@ foreach(source IN LISTS sources)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 target_compile_definitions(test_tensors PRIVATE PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+# The longest starts first.
+set_tests_properties(test_judge PROPERTIES COST 100)
