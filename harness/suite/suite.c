@@ -30,10 +30,6 @@ static bool check_keys(const struct toml_node *table, struct strings known, stru
     return false;
 }
 
-void case_id_append(struct text *id, const char *part) {
-    for (; *part; part++) text_printf(id, strchr("/=%", *part) ? "%%%02X" : "%c", *part);
-}
-
 static const char *make_id(const struct scope *scope) {
     struct text id = {0};
     case_id_append(&id, scope->suite->name);

@@ -117,8 +117,6 @@ struct suite {
     size_t case_count;
 };
 
-/* Appends one part of a case's id, percent-encoded. */
-void case_id_append(struct text *id, const char *part);
 /* The file that a SUITE argument means. */
 const char *suite_file(struct arena *arena, const char *path);
 /* Reads and validates a suite into the arena, running and loading nothing. `cores` is what threads = "all" means.

@@ -12,7 +12,7 @@ static bool recognises(const struct source *source) {
 /* A case's suite is its id up to the first slash. */
 static const char *suite_prefix(struct arena *arena, const char *suite) {
     struct text prefix = {0};
-    for (const char *c = suite; *c; c++) text_printf(&prefix, strchr("/=%", *c) ? "%%%02X" : "%c", *c);
+    case_id_append(&prefix, suite);
     text_append(&prefix, "/", 1);
     return text_finish(&prefix, arena);
 }

@@ -10,6 +10,10 @@ const char *case_status_name(enum case_status status) {
     return names[status];
 }
 
+void case_id_append(struct text *id, const char *part) {
+    for (; *part; part++) text_printf(id, strchr("/=%", *part) ? "%%%02X" : "%c", *part);
+}
+
 const char *verdict_name(enum verdict verdict) {
     static const char *const names[VERDICT_COUNT] = {
         [VERDICT_SAME] = "same",

@@ -109,6 +109,8 @@ struct run {
     bool partial;            /* cases of its suites were left out on purpose, as by a filter */
 };
 
+/* Appends one part of a case's id, percent-encoded. */
+void case_id_append(struct text *id, const char *part);
 const char *case_status_name(enum case_status status);
 const char *verdict_name(enum verdict verdict);
 /* True for the statuses that fail a run: all but ok and skipped. */
