@@ -103,6 +103,7 @@ static bool back_up(struct arena *arena, struct store *store, const char *path, 
     if (fd < 0) return fail_errno(err, "cannot write in %s", folder);
     bool ok = sql_run(store, NULL, "VACUUM INTO ?", VALUES(sql_text(partial)), err) && check_copy(partial, err) &&
               (printed ? print_copy(fd, err) : install_copy(fd, partial, folder, path, err));
+    if (!ok && store->last_failure == SQLITE_FULL) error_set(err, ERR_SYSTEM, "%s has no room for the copy", folder);
     close(fd);
     if (!ok || printed) unlink(partial);
     return ok;

@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from lab import ROOT, Collector, Uploader, make_run
@@ -94,23 +95,28 @@ def flood(programs: Path, folder: Path) -> None:
     # Each is just within what may be parsed, and all but one are conflicts, which are parsed again.
     paddings: list[object] = [[{}] * 220_000, [[]] * 280_000, [0] * 1_100_000, [""] * 600_000, "x" * 24_000_000]
     paddings.append({f"{number:x}": 0 for number in range(290_000)})
-    within = [json.dumps({**make_run(0, 0, 1), "padding": each}).encode() for each in paddings]
+    within: list[bytes | Iterable[bytes]] = [
+        json.dumps({**make_run(0, 0, 1), "padding": each}).encode() for each in paddings
+    ]
     over: list[bytes | Iterable[bytes]] = [bytes(100 << 20), [bytes(1 << 20)] * 1000, b"[" + b"{}," * 5_000_000 + b"0]"]
     with collector, ThreadPoolExecutor(MACHINES) as pool:
         print(f"With --memory {MEMORY}MB; idle, it has {collector.peak_megabytes():.0f} MB")
-        for name, answers in [
-            ("over a limit, 50 at once", lambda: pool.map(lambda body: put(collector, token, body), over * 20)),
-            ("at the limits, in turn", lambda: (put(collector, token, body) for body in within)),
-            ("at the limits, 50 at once", lambda: pool.map(lambda body: put(collector, token, body), within * 10)),
+        for name, bodies, at_once in [
+            ("over a limit", over * 20, True),
+            ("at the limits", within, False),
+            ("at the limits", within * 10, True),
         ]:
-            print(f"  bodies {name}: {dict(Counter(answers()))}; peak {collector.peak_megabytes():.0f} MB", flush=True)
+            send = partial(put, collector, token)
+            answers = dict(Counter(pool.map(send, bodies) if at_once else map(send, bodies)))
+            manner = f"{MACHINES} at once" if at_once else "in turn"
+            print(f"  bodies {name}, {manner}: {answers}; peak {collector.peak_megabytes():.0f} MB", flush=True)
 
 
 def main() -> None:
     trials: dict[str, Callable[[Path, Path], None]] = {
-        "small": lambda *where: measure(*where, runs=5000, cases=10),
-        "large": lambda *where: measure(*where, runs=250, cases=1000),
-        "old": lambda *where: measure(*where, runs=1000, cases=10, stored=50_000),
+        "small": partial(measure, runs=5000, cases=10),
+        "large": partial(measure, runs=250, cases=1000),
+        "old": partial(measure, runs=1000, cases=10, stored=50_000),
         "flood": flood,
     }
     parser = argparse.ArgumentParser(description=__doc__)

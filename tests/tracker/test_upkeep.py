@@ -48,6 +48,9 @@ def test_a_full_disk_delays_uploads_until_there_is_room(tmp_path, may_mount):
         assert collector.data_file("data/index.js")["timelines"]
         filler.unlink()
         assert collector.put(run)[0] == 201 and health(collector) == (200, None)
+        for name in "cd":  # The log must not be left to take the whole of a small disk.
+            assert collector.put({**run, "id": name})[0] == 201
+        eventually(lambda: (filler.parent / "data/store.sqlite").stat().st_size > 2 << 20)
 
 
 def test_nothing_is_acknowledged_before_it_is_synced(tmp_path, monkeypatch):
