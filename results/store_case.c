@@ -80,7 +80,9 @@ static json_t *without(json_t *object, const char *key) {
 /* What the site needs to explain a result and to say how to measure it again. */
 static void add_circumstances(struct addition *add, json_t *facts, const struct case_result *result) {
     const char *suite = arena_strndup(add->arena, result->id, strcspn(result->id, "/"));
-    json_set_text(facts, "suite", json_get_text(add->run.suites, suite));
+    const char *path = json_get_text(add->run.suites, suite);
+    json_set_text(facts, "suite", path);
+    json_set_text(facts, "case", path ? result->id : NULL);
     json_set_text(facts, "launcher", json_get_text(add->run.machine_facts, "launcher"));
     json_set_text(facts, "engine", json_get_text(result->sampling, "engine"));
     json_set_text(facts, "unpaired", result->comparison ? result->comparison->reason : result->unanchored);

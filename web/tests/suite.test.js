@@ -46,6 +46,8 @@ test("the heat map has each case's level by commit, and loads and draws only wha
     const [gemm, never] = await rowsOf(page, "Cases");
     assert.deepEqual([gemm.slice(0, 4), never[2]], [[GEMM, "time", "1.10 ms", "anchored 0%"], "wrong"]);
     assert.ok(gemm[4].startsWith(`2.5× faster at ${short(5)}`));
+    await open(page, at("paired", { machine: "lab-1", suite: "k", view: "table", order: "name" }));
+    assert.equal((await rowsOf(page, "Cases"))[0][3], "anchored +10.0%");
     await open(page, at("paired", { suite: "odd" }));
     assert.match(await tipAfter(page, "heat", "End"), /÷2\.0/);
     assert.deepEqual(await namesDrawn(page), [ODD_CASE]);

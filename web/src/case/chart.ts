@@ -4,7 +4,7 @@ import { type Child, div, span, svg } from "../dom";
 import { formatRatio, formatValue, shortId } from "../format";
 import { describeColumn } from "../plot/columns";
 import { type Drawing, figure, type Spot, stepAlong, tipRow } from "../plot/figure";
-import { clamp, extent, rangeFor, type Scale, scale, ticksOf } from "../plot/scale";
+import { clamp, extent, median, rangeFor, type Scale, scale, ticksOf } from "../plot/scale";
 import * as shapes from "../plot/shapes";
 import { across, brushTo, columnAt, commitAxis } from "../plot/zoom";
 import { go } from "../route";
@@ -16,6 +16,8 @@ import { type CaseView, changesAt, opening } from "./view";
 const { outline, path, trace } = shapes;
 /** Pixels between columns from which each run is drawn by itself. */
 const ROOMY = 7;
+
+let chosenInChart = false;
 
 interface Plotted extends Spread {
   at: number;
@@ -43,6 +45,28 @@ function stretchesOf({ zoom, line, anchored, log }: CaseView, track: Track): Plo
     last = drawn ? own : undefined;
   }
   return stretches;
+}
+
+/** Makes one of each `size` columns: their median, with all that they cover. A change always starts another. */
+function thinned(stretch: Plotted[], size: number, track: Track): Plotted[] {
+  const bins: Plotted[][] = [];
+  for (const own of stretch) {
+    const bin = bins.at(-1);
+    if (bin?.[0] && own.at - bin[0].at < size && !track.changes[own.at]?.length) bin.push(own);
+    else bins.push([own]);
+  }
+  return bins.map((bin) => ({
+    at: median(bin.map(({ at }) => at)) ?? 0,
+    value: median(bin.map(({ value }) => value)) ?? 0,
+    low: Math.min(...bin.map(({ low }) => low)),
+    high: Math.max(...bin.map(({ high }) => high)),
+  }));
+}
+
+/** How many columns share a corner of the line. The window's width stands in for the chart's, which the legend lacks. */
+export function binSize({ zoom }: CaseView): number {
+  const spacing = Math.min(innerWidth, 1200) / zoom.count;
+  return spacing < 2 ? Math.ceil(5 / spacing) : 1;
 }
 
 /** A stray sample may run off the chart, so that it does not flatten the line. */
@@ -102,14 +126,17 @@ function drawRuns({ view, x, y }: Frame, track: Track, alone: Set<number>): Chil
 
 function drawTrack(frame: Frame, track: Track): SVGElement {
   const { view, x, y } = frame;
-  const stretches = stretchesOf(view, track);
+  const size = binSize(view);
+  const stretches = stretchesOf(view, track).map((stretch) => (size > 1 ? thinned(stretch, size, track) : stretch));
   const along = (stretch: Plotted[], part: keyof Spread) =>
     stretch.map((own): shapes.Point => [x.at(own.at), y.at(own[part])]);
   const bands = stretches.map((stretch) => trace([...along(stretch, "high"), ...along(stretch, "low").reverse()]));
   const lines = stretches.map((stretch) => trace(along(stretch, "value")));
-  const alone = new Set(stretches.flatMap((stretch) => (stretch.length === 1 ? stretch.map(({ at }) => at) : [])));
+  const alone = new Set(
+    stretches.flatMap((stretch) => (stretch.length === 1 ? stretch.map(({ at }) => Math.floor(at)) : [])),
+  );
   // Dashes are lost in a dense line, so it gets its shape every so often.
-  const stride = view.tracks.length > 1 && x.at(1) - x.at(0) < ROOMY ? Math.ceil(70 / (x.at(1) - x.at(0))) : 0;
+  const stride = view.tracks.length > 1 && x.at(1) - x.at(0) < ROOMY ? Math.ceil(70 / size / (x.at(1) - x.at(0))) : 0;
   const tags = along(
     stretches.flat().filter((_, nth) => nth % stride === Math.floor((stride * (track.style % 5)) / 5)),
     "value",
@@ -118,7 +145,7 @@ function drawTrack(frame: Frame, track: Track): SVGElement {
     "g",
     { class: shapes.seriesClass(track.style) },
     path("band", bands),
-    path(x.at(1) - x.at(0) < 3 ? "line dense" : "line", lines),
+    path("line", lines),
     path(
       "dot",
       tags.map((tag) => outline(shapes.seriesShape(track.style), tag, 3.2)),
@@ -211,7 +238,10 @@ function draw(view: CaseView, marks: Mark[], width: number, height: number): Dra
     spotAt(left, top) {
       // In a dense chart no hand could hit a change's very column.
       const near = marks.filter((mark) => (mark.change || top < box.top) && Math.abs(x.at(mark.at) - left) < 5);
-      const at = (x.at(1) - x.at(0) < 4 ? near[0]?.at : undefined) ?? columnAt(zoom, box, left);
+      const snapped = x.at(1) - x.at(0) < 4 ? near[0]?.at : undefined;
+      const changed = tracks.findIndex((track) => snapped !== undefined && track.changes[snapped]?.length);
+      if (snapped !== undefined) return [snapped, Math.max(0, changed)];
+      const at = columnAt(zoom, box, left);
       const distances = tracks.map((track, nth) =>
         Math.abs((heightOf([at, nth]) ?? (track.results[at]?.length ? 1e4 : 1e5)) - top),
       );
@@ -227,7 +257,10 @@ function draw(view: CaseView, marks: Mark[], width: number, height: number): Dra
       );
       return [column && describeColumn(column), parts, view.shifts[at]?.map(({ text }) => div("warn", text, " "))];
     },
-    open: ([at, nth]) => go(opening(view, at, tracks[nth])),
+    open([at, nth]) {
+      chosenInChart = true;
+      go(opening(view, at, tracks[nth]));
+    },
     brush: (left, right) => brushTo(zoom, box, left, right),
   };
 }
@@ -243,4 +276,12 @@ export function historyChart(view: CaseView, marks: Mark[], signal: AbortSignal)
     opensAtOnce: true,
     draw: (width) => draw(view, marks, width, height),
   });
+}
+
+/** On a phone the point opens below the window, where a tap would seem to have done nothing. */
+export function revealPoint(): void {
+  const head = chosenInChart && document.querySelector("#point .byline");
+  chosenInChart = false;
+  // After the shell has put the scroll position back.
+  if (head) queueMicrotask(() => head.scrollIntoView({ block: "nearest" }));
 }

@@ -8,7 +8,6 @@ export interface Command {
 }
 
 export interface Subject {
-  caseId: string;
   machine: string;
   facts: Facts;
   /** Null outside a repository, and for uncommitted edits: the working tree is then measured. */
@@ -34,12 +33,12 @@ function revision(commit: string): string {
 }
 
 /** None if the run does not say where its suite is, as with an import or a trace. */
-export function commandsFor({ caseId, machine, facts, commit, base, good }: Subject): Command[] {
-  if (!facts.suite) return [];
+export function commandsFor({ machine, facts, commit, base, good }: Subject): Command[] {
+  if (!facts.suite || !facts.case) return [];
   const suite = facts.suite.startsWith("-") ? `./${facts.suite}` : facts.suite;
   const repo = suite.startsWith("/") && (commit || base) ? ["--repo", "."] : [];
   const on = facts.launcher && facts.launcher !== "local" ? option("on", machine) : [];
-  const what = [suite, ...option("filter", caseId), ...repo];
+  const what = [suite, ...option("filter", facts.case), ...repo];
   const at = (name: string) => (commit ? option(name, revision(commit)) : []);
   const against = base ?? commit;
   const lines: [string, string[] | false][] = [

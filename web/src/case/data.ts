@@ -64,8 +64,9 @@ export interface Facts {
   roof?: Description;
   workload?: string;
   notes?: string[];
-  /** The suite's path. */
+  /** The suite's path and the case's id, as they were at that commit. */
   suite?: string;
+  case?: string;
   launcher?: string;
   engine?: string;
   /** Why it had no anchor, or was incomparable. */

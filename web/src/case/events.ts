@@ -69,7 +69,7 @@ export function changesTable(view: CaseView): HTMLElement | false {
     return changes.map((change) => ({ ...row, change, text: change.cause ?? change.message?.split("\n")[0] ?? text }));
   });
   const size = ({ change }: Event) => {
-    if (!change) return span("warn", "environment");
+    if (!change) return span("warn", "setting changed");
     const other = change.metric !== "status" && change.metric !== view.series?.metric;
     return [changeSize(change), other && span("muted", ` ${change.metric}`), " ", changeState(change)];
   };

@@ -10,7 +10,7 @@ import { legendItem, outline, path, seriesClass, seriesShape, seriesSwatch, swat
 import { zoomControls } from "../plot/zoom";
 import { go, suiteLink } from "../route";
 import { badge, caseName, checkbox, notice, pageHead, section, segmented } from "../ui/parts";
-import { historyChart } from "./chart";
+import { binSize, historyChart, revealPoint } from "./chart";
 import { sameMeasure } from "./data";
 import { changesTable, runsTable } from "./events";
 import { spreadOf } from "./history";
@@ -89,7 +89,8 @@ function legend({ own, anchored, line, zoom, series }: CaseView, marks: Mark[]):
 }
 
 /** What the chart leaves out, and why. */
-function remarks({ own, tracks, series, anchored, hasPairs, log, shifts }: CaseView): string[] {
+function remarks(view: CaseView): string[] {
+  const { own, tracks, series, anchored, hasPairs, log, shifts } = view;
   if (!series) return ["This case has never been measured."];
   const results = own.results.flat();
   const paired = own.data.series.find(({ pairs }) => pairs.length)?.metric;
@@ -127,6 +128,7 @@ function remarks({ own, tracks, series, anchored, hasPairs, log, shifts }: CaseV
     ...empty.map(
       ({ machine }) => `${machine} has no ${anchored ? "pairs" : `${series.metric} in ${series.unit}`} to draw.`,
     ),
+    binSize(view) > 1 && `The line has the median of each ${binSize(view)} commits, and the band all that they cover.`,
     routine.length > 0 && `Too frequent to mark: changes of ${routine.join(", ")}.`,
   ].flatMap((text) => text || []);
 }
@@ -150,7 +152,9 @@ function menus(view: CaseView): Menu[] {
 
 function chartPanel(view: CaseView, zoomButtons: HTMLElement, signal: AbortSignal): HTMLElement {
   const { series, anchored, opened } = view;
-  const unit = anchored ? "relative to the first anchor" : series?.unit === "s" ? "" : series?.unit;
+  const unit = anchored
+    ? "relative to the first anchor"
+    : series?.unit !== "s" && series?.unit !== series?.metric && series?.unit;
   const subtitle = series && span("muted", joined([unit, `${series.better} is better`], ", "));
   const marks = marksOf(view);
   return div(
@@ -197,6 +201,7 @@ export const casePage: Page = async (context) => {
         disclosure("Every run in view, as a table", () => runsTable(view)),
       ),
     ],
+    mounted: revealPoint,
     shortcuts: [
       ...zooming.shortcuts,
       { key: "a", label: "Anchored or absolute", action: () => setView(anchored ? "absolute" : "anchored") },

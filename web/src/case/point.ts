@@ -90,14 +90,13 @@ function findings(changes: Change[]): Child {
   });
 }
 
-function commands({ view, track, result, column, changes, before }: Subject): Child {
+function commands({ track, result, column, changes, before }: Subject): Child {
   const { commit, dirty } = result.run;
   const from = changes.find((change) => change.from)?.from;
   const earlier = from ?? (result.pair?.base === commit ? undefined : result.pair?.base) ?? before?.column.commit?.id;
   const base = !commit ? undefined : dirty ? commit : earlier;
   const good = result.status === "ok" ? earlier : undefined;
   const lines = commandsFor({
-    caseId: view.id,
     machine: track.machine,
     facts: result.facts,
     commit: dirty ? null : commit,

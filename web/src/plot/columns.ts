@@ -85,8 +85,8 @@ export function lineOf(project: ProjectEntry, sources: Source[], branch?: string
   };
 }
 
-export function columnLabel({ kind, commit, time }: Column): string {
-  if (!commit) return formatTime(time).slice(5, 16) || "run";
+export function columnLabel({ key, kind, commit, time }: Column): string {
+  if (!commit) return formatTime(time).slice(5, 16) || key.slice(0, 12);
   return [...shortId(commit.id)].slice(0, 12).join("") + (kind === "dirty" ? "+" : "");
 }
 

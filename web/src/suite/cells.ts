@@ -5,7 +5,7 @@ import { inForce, usualMetric } from "../case/history";
 import type { Run } from "../data";
 import { asCost } from "../format";
 import { load } from "../load";
-import { chain, type Link } from "../plot/chain";
+import { chain, type Level, type Link } from "../plot/chain";
 import { columnKey } from "../plot/columns";
 import { median } from "../plot/scale";
 import type { Zoom } from "../plot/zoom";
@@ -16,7 +16,7 @@ export interface Cell {
   /** A trouble, where the last run had one. */
   status?: string;
   value?: number;
-  /** Over the first commits in view, in the metric's own terms. */
+  /** Over the first commits in view, or the first since an edit or a fresh anchor, in the metric's own terms. */
   ratio?: number;
   /** The same for the median of all commits between two changes. */
   level?: number;
@@ -60,6 +60,10 @@ export function metricsOf({ tiles }: Sheet): string[] {
   return [...names].sort();
 }
 
+export function hasPairs({ tiles }: Sheet): boolean {
+  return tiles.some(({ cases }) => [...cases.values()].some(({ series }) => series.some(({ ratios }) => ratios)));
+}
+
 function chooseMeasure({ tiles }: Sheet, { id, metrics }: SuiteCase, wanted: string | undefined): Measure | undefined {
   const all = tiles.flatMap(({ cases }) => cases.get(id)?.series ?? []);
   const name = wanted ?? usualMetric(all, ({ ratios }) => !!ratios);
@@ -101,60 +105,85 @@ function unpack({ tiles }: Sheet, id: string, measure: Measure | undefined) {
   return { values, links, troubles };
 }
 
-/** Sets `ratio` and `level`. `breaks` are the columns at which the row has a change. */
-function relate(cells: Cell[], heights: (number | undefined)[], breaks: Set<number>, anchored: boolean): void {
-  const stretches: { cell: Cell; height: number }[][] = [[]];
-  for (const [at, cell] of cells.entries()) {
-    const height = heights[at];
-    if (breaks.has(at) && stretches.at(-1)?.length) stretches.push([]);
-    if (height !== undefined) stretches.at(-1)?.push({ cell, height });
-  }
-  const reference = anchored ? 1 : Math.min(REFERENCE, Math.ceil(cells.length / 10));
-  const middle = (stretch: { height: number }[] = []) => median(stretch.map(({ height }) => height)) ?? 0;
+/** A measured cell, with what it is compared by: its anchored level, or its value. */
+interface Step {
+  cell: Cell;
+  height: number;
+  /** A change came with it. */
+  breaks: boolean;
+  /** It shares no scale with those before it. */
+  restarts: boolean;
+}
+
+function splitAt(steps: Step[], flag: "breaks" | "restarts"): Step[][] {
+  const parts: Step[][] = [];
+  for (const step of steps) if (step[flag] || !parts.at(-1)?.push(step)) parts.push([step]);
+  return parts;
+}
+
+/** Sets `ratio` against the first `reference` steps, and `level`. */
+function relate(steps: Step[], reference: number): void {
+  const stretches = splitAt(steps, "breaks");
+  const middle = (stretch: Step[] = []) => median(stretch.map(({ height }) => height)) ?? 0;
   const [start, firstLevel] = [middle(stretches[0]?.slice(0, reference)), middle(stretches[0])];
   const over = (height: number, base: number) =>
-    height === base ? 1 : height / base > 0 && base ? height / base : undefined;
+    height === base ? 1 : base && height / base > 0 ? height / base : undefined;
   for (const stretch of stretches) {
     const level = over(middle(stretch), firstLevel);
     for (const { cell, height } of stretch) Object.assign(cell, { ratio: over(height, start), level });
   }
 }
 
-export function rowOf(sheet: Sheet, entry: SuiteCase, metric: string | undefined): Row {
-  const { zoom, runs } = sheet;
-  const measure = chooseMeasure(sheet, entry, metric);
-  const { values, links, troubles } = unpack(sheet, entry.id, measure);
-  const measured = runs.filter(({ run }) => values.has(run.key));
-  const levels = links.size ? chain(measured.map(({ run }) => ({ commit: run.commit, ...links.get(run.key) }))) : [];
+interface Gathered {
+  values: number[];
+  levels: Level[];
+  status?: string;
+}
 
-  const gathered = Array.from({ length: zoom.count }, () => ({
-    values: [] as number[],
-    levels: [] as number[],
-    status: undefined as string | undefined,
-  }));
-  for (const [nth, { run, at }] of measured.entries()) {
-    gathered[at]?.values.push(values.get(run.key) ?? 0);
-    if (levels[nth]) gathered[at]?.levels.push(levels[nth].value);
+/** By column. */
+function gather(sheet: Sheet, id: string, measure: Measure | undefined): Gathered[] {
+  const { values, links, troubles } = unpack(sheet, id, measure);
+  const runs = sheet.runs.filter(({ run }) => values.has(run.key) || troubles.has(run.key));
+  const levels = links.size
+    ? chain(runs.map(({ run }) => ({ commit: values.has(run.key) ? run.commit : null, ...links.get(run.key) })))
+    : [];
+  const columns = Array.from({ length: sheet.zoom.count }, (): Gathered => ({ values: [], levels: [] }));
+  for (const [nth, { run, at }] of runs.entries()) {
+    const [column, value, level] = [columns[at] as Gathered, values.get(run.key), levels[nth]];
+    column.status = troubles.get(run.key);
+    if (value !== undefined) column.values.push(value);
+    if (level) column.levels.push(level);
   }
-  // Two chains share no scale, and nor does a commit without a pair.
-  const roots = new Set(levels.flatMap((level) => level?.root ?? []));
-  const anchored = roots.size === 1 && gathered.every((own) => own.levels.length > 0 || own.values.length === 0);
-  for (const { run, at } of runs) {
-    const own = gathered[at];
-    if (own && (troubles.has(run.key) || values.has(run.key))) own.status = troubles.get(run.key);
+  return columns;
+}
+
+export function rowOf(sheet: Sheet, entry: SuiteCase, metric: string | undefined): Row {
+  const { line, first, count } = sheet.zoom;
+  const measure = chooseMeasure(sheet, entry, metric);
+  const columns = gather(sheet, entry.id, measure);
+  const cells = columns.map(({ status, values }): Cell => ({ status, value: median(values) }));
+  // The newest commit may be a fresh anchor, with nothing yet paired to it.
+  const measured = columns.filter(({ values }) => values.length);
+  const anchored = !!measured[0]?.levels.length && measured.slice(0, -1).every(({ levels }) => levels.length);
+  const changes = entry.changes.filter(
+    ({ metric, kind }) => metric === measure?.metric && !(anchored && kind === "machine"),
+  );
+  const kinds = new Map(changes.map(({ at, kind }) => [(line.places.get(at) ?? -1) - first, kind]));
+  const steps: Step[] = [];
+  let root: string | undefined;
+  for (const [at, cell] of cells.entries()) {
+    if (cell.value === undefined) continue;
+    const [levels, before] = [columns[at]?.levels ?? [], root];
+    root = levels[0]?.root;
+    steps.push({
+      cell,
+      height: anchored ? (median(levels.map(({ value }) => value)) ?? 1) : cell.value,
+      // The store keeps no changes of a branch, so each of its commits stands alone.
+      breaks: kinds.has(at) || line.columns[first + at]?.kind === "branch",
+      restarts: anchored ? root !== before : kinds.get(at) === "edit",
+    });
   }
-  const cells = gathered.map((own): Cell => ({ status: own.status, value: median(own.values) }));
-  const steps = entry.changes.filter(
-    (change) => change.metric === measure?.metric && !(anchored && change.kind === "machine"),
-  );
-  const breaks = new Set(steps.map((change) => (zoom.line.places.get(change.at) ?? -1) - zoom.first));
-  // The store keeps no changes of a branch, so each of its commits stands alone.
-  for (const { at } of runs) if (zoom.line.columns[zoom.first + at]?.kind === "branch") breaks.add(at);
-  relate(
-    cells,
-    gathered.map((own) => median(anchored ? own.levels : own.values)),
-    breaks,
-    anchored,
-  );
+  for (const part of splitAt(steps, "restarts"))
+    relate(part, anchored ? 1 : Math.min(REFERENCE, Math.ceil(count / 10)));
   return { measure, anchored, cells };
 }

@@ -10,7 +10,7 @@ import { zoomControls, zoomOf } from "../plot/zoom";
 import { caseLink, go } from "../route";
 import { changeSize, notice, segmented } from "../ui/parts";
 import { type Column, table } from "../ui/table";
-import { loadSheet, metricsOf, type Row, rowOf } from "./cells";
+import { hasPairs, loadSheet, metricsOf, type Row, rowOf } from "./cells";
 import type { SuiteCase } from "./data";
 import { type Heat, heatGrid, lastRatio } from "./grid";
 import { shadeLegend } from "./shades";
@@ -52,7 +52,9 @@ async function prepare(suite: Suite): Promise<{ heat: Heat; menus: Menu[] }> {
       if (!kept.has(nth)) kept.set(nth, rowOf(sheet, heat.cases[nth] as SuiteCase, metric));
       return kept.get(nth) as Row;
     },
-    part: (params.cells ? params.cells === "values" : line.columns.length <= SHORT_HISTORY) ? "ratio" : "level",
+    part: (params.cells ? params.cells === "values" : line.columns.length <= SHORT_HISTORY && !hasPairs(sheet))
+      ? "ratio"
+      : "level",
     params: { machine, metric, branch: params.branch },
     signal,
   };
@@ -85,7 +87,7 @@ function explanation({ part }: Heat): string {
     part === "level"
       ? "A cell has the median of the commits between two changes"
       : "A cell has its commit's own measurement";
-  return `${meaning}, relative to the start of the view. A case that is paired throughout is anchored. Blank is not measured.`;
+  return `${meaning}, relative to the start of the view or the case's last edit. A case that is paired throughout is anchored. Blank is not measured.`;
 }
 
 export async function heatView(suite: Suite): Promise<Part> {

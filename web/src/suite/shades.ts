@@ -5,8 +5,8 @@ import { legendItem, path, swatch } from "../plot/shapes";
 
 /** The least factor of each shade. */
 const SHADES: [factor: number, name: string][] = [
-  [1.01, "1%"],
-  [1.03, "3%"],
+  [1.005, "0.5%"],
+  [1.02, "2%"],
   [1.1, "10%"],
   [1.3, "30%"],
   [2, "2×"],
@@ -35,6 +35,6 @@ export function shadeLegend(): Child {
     svg("svg", { class: "unseen", "aria-hidden": "true" }, stripes),
     span("ramp", "worse by", ramp(1)),
     span("ramp", "better by", ramp(-1)),
-    legendItem(box(0), "within 1%"),
+    legendItem(box(0), "within 0.5%"),
   ];
 }

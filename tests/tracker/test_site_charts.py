@@ -1,0 +1,60 @@
+"""The files behind the case and suite pages, where the browser tests' round figures would not show a fault."""
+
+import itertools
+import json
+import random
+
+import pytest
+from tracking import make_run, report
+
+
+def written(tmp_path, runs, *commands):
+    """Gives a reader of the site's files, and its first timeline."""
+    (tmp_path / "runs.jsonl").write_text("".join(json.dumps({"type": "run", **run}) + "\n" for run in runs))
+    for words in [("import", tmp_path / "runs.jsonl"), *commands, ("site", tmp_path / "site")]:
+        report(tmp_path / "store", *words)
+
+    def read(path):
+        return json.loads((tmp_path / "site" / path).read_text().removeprefix("plumblineData(").removesuffix(");\n"))
+
+    return read, read(read("data/index.js")["timelines"][0]["path"])
+
+
+def values_of(steps):
+    exponent, *rest = steps
+    sums = itertools.accumulate(step or 0 for step in rest)
+    return [None if step is None else total * 10.0**exponent for step, total in zip(rest, sums, strict=True)]
+
+
+def test_samples_keep_five_digits_at_any_size_and_whole_numbers_all(tmp_path):
+    rng = random.Random(1)
+    samples = {
+        "cycles": [123456789012, 7, 0, 123456789013],
+        "signed": [-2.5e-7, 0, 1.23456e-9],
+        "stray": [1.23456e-9, 1.23457e-9, 0.5],
+        "huge": [1e100, 9.87654e99],
+        "many": [rng.lognormvariate(-20, 1) for _ in range(1500)],
+    }
+    run = make_run()
+    metrics = {name: {"value": own[0], "unit": "x", "better": "lower", "samples": own} for name, own in samples.items()}
+    run["cases"][0]["metrics"] = metrics
+    read, _ = written(tmp_path, [run])
+    (path,) = (tmp_path / "site/data/samples").iterdir()
+    found = {series["metric"]: values_of(series["samples"][0][1]) for series in read(path)}
+    assert found["cycles"] == sorted(samples["cycles"])
+    for name, own in samples.items():
+        assert found[name] == pytest.approx(sorted(own[:1024]), rel=5e-5, abs=0)
+
+
+def test_a_suite_has_the_history_of_a_case_that_moved_into_it(tmp_path):
+    runs = [
+        make_run(f"run-{n}", seconds=n + 0.5, commit={"id": f"c{n}", "parents": [f"c{n - 1}"]}) for n in range(1, 4)
+    ]
+    runs[1]["cases"][0]["id"] = "other/f"
+    runs[2]["cases"][0]["id"] = "new/scale/n=1024"
+    read, timeline = written(tmp_path, runs, ("triage", "rename", "case", "blas/scale", "new/scale"))
+    assert [suite["name"] for suite in timeline["suites"]] == ["new", "other"]
+    suite = read(timeline["suites"][0]["path"])
+    assert (suite["runs"], suite["cases"][0]["run"]) == ([0, 2], 2)
+    (case,) = read(suite["tiles"][0]["path"])
+    assert values_of(case["series"][0]["values"]) == pytest.approx([1.5, None, 3.5])
