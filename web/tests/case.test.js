@@ -33,7 +33,7 @@ test("anchored history chains the pairs, and absolute history has the values", a
         [short(1), "1.30 ms", "+0.20% (−0.10% to +0.40%)"],
         [short(2), "1.60 ms", "+50.0% (+40.0% to +60.0%)"],
         [short(3), "crashed", ""],
-        [short(4), "4.00 ms", "×3.0 (×2.8 to ×3.3)"],
+        [short(4), "4.00 ms", "×3.00 (×2.75 to ×3.25)"],
         [short(5), "1.10 ms", "0% (0% to 0%)"],
         [short(6), "8.00 ms", "0% (0% to 0%)"],
         [short(7), "9.00 ms", "+10.0% (+9.0% to +11.0%)"],

@@ -34,7 +34,7 @@ test("the heat map has each case's level by commit, and loads and draws only wha
       at("paired", { machine: "lab-1", suite: "k", from: commitId(2), to: commitId(5), filter: "gemm" }),
     );
     assert.match(await tipAfter(page, "heat", "End", "ArrowLeft"), /4\.00 ms anchored, since the first in view ×2\.0/);
-    assert.deepEqual(await row.locator(".figure-in-cell").allTextContents(), ["×2.0", "−20.0%"]);
+    assert.deepEqual(await row.locator(".figure-in-cell").allTextContents(), ["×2.00", "−20.0%"]);
     assert.equal(await row.locator("[fill='url(#stripes)']").count(), 1);
     await assertAccessible(page);
     await page.keyboard.press("Enter");
