@@ -1,14 +1,15 @@
 // A small lab's history, as run files: two machines that pair, one that does not, a branch, and odd names.
 
-import { createHash } from "node:crypto";
+import { commitId, ODD_MACHINE } from "./runs.js";
+import { hosted } from "./visit.js";
 
+export { commitId, ODD_MACHINE };
 export const ODD_CASE = `odd/<img src=x onerror="alert(1)">/'q'="\\"|\`/../行列 ש&=%2F#`;
 export const ODD_SUBJECT = `Drop the "blocking" </script><b>&amp; tidy</b> ✂ مرحبا`;
-export const ODD_MACHINE = "lab <i>2</i> & #co";
 export const ODD_NOTE = `<script>alert("it's")</script> a/b \\ 行列`;
+export const WIDE = 1200;
 export const [SLIP, MEND, GUILTY, GAIN, LAST] = [2, 4, 6, 8, 11];
 
-export const commitId = (name) => createHash("sha1").update(String(name)).digest("hex");
 export const short = (name) => commitId(name).slice(0, 7);
 const day = (number) => new Date(Date.UTC(2025, 0, 1 + number, 12)).toISOString();
 
@@ -98,7 +99,7 @@ function run(machine, name, { speed = 1, paired = true, facts, id = `${commitId(
 
 const upTo = (last) => [...Array(last + 1).keys()];
 
-export function lab() {
+function lab() {
   const edited = run("lab-1", 9, { id: "edited", facts: FACTS });
   edited.commit.dirty = true;
   return [
@@ -111,7 +112,7 @@ export function lab() {
 }
 
 /** Two commits of a project with so many cases, all twice as slow at the second. */
-export function wide(count) {
+function wide(count) {
   return [0, 1].map((number) => ({
     format: 1,
     id: `wide-${number}`,
@@ -125,3 +126,5 @@ export function wide(count) {
     })),
   }));
 }
+
+export const labSite = hosted(() => [...lab(), ...wide(WIDE)]);

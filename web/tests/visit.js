@@ -60,9 +60,12 @@ export async function open(page, hash) {
 }
 
 /** No serious or critical finding of axe, and nothing wider than the window. */
-export async function assertAccessible(page) {
+export async function assertAccessible(page, within = "html") {
   if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
+  const { violations } = await page.evaluate(
+    (root) => window.axe.run(root, { resultTypes: ["violations"], preload: false }),
+    within,
+  );
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   assert.deepEqual(
     serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`)),
@@ -70,3 +73,5 @@ export async function assertAccessible(page) {
   );
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "it scrolls sideways");
 }
+
+export const texts = (locator) => locator.allTextContents();

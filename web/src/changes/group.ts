@@ -12,6 +12,7 @@ import { triageButton } from "./triage";
 
 const FIRST_CHANGES = 4;
 const MOST_MACHINES_NAMED = 3;
+const LONG_NAME = 44;
 
 const KINDS: Partial<Record<Change["kind"], [name: string, meaning: string]>> = {
   drift: ["drift", "Confirmed only over the range: no single commit is blamed"],
@@ -36,15 +37,18 @@ function badges(change: Change): Child[] {
   ];
 }
 
+/** Nothing is known against the commit that ends it. */
+const isRange = ({ commit, from, commits }: Change) => Boolean(commit && from && commits !== 1);
+
 function range({ project }: Context, change: Change, named: boolean): Child[] {
-  const { commit, from, commits, blamed, machine, author, time } = change;
+  const { commit, from, commits, machine, author, time } = change;
   const when = named && ago(Date.parse(time ?? "") / 1000);
   if (!commit) return [named && "outside a repository", when];
-  if (blamed || !from || commits === 1) return named ? [commitAnchor(commit, { machine }), author, when] : [];
+  if (!from || !isRange(change)) return named ? [commitAnchor(commit, { machine }), author, when] : [];
   const href = commitLink(commit, { machine, base: from });
   const ends = anchor(href, element("code", {}, `${shortId(from)}..${shortId(commit)}`));
   return [
-    [commits ? `${plural(commits, "commit")} in ` : "in ", ends],
+    [commits ? `${plural(commits, "commit")} in ` : "Somewhere in ", ends],
     !named && forgeLink(project, commit, from),
     when,
   ];
@@ -138,9 +142,21 @@ export function groupItem(context: Context, group: Group, { named, whole }: Grou
     facts.some(Boolean) && span("muted", joined(facts)),
     badges(worst),
   );
-  const heading = element("h3", {}, element("a", { href, className: "row" }, title));
+  const heading = element(
+    "h3",
+    {},
+    isRange(worst) && span("muted", "Up to "),
+    element("a", { href, className: "row" }, title),
+  );
   const about = div("about", named && [heading, byline], causeLines(worst), outcomes(group.changes), !named && byline);
   const canTriage = context.index.served && ["regressions", "failures", "settled"].includes(group.section);
   const lead = div("lead", changeSize(worst), canTriage && triageButton(context, title, all));
-  return element("li", { className: `group ${group.section}` }, lead, about, members(group, all));
+  const long = group.changes.slice(0, FIRST_CHANGES).some((change) => change.case.length > LONG_NAME);
+  return element(
+    "li",
+    { className: `group ${group.section} ${long ? "long-names" : ""}` },
+    lead,
+    about,
+    members(group, all),
+  );
 }

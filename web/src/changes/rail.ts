@@ -31,7 +31,7 @@ export function commitRail(commits: RecentCommit[], current?: string): HTMLEleme
     element(
       "a",
       {
-        href: commitLink(commit.id, { machine: undefined }),
+        href: commitLink(commit.id),
         title: describe(commit),
         tabIndex: -1,
         className: commit.open ? "open" : "",

@@ -13,6 +13,7 @@ const LEAST_REACH = 1.02;
 const stretch = (ratio: number) => Math.asinh(Math.log(ratio) / 0.01);
 
 export interface Axis {
+  hasRanges: boolean;
   heading(): HTMLElement;
   /** `look` is a verdict, or "plain" for what is none. */
   bar(cost: Interval | undefined, look: string, threshold?: number): Child;
@@ -26,15 +27,16 @@ export function makeAxis(costs: Interval[]): Axis {
   const ticks: typeof TICKS = [[1, "0"]];
   for (const [ratio, label] of TICKS) {
     const [outermost = 1] = ticks[ticks.length - 1] ?? [];
-    if (share(ratio) < 96 && share(ratio) - share(outermost) > 11) ticks.push([1 / ratio, label], [ratio, label]);
+    if (share(ratio) < 96 && share(ratio) - share(outermost) > 8.5) ticks.push([1 / ratio, label], [ratio, label]);
   }
   const upright = (ratio: number, name: string) => svg("line", { class: name, x1: x(ratio), x2: x(ratio), y2: "100%" });
   const labels = () => ticks.map(([ratio, label]) => svg("text", { x: x(ratio), y: 11 }, label));
   return {
+    hasRanges: costs.some(({ low, high }) => low < high),
     heading: () =>
       element(
         "div",
-        { className: "axis", ariaHidden: "true" },
+        { className: "bar-axis", ariaHidden: "true" },
         span("", span("", "← better"), span("", "worse →")),
         svg("svg", {}, labels()),
       ),

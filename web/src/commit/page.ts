@@ -2,6 +2,7 @@
 
 import "./commit.css";
 import { groupItem } from "../changes/group";
+import { narrow } from "../changes/narrow";
 import { commitRail } from "../changes/rail";
 import type { Group } from "../data";
 import { anchor, type Child, div, element, joined, span } from "../dom";
@@ -173,7 +174,10 @@ export const commitPage: Page = async (context) => {
     filter: true,
     tools: [compare, copy, div("steps", previous, next)],
     content: [
-      !sides.base && [changesSection(context, head.results.groups), await codeChanges(context, head, rows)],
+      !sides.base && [
+        changesSection(context, narrow(head.results.groups, params)),
+        await codeChanges(context, head, rows),
+      ],
       means.length > 0 &&
         section(["Suites ", span("muted", "geometric mean of time or cost")], suiteTable(sides, means, axis)),
       element(

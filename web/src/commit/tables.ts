@@ -59,7 +59,7 @@ function nameCell({ head, base }: Sides, row: Row): Child {
   return [
     element("a", { href, className: "row" }, caseName(row.id)),
     metric && metric !== "time" && [" ", span("muted small", metric)],
-    message && div("muted small message", message),
+    message && div("muted small", message),
   ];
 }
 
@@ -75,7 +75,12 @@ function baselineCell({ head, base, baselines }: Sides, row: Row): Child {
 }
 
 function barColumn<Own>(axis: Axis, cell: (row: Own) => Child): Column<Own> {
-  return { name: "bar", title: "Plot", heading: axis.heading(), className: "bar-cell wide-only", cell };
+  return { name: "bar", title: "Plot", heading: axis.heading(), className: "bar-cell", cell };
+}
+
+/** Imports often have no samples, and their long names need the room. */
+function withoutEmptyEnds<Own>(columns: Column<Own>[], axis: Axis): Column<Own>[] {
+  return columns.filter(({ name }) => name !== "ends" || axis.hasRanges);
 }
 
 export function caseTable(sides: Sides, rows: Row[], axis: Axis): Table<Row> {
@@ -108,7 +113,7 @@ export function caseTable(sides: Sides, rows: Row[], axis: Axis): Table<Row> {
     },
     { name: "verdict", title: "Verdict", className: "verdict-cell", cell: standing, key: standingText },
   ];
-  return { label: "Cases", columns, rows, param: "sort" };
+  return { label: "Cases", columns: withoutEmptyEnds(columns, axis), rows, param: "sort" };
 }
 
 export function suiteTable({ head }: Sides, means: SuiteMean[], axis: Axis): HTMLElement {
@@ -138,7 +143,7 @@ export function suiteTable({ head }: Sides, means: SuiteMean[], axis: Axis): HTM
     },
     { name: "basis", title: "Basis", className: "verdict-cell muted", cell: basisText },
   ];
-  return table({ label: "Suites", columns, rows: means, param: "sortSuites" });
+  return table({ label: "Suites", columns: withoutEmptyEnds(columns, axis), rows: means, param: "sortSuites" });
 }
 
 export function legend(rows: Row[]): HTMLElement {
@@ -146,8 +151,9 @@ export function legend(rows: Row[]): HTMLElement {
   return element(
     "p",
     { className: "commit-legend muted small" },
-    rows.some((row) => row.pair) && key("same", "Paired: the ratio and its confidence interval, over the threshold"),
+    rows.some((row) => row.pair) &&
+      key("same", "Paired: the ratio and its confidence interval, on a band for the threshold"),
     rows.some((row) => row.cost && !row.pair) &&
-      key("plain", "Not paired: a difference, and the span of the samples. It is no verdict"),
+      key("plain", "Not paired, so no verdict: the difference, and the span of any samples"),
   );
 }

@@ -50,11 +50,7 @@ function sensitivity(machine: Machine): Child {
   return [
     element("p", {}, element("strong", { className: "headline" }, formatPercent(typical)), " ", span("muted", scope)),
     detectableFigure(detectable.values),
-    element(
-      "p",
-      { className: "muted small" },
-      "Found nine times in ten with as many pairs as were timed. The noisiest:",
-    ),
+    element("p", { className: "muted small" }, "Its last pairs would show this nine times in ten. Noisiest:"),
     element("ul", { className: "hardest" }, worst),
   ];
 }

@@ -1,8 +1,7 @@
 // The groups that the overview shows: from the index where that has enough, else from the project's whole file.
 
+import { narrow } from "../changes/narrow";
 import type { Change, Group, ProjectEntry, Section } from "../data";
-import { caseFilter } from "../filter";
-import { suiteOf } from "../format";
 import { load } from "../load";
 import type { Context } from "../page";
 
@@ -26,23 +25,10 @@ export function isNarrowed({ params }: Context): boolean {
   return params.machine !== undefined || params.suite !== undefined || Boolean(params.filter?.trim());
 }
 
-function narrow(groups: Group[], { params: { machine, suite, filter } }: Context): Group[] {
-  const matches = caseFilter(filter);
-  const wanted = (change: Change) =>
-    change.machine === (machine ?? change.machine) &&
-    (suite === undefined || suiteOf(change.case) === suite) &&
-    matches({ id: change.case });
-  return groups.flatMap(({ section, changes: all }) => {
-    const changes = all.filter(wanted);
-    const machines = [...new Set(changes.map((change) => change.machine))].sort();
-    return changes.length ? { section, changes, count: changes.length, machines } : [];
-  });
-}
-
 export async function listGroups(context: Context): Promise<Listing> {
   const { project, params } = context;
   if (!isNarrowed(context) && !params.section) return project;
-  const groups = narrow(await allGroups(project), context);
+  const groups = narrow(await allGroups(project), params);
   const totals = { ...project.totals };
   for (const section of Object.keys(totals) as Section[]) {
     const own = groups.filter((group) => group.section === section);

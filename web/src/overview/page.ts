@@ -74,9 +74,7 @@ function quietMachines(context: Context): HTMLElement | false {
 
 function headline({ totals: { regressions, failures } }: Listing): string {
   const slower = regressions.changes ? plural(regressions.changes, "open regression") : "No open regressions";
-  return failures.changes
-    ? `${slower}${regressions.changes ? " and" : ", but"} ${plural(failures.changes, "failure")}`
-    : slower;
+  return failures.changes ? `${slower}, ${formatCount(failures.changes)} failing or vanished` : slower;
 }
 
 function head(context: Context, listing: Listing): HTMLElement {

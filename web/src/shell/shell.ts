@@ -13,8 +13,10 @@ import { makeHeader } from "./header";
 import { setPageShortcuts, startKeys } from "./keys";
 import { startTheme } from "./theme";
 
-/** Which of these changes makes it another place, which starts at its top. */
-const placeOf = ({ page, params }: Route) => JSON.stringify([page, params.project, page === "case" && params.case]);
+/** Another place starts at its top. A commit is one, except as the open point of a case. */
+function placeOf({ page, params }: Route): string {
+  return JSON.stringify([page, params.project, params.case, page === "commit" && params.commit]);
+}
 
 function contextOf(index: Index, params: Params, signal: AbortSignal, redraw: () => void): Context {
   const byLatest = [...index.timelines].sort((a, b) => b.latest - a.latest);
@@ -61,7 +63,7 @@ export function startShell(pages: Record<PageName, Page>): void {
     view.mounted?.();
     scrollTo(0, moved ? (history.state?.top ?? 0) : top);
     if (first || (focused?.isConnected && !moved)) return;
-    ((!moved && document.getElementById(focused?.id ?? "")) || main).focus({ preventScroll: true });
+    (document.getElementById(focused?.id ?? "") ?? main).focus({ preventScroll: true });
   }
 
   async function redraw(): Promise<void> {
