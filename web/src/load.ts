@@ -3,8 +3,10 @@
 import type { Timeline, TimelineEntry } from "./data";
 
 const MOST_FILES_KEPT = 64;
+const LONGEST_KEPT = 60_000;
 const delivered = new WeakMap<Element, unknown>();
 const kept = new Map<string, Promise<unknown>>();
+let keptSince = Date.now();
 
 Object.assign(window, {
   plumblineData(content: unknown) {
@@ -44,4 +46,10 @@ export function loadTimeline(entry: TimelineEntry): Promise<Timeline> {
 /** For when the store has changed. */
 export function forgetLoaded(): void {
   kept.clear();
+  keptSince = Date.now();
+}
+
+/** All go together, since they number runs alike only if they are of one state of the store. */
+export function forgetIfOld(): void {
+  if (Date.now() - keptSince > LONGEST_KEPT) forgetLoaded();
 }

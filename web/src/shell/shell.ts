@@ -3,7 +3,7 @@
 import type { Index } from "../data";
 import { element, errorMessage, fill } from "../dom";
 import { naturalOrder } from "../format";
-import { load } from "../load";
+import { forgetIfOld, load } from "../load";
 import type { Context, Page, View } from "../page";
 import { currentRoute, linkTo, type PageName, type Params, type Route } from "../route";
 import { pageHead } from "../ui/parts";
@@ -70,6 +70,7 @@ export function startShell(pages: Record<PageName, Page>): void {
     if (drawing !== shown) drawing.abort();
     const [own, route] = [new AbortController(), currentRoute()];
     drawing = own;
+    if (place !== placeOf(route)) forgetIfOld();
     main.ariaBusy = "true";
     const view = await prepare(route, own.signal).catch(failure);
     if (own.signal.aborted) return;
