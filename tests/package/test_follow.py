@@ -43,7 +43,7 @@ def test_it_begins_at_the_tip_and_follows_the_branch_wherever_it_is_pushed(job):
     assert job.measured() == ["a", "b"]
 
     job.upstream.git("reset", "--hard", "HEAD^")
-    assert "0 commits" in job.run()
+    assert "No new commit" in job.run()
     job.upstream.git("reset", "--hard", "HEAD^")
     job.upstream.commit("c", "d")
     (job.folder / "checkout/.git/index.lock").touch()
@@ -66,14 +66,14 @@ def test_since_goes_back_once_and_a_failure_loses_no_commit(job):
     job.run()
     assert job.measured() == ["c", "d"]
     assert "1 measured now, 2 before" in job.run("--since", "main~3")
-    assert "0 commits" in job.run("--since=main~3")
+    assert "No new commit" in job.run("--since=main~3")
     assert job.measured() == ["b", "c", "d"]
 
 
 def test_a_broken_commit_is_reported_once(job):
     job.upstream.commit("broken", code="#error\n")
     job.run(status=1)
-    assert "0 commits" in job.run()
+    assert "No new commit" in job.run()
 
 
 def test_a_second_one_leaves_the_first_alone(job):
