@@ -9,20 +9,26 @@ struct strings git_clean_env(struct arena *arena) {
                    "GIT_PREFIX");
 }
 
-bool git_run(struct arena *arena, struct command_result *result, const char *folder, struct strings args,
-             struct error *err) {
-    struct command command = {
-        .argv = STRINGS(arena, "git", "-c", "core.hooksPath=/dev/null", "--no-optional-locks"),
-        .folder = folder,
-        .env = git_clean_env(arena),
-        .keep_stdout = true,
-    };
+static bool run(struct arena *arena, struct command_result *result, struct command command, struct strings args,
+                struct error *err) {
+    command.argv = STRINGS(arena, "git", "-c", "core.hooksPath=/dev/null", "--no-optional-locks");
+    command.env = git_clean_env(arena);
     strings_extend(arena, &command.argv, args);
     strings_extend(arena, &command.env, STRINGS(arena, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0"));
     struct command_result unused;
     if (command_run(arena, result ? result : &unused, &command, err)) return true;
     if (err->kind == ERR_FAILED) err->kind = ERR_SYSTEM;
-    return fail_context(err, "running git %s in %s", args.items[0], folder);
+    return fail_context(err, "running git %s in %s", args.items[0], command.folder);
+}
+
+bool git_run(struct arena *arena, struct command_result *result, const char *folder, struct strings args,
+             struct error *err) {
+    return run(arena, result, (struct command){.folder = folder, .keep_stdout = true}, args, err);
+}
+
+bool git_filter(struct arena *arena, const char *folder, struct strings args, const char *input, const char *output,
+                struct error *err) {
+    return run(arena, NULL, (struct command){.folder = folder, .input = input, .output = output}, args, err);
 }
 
 const char *git_ask(struct arena *arena, const char *folder, struct strings args) {

@@ -19,6 +19,9 @@ struct strings git_clean_env(struct arena *arena);
 /* Runs git in a folder. A failure is ERR_SYSTEM with git's own words. `result` may be NULL. */
 bool git_run(struct arena *arena, struct command_result *result, const char *folder, struct strings args,
              struct error *err);
+/* The same, from one file into another. Both paths are absolute; `output` may be NULL. */
+bool git_filter(struct arena *arena, const char *folder, struct strings args, const char *input, const char *output,
+                struct error *err);
 /* The trimmed output, or NULL if git failed or said nothing. */
 const char *git_ask(struct arena *arena, const char *folder, struct strings args);
 /* The NUL-separated items of the output, for commands given -z. */

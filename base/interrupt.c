@@ -1,8 +1,9 @@
 #include "base/interrupt.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 
-static volatile sig_atomic_t received;
+static atomic_int received;
 
 static void remember(int number) {
     received = number;

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 static const double IDLE_PERIOD = 0.25;
-static const double GRACE_PERIOD = 1;
+static const double GRACE_PERIOD = 1, SIGNAL_LAG = 0.3;
 
 static void (*idle_tick)(void *);
 static void *idle_context;
@@ -86,10 +86,13 @@ static bool start_found(struct process *process, const char *path, const struct 
     if (pipe2(ends, O_CLOEXEC) != 0) return fail_errno(err, "cannot make a pipe");
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, command->input ? command->input : "/dev/null", O_RDONLY, 0);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && !command->share_output; fd++)
         posix_spawn_file_actions_adddup2(&files, ends[1], fd);
     if (extra_fd >= 0) posix_spawn_file_actions_adddup2(&files, extra_fd, extra_target);
+    if (command->converses) posix_spawn_file_actions_adddup2(&files, extra_fd, STDIN_FILENO);
+    if (command->output)
+        posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, command->output, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     if (command->folder) posix_spawn_file_actions_addchdir_np(&files, command->folder);
     int code = spawn(&process->pid, path, command, &files);
     posix_spawn_file_actions_destroy(&files);
@@ -106,7 +109,7 @@ static bool start_found(struct process *process, const char *path, const struct 
 
 bool process_start(struct process *process, const struct command *command, int extra_fd, int extra_target,
                    struct error *err) {
-    *process = (struct process){.log_fd = -1};
+    *process = (struct process){.log_fd = -1, .outlasts_interrupt = command->outlasts_interrupt};
     struct arena arena = {0};
     const char *path = command_find(&arena, command);
     bool ok = path ? start_found(process, path, command, extra_fd, extra_target, err)
@@ -168,7 +171,7 @@ enum process_event process_wait(struct process *process, int fd, double deadline
         ppoll(watched, 2, &(struct timespec){0, (long)(nap * 1e9)}, NULL);
         if (watched[1].revents) collect_output(process);
         if (watched[0].revents) return PROCESS_READABLE;
-        if (interrupt_signal()) return PROCESS_INTERRUPTED;
+        if (interrupt_signal() && !process->outlasts_interrupt) return PROCESS_INTERRUPTED;
         if (has_ended(process)) return PROCESS_ENDED;
         if (clock_now() >= deadline) return PROCESS_TIMED_OUT;
         if (idle_tick && clock_now() >= next_tick) {
@@ -176,6 +179,12 @@ enum process_event process_wait(struct process *process, int fd, double deadline
             next_tick = clock_now() + IDLE_PERIOD;
         }
     }
+}
+
+/* Slurm and systemd signal every process of a job, one after another. A program that went first has not failed. */
+static void await_own_signal(int status) {
+    if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGTERM) return;
+    for (double deadline = clock_now() + SIGNAL_LAG; !interrupt_signal() && clock_now() < deadline;) clock_sleep(0.005);
 }
 
 int process_stop(struct process *process) {
@@ -187,6 +196,7 @@ int process_stop(struct process *process) {
     collect_output(process);
     if (process->log_fd >= 0) close(process->log_fd);
     process->pid = 0;
+    await_own_signal(status);
     return status;
 }
 
@@ -196,8 +206,7 @@ char *process_describe_end(struct arena *arena, int wait_status) {
     return arena_printf(arena, "was killed by SIG%s (%s)", name ? name : "?", strsignal(WTERMSIG(wait_status)));
 }
 
-/* git and make remove their locks and half-written files when asked to stop, but not when killed. */
-static void ask_to_stop(const struct process *process) {
+void process_ask_to_stop(const struct process *process) {
     kill(-process->pid, SIGTERM);
     for (double deadline = clock_now() + GRACE_PERIOD; !has_ended(process) && clock_now() < deadline;)
         clock_sleep(0.005);
@@ -211,7 +220,7 @@ static enum process_event wait_for_end(struct process *process, int stdout_fd, s
         if (length > 0) text_append(output, chunk, (size_t)length);
         if (length == 0) stdout_fd = -1;
         if (event != PROCESS_READABLE) return event;
-        if (interrupt_signal()) return PROCESS_INTERRUPTED;
+        if (interrupt_signal() && !process->outlasts_interrupt) return PROCESS_INTERRUPTED;
         if (clock_now() >= deadline) return PROCESS_TIMED_OUT;
     }
 }
@@ -233,12 +242,12 @@ bool command_run(struct arena *arena, struct command_result *result, const struc
     result->output = text_finish(&output, arena);
     if (!started) return false;
 
-    if (event != PROCESS_ENDED) ask_to_stop(&process);
+    if (event != PROCESS_ENDED) process_ask_to_stop(&process);
     int status = process_stop(&process);
     result->log = log_text(arena, &process.log);
-    if (event == PROCESS_INTERRUPTED) return interrupt_check(err);
     if (event == PROCESS_ENDED && WIFEXITED(status)) result->exit_code = WEXITSTATUS(status);
     if (result->exit_code == 0) return true;
+    if (!interrupt_check(err)) return false;
     const char *end = event == PROCESS_ENDED ? process_describe_end(arena, status)
                                              : arena_printf(arena, "was stopped after %g s", command->timeout);
     return fail(err, ERR_FAILED, "%s %s%s%s", command->argv.items[0], end, *result->log ? ":\n" : "", result->log);

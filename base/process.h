@@ -10,11 +10,14 @@ enum { EXIT_SKIP = 77 };
 
 struct command {
     struct strings argv;
-    const char *folder; /* NULL: ours */
-    struct strings env; /* changes to our environment: "NAME=value" sets, "NAME" removes; the last one wins */
-    double timeout;     /* seconds; 0: none */
-    bool share_output;  /* let it print where we do, in place of the log */
-    bool keep_stdout;   /* keep standard output whole and apart from the log */
+    const char *folder;         /* NULL: ours */
+    struct strings env;         /* changes to our environment: "NAME=value" sets, "NAME" removes; the last one wins */
+    double timeout;             /* seconds; 0: none */
+    bool share_output;          /* let it print where we do, in place of the log */
+    bool keep_stdout;           /* keep standard output whole and apart from the log */
+    bool converses;             /* the extra descriptor of process_start() is its standard input too */
+    bool outlasts_interrupt;    /* it clears up, so Ctrl-C does not end it; give it a timeout */
+    const char *input, *output; /* files in place of no input and of the log; absolute, or NULL */
 };
 
 /* The start and the end of what a program printed, however much that was. */
@@ -27,6 +30,7 @@ struct log {
 struct process {
     pid_t pid; /* 0 when none runs */
     int log_fd;
+    bool outlasts_interrupt;
     struct log log;
 };
 
@@ -38,6 +42,8 @@ bool process_start(struct process *process, const struct command *command, int e
                    struct error *err);
 /* Collects output until `fd` (if not -1) can be read, the program ends, clock_now() passes `deadline`, or Ctrl-C. */
 enum process_event process_wait(struct process *process, int fd, double deadline);
+/* Sends the group SIGTERM and waits a moment: git, make and srun clean up then, but not when killed. */
+void process_ask_to_stop(const struct process *process);
 /* Kills the group and returns the wait status. Does nothing if no program runs. */
 int process_stop(struct process *process);
 /* Has tick(context) called a few times a second during long waits, to keep a progress line alive. */

@@ -40,7 +40,7 @@ foreach(script IN LISTS kind_scripts)
 endforeach()
 
 add_library(workflow STATIC)
-add_folders(workflow workflow)
+add_folders(workflow workflow workflow/agent workflow/dispatch)
 target_link_libraries(workflow PUBLIC harness reporters results)
 
 add_subdirectory(benchmark-c)

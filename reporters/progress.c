@@ -7,6 +7,14 @@
 #include <math.h>
 #include <stdarg.h>
 
+static void (*relay_line)(void *, const char *);
+static void *relay_context;
+
+void progress_relay(void (*relay)(void *, const char *), void *context) {
+    relay_line = relay;
+    relay_context = context;
+}
+
 double progress_time_left(const struct progress *progress, double now) {
     /* The budget counts as one finished case, so that the first estimate is sensible too. */
     double each = (progress->spent + progress->budget) / (double)(progress->finished + 1);
@@ -25,13 +33,23 @@ static void clear(const struct progress *progress) {
     if (progress->visible && progress->id) fputs("\r\033[K", stderr);
 }
 
+static char *describe(struct arena *arena, const struct progress *progress) {
+    return arena_printf(arena, "[%s%s%zu/%zu, %s] %s %s", progress->label, *progress->label ? ", case " : "",
+                        progress->index + 1, progress->count,
+                        format_left(arena, progress_time_left(progress, clock_now())), progress->doing, progress->id);
+}
+
+static void pass_on(const struct progress *progress) {
+    struct arena arena = {0};
+    if (relay_line) relay_line(relay_context, progress->id ? describe(&arena, progress) : "");
+    arena_free(&arena);
+}
+
 static void draw(void *context) {
     const struct progress *progress = context;
     if (!progress->visible || !progress->id) return;
     struct arena arena = {0};
-    char *line = arena_printf(
-        &arena, "[%s%s%zu/%zu, %s] %s %s", progress->label, *progress->label ? ", case " : "", progress->index + 1,
-        progress->count, format_left(&arena, progress_time_left(progress, clock_now())), progress->doing, progress->id);
+    char *line = describe(&arena, progress);
     /* A line that wraps could not be erased. No character is wider than its bytes. */
     size_t room = (size_t)terminal_columns(stderr) - 1;
     if (strlen(line) > room) line[room] = '\0';
@@ -61,6 +79,7 @@ void progress_begin_case(struct progress *progress, const char *id) {
 void progress_doing(struct progress *progress, const char *doing) {
     progress->doing = doing;
     draw(progress);
+    pass_on(progress);
 }
 
 void progress_discount(struct progress *progress, double seconds) {
@@ -73,6 +92,7 @@ void progress_end_case(struct progress *progress) {
     progress->spent += clock_now() - progress->case_start;
     progress->finished++;
     progress->index++;
+    pass_on(progress);
 }
 
 void progress_say(struct progress *progress, const char *format, ...) {

@@ -17,6 +17,8 @@ struct progress {
     double case_start;
 };
 
+/* Has relay(context, line) called with each new line, terminal or not, and with "" between cases. */
+void progress_relay(void (*relay)(void *, const char *), void *context);
 void progress_open(struct progress *progress);
 void progress_plan(struct progress *progress, const char *label, size_t count, size_t later, double budget);
 void progress_begin_case(struct progress *progress, const char *id);

@@ -1,6 +1,7 @@
 #include "reporters/reporter.h"
 
 #include "base/file.h"
+#include "reporters/upload.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -31,6 +32,19 @@ bool reporters_write(const struct report_options *options, const struct run *run
     }
     arena_free(&arena);
     return ok;
+}
+
+bool reporters_keep(const struct report_options *options, const struct run *run, const char *text, struct error *err) {
+    struct report_options storing = {.data = options->data};
+    /* The spool first: a run that is in the store is not measured again, and so would never be sent. */
+    return (!options->upload || spool_add(options->data, run->id, text, err)) &&
+           store_reporter.write(&storing, run, text, err);
+}
+
+bool reporters_write_files(const struct report_options *options, const struct report *report, const struct run *first,
+                           const char *text, struct error *err) {
+    return json_reporter.write(options, first, text, err) && gbench_reporter.write(options, first, text, err) &&
+           documents_write(options, report, err);
 }
 
 FILE *report_stream(const struct report_options *options) {

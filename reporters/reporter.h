@@ -30,6 +30,16 @@ bool reporters_write(const struct report_options *options, const struct run *run
 /* Uploads all that is in the spool, if the options name a collector. */
 bool reporters_flush(const struct report_options *options, struct error *err);
 
+/* For runs that other machines have measured, and have shown as a table. These print nothing for people. */
+
+/* Stores the run, and spools it if there is a collector. Any thread may call. */
+bool reporters_keep(const struct report_options *options, const struct run *run, const char *text, struct error *err);
+/* One try at what is in the spool, unless the collector was away a moment ago. */
+bool reporters_try_upload(const struct report_options *options, size_t *sent, struct error *err);
+/* The output files. `text` has a run file on each line, of which `first` is the first. */
+bool reporters_write_files(const struct report_options *options, const struct report *report, const struct run *first,
+                           const char *text, struct error *err);
+
 /* Those of the outputs that need no run: Markdown, HTML, JUnit and CSV. */
 bool documents_check(const struct report_options *options, struct error *err);
 bool documents_write(const struct report_options *options, const struct report *report, struct error *err);

@@ -21,21 +21,34 @@ static bool flush(const struct report_options *options, struct flush_counts *cou
     struct flush_pace pace = {options->upload_wait, once, asked_until, stderr};
     bool ok = spool_flush_paced(counts, options->data, options->upload, options->token, &pace, err);
     asked_until = pace.not_before;
-    if (counts->sent)
-        fprintf(report_stream(options), "Uploaded %zu run%s\n", counts->sent, counts->sent == 1 ? "" : "s");
     return ok;
 }
 
+static void tell_sent(const struct report_options *options, size_t sent) {
+    if (sent) fprintf(report_stream(options), "Uploaded %zu run%s\n", sent, sent == 1 ? "" : "s");
+}
+
 bool reporters_flush(const struct report_options *options, struct error *err) {
-    return !options->upload || flush(options, &(struct flush_counts){0}, false, err);
+    struct flush_counts counts = {0};
+    bool ok = !options->upload || flush(options, &counts, false, err);
+    tell_sent(options, counts.sent);
+    return ok;
+}
+
+bool reporters_try_upload(const struct report_options *options, size_t *sent, struct error *err) {
+    struct flush_counts counts = {0};
+    double start = clock_now();
+    bool ok = !options->upload || start < resting_until || flush(options, &counts, true, err);
+    if (!ok && counts.waiting) resting_until = clock_now() + fmax(LEAST_REST, (clock_now() - start) / MOST_TIME_LOST);
+    *sent = counts.sent;
+    return ok;
 }
 
 static bool flush_in_passing(const struct report_options *options, struct error *err) {
-    struct flush_counts counts = {0};
-    double start = clock_now();
-    if (start < resting_until || flush(options, &counts, true, err)) return true;
-    if (err->kind == ERR_INTERRUPTED) return false;
-    if (counts.waiting) resting_until = clock_now() + fmax(LEAST_REST, (clock_now() - start) / MOST_TIME_LOST);
+    size_t sent = 0;
+    bool ok = reporters_try_upload(options, &sent, err);
+    tell_sent(options, sent);
+    if (ok || err->kind == ERR_INTERRUPTED) return ok;
     fprintf(stderr, "warning: not uploaded yet: %s\n", err->cause);
     return true;
 }

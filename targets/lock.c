@@ -72,6 +72,6 @@ bool device_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), 
 }
 
 void machine_lock_release(struct machine_lock *lock) {
-    close(lock->fd);
+    if (lock->fd >= 0) close(lock->fd);
     lock->fd = -1;
 }

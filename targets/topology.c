@@ -34,9 +34,10 @@ struct topology topology_adopt(struct arena *arena, hwloc_topology_t hwloc) {
     return topology;
 }
 
-bool topology_load(struct arena *arena, struct topology *topology, struct error *err) {
+static bool load(struct arena *arena, struct topology *topology, unsigned long flags, struct error *err) {
     hwloc_topology_t hwloc = NULL;
     if (hwloc_topology_init(&hwloc) != 0) return fail_errno(err, "cannot start hwloc");
+    hwloc_topology_set_flags(hwloc, flags);
     /* Its x86 probe would visit every CPU, disturbing a run that holds the machine. */
     hwloc_topology_set_components(hwloc, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     if (hwloc_topology_load(hwloc) != 0) {
@@ -46,6 +47,42 @@ bool topology_load(struct arena *arena, struct topology *topology, struct error 
     }
     *topology = topology_adopt(arena, hwloc);
     return true;
+}
+
+bool topology_load(struct arena *arena, struct topology *topology, struct error *err) {
+    return load(arena, topology, 0, err);
+}
+
+bool topology_load_whole(struct arena *arena, struct topology *topology, struct error *err) {
+    return load(arena, topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED, err);
+}
+
+bool cpus_parse(hwloc_bitmap_t cpus, const char *list, struct error *err) {
+    enum { MOST_CPUS = 65536 };
+    hwloc_bitmap_zero(cpus);
+    /* hwloc's own reader takes "3-" for all CPUs from 3 on, and "010" for 8. */
+    for (const char *at = list;; at++) {
+        unsigned first = 0, last = 0;
+        int length = 0;
+        if (sscanf(at, " %6u %n- %6u %n", &first, &length, &last, &length) == 1) last = first; // NOLINT(cert-err34-c)
+        if (!length || first > last || last >= MOST_CPUS) break;
+        hwloc_bitmap_set_range(cpus, first, (int)last);
+        at += length;
+        if (!*at) return true;
+        if (*at != ',') break;
+    }
+    return fail(err, ERR_INPUT, "\"%s\" is not a list of CPUs, such as 2-7,10", list);
+}
+
+bool topology_keep_to(struct arena *arena, const char *list, struct error *err) {
+    struct topology topology;
+    hwloc_bitmap_t wanted = bitmap_new(arena), got = bitmap_new(arena);
+    if (!cpus_parse(wanted, list, err) || !topology_load(arena, &topology, err)) return false;
+    if (hwloc_set_cpubind(topology.hwloc, wanted, HWLOC_CPUBIND_THREAD) == 0 &&
+        hwloc_get_cpubind(topology.hwloc, got, HWLOC_CPUBIND_THREAD) == 0 && hwloc_bitmap_isequal(wanted, got))
+        return true;
+    return fail(err, ERR_INPUT, "CPUs %s are reserved, but only %s can be used there", list,
+                bitmap_text(arena, hwloc_topology_get_allowed_cpuset(topology.hwloc)));
 }
 
 hwloc_obj_t topology_core_of(const struct topology *topology, hwloc_obj_t cpu) {

@@ -12,6 +12,10 @@ struct topology {
 
 /* Loads this machine. The arena owns the result. */
 bool topology_load(struct arena *arena, struct topology *topology, struct error *err);
+/* The same with the CPUs and memory that a cgroup hides, as that of a Slurm job does. */
+bool topology_load_whole(struct arena *arena, struct topology *topology, struct error *err);
+/* Confines this thread, and all that it starts, to a list of CPUs. They may be ones that the kernel has isolated. */
+bool topology_keep_to(struct arena *arena, const char *list, struct error *err);
 /* Wraps a loaded hwloc topology, which the arena then owns. All CPUs of an invented one are allowed. */
 struct topology topology_adopt(struct arena *arena, hwloc_topology_t hwloc);
 /* The core that holds a CPU, or the CPU itself where hwloc knows no cores. */
@@ -27,3 +31,5 @@ hwloc_bitmap_t bitmap_new(struct arena *arena);
 json_t *bitmap_json(hwloc_const_bitmap_t bitmap);
 /* As "0-3,8". */
 char *bitmap_text(struct arena *arena, hwloc_const_bitmap_t bitmap);
+/* Reads such a list. Fails with ERR_INPUT. */
+bool cpus_parse(hwloc_bitmap_t cpus, const char *list, struct error *err);

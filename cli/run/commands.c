@@ -7,6 +7,7 @@
 #include "harness/workflow/bisect.h"
 #include "harness/workflow/compare.h"
 #include "harness/workflow/discovery.h"
+#include "harness/workflow/dispatch/dispatch.h"
 #include "harness/workflow/history.h"
 #include "harness/workflow/profile.h"
 #include "reporters/upload.h"
@@ -29,6 +30,17 @@ static bool open_session(struct session **session, struct cli_call *call, struct
     return session_open(*session, call->arena, &options, suites, err);
 }
 
+/* Before a folder is made. There are no machines without --on. */
+static bool take_order(const struct cli_call *call, struct order *order, enum order_kind kind, struct error *err) {
+    const struct settings *settings = call->settings;
+    *order = (struct order){kind, .again = settings->again};
+    if (kind == ORDER_HISTORY || kind == ORDER_BISECT) order->range = call->operands.items[0];
+    if (!settings->on.count) return true;
+    if (settings->run.machine)
+        return fail(err, ERR_INPUT, "give --on or --machine, not both: a registered machine has its own name");
+    return registry_choose(call->arena, &order->machines, settings->on, err);
+}
+
 /* Before anything is built, and even if nothing gets slower, so that a mistake in the file is not merged. */
 static bool check_waivers(const struct session *session, const char *head, struct error *err) {
     struct waivers waivers;
@@ -48,17 +60,23 @@ static bool conclude(struct cli_call *call, const struct session *session) {
 
 bool command_measure(struct cli_call *call, struct error *err) {
     struct session *session = NULL;
+    struct order order;
     /* A mistake in a suite should show at once, before a folder is made or the machine is waited for. */
-    return suites_check(call->operands, err) &&
+    return suites_check(call->operands, err) && take_order(call, &order, ORDER_MEASURE, err) &&
            open_session(&session, call, options_of(call, DEFAULT_TIME), call->operands, err) &&
-           check_waivers(session, NULL, err) && anchored_run_working_tree(session, err) && conclude(call, session);
+           check_waivers(session, NULL, err) &&
+           (order.machines.count ? dispatch_run(session, order, err) : anchored_run_working_tree(session, err)) &&
+           conclude(call, session);
 }
 
 bool command_history(struct cli_call *call, struct error *err) {
-    const struct settings *settings = call->settings;
     struct session *session = NULL;
-    return open_session(&session, call, options_of(call, DEFAULT_HISTORY_TIME), operands_from(call, 1), err) &&
-           history_run(session, call->operands.items[0], settings->again, err) && conclude(call, session);
+    struct order order;
+    return take_order(call, &order, ORDER_HISTORY, err) &&
+           open_session(&session, call, options_of(call, DEFAULT_HISTORY_TIME), operands_from(call, 1), err) &&
+           (order.machines.count ? dispatch_run(session, order, err)
+                                 : history_run(session, order.range, order.again, err)) &&
+           conclude(call, session);
 }
 
 bool command_compare(struct cli_call *call, struct error *err) {
@@ -77,18 +95,26 @@ bool command_compare(struct cli_call *call, struct error *err) {
     }
     struct run_options options = options_of(call, DEFAULT_PAIRED_TIME);
     struct session *session = NULL;
+    struct order order;
+    if (!take_order(call, &order, ORDER_COMPARE, err)) return false;
+    order.base = base;
+    order.head = head;
     options.report.unstored = true;
     return (settings->head || suites_check(call->operands, err)) &&
            open_session(&session, call, options, head.suites, err) && check_waivers(session, settings->head, err) &&
-           compare_run(session, base, head, err) && conclude(call, session);
+           (order.machines.count ? dispatch_run(session, order, err) : compare_run(session, base, head, err)) &&
+           conclude(call, session);
 }
 
 bool command_bisect(struct cli_call *call, struct error *err) {
     struct run_options options = options_of(call, DEFAULT_PAIRED_TIME);
     struct session *session = NULL;
+    struct order order;
     options.report.unstored = true;
-    return open_session(&session, call, options, operands_from(call, 1), err) &&
-           bisect_run(session, call->operands.items[0], err) && conclude(call, session);
+    return take_order(call, &order, ORDER_BISECT, err) &&
+           open_session(&session, call, options, operands_from(call, 1), err) &&
+           (order.machines.count ? dispatch_run(session, order, err) : bisect_run(session, order.range, err)) &&
+           conclude(call, session);
 }
 
 bool command_profile(struct cli_call *call, struct error *err) {

@@ -10,7 +10,17 @@ struct trace_options {
     struct strings reads, writes;
 };
 
+/* The keys of a machine's file. */
+struct machine_options {
+    const char *launcher, *host, *cpus, *program, *folder, *patience;
+    const char *partition, *account, *constraint, *time_limit, *jobs, *build_cpus;
+    struct strings tags, devices, setup, ssh_options, slurm_options;
+    bool accept;
+};
+
 struct settings {
+    struct machine_options machine;
+    struct strings on;
     struct trace_options trace;
     struct run_options run;
     const char *base, *merge_base, *head, *revision;
@@ -27,3 +37,4 @@ bool command_flush(struct cli_call *call, struct error *err);
 bool command_list(struct cli_call *call, struct error *err);
 bool command_new(struct cli_call *call, struct error *err);
 bool command_doctor(struct cli_call *call, struct error *err);
+bool command_machine(struct cli_call *call, struct error *err);

@@ -3,7 +3,7 @@
 #include <locale.h>
 
 #define AT(member) offsetof(struct settings, member)
-#define MEASURING "data filter time repo machine project cache-size strict threshold measure-same-code "
+#define MEASURING "data filter time repo machine project cache-size strict threshold measure-same-code on again "
 
 static const struct cli_option options[] = {
     {"filter", OPTION_LIST, AT(run.filters), "GLOB", NULL, "only the cases whose id matches; may be repeated"},
@@ -33,7 +33,7 @@ static const struct cli_option options[] = {
      "gbench: time through Google Benchmark, without anchors"},
     {"measure-same-code", OPTION_FLAG, AT(run.measure_same_code), NULL, NULL,
      "pair two builds even if their code is the same"},
-    {"again", OPTION_FLAG, AT(again), NULL, NULL, "also measure what is in the store already"},
+    {"again", OPTION_FLAG, AT(again), NULL, NULL, "also measure what history, or an unfinished --on, has done"},
     {"strict", OPTION_FLAG, AT(run.strict), NULL, NULL,
      "skipped, vanished, inconclusive and incomparable cases fail too"},
     {"name", OPTION_TEXT, AT(trace.name), "NAME", NULL, "the cases' name (default: the file's)"},
@@ -50,6 +50,34 @@ static const struct cli_option options[] = {
     {"listing", OPTION_TEXT, AT(trace.listing), "FILE", NULL,
      "also show the hardware loops of this llvm-objdump listing"},
     {"perfetto", OPTION_TEXT, AT(trace.perfetto), "FILE", NULL, "also write the trace for ui.perfetto.dev"},
+    {"on", OPTION_LIST, AT(on), "NAME", NULL,
+     "measure on a registered machine, those with a tag, or all; may be repeated"},
+    {"launcher", OPTION_TEXT, AT(machine.launcher), "NAME", NULL,
+     "ssh, slurm or local (default: slurm with --partition, else ssh)"},
+    {"host", OPTION_TEXT, AT(machine.host), "HOST", NULL, "as ssh knows it (default: NAME); for Slurm, a login host"},
+    {"ssh-option", OPTION_LIST, AT(machine.ssh_options), "WORD", NULL,
+     "a word for ssh, such as -p2222; may be repeated"},
+    {"tag", OPTION_LIST, AT(machine.tags), "TAG", NULL, "a name for --on that machines may share; may be repeated"},
+    {"cpus", OPTION_TEXT, AT(machine.cpus), "LIST", NULL,
+     "the CPUs reserved for measuring, such as 2-7 (default: all)"},
+    {"has", OPTION_LIST, AT(machine.devices), "NAME", NULL, "a device that a suite's needs may name; may be repeated"},
+    {"setup", OPTION_LIST, AT(machine.setup), "COMMAND", NULL, "a line for bash, run there first; may be repeated"},
+    {"program", OPTION_TEXT, AT(machine.program), "PATH", NULL, "bench-run there, if a login shell does not find it"},
+    {"folder", OPTION_TEXT, AT(machine.folder), "PATH", NULL,
+     "for builds and anchors there (default: ~/.local/state/plumbline)"},
+    {"patience", OPTION_TEXT, AT(machine.patience), "TIME", NULL,
+     "the silence after which a link counts as cut (default: 60s)"},
+    {"partition", OPTION_TEXT, AT(machine.partition), "NAME", NULL, "Slurm's partition"},
+    {"account", OPTION_TEXT, AT(machine.account), "NAME", NULL, "Slurm's account"},
+    {"constraint", OPTION_TEXT, AT(machine.constraint), "TEXT", NULL,
+     "Slurm's constraint, which chooses nodes that are alike"},
+    {"time-limit", OPTION_TEXT, AT(machine.time_limit), "TIME", NULL, "of one Slurm job (default: the partition's)"},
+    {"jobs", OPTION_TEXT, AT(machine.jobs), "N", NULL, "the Slurm jobs that a history runs at once (default: 4)"},
+    {"build-cpus", OPTION_TEXT, AT(machine.build_cpus), "N", NULL,
+     "build first, in a Slurm job of N CPUs that shares its node"},
+    {"slurm-option", OPTION_LIST, AT(machine.slurm_options), "WORD", NULL,
+     "a word for salloc, as in --slurm-option=--qos=low; may be repeated"},
+    {"accept", OPTION_FLAG, AT(machine.accept), NULL, NULL, "check: take the hardware as it is now"},
     {"machine", OPTION_TEXT, AT(run.machine), "NAME", NULL, "this machine's name (default: the host name)"},
     {"project", OPTION_TEXT, AT(run.project), "NAME", NULL, "the project's name (default: the repository's)"},
     {"data", OPTION_TEXT, AT(run.data), "DIR", ".bench", "the store, the upload spool and the build cache"},
@@ -62,6 +90,7 @@ static const struct cli_command commands[] = {
      "bench-run new c my-suite && bench-run my-suite\n"
      "bench-run suites/tvm --filter '*/matmul*/n=256' --time 3s\n"
      "bench-run suites/tvm --upload http://127.0.0.1:8080\n"
+     "bench-run suites/tvm --on all\n"
      "bench-run compare suites/tvm --base main\n"
      "bench-run history HEAD~10..HEAD suites/tvm",
      command_measure},
@@ -74,13 +103,12 @@ static const struct cli_command commands[] = {
      "bench-run compare old-suite new-suite --time 2s --json -",
      command_compare},
     {"history", "A..B SUITE...", 2, SIZE_MAX,
-     "Measure each first-parent commit after A, up to B, that is not yet measured",
-     MEASURING "upload upload-wait again",
+     "Measure each first-parent commit after A, up to B, that is not yet measured", MEASURING "upload upload-wait",
      "bench-run history HEAD~10..HEAD suites/tvm\n"
      "bench-run history v1.0..main ~/suites/conv --repo ~/tvm",
      command_history},
     {"bisect", "GOOD..BAD SUITE", 2, 2, "Find the commit at which one case changed its speed",
-     "data filter time repo machine cache-size threshold",
+     "data filter time repo machine cache-size threshold on again",
      "bench-run bisect v1.0..main suites/tvm --filter tvm/matmul_blocked/n=256", command_bisect},
     {"profile", "SUITE [-- TOOL...]", 1, SIZE_MAX, "Run one case's pinned loop under a tool, by default perf record",
      "data filter time repo cache-size prepared rev",
@@ -95,6 +123,14 @@ static const struct cli_command commands[] = {
      "bench-run trace trace.json --macs 1024 --type int16 --elementwise --reads 2048 --writes 2048\n"
      "bench-run trace disassembly_0_2.txt",
      command_trace},
+    {"machine", "add NAME | list | check [NAME...] | remove NAME...", 1, SIZE_MAX,
+     "Register the machines that --on can name, and see that they answer",
+     "data launcher host ssh-option tag cpus has setup program folder patience partition account constraint time-limit "
+     "jobs build-cpus slurm-option accept",
+     "bench-run machine add lab-1 --tag x86 --cpus 2-7\n"
+     "bench-run machine add milan --partition compute --constraint milan --time-limit 2h --setup 'module load gcc'\n"
+     "bench-run machine check",
+     command_machine},
     {"flush", "", 0, 0, "Upload the runs that wait in the spool", "data upload upload-wait",
      "BENCH_TOKEN=... bench-run flush --upload http://127.0.0.1:8080", command_flush},
     {"list", "SUITE...", 1, SIZE_MAX, "Check suites and show their cases", "data filter",

@@ -150,6 +150,7 @@ bool command_trace(struct cli_call *call, struct error *err) {
         !revision_open(&revision, arena, session, (struct strings){0}, NULL, err))
         return false;
     struct run run = run_begin(&revision);
+    run.partial = true; /* the cases of other traces have not vanished */
     const struct report_options *report = &session->options.report;
     run.environment = NULL; /* the trace may come from any machine */
     if (!export_perfetto(&reading, report, err) || !add_cases(&reading, &run, err)) return false;

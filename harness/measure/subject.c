@@ -4,6 +4,7 @@
 #include "harness/measure/reproduce.h"
 #include "harness/measure/verify.h"
 #include "harness/tensor/problem.h"
+#include "targets/hardware.h"
 
 #include <math.h>
 
@@ -143,7 +144,8 @@ static bool build_case(struct arena *arena, struct subject *subject, struct lab 
     struct build build;
     *subject = (struct subject){.bench = bench, .function = bench->function};
     if (bench->problem) *err = *bench->problem;
-    if (bench->problem || !placement_choose(arena, &subject->placement, &lab->topology, bench->threads, err) ||
+    if (bench->problem || !hardware_meets(lab->offers, bench->needs, err) ||
+        !placement_choose(arena, &subject->placement, &lab->topology, bench->threads, err) ||
         (!bench->function.kind->provide && !check_memory(&bench->function, &lab->topology, err)) ||
         !build_function(&builder, &build, err))
         return false;

@@ -8,7 +8,8 @@
 struct lab {
     struct topology topology;
     struct cache cache;
-    bool through_gbench; /* cases that are timed alone are timed by Google Benchmark */
+    struct strings offers; /* all that meets a kernel's `needs` here */
+    bool through_gbench;   /* cases that are timed alone are timed by Google Benchmark */
 };
 
 struct subject {

@@ -15,7 +15,7 @@ static struct strings kernel_keys(struct arena *arena) {
     struct strings keys =
         STRINGS(arena, "name", "kind", "source", "library", "symbol", "generate", "toolchain", "depends", "compiler",
                 "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns", "check",
-                "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "baseline");
+                "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "baseline", "needs");
     strings_extend(arena, &keys, kind_own_keys(arena));
     return keys;
 }
@@ -58,6 +58,13 @@ static bool read_counters(const struct scope *scope, struct strings *counters, s
     return true;
 }
 
+static bool read_needs(const struct scope *scope, struct strings *needs, struct error *err) {
+    struct strings texts = {0};
+    if (!read_texts(scope, &texts, scope_get(scope, "needs"), err)) return false;
+    *needs = strings_split(scope->arena, strings_join(scope->arena, texts, " "), " \t,");
+    return true;
+}
+
 static bool read_case(const struct scope *scope, struct bench_case *bench, struct error *err) {
     *bench = (struct bench_case){
         .id = make_id(scope),
@@ -71,7 +78,7 @@ static bool read_case(const struct scope *scope, struct bench_case *bench, struc
         .baseline_key = scope_get(scope, "baseline"),
     };
     if (!run_check_name(bench->id, "the case's id", err)) return toml_fail(err, scope->kernel, "%s", err->cause);
-    if (!read_function(scope, &bench->function, err) ||
+    if (!read_function(scope, &bench->function, err) || !read_needs(scope, &bench->needs, err) ||
         !read_duration(&bench->timeout, scope_get(scope, "timeout"), err))
         return false;
     if (bench->function.undiscovered || scope_get(scope, "examples"))

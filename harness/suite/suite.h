@@ -99,6 +99,7 @@ struct bench_case {
     struct examples examples;
     double flops, bytes; /* 0 if not declared */
     struct strings counters;
+    struct strings needs; /* of the machine */
     double timeout;
     double threshold;                  /* its own, as a fraction; 0 if it has none */
     const struct bench_case *baseline; /* its baseline kernel at this shape, or NULL */

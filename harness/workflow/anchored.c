@@ -1,9 +1,9 @@
 #include "harness/workflow/anchored.h"
 
-#include "harness/build/elf.h"
 #include "harness/kinds/kind.h"
 #include "harness/measure/result.h"
 #include "harness/workflow/marks.h"
+#include "harness/workflow/outside.h"
 
 /* A false change also moves the anchor, so even a small suite is held to the standard of one this large. */
 enum { LEAST_RIVALS = 20 };
@@ -15,6 +15,7 @@ struct anchoring {
     struct strings line;  /* the commit and its ancestors, nearest first */
     struct map places;    /* a commit -> its item in `line` */
     const char *no_marks; /* why this revision leaves none, or NULL */
+    const char *shared;   /* see struct errand */
     bool wrote;
 };
 
@@ -36,42 +37,13 @@ static void keep_nearer(const struct anchoring *anchoring, const struct mark **b
     if (distance(anchoring, mark) < distance(anchoring, *best)) *best = mark;
 }
 
-/* A suite outside the repository can change with no commit. This is a hash of its file and of those that the case
- * names in its folder; not of the whole folder, into which runs may write. */
-static const char *hash_outside_suite(struct arena *arena, const struct revision *revision,
-                                      const struct bench_case *bench) {
-    const struct function *function = &bench->function;
-    struct session *session = revision->session;
-    if (path_below(session->root, bench->suite->file) || path_below(session->options.data, bench->suite->file))
-        return "";
-    struct strings names = STRINGS(arena, bench->suite->file), hashes = {0};
-    strings_extend(arena, &names, function->generate);
-    strings_extend(arena, &names, function->depends);
-    strings_extend(arena, &names, function->sources);
-    /* A command's scripts and data belong to the suite. Its program, like a library, may be the code under test. */
-    for (size_t i = 1; function->kind->launches && !function->generate.count && i < function->settings.count; i += 2) {
-        const char *path = path_join(arena, bench->suite->folder, function->settings.items[i]);
-        if (path_below(bench->suite->folder, path) && !elf_is_file(path)) strings_push(arena, &names, path);
-    }
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(arena, bench->suite->folder, names.items[i]);
-        bool generated = function->generate.count && strings_contain(function->sources, names.items[i]);
-        if (generated || file_is_folder(path) || text_equal(names.items[i], function->library ? function->library : ""))
-            continue;
-        struct fingerprint print = fingerprint_take(&session->lab.cache.fingerprints, path);
-        strings_push(arena, &hashes, arena_strdup(arena, print.digest.hex));
-    }
-    struct digest digest = hash_strings(hashes);
-    return arena_strdup(arena, digest.hex);
-}
-
 /* A commit that is measured again is judged as it was the first time: a retry must not make a regression pass. */
 static struct lineage find_lineage(const struct anchoring *anchoring, struct measurement *measurement) {
     const struct run_options *options = &anchoring->revision->session->options;
     const struct subject *subject = measurement->subject;
-    struct lineage lineage = {.marks = marks_load(&measurement->scratch, options->data, options->project,
-                                                  options->machine, subject->bench->id)};
-    lineage.suite = hash_outside_suite(&measurement->scratch, anchoring->revision, subject->bench);
+    struct lineage lineage = {.marks = marks_load(&measurement->scratch, anchoring->revision->session->anchors,
+                                                  options->project, options->machine, subject->bench->id)};
+    lineage.suite = outside_suite_hash(&measurement->scratch, anchoring->revision->session, subject->bench);
     const struct mark *itself = NULL;
     for (const struct mark *mark = lineage.marks.items; mark && mark < lineage.marks.items + lineage.marks.count;
          mark++) {
@@ -162,13 +134,14 @@ static bool leave_mark(struct anchoring *anchoring, struct measurement *measurem
     const struct comparison *comparison = measurement->result->comparison;
     const struct subject *subject = measurement->subject;
     enum verdict verdict = comparison ? comparison->verdict : VERDICT_INCOMPARABLE;
-    struct mark mark = {anchoring->line.items[0], subject->workload.hex, subject->identity.hex,
-                        .suite = lineage->suite};
+    struct mark mark = {anchoring->line.items[0], subject->workload.hex, subject->identity.hex, .suite = lineage->suite,
+                        .depth = anchoring->revision->commit.depth};
     mark.is_anchor =
         (verdict != VERDICT_SAME && verdict != VERDICT_INCONCLUSIVE) || distance(anchoring, lineage->anchor) == 0;
     mark.is_settled = mark.is_anchor || verdict == VERDICT_SAME;
     anchoring->wrote = true;
-    return marks_add(&measurement->scratch, &lineage->marks, mark, lineage->anchor, subject, err);
+    return marks_add(&measurement->scratch, &lineage->marks, mark, lineage->anchor, subject, err) &&
+           (!anchoring->shared || marks_share(anchoring->shared, &lineage->marks, mark, lineage->anchor, subject, err));
 }
 
 static bool measure(void *context, struct measurement *measurement, double share, struct error *err) {
@@ -192,6 +165,7 @@ bool anchored_measure(struct run *run, const struct revision *revision, bool tra
     const struct session *session = revision->session;
     if (!revision->commit.id || session->lab.through_gbench) return run_measure(run, revision, NULL, err);
     struct anchoring anchoring = {.revision = revision};
+    if (session->options.errand) anchoring.shared = session->options.errand->shared_anchors;
     struct command_result result;
     /* A branch that has merged the tracked one is not to blame for the changes that came with it. */
     const char *order = tracked ? "--first-parent" : "--topo-order";
@@ -203,7 +177,8 @@ bool anchored_measure(struct run *run, const struct revision *revision, bool tra
     if (!tracked) anchoring.no_marks = "only a commit of the tracked branch (--branch) can become the anchor";
     if (revision->commit.dirty) anchoring.no_marks = "a tree with uncommitted edits cannot become the anchor";
     return run_measure(run, revision, &(struct method){"vs anchor", measure, &anchoring}, err) &&
-           (!anchoring.wrote || marks_sweep(session->options.data, err));
+           (!anchoring.wrote ||
+            (marks_sweep(session->anchors, err) && (!anchoring.shared || marks_sweep_shared(anchoring.shared, err))));
 }
 
 /* Where the repository has no branch of the usual names, as in many a CI checkout, whatever is measured is tracked. */

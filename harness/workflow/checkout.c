@@ -64,7 +64,7 @@ static bool remove_submodules_but(struct arena *arena, const char *folder, struc
 }
 
 /* A submodule is taken from the user's copy where that has the commit, which needs no network and no credentials. */
-static bool check_out(struct arena *arena, const char *folder, const char *source, const char *commit,
+static bool check_out(struct arena *arena, const char *folder, const char *source, const char *commit, bool is_copy,
                       struct error *err) {
     struct strings paths, commits;
     if (!fetch(arena, folder, source, commit, err) ||
@@ -78,8 +78,8 @@ static bool check_out(struct arena *arena, const char *folder, const char *sourc
         struct strings update =
             STRINGS(arena, "submodule", "--quiet", "update", "--init", "--recursive", "--force", "--", paths.items[i]);
         bool at_hand = has_commit(arena, theirs, commits.items[i]) || has_commit(arena, ours, commits.items[i]);
-        if (!(at_hand ? check_out(arena, ours, theirs, commits.items[i], err)
-                      : git_run(arena, NULL, folder, update, err)))
+        if (!(at_hand ? check_out(arena, ours, theirs, commits.items[i], is_copy, err)
+                      : is_copy || git_run(arena, NULL, folder, update, err)))
             return false;
     }
     return true;
@@ -128,7 +128,7 @@ bool checkout_sync(const char *folder, const struct worktree *tree, struct error
     const char *state = arena_printf(&arena, "%s.state", folder), *list = path_join(&arena, state, "edits");
     bool ok = folder_make(state, err) && folder_make(folder, err) &&
               file_remove_tree(path_join(&arena, state, "notes"), err) && remove_edits(&arena, folder, list, err) &&
-              (!tree->commit || check_out(&arena, folder, tree->root, tree->commit, err)) &&
+              (!tree->commit || check_out(&arena, folder, tree->root, tree->commit, tree->is_copy, err)) &&
               copy_edits(&arena, folder, list, tree, err) && checkout_add_note(folder, tree->tree, err);
     arena_free(&arena);
     return ok || fail_context(err, "checking out %.12s", tree->commit ? tree->commit : "the working tree");

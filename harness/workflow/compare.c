@@ -149,8 +149,7 @@ static bool share_filters(struct session *session, struct compared base, struct 
     return true;
 }
 
-/* A branch that has moved on would have its own changes laid on the head, reversed. */
-static bool settle_base(struct session *session, struct compared *base, const char *head, struct error *err) {
+bool compare_settle_base(struct session *session, struct compared *base, const char *head, struct error *err) {
     struct arena *arena = session->arena;
     const char *tip = NULL, *head_id = NULL, *fork = NULL;
     if (!session_needs_repository(session, err)) return false;
@@ -170,7 +169,9 @@ static bool compare(struct comparing *comparing, struct run *run, struct compare
                     struct error *err) {
     struct session *session = comparing->session;
     if (comparing->by_kernel && !share_filters(session, base, head, err)) return false;
-    if (base.revision && !settle_base(session, &base, head.revision ? head.revision : "HEAD", err)) return false;
+    if (base.revision && !session->options.errand &&
+        !compare_settle_base(session, &base, head.revision ? head.revision : "HEAD", err))
+        return false;
     if (!open_base(&comparing->base, session, base, err) || !build_base(comparing, err) ||
         !open_side(&comparing->head, session, head, err))
         return false;

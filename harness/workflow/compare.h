@@ -10,3 +10,6 @@ struct compared {
 };
 
 bool compare_run(struct session *session, struct compared base, struct compared head, struct error *err);
+/* Finds the merge base, if that is wanted. If not, warns of a base that has moved on: its own changes would be laid on
+ * the head, reversed. For an errand, home has done this. */
+bool compare_settle_base(struct session *session, struct compared *base, const char *head, struct error *err);

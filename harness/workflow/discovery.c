@@ -2,6 +2,7 @@
 
 #include "base/toml.h"
 #include "harness/kinds/kind.h"
+#include "targets/hardware.h"
 
 bool discovery_is_wanted(struct strings filters, const struct bench_case *bench) {
     if (!bench->function.undiscovered) return false;
@@ -39,7 +40,8 @@ bool discovery_expand(struct arena *arena, struct session *session, struct suite
         if (discovery_is_wanted(session->options.filters, bench) ||
             (bench->function.undiscovered && is_a_baseline(suite, bench->kernel))) {
             struct builder builder = {arena, &session->lab.cache, origin, suite, &bench->function, {0}};
-            if (discover(builder, bench, &cases, &count, err)) continue;
+            if (hardware_meets(session->lab.offers, bench->needs, err) && discover(builder, bench, &cases, &count, err))
+                continue;
             if (!error_ends_one_case(err)) return false;
             bench->problem = memcpy(arena_alloc(arena, 1, sizeof *err), err, sizeof *err);
         }

@@ -1,7 +1,9 @@
 #include "harness/workflow/marks.h"
 
+#include "base/lock.h"
 #include "harness/kinds/kind.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Older anchors serve branches that left the tracked one before its last changes. */
@@ -23,13 +25,16 @@ static void read_marks(struct arena *arena, struct marks *marks) {
     for (size_t i = 0; i < json_array_size(list); i++) {
         struct mark mark = {0};
         int anchor = 0, settled = 0;
-        if (json_unpack(json_array_get(list, i), "{sssssssssbsbso}", "commit", &mark.commit, "workload", &mark.workload,
+        const json_t *item = json_array_get(list, i);
+        if (json_unpack((json_t *)item, "{sssssssssbsbso}", "commit", &mark.commit, "workload", &mark.workload,
                         "identity", &mark.identity, "suite", &mark.suite, "anchor", &anchor, "settled", &settled,
                         "build", &mark.build) != 0 ||
             !mark_artifact(&mark))
             continue;
         mark.is_anchor = anchor;
         mark.is_settled = settled;
+        mark.is_seed = json_is_true(json_object_get(item, "seed"));
+        mark.depth = json_integer_value(json_object_get(item, "depth"));
         *ARENA_PUSH(arena, marks->items, marks->count) = mark;
     }
 }
@@ -73,9 +78,10 @@ static void prepend(json_t *list, size_t *room, const struct mark *mark) {
     if (!room[mark->is_anchor]) return;
     room[mark->is_anchor]--;
     json_array_insert_new(list, 0,
-                          json_pack("{sssssssssbsbsO}", "commit", mark->commit, "workload", mark->workload, "identity",
-                                    mark->identity, "suite", mark->suite, "anchor", mark->is_anchor, "settled",
-                                    mark->is_settled, "build", mark->build));
+                          json_pack("{sssssssssbsbsbsIsO}", "commit", mark->commit, "workload", mark->workload,
+                                    "identity", mark->identity, "suite", mark->suite, "anchor", mark->is_anchor,
+                                    "settled", mark->is_settled, "seed", mark->is_seed, "depth",
+                                    (json_int_t)mark->depth, "build", mark->build));
 }
 
 bool marks_add(struct arena *arena, const struct marks *marks, struct mark mark, const struct mark *used,
@@ -141,6 +147,57 @@ static bool sweep(struct arena *arena, const char *folder, struct error *err) {
 bool marks_sweep(const char *data, struct error *err) {
     struct arena arena = {0};
     bool ok = sweep(&arena, path_join(&arena, data, "anchors"), err);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool lock_shared(struct arena *arena, const char *shared, struct error *err) {
+    return folder_make(path_join(arena, shared, "anchors/cases"), err) &&
+           folder_make(path_join(arena, shared, "anchors/builds"), err) &&
+           file_lock(arena, path_join(arena, shared, "anchors.lock"), true, err);
+}
+
+/* A file here is only ever replaced, never written to, so a link is as good as a copy. */
+bool marks_copy(const char *shared, const char *data, struct error *err) {
+    struct arena arena = {0};
+    struct strings builds = {0};
+    const char *from = path_join(&arena, shared, "anchors"), *to = path_join(&arena, data, "anchors");
+    bool ok = file_remove_tree(to, err) && lock_shared(&arena, shared, err) &&
+              keep_build(&arena, path_join(&arena, from, "cases"), path_join(&arena, to, "cases"), err) &&
+              folder_list(&arena, &builds, path_join(&arena, from, "builds"), err);
+    for (size_t i = 0; ok && i < builds.count; i++)
+        ok = keep_build(&arena, arena_printf(&arena, "%s/builds/%s", from, builds.items[i]),
+                        arena_printf(&arena, "%s/builds/%s", to, builds.items[i]), err);
+    arena_free(&arena);
+    return ok;
+}
+
+static int oldest_first(const void *left, const void *right) {
+    const struct mark *a = left, *b = right;
+    return (a->depth > b->depth) - (a->depth < b->depth);
+}
+
+bool marks_share(const char *shared, const struct marks *own, struct mark mark, const struct mark *used,
+                 const struct subject *subject, struct error *err) {
+    struct arena arena = {0};
+    struct marks marks = {.folder = path_join(&arena, shared, "anchors")};
+    const struct mark *kept = NULL;
+    marks.path = path_join(&arena, marks.folder, path_below(own->folder, own->path));
+    bool ok = lock_shared(&arena, shared, err);
+    if (ok) read_marks(&arena, &marks);
+    if (marks.count) qsort(marks.items, marks.count, sizeof *marks.items, oldest_first);
+    for (size_t i = 0; used && i < marks.count; i++)
+        if (text_equal(marks.items[i].commit, used->commit)) kept = &marks.items[i];
+    /* As fast as a seed says nothing about the real anchor. */
+    mark.is_settled &= mark.is_anchor || !used || !used->is_seed;
+    ok = ok && marks_add(&arena, &marks, mark, kept, subject, err);
+    arena_free(&arena);
+    return ok;
+}
+
+bool marks_sweep_shared(const char *shared, struct error *err) {
+    struct arena arena = {0};
+    bool ok = lock_shared(&arena, shared, err) && marks_sweep(shared, err);
     arena_free(&arena);
     return ok;
 }

@@ -14,6 +14,8 @@ struct mark {
     const char *suite; /* a hash of the case's files that no commit holds, or "" */
     bool is_anchor;
     bool is_settled; /* an anchor, or shown to be as fast as its own */
+    bool is_seed;    /* it only stands in for what other nodes are still measuring: see seeds.h */
+    int64_t depth;   /* of its commit; 0 if unknown */
     json_t *build;   /* how to run it */
 };
 
@@ -38,3 +40,12 @@ const char *mark_folder(struct arena *arena, const struct marks *marks, const st
 const char *mark_artifact(const struct mark *mark);
 /* Removes the builds that no mark refers to. */
 bool marks_sweep(const char *data, struct error *err);
+
+/* The nodes of a cluster each work on a copy of the marks in `shared`, and add to both. */
+
+/* Replaces the marks in `data` by a copy. */
+bool marks_copy(const char *shared, const char *data, struct error *err);
+/* As marks_add(). Nodes finish in any order, so the marks that give way are those of the oldest commits. */
+bool marks_share(const char *shared, const struct marks *own, struct mark mark, const struct mark *used,
+                 const struct subject *subject, struct error *err);
+bool marks_sweep_shared(const char *shared, struct error *err);

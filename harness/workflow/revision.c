@@ -126,6 +126,14 @@ static void note_path(struct revision *revision, const struct suite *suite, cons
                   text_equal(path_name(file), "suite.toml") ? path_parent(arena, file) : file);
 }
 
+/* Of the folder that the user named, which need not exist today. It must not become that of our checkout. */
+static const char *folder_name(struct arena *arena, const char *named, const char *located) {
+    const char *folder = file_is_folder(located) ? named : path_parent(arena, named),
+               *found = path_resolve(arena, folder);
+    struct strings parts = strings_split(arena, found ? found : folder, "/");
+    return parts.count ? parts.items[parts.count - 1] : NULL;
+}
+
 static bool load_suites(struct revision *revision, struct strings paths, const char *commit, struct error *err) {
     struct arena *arena = revision->arena;
     struct map outcomes = {0}, ids = {0};
@@ -133,10 +141,8 @@ static bool load_suites(struct revision *revision, struct strings paths, const c
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = locate(revision, paths.items[i], commit), *file = suite_file(arena, path);
         struct suite *suite = NULL;
-        /* The folder's name must not become that of our checkout. */
-        const char *named = path_resolve(arena, path_parent(arena, suite_file(arena, paths.items[i])));
-        bool loaded =
-            suite_load(arena, &suite, path, path == paths.items[i] || !named ? NULL : path_name(named), cores, err);
+        const char *name = path == paths.items[i] ? NULL : folder_name(arena, paths.items[i], path);
+        bool loaded = suite_load(arena, &suite, path, name, cores, err);
         const struct origin *origin = loaded ? origin_of(revision, suite, commit, &outcomes) : NULL;
         if (loaded && discovery_expand(arena, revision->session, suite, origin, err)) {
             if (!add_suite(revision, suite, origin, &ids, err)) return false;
@@ -158,10 +164,15 @@ bool revision_open_tree(struct revision *revision, struct arena *arena, struct s
                         const char *root, struct error *err) {
     *revision = (struct revision){.arena = arena, .session = session};
     cache_forget(&session->lab.cache);
-    return (!root || worktree_read(arena, &revision->tree, root, session->options.data,
-                                   &session->lab.cache.fingerprints, err)) &&
-           ancestry_describe(arena, &revision->commit, &revision->tree, true, session->options.branch, err) &&
-           load_suites(revision, suites, NULL, err);
+    if ((root &&
+         !worktree_read(arena, &revision->tree, root, session->options.data, &session->lab.cache.fingerprints, err)) ||
+        !ancestry_describe(arena, &revision->commit, &revision->tree, true, session->options.branch, err))
+        return false;
+    if (session->options.errand) {
+        revision->commit.dirty |= session->options.errand->dirty;
+        revision->commit.branch = session->options.errand->branch;
+    }
+    return load_suites(revision, suites, NULL, err);
 }
 
 bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,

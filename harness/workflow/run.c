@@ -13,8 +13,10 @@ static const double EXTRA_WEIGHT = 0.5;
 
 static json_t *describe_machine(struct arena *arena, const struct session *session,
                                 const struct environment *environment) {
-    return json_own(arena, json_pack("{soso}", "topology", topology_json(&session->lab.topology), "doctor",
-                                     findings_json(doctor_examine(arena, environment))));
+    const struct errand *errand = session->options.errand;
+    return json_own(arena, json_pack("{ss*ss*soso}", "launcher", errand ? errand->launcher : NULL, "node",
+                                     errand ? errand->node : NULL, "topology", topology_json(&session->lab.topology),
+                                     "doctor", findings_json(doctor_examine(arena, environment))));
 }
 
 struct run run_begin(const struct revision *revision) {
@@ -120,6 +122,10 @@ static struct table plan_table(const struct revision *revision) {
     return table;
 }
 
+static bool was_measured(const struct session *session, const struct bench_case *bench) {
+    return session->options.errand && map_get(&session->options.errand->measured, bench->id);
+}
+
 bool run_measure(struct run *run, const struct revision *revision, const struct method *method, struct error *err) {
     struct session *session = revision->session;
     struct table table = plan_table(revision);
@@ -131,6 +137,11 @@ bool run_measure(struct run *run, const struct revision *revision, const struct 
     table.against = method ? method->against : NULL;
     for (size_t i = 0; ok && i < revision->task_count; i++) {
         struct case_result result;
+        if (was_measured(session, revision->tasks[i].bench)) {
+            run->partial = true;
+            session->progress.index++;
+            continue;
+        }
         ok = measure_task(&roofs, &result, session, revision->tasks[i], method, err);
         if (!ok) break;
         if (standing_of(&result) == STANDING_SLOWER) waive(&waivers, revision, &result);
@@ -144,11 +155,15 @@ bool run_measure(struct run *run, const struct revision *revision, const struct 
     return ok;
 }
 
+static bool send_out(const struct session *session, const struct run *run, struct error *err) {
+    const struct errand *errand = session->options.errand;
+    return reporters_write(&session->options.report, run, err) &&
+           (!errand || errand->deliver(errand->context, run, err));
+}
+
 bool run_report(struct session *session, const struct run *run, bool measured, struct error *err) {
     struct error later;
-    if ((!run->case_count && !run->vanished.count) ||
-        reporters_write(&session->options.report, run, measured ? err : &later))
-        return measured;
+    if ((!run->case_count && !run->vanished.count) || send_out(session, run, measured ? err : &later)) return measured;
     if (!measured && later.kind != ERR_INTERRUPTED) error_print(&later, stderr);
     return false;
 }

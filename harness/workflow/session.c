@@ -7,6 +7,7 @@
 #include "results/runfile/describe.h"
 #include "results/runfile/read.h"
 #include "targets/environment.h"
+#include "targets/hardware.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -71,6 +72,10 @@ static void open_lab(struct session *session) {
                      machine.cpu_features ? machine.cpu_features : "");
     struct digest digest = hash_bytes(cpu, strlen(cpu));
     session->lab.cache = cache_open(session->arena, session->options.data, arena_strdup(session->arena, digest.hex));
+    session->lab.offers = hardware_offers(session->arena, "");
+    const struct errand *errand = session->options.errand;
+    if (errand) strings_extend(session->arena, &session->lab.offers, errand->devices);
+    session->anchors = errand ? errand->anchors : session->options.data;
 }
 
 bool session_open(struct session *session, struct arena *arena, const struct run_options *options,
@@ -116,7 +121,9 @@ static void announce_wait(void *session, long holder) {
 
 bool session_take_turn(struct session *session, struct error *err) {
     cache_forget(&session->lab.cache);
-    return machine_lock_take(&session->lock, announce_wait, session, err);
+    session->lock.fd = -1;
+    return (session->options.errand && session->options.errand->only_builds) ||
+           machine_lock_take(&session->lock, announce_wait, session, err);
 }
 
 void session_end_turn(struct session *session) {

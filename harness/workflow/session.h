@@ -8,6 +8,20 @@
 
 static const double DEFAULT_TIME = 1, DEFAULT_HISTORY_TIME = 3, DEFAULT_PAIRED_TIME = 10;
 
+/* What differs where a session measures for a bench-run on another machine: see agent/. */
+struct errand {
+    const char *launcher, *node;
+    struct strings devices;     /* that the machine's file declares */
+    const char *anchors;        /* the folder that holds anchors/ */
+    const char *shared_anchors; /* the one that all nodes add to, where ours is a copy; else NULL */
+    bool only_builds;           /* so it need not wait for the machine */
+    bool dirty;                 /* the working tree at home is, as its copy may not show */
+    const char *branch;         /* that is checked out at home */
+    struct map measured;        /* the cases that an earlier try has done */
+    bool (*deliver)(void *context, const struct run *run, struct error *err);
+    void *context;
+};
+
 struct run_options {
     const char *data;
     struct strings filters;
@@ -24,6 +38,7 @@ struct run_options {
     bool measure_same_code;
     bool strict;
     struct report_options report;
+    struct errand *errand; /* NULL at home */
 };
 
 struct session {
@@ -31,6 +46,7 @@ struct session {
     struct run_options options; /* with the defaults found, and `data` absolute */
     struct strings suites;      /* their files, as the user would name them */
     const char *root;           /* of the repository under test; NULL outside one */
+    const char *anchors;        /* the folder that holds anchors/ */
     uint64_t cache_limit;
     double threshold;
     struct lab lab;

@@ -9,6 +9,7 @@ struct worktree {
     const char *commit;   /* NULL before the first commit */
     struct strings edits; /* files changed, added or deleted, relative to the root; in submodules too */
     bool dirty;           /* some of them are tracked */
+    bool is_copy;         /* of a tree on another machine: a submodule that did not come along stays empty */
     const char *tree;     /* a hash of the commit and the edits' content */
 };
 

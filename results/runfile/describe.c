@@ -32,6 +32,11 @@ static const char *branch_from_ci(struct arena *arena, const char *root) {
     return variable("GITHUB_REF") ? path_below("refs/heads", variable("GITHUB_REF")) : NULL;
 }
 
+const char *describe_branch(struct arena *arena, const char *root) {
+    const char *branch = git_branch(arena, root, "HEAD");
+    return branch ? branch : branch_from_ci(arena, root);
+}
+
 /* Either of the local branch and origin's may be ahead. False if neither exists. */
 static bool find_merge_base(struct arena *arena, struct run_commit *commit, const char *root, const char *trunk) {
     static const char *const homes[] = {"refs/remotes/origin", "refs/heads"};
@@ -61,7 +66,6 @@ bool commit_describe(struct arena *arena, struct run_commit *described, const ch
                      const char *trunk, struct error *err) {
     struct git_commit commit;
     if (!git_describe(arena, &commit, root, id, err)) return false;
-    const char *branch = is_head ? git_branch(arena, root, "HEAD") : NULL;
     const char *origin = git_ask(arena, root, STRINGS(arena, "config", "--get", "remote.origin.url"));
     *described = (struct run_commit){
         .id = commit.id,
@@ -69,7 +73,7 @@ bool commit_describe(struct arena *arena, struct run_commit *described, const ch
         .subject = text_clean(arena, commit.subject),
         .author = commit.author,
         .time = clock_format_utc(arena, (time_t)commit.time),
-        .branch = is_head && !branch ? branch_from_ci(arena, root) : branch,
+        .branch = is_head ? describe_branch(arena, root) : NULL,
         .depth = commit.depth,
         .ancestors = git_ancestors(arena, root, commit.id, MOST_ANCESTORS),
         .repository = origin ? git_page_of(arena, origin) : NULL,

@@ -12,3 +12,5 @@ bool commit_describe(struct arena *arena, struct run_commit *described, const ch
 const char *describe_project(struct arena *arena, const char *root);
 /* The repository's name in a remote's URL or a path; NULL if there is none. */
 const char *describe_project_at(struct arena *arena, const char *url);
+/* The branch that is checked out, or that a CI job was started for; else NULL. */
+const char *describe_branch(struct arena *arena, const char *root);

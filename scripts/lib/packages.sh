@@ -23,6 +23,7 @@ check_packages() {
     echo cmark-gfm curl
     echo nginx tinyproxy-bin openssl strace
     echo libxrt-dev uuid-dev
+    echo openssh-server slurmctld slurmd slurm-client munge iproute2
     on_path chromium || browser_package
 }
 

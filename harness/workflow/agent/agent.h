@@ -1,0 +1,23 @@
+/* bench-run machine agent: what a launcher starts on a registered machine. It does what bench-run at home asks over
+ * its standard input and output, and ends with all that it started when home hangs up or falls silent.
+ *
+ * The agent says "hello". Home then makes requests, one at a time, and the agent ends each with "done", which may hold
+ * an "error". Before that it may send "say", "progress", and "run" with a file, which home answers with "kept".
+ *
+ * Its folder, on the machine:
+ *
+ *     anchors/        see marks.h
+ *     outbox/HOME/    runs that are not known to have come home
+ *     work-N/         one for each job that runs at once, and the place from which paths in requests start
+ *         repos/      copies of the repositories under test
+ *         files/      suites from outside them
+ *         edits/      the files that a working tree has not committed
+ *         data/       as --data */
+#pragma once
+
+#include "base/error.h"
+
+/* Both ends must have the same. Raise it with any change that an older end would misread or overlook. */
+enum { AGENT_PROTOCOL = 1 };
+
+bool agent_run(double patience, struct error *err);

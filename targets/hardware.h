@@ -1,0 +1,15 @@
+/* What a machine is made of. Unlike its environment, this stays the same over reboots and upgrades. */
+#pragma once
+
+#include "targets/topology.h"
+
+/* Each member is text: see hardware_keys(). `root` is put before /sys, /proc and /etc: "" for this machine. */
+json_t *hardware_probe(struct arena *arena, const struct topology *whole, const char *root);
+struct strings hardware_keys(struct arena *arena);
+/* As "cpu A -> B", or NULL if `found` is the `registered` hardware. The id counts only if one was registered. */
+const char *hardware_difference(struct arena *arena, const json_t *registered, const json_t *found);
+
+/* All that a kernel's `needs` may name and that can be seen here: the architecture, CPU features and devices. */
+struct strings hardware_offers(struct arena *arena, const char *root);
+/* Fails with ERR_SKIPPED, naming what is missing. */
+bool hardware_meets(struct strings offers, struct strings needs, struct error *err);
