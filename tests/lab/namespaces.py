@@ -45,7 +45,9 @@ class Host:
     def start(self, *words, log):
         with open(log, "ab") as output:
             self.daemons.append(
-                subprocess.Popen(self.words(*words), env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+                subprocess.Popen(
+                    self.words(*words), env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+                )
             )
         return self.daemons[-1]
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from desk import THREE, Desk, finish, holding, three_kernels
 from namespaces import Host, require
 from pairing import KERNEL, taking, verdict_of, virtual_clock
 from running import Repository, suite_text, wait_until, write
+from sshd import start_sshd
 
 NODES = ("n1", "n2")
 
@@ -31,7 +33,7 @@ def configuration(folder):
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    require("slurmctld", "slurmd", "srun", "munged")
+    require("slurmctld", "slurmd", "srun", "munged", "sshd")
     folder = tmp_path_factory.mktemp("slurm")
     write(folder, {"slurm.conf": configuration(folder)})
     host, log = Host(), folder / "log"
@@ -68,8 +70,12 @@ def jobs(cluster, fields="%i", states="running"):
 def history_of(desk, *sources):
     repository = Repository(desk.folder / "project")
     start = repository.commit()
-    write(repository.folder, {"s/suite.toml": suite_text(KERNEL, env=virtual_clock(SimpleNamespace(folder=desk.there)))})
-    commits = [repository.commit({"s/f.c": taking(source) if isinstance(source, int) else source}) for source in sources]
+    write(
+        repository.folder, {"s/suite.toml": suite_text(KERNEL, env=virtual_clock(SimpleNamespace(folder=desk.there)))}
+    )
+    commits = [
+        repository.commit({"s/f.c": taking(source) if isinstance(source, int) else source}) for source in sources
+    ]
     return repository, commits, (f"{start}..main", repository.folder / "s", "--on", "pool")
 
 
@@ -109,7 +115,10 @@ def test_a_history_spreads_over_the_nodes_and_blames_as_one_machine_would(desk, 
     assert "0 measured now, 7 before" in desk.history(*words)[0] and jobs(cluster, states="all") == known
     repository.commit({"s/f.c": taking(1503)})
     (run,) = desk.history(*words)[1]
-    assert (verdict_of(run["cases"][0]), run["cases"][0]["comparison"]["base"]["commit"]) == (("same", 1.002), commits[3])
+    assert (verdict_of(run["cases"][0]), run["cases"][0]["comparison"]["base"]["commit"]) == (
+        ("same", 1.002),
+        commits[3],
+    )
 
 
 def test_slips_that_add_up_across_stretches_are_found_as_a_drift(desk):
@@ -179,3 +188,28 @@ def test_a_job_that_shares_its_node_builds_and_a_node_that_differs_is_left_out(d
     assert "node n1 is left out" in done.stderr and "Package:2" in done.stderr
     assert (desk.there / "built").read_text() == "1\n"
     assert [run["machine"]["node"] for run in desk.stored()] == ["n2"]
+
+
+def test_through_a_login_host_a_job_near_its_time_limit_makes_way_for_the_next(desk, cluster, tmp_path):
+    start_sshd(cluster, tmp_path, "login", "127.0.0.1", profile=f"export SLURM_CONF={desk.env['SLURM_CONF']}")
+    desk.env["PATH"] = f"{write(tmp_path / 'bin', {'salloc': '#!/bin/false'})}:{desk.env['PATH']}"
+    login = ["--host", "login", f"--ssh-option=-F{tmp_path}/config"]
+    # Slurm rounds the limit up to a minute, but no second commit fits into this.
+    desk.add("pool", "--partition", "p", *login, "--time-limit", "1s", "--jobs", "1")
+    repository, commits, words = history_of(desk, holding(microseconds=1000), 2000)
+    repository.git(
+        "tag",
+        "--message",
+        "Bulky",
+        "v1",
+        repository.git("hash-object", "-w", write(tmp_path, {"big": os.urandom(3 << 20)}) / "big"),
+    )
+    before = len(jobs(cluster, states="all"))
+    desk.hold("pooln1")
+    with desk.start("history", *words, "--time", "10ms") as process:
+        desk.await_held("pooln1")
+        time.sleep(1)
+        desk.release("pooln1")
+        finish(process, 1)
+    assert len(jobs(cluster, states="all")) == before + 2
+    assert changes_in(desk.stored()) == {commits[1]: ("step", commits[0], 2)}

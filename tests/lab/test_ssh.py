@@ -1,37 +1,17 @@
 """Two real sshd hosts, neither of which can see the files of the desk."""
 
 import os
-import shutil
 import signal
-import subprocess
 from types import SimpleNamespace
 
 import pytest
 from desk import THREE, Desk, finish, three_kernels
-from namespaces import PATH, Host, require
+from namespaces import Host, require
 from pairing import KERNEL, taking, verdict_of, virtual_clock
 from running import Repository, assert_ok, cases_of, suite_text, wait_until, write
+from sshd import start_sshd
 
 NAMES = ("one", "two")
-
-
-def start_sshd(host, folder, name, address):
-    settings = f"""ListenAddress {address}
-HostKey {folder}/key
-AuthorizedKeysFile {folder}/key.pub
-PidFile none
-StrictModes no
-UsePAM no
-PermitRootLogin prohibit-password
-KexAlgorithms curve25519-sha256
-SetEnv HOME={folder}/home-{name}
-"""
-    write(folder, {f"{name}.conf": settings, f"home-{name}/.bashrc": "printf 'Welcome, with no newline'"})
-    host.run("sh", "-c", f"mkdir /run/sshd && mount -t tmpfs none {folder}/desks")
-    log = folder / f"{name}.log"
-    host.start(shutil.which("sshd", path=PATH), "-D", "-e", "-f", folder / f"{name}.conf", log=log)
-    wait_until(lambda: "listening" in log.read_text())
-    return f"Host {name}\nHostName {address}\n"
 
 
 @pytest.fixture(scope="module")
@@ -39,18 +19,11 @@ def lab(tmp_path_factory):
     require("sshd", "ssh")
     folder = tmp_path_factory.mktemp("lab")
     (folder / "desks").mkdir()
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / "key"], check=True)
     home, hosts = Host(), {name: Host() for name in NAMES}
     try:
-        config = f"""IdentityFile {folder}/key
-IdentitiesOnly yes
-IdentityAgent none
-UserKnownHostsFile {folder}/known
-StrictHostKeyChecking yes
-"""
         for number, (name, host) in enumerate(hosts.items()):
-            config += start_sshd(host, folder, name, home.wire(host, number))
-        write(folder, {"config": config, "known": f"* {(folder / 'key.pub').read_text()}"})
+            host.run("mount", "-t", "tmpfs", "none", folder / "desks")
+            start_sshd(host, folder, name, home.wire(host, number))
         yield SimpleNamespace(folder=folder, home=home, hosts=hosts)
     finally:
         for host in (home, *hosts.values()):

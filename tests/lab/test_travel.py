@@ -65,7 +65,9 @@ int f(void) { return INNER + EDITED + LINKED; }"""
 def test_a_suite_outside_any_repository_travels_with_what_it_names_and_no_stale_file_stays(desk):
     keys = {"generate": ["./make", "{out}/f.c"], "source": "{out}/f.c", "cflags": "-I../include -I.."}
     files = {"make": '#!/bin/sh\ncat parts/* >"$1"\n', "parts/1": '#include "n.h"\n', "parts/2": returning("N")}
-    suite = desk.suite({**files, "big": os.urandom(5 << 20)}, {"name": "f", **keys, **telling(desk.there)}, folder="a [b]/s")
+    suite = desk.suite(
+        {**files, "big": os.urandom(5 << 20)}, {"name": "f", **keys, **telling(desk.there)}, folder="a [b]/s"
+    )
     write(suite.parent, {"include/n.h": "#define N 5", "private": ""})
     run = measure(desk, suite)
     assert (told(run["cases"][0]), run["suites"], "commit" in run) == (5, {"s": str(suite)}, False)
@@ -150,7 +152,14 @@ def test_machines_are_listed_chosen_and_removed(desk):
     typed = '\ufeff# By hand\r\n\r\nlauncher = " SSH "\r\ntags = "Arm"\r\nhost = "me@pi"\r\ncpus = [2, "4 - 5"]\r\n'
     write(desk.machines, {"pi.toml": typed, "pi.toml~": "[", ".#pi.toml": "["})
     rows = [line.split()[:6] for line in desk.run("machine", "list").stdout.splitlines()]
-    assert rows[1][:4] == ["m", "local", "-", str(CPUS[-1])] and rows[2] == ["pi", "ssh", "me@pi", "Arm", "2,4-5", "not"]
+    assert rows[1][:4] == ["m", "local", "-", str(CPUS[-1])] and rows[2] == [
+        "pi",
+        "ssh",
+        "me@pi",
+        "Arm",
+        "2,4-5",
+        "not",
+    ]
     suite = three_kernels(desk)
     for words, message in {
         (suite, "--on", "arm"): "machine check pi probes it",
