@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "results/site/site.h"
+#include "results/site/memo.h"
 #include "results/upkeep.h"
 
 #include <stdlib.h>
@@ -84,7 +84,7 @@ static void read_file(struct exchange *exchange, struct store *store, const char
     struct arena scratch = {0};
     struct error err;
     struct site_file file;
-    if (!site_read(store, &scratch, &file, exchange->service->settings->view, path, &err))
+    if (!site_memo_read(exchange->service->memo, store, &scratch, &file, exchange->service->settings->view, path, &err))
         reply_failure(exchange, store, &err);
     else if (!file.data)
         reply_refusal(exchange, MHD_HTTP_NOT_FOUND, "the site has no such file");

@@ -5,7 +5,6 @@
 #include "results/site/overview.h"
 #include "results/site/results.h"
 
-static const char INDEX_PATH[] = "data/index.js";
 enum { TIMELINE_DIGITS = 16, OVERVIEW_BYTES = 200 << 10 };
 
 static const char *file_in(struct arena *arena, const char *folder, struct strings names) {
@@ -101,7 +100,7 @@ static bool give_project(const struct site_sink *sink, struct project *project, 
     }
     if (json_array_size(json_object_get(index, "timelines")) == timelines) return true;
     if (wants_file(sink, machines) && !give_json(sink, machines, machines_json(project), project->err)) return false;
-    if (!wants_file(sink, path) && !wants_file(sink, INDEX_PATH)) return true;
+    if (!wants_file(sink, path) && !wants_file(sink, SITE_INDEX)) return true;
     json_t *entry = json_pack("{ssss?ss?ssss}", "name", project->name, "trunk", project->trunk, "repository",
                               project->repository, "path", path, "machines", machines);
     json_array_append_new(json_object_get(index, "projects"), entry);
@@ -120,7 +119,7 @@ static bool give_all(struct store *store, struct arena *lasting, const struct si
              give_project(sink, &project, index, OVERVIEW_BYTES / names.count);
         arena_free(&arena);
     }
-    return ok && (!wants_file(sink, INDEX_PATH) || give_json(sink, INDEX_PATH, json_incref(index), err));
+    return ok && (!wants_file(sink, SITE_INDEX) || give_json(sink, SITE_INDEX, json_incref(index), err));
 }
 
 bool site_data(struct store *store, const struct site_sink *sink, struct error *err) {

@@ -15,6 +15,8 @@
 
 #include "results/store.h"
 
+#define SITE_INDEX "data/index.js"
+
 /* The folders of the files that come and go with the store's content. */
 #define SITE_PROJECTS "data/projects"
 #define SITE_TIMELINES "data/timelines"

@@ -22,6 +22,19 @@ def test_the_folder_holds_what_the_collector_serves(collector, tmp_path):
         assert (status, served.replace(b',"served":true', b"") if name == "data/index.js" else served) == (200, content)
 
 
+def test_the_index_follows_the_store(collector):
+    def runs():
+        return [timeline["runs"] for timeline in collector.data_file("data/index.js")["timelines"]]
+
+    assert runs() == []
+    assert collector.put(make_run("a"))[0] == collector.put(make_run("b"))[0] == 201
+    assert runs() == runs() == [2]
+    report(collector.data, "triage", "withdraw", "a")
+    assert runs() == [1]
+    report(collector.data, "triage", "withdraw", "b")
+    assert collector.data_file("data/index.js") == {"timelines": [], "projects": [], "served": True}
+
+
 def test_commits_are_ordered_with_the_help_of_other_machines(collector):
     for name, parent, machine in [("a", "b", "lab-1"), ("c", "root", "lab-1"), ("b", "c", "lab-2")]:
         assert collector.put(make_run(name, machine, commit={"id": name, "parents": [parent]}))[0] == 201

@@ -86,7 +86,8 @@ export function formatPercent(fraction: number): string {
 export function formatRatio(ratio: number): string {
   if (!(ratio > 0 && Number.isFinite(ratio))) return "–";
   const factor = Math.max(ratio, 1 / ratio);
-  if (factor >= 1.9995) return `${ratio > 1 ? "×" : "÷"}${factor.toFixed(factor >= 99.95 ? 0 : factor >= 9.995 ? 1 : 2)}`;
+  if (factor >= 1.9995)
+    return `${ratio > 1 ? "×" : "÷"}${factor.toFixed(factor >= 99.95 ? 0 : factor >= 9.995 ? 1 : 2)}`;
   return `${ratio > 1 ? "+" : ratio < 1 ? "−" : ""}${formatPercent(ratio - 1)}`;
 }
 

@@ -121,7 +121,7 @@ test("of thousands of cases, a page is drawn, and all are sorted and averaged", 
       await page.getByRole("link", { name: "many/copy/n=1", exact: true }).click();
       await page.getByRole("heading", { level: 1, name: "n=1" }).waitFor();
       assert.deepEqual(
-        requests.slice(before).map((url) => url.match(/data\/(\w+)/)[1]),
+        requests.slice(before).flatMap((url) => url.match(/data\/(\w+)/)?.[1] ?? []),
         ["cases"],
       );
     },

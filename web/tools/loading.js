@@ -53,6 +53,7 @@ const hosts = {
 const browser = await launchBrowser();
 try {
   const context = await browser.newContext();
+  // The browser is slow for its first page, whatever that is.
   await measure(context, hosts["file host"].url);
   for (const [way, { url }] of Object.entries(hosts)) {
     for (const [name, fragment] of Object.entries(VIEWS)) {
