@@ -26,6 +26,6 @@ struct lab_machine {
 bool machine_parse(struct arena *arena, struct lab_machine *machine, const char *name, const char *text, size_t length,
                    const char *file, struct error *err);
 /* One line for each member of a flat object. */
-const char *machine_format(struct arena *arena, const json_t *keys);
+const char *machine_format(struct arena *arena, const json_t *object);
 /* The file's text with that [hardware] table in place of any other, and all else as it was. */
 const char *machine_with_hardware(struct arena *arena, const char *text, const json_t *hardware);
