@@ -34,4 +34,4 @@ void put_steps(struct text *text, const double *values, size_t count, int digits
 /* "[RUN", for the run at that offset. */
 void start_row(const struct sheet *sheet, size_t at);
 /* "{" and the members `metric`, `unit` and `better`. */
-void start_series(const struct sheet *sheet, uint32_t metric);
+void start_series(const struct sheet *sheet, uint32_t key);
