@@ -72,8 +72,12 @@ const GEMMS = [
   gemm(9, "e", pair("slower", 6, 1.1, 1.09, 1.11), { workload: "edited" }),
 ];
 
+/** The third has the code of the second, which is therefore its base, and the fourth is paired with the anchor again. */
+const SETTLED = [undefined, pair("same", 0, 1.001, 1, 1.002), pair("same", 1, 1, 1, 1), pair("slower", 0, 3, 2.9, 3.1)];
+
 function paired() {
   const others = (number) => [
+    timed("settled/f", 1, { comparison: number < 4 ? SETTLED[number] : pair("same", 3, 1, 1, 1) }),
     timed(ODD_CASE, number < 4 ? 2 : 1),
     ok("k/size", { size: number < 2 ? metric(3, "kB") : metric(3000, "B") }),
     { id: "k/never", status: "wrong", message: "no" },
@@ -175,7 +179,7 @@ function latest() {
 /** Longer than a tile and taller than a window. Only the last case changes, by a fifth at commit 120. */
 function wide() {
   return Array.from({ length: 135 }, (_, number) => {
-    const steady = number % 67 ? [] : Array.from({ length: 300 }, (_, n) => timed(`many/copy/n=${n}`, 1));
+    const steady = number % 67 ? [] : Array.from({ length: 120 }, (_, n) => timed(`many/copy/n=${n}`, 1));
     const stepping = timed("many/step", (number < 120 ? 10 : 12) * (1 + 0.002 * Math.sin(number * number)));
     return run(`wide-${number}`, [...steady, stepping], {
       project: "wide",

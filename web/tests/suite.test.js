@@ -22,7 +22,7 @@ test("the heat map has each case's level by commit, and loads and draws only wha
     assert.equal(await page.locator("#heat .shade").getAttribute("class"), "bad shade shade-3");
     assert.ok((await namesDrawn(page)).length < 80);
     await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
-    await page.locator("#heat title", { hasText: "n=299" }).waitFor({ state: "attached" });
+    await page.locator("#heat title", { hasText: "n=119" }).waitFor({ state: "attached" });
     assert.ok(!(await namesDrawn(page)).includes("many/step"));
 
     await open(page, at("paired", { machine: "lab-1", suite: "k", to: commitId(5) }));
@@ -48,6 +48,9 @@ test("the heat map has each case's level by commit, and loads and draws only wha
     assert.ok(gemm[4].startsWith(`2.5× faster at ${short(5)}`));
     await open(page, at("paired", { machine: "lab-1", suite: "k", view: "table", order: "name" }));
     assert.equal((await rowsOf(page, "Cases"))[0][3], "anchored +10.0%");
+    await open(page, at("paired", { suite: "settled", from: commitId(2), to: commitId(4) }));
+    assert.match(await tipAfter(page, "heat", "End"), /anchored, since the first in view ×3\.00$/);
+    assert.deepEqual(await page.locator(".figure-in-cell").allTextContents(), ["×3.00", "×3.00"]);
     await open(page, at("paired", { suite: "odd" }));
     assert.match(await tipAfter(page, "heat", "End"), /÷2\.0/);
     assert.deepEqual(await namesDrawn(page), [ODD_CASE]);

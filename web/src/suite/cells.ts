@@ -18,7 +18,7 @@ export interface Cell {
   value?: number;
   /** Over the first commits in view, or the first since an edit or a fresh anchor, in the metric's own terms. */
   ratio?: number;
-  /** The same for the median of all commits between two changes. */
+  /** The same for all commits between two changes: their anchor's level, or their median. */
   level?: number;
 }
 
@@ -121,15 +121,17 @@ function splitAt(steps: Step[], flag: "breaks" | "restarts"): Step[][] {
   return parts;
 }
 
-/** Sets `ratio` against the first `reference` steps, and `level`. */
-function relate(steps: Step[], reference: number): void {
+/** Sets `ratio` against the first step, or without pairs the first `reference` steps, and `level`. */
+function relate(steps: Step[], anchored: boolean, reference: number): void {
   const stretches = splitAt(steps, "breaks");
   const middle = (stretch: Step[] = []) => median(stretch.map(({ height }) => height)) ?? 0;
-  const [start, firstLevel] = [middle(stretches[0]?.slice(0, reference)), middle(stretches[0])];
+  // A paired change moves the anchor, whose level holds until the next.
+  const levelOf = (stretch: Step[] = []) => (!anchored ? middle(stretch) : stretch[0]?.breaks ? stretch[0].height : 1);
+  const [start, firstLevel] = [middle(stretches[0]?.slice(0, anchored ? 1 : reference)), levelOf(stretches[0])];
   const over = (height: number, base: number) =>
     height === base ? 1 : base && height / base > 0 ? height / base : undefined;
   for (const stretch of stretches) {
-    const level = over(middle(stretch), firstLevel);
+    const level = over(levelOf(stretch), firstLevel);
     for (const { cell, height } of stretch) Object.assign(cell, { ratio: over(height, start), level });
   }
 }
@@ -170,20 +172,20 @@ export function rowOf(sheet: Sheet, entry: SuiteCase, metric: string | undefined
   );
   const kinds = new Map(changes.map(({ at, kind }) => [(line.places.get(at) ?? -1) - first, kind]));
   const steps: Step[] = [];
-  let root: string | undefined;
+
   for (const [at, cell] of cells.entries()) {
     if (cell.value === undefined) continue;
-    const [levels, before] = [columns[at]?.levels ?? [], root];
-    root = levels[0]?.root;
+    const [levels, column] = [columns[at]?.levels ?? [], line.columns[first + at]];
+    // Bases before the view all count as 1: they are the anchor, or builds that were the same as it.
+    const isFreshAnchor = (levels[0]?.root ?? column?.key) === column?.key;
     steps.push({
       cell,
       height: anchored ? (median(levels.map(({ value }) => value)) ?? 1) : cell.value,
       // The store keeps no changes of a branch, so each of its commits stands alone.
-      breaks: kinds.has(at) || line.columns[first + at]?.kind === "branch",
-      restarts: anchored ? root !== before : kinds.get(at) === "edit",
+      breaks: kinds.has(at) || column?.kind === "branch",
+      restarts: anchored ? isFreshAnchor : kinds.get(at) === "edit",
     });
   }
-  for (const part of splitAt(steps, "restarts"))
-    relate(part, anchored ? 1 : Math.min(REFERENCE, Math.ceil(count / 10)));
+  for (const part of splitAt(steps, "restarts")) relate(part, anchored, Math.min(REFERENCE, Math.ceil(count / 10)));
   return { measure, anchored, cells };
 }

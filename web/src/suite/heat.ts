@@ -84,9 +84,7 @@ async function prepare(suite: Suite): Promise<{ heat: Heat; menus: Menu[] }> {
 
 function explanation({ part }: Heat): string {
   const meaning =
-    part === "level"
-      ? "A cell has the median of the commits between two changes"
-      : "A cell has its commit's own measurement";
+    part === "level" ? "A cell has the level between two changes" : "A cell has its commit's own measurement";
   return `${meaning}, relative to the start of the view or the case's last edit. A case that is paired throughout is anchored. Blank is not measured.`;
 }
 
