@@ -164,12 +164,14 @@ def test_the_units_measure_collect_and_back_up_and_the_data_outlives_the_package
     assert guest.property("plumbline-follow@kernels.timer", "SubState") == "waiting"
     assert guest.root("stat --format %U /tmp/plumbline.lock") == "plumbline-runner\n"
 
+    # A reload of systemd may fire it again, and the next run is to be ours.
+    guest.root("systemctl stop plumbline-follow@kernels.timer")
     start_collector(guest)
     assert guest.listening() == [8081]
     upstream.commit("broken", code="#error\n")
     push()
     guest.root(f"systemctl start {JOB}")
-    assert outcome() == ("success", "1")
+    assert outcome() == ("success", "1"), guest.journal()
     assert collected() == ["a", "broken"]
     assert "Permission denied" in guest.root("runuser -u plumbline-runner ls /var/lib/plumbline 2>&1", status=2)
 
@@ -185,7 +187,7 @@ def test_the_units_measure_collect_and_back_up_and_the_data_outlives_the_package
     install(guest, deb)
     assert guest.property(COLLECTOR, "MainPID") not in ("0", before)
 
-    guest.root("dpkg --purge plumbline")
+    guest.root("systemctl start plumbline-follow@kernels.timer; dpkg --purge plumbline")
     assert guest.root("systemctl list-units --plain --no-legend --state active,failed 'plumbline*'") == ""
     assert guest.root("ls -d /usr/{bin/bench-r*,{lib,share}/plumbline} /etc/systemd/system/*/plumb* || true") == ""
     install(guest, deb)
