@@ -82,12 +82,11 @@ export function formatPercent(fraction: number): string {
   return `${percent.toFixed(percent === 0 || percent >= 99.95 ? 0 : percent >= 0.995 ? 1 : 2)}%`;
 }
 
-/** After over before, in neutral terms: "+3.1%", "−12.0%", and from a factor of two "×3.20" or "÷3.20". */
+/** After over before, in neutral terms: "+3.1%", "−12.0%", and from a factor of two "×3.20" or "×0.312". */
 export function formatRatio(ratio: number): string {
   if (!(ratio > 0 && Number.isFinite(ratio))) return "–";
-  const factor = Math.max(ratio, 1 / ratio);
-  if (factor >= 1.9995)
-    return `${ratio > 1 ? "×" : "÷"}${factor.toFixed(factor >= 99.95 ? 0 : factor >= 9.995 ? 1 : 2)}`;
+  // Not "÷", which at this size looks like "+".
+  if (Math.max(ratio, 1 / ratio) >= 1.9995) return `×${formatNumber(ratio)}`;
   return `${ratio > 1 ? "+" : ratio < 1 ? "−" : ""}${formatPercent(ratio - 1)}`;
 }
 

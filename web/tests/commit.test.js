@@ -67,11 +67,11 @@ test("only a pair between the two sides gives a verdict", async () =>
     assert.deepEqual((await rowsOf(page))[0].slice(0, 1), ["blas/dotkilled by <SIGSEGV>"]);
     for (const [params, id, change, verdict] of [
       [{ commit: short(GUILTY), base: short(0) }, "n=256", "×4.00", "slower"],
-      [{ commit: short(0), base: short(GUILTY) }, "n=256", "÷4.00", "faster"],
+      [{ commit: short(0), base: short(GUILTY) }, "n=256", "×0.250", "faster"],
       [{ commit: short(GUILTY), base: short(5) }, "n=256", "×4.00", "indirect"],
       [{ commit: short(7), base: short(0) }, "n=256", "×4.40", "unpaired"],
-      [{ commit: short(GUILTY), baseMachine: ODD_MACHINE }, "n=256", "÷2.00", "same code"],
-      [{ commit: short(GUILTY), metric: "gflops" }, "n=256", "÷3.64", "unpaired"],
+      [{ commit: short(GUILTY), baseMachine: ODD_MACHINE }, "n=256", "×0.500", "same code"],
+      [{ commit: short(GUILTY), metric: "gflops" }, "n=256", "×0.275", "unpaired"],
       [{ commit: "feature/x" }, "conv", "+50.0%", "slower"],
       [{ commit: "feature/x", base: "main" }, "conv", "+50.0%", "indirect"],
       [{ commit: short(2), machine: "old" }, "scale", "+10.0%", "unpaired"],

@@ -52,7 +52,7 @@ test("the heat map has each case's level by commit, and loads and draws only wha
     assert.match(await tipAfter(page, "heat", "End"), /anchored, since the first in view ×3\.00$/);
     assert.deepEqual(await page.locator(".figure-in-cell").allTextContents(), ["×3.00", "×3.00"]);
     await open(page, at("paired", { suite: "odd" }));
-    assert.match(await tipAfter(page, "heat", "End"), /÷2\.0/);
+    assert.match(await tipAfter(page, "heat", "End"), /×0\.500/);
     assert.deepEqual(await namesDrawn(page), [ODD_CASE]);
   });
 });

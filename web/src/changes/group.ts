@@ -54,7 +54,10 @@ function range({ project }: Context, change: Change, named: boolean): Child[] {
   ];
 }
 
-function causeLines({ causes, common, message }: Change): Child[] {
+function causeLines({ changes, count }: Group): Child[] {
+  const { causes, common, message, machine } = changes[0] as Change;
+  // What the worst has in common with its like need not hold for the rest.
+  const holdsForAll = changes.length === count && changes.every((change) => change.common === common);
   const lines = causes.map(({ text }) => {
     const [, lead, rest] = /^([^:]*:)(.*)$/s.exec(typeset(text)) ?? [];
     return element("p", {}, lead ? [element("strong", {}, capital(lead)), rest] : capital(typeset(text)));
@@ -62,7 +65,7 @@ function causeLines({ causes, common, message }: Change): Child[] {
   return [
     lines,
     message && element("pre", {}, message.split("\n", 4).join("\n")),
-    common && element("p", { className: "muted" }, capital(typeset(common))),
+    common && element("p", { className: "muted" }, capital(typeset(common)), !holdsForAll && ` on ${machine}`),
   ];
 }
 
@@ -148,7 +151,7 @@ export function groupItem(context: Context, group: Group, { named, whole }: Grou
     isRange(worst) && span("muted", "Up to "),
     element("a", { href, className: "row" }, title),
   );
-  const about = div("about", named && [heading, byline], causeLines(worst), outcomes(group.changes), !named && byline);
+  const about = div("about", named && [heading, byline], causeLines(group), outcomes(group.changes), !named && byline);
   const canTriage = context.index.served && ["regressions", "failures", "settled"].includes(group.section);
   const lead = div("lead", changeSize(worst), canTriage && triageButton(context, title, all));
   const long = group.changes.slice(0, FIRST_CHANGES).some((change) => change.case.length > LONG_NAME);

@@ -39,7 +39,7 @@ export interface Comparison {
   metric?: string;
 }
 
-const ORDER: Standing[] = ["failed", "slower", "step", "faster", "inconclusive", "indirect", "unpaired", "same"];
+const ORDER: Standing[] = ["failed", "slower", "step", "faster", "inconclusive", "unpaired", "same"];
 
 /** The builds were the same, and nothing had to be timed. */
 export const isIdentity = ({ low, high, verdict }: Pair): boolean => verdict === "same" && low === high;
@@ -98,6 +98,11 @@ function judge(comparison: Comparison, id: string, head: Result, changes: Change
 
 export const sizeOf = ({ cost }: Row): number => Math.abs(Math.log(cost?.value ?? 1));
 
+function rank({ standing }: Row): number {
+  const at = ORDER.indexOf(standing === "indirect" ? "unpaired" : standing);
+  return at < 0 ? ORDER.length : at;
+}
+
 /** What matters most comes first. */
 export function rowsOf(comparison: Comparison): Row[] {
   const { head, base, metric } = comparison;
@@ -108,7 +113,6 @@ export function rowsOf(comparison: Comparison): Row[] {
     const before = pointFor(own.result, metric);
     if (!head.has(id) && before) rows.push({ id, standing: "gone", base: own, before });
   }
-  const rank = ({ standing }: Row) => (ORDER.includes(standing) ? ORDER.indexOf(standing) : ORDER.length);
   return rows.sort((a, b) => rank(a) - rank(b) || sizeOf(b) - sizeOf(a));
 }
 
