@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "results/site/memo.h"
+#include "results/site/site.h"
 #include "results/upkeep.h"
 
 #include <stdlib.h>
@@ -40,19 +40,20 @@ static bool accepts_gzip(struct exchange *exchange) {
     return !weight || strtod(weight + 1, NULL) > 0;
 }
 
-static void compress_reply(struct arena *arena, struct reply *reply) {
-    z_stream stream = {.next_in = (const Bytef *)reply->body, .avail_in = (uInt)reply->length};
+static void compress_file(struct arena *arena, struct served_file *file) {
+    z_stream stream = {.next_in = (const Bytef *)file->body, .avail_in = (uInt)file->length};
     if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY, Z_DEFAULT_STRATEGY) != Z_OK)
         checked(NULL);
-    stream.avail_out = (uInt)deflateBound(&stream, reply->length);
+    stream.avail_out = (uInt)deflateBound(&stream, file->length);
     stream.next_out = arena_alloc(arena, stream.avail_out, 1);
-    reply->body = (const char *)stream.next_out;
+    file->body = (const char *)stream.next_out;
     deflate(&stream, Z_FINISH);
-    reply->length = stream.total_out;
+    file->length = stream.total_out;
+    file->compressed = true;
     deflateEnd(&stream);
 }
 
-/* Moves the reply's body out of the scratch arena, to where it waits for the client. */
+/* Copies the reply's body to where it waits for the client. */
 static bool keep_reply(struct exchange *exchange) {
     struct reply *reply = &exchange->reply;
     size_t all = exchange->service->buffer_memory, room = reply->length < all ? reply->length : all;
@@ -65,32 +66,59 @@ static bool keep_reply(struct exchange *exchange) {
     return true;
 }
 
-static void reply_file(struct exchange *exchange, struct arena *scratch, const struct site_file *file) {
-    struct digest hash = hash_bytes(file->data, file->length);
+static void reply_file(void *context, const struct served_file *file) {
+    struct exchange *exchange = context;
     const char *known = exchange_header(exchange, MHD_HTTP_HEADER_IF_NONE_MATCH);
-    bool unchanged = known && strstr(known, hash.hex);
-    bool compressed = file->length >= WORTH_COMPRESSING && accepts_gzip(exchange);
+    bool unchanged = known && strstr(known, file->hash.hex);
     /* A 304 is sent without its body, but must give its length. */
     exchange->reply =
-        (struct reply){unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, file->type, file->data, .length = file->length};
-    if (compressed) compress_reply(scratch, &exchange->reply);
+        (struct reply){unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, file->type, file->body, .length = file->length};
     if (!keep_reply(exchange)) return;
-    if (compressed) reply_add_header(exchange, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
-    reply_add_header(exchange, MHD_HTTP_HEADER_ETAG, arena_printf(&exchange->arena, "W/\"%s\"", hash.hex));
+    if (file->compressed) reply_add_header(exchange, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
+    reply_add_header(exchange, MHD_HTTP_HEADER_ETAG, arena_printf(&exchange->arena, "W/\"%s\"", file->hash.hex));
     reply_add_header(exchange, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT_ENCODING);
 }
 
-static void read_file(struct exchange *exchange, struct store *store, const char *path) {
+struct reading {
+    struct exchange *exchange;
+    const char *path;
+    bool gzip;
+    const char *key; /* in the cache */
+    uint64_t era;
+};
+
+static bool reply_cached(struct reading *reading) {
+    return cache_get(reading->exchange->service->cache, &reading->era, reading->key, reply_file, reading->exchange);
+}
+
+/* The view's files need no store. */
+static void build_file(const struct reading *reading, struct store *store) {
+    struct exchange *exchange = reading->exchange;
     struct arena scratch = {0};
     struct error err;
     struct site_file file;
-    if (!site_memo_read(exchange->service->memo, store, &scratch, &file, exchange->service->settings->view, path, &err))
+    if (!site_read(store, &scratch, &file, exchange->service->settings->view, reading->path, &err)) {
         reply_failure(exchange, store, &err);
-    else if (!file.data)
+    } else if (!file.data) {
         reply_refusal(exchange, MHD_HTTP_NOT_FOUND, "the site has no such file");
-    else
-        reply_file(exchange, &scratch, &file);
+    } else {
+        struct served_file served = {file.type, file.data, file.length, .hash = hash_bytes(file.data, file.length)};
+        if (reading->gzip && file.length >= WORTH_COMPRESSING) compress_file(&scratch, &served);
+        cache_put(exchange->service->cache, reading->era, reading->key, &served);
+        reply_file(exchange, &served);
+    }
     arena_free(&scratch);
+}
+
+static void read_data(struct reading *reading) {
+    struct service *service = reading->exchange->service;
+    analyst_await(service->analyst);
+    if (reply_cached(reading)) return;
+    struct store *store = exchange_borrow(reading->exchange, service->readers);
+    if (!store) return;
+    /* Those before us in the queue may have wanted the same. */
+    if (!reply_cached(reading)) build_file(reading, store);
+    pool_return(service->readers, store);
 }
 
 static bool is_in_view(const struct embedded_file *view, const char *path) {
@@ -99,11 +127,11 @@ static bool is_in_view(const struct embedded_file *view, const char *path) {
 }
 
 void get_site_file(struct exchange *exchange) {
-    struct service *service = exchange->service;
     const char *path = exchange->path[1] ? exchange->path + 1 : "index.html";
-    if (!is_in_view(service->settings->view, path)) analyst_await(service->analyst);
-    struct store *store = exchange_borrow(exchange, service->readers);
-    if (!store) return;
-    read_file(exchange, store, path);
-    pool_return(service->readers, store);
+    bool gzip = accepts_gzip(exchange);
+    struct reading reading = {exchange, path, gzip, .key = arena_printf(&exchange->arena, "%d %s", gzip, path)};
+    if (!is_in_view(exchange->service->settings->view, path))
+        read_data(&reading);
+    else if (!reply_cached(&reading))
+        build_file(&reading, NULL);
 }

@@ -1,7 +1,5 @@
 #include "results/collector/service.h"
 
-#include "results/site/memo.h"
-
 enum { READERS = 4, LOOKUPS = 2 };
 /* With the time in the queue, less than an uploader waits for an answer. */
 static const double WRITER_WAIT = 8;
@@ -18,7 +16,6 @@ bool service_open(struct arena *arena, struct service *service, const struct col
     /* A body may be parsed twice over, to be compared with a stored run of the same id. */
     size_t eighth = settings->memory / 8;
     *service = (struct service){settings,
-                                .memo = site_memo_new(arena),
                                 .reads = quota_make(arena, MOST_READS),
                                 .bodies = quota_make(arena, eighth),
                                 .replies = quota_make(arena, eighth),
@@ -29,6 +26,7 @@ bool service_open(struct arena *arena, struct service *service, const struct col
     return pool_open(arena, &service->writer, 1, open_writer, folder, err) &&
            pool_open(arena, &service->readers, READERS, store_open_reading, folder, err) &&
            pool_open(arena, &service->lookups, LOOKUPS, store_open_reading, folder, err) &&
+           cache_open(arena, &service->cache, folder, err) &&
            analyst_start(arena, &service->analyst, settings, service->writer, err);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "results/collector/analyst.h"
+#include "results/collector/cache.h"
 #include "results/collector/quota.h"
 
 #include <pthread.h>
@@ -14,7 +15,7 @@ struct service {
     struct pool *writer, *readers;
     struct pool *lookups; /* for tokens and health, which must not queue behind either */
     struct analyst *analyst;
-    struct site_memo *memo;
+    struct cache *cache;
     struct quota *reads, *bodies, *replies;
     size_t buffer_memory; /* the size of `bodies`, and of `replies` */
     size_t parse_memory;  /* for the one body that is being stored */

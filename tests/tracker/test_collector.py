@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -81,6 +82,21 @@ def test_files_are_compressed_and_validated_and_shut_to_other_sites(collector):
     assert collector.request("GET", "/data/index.js", None, known) == (304, b"")
     collector.put(make_run("new", project="new"))
     assert collector.request("GET", "/data/index.js", None, known)[0] == 200
+
+
+def test_a_file_that_was_served_before_follows_every_writer(collector):
+    def machines(path):
+        first, again = collector.request("GET", path), collector.request("GET", path)
+        assert first == again and first[0] == 200
+        return re.findall(rb"lab-\d", first[1])
+
+    assert collector.put(make_run("a"))[0] == 201
+    path = "/" + collector.data_file("data/index.js")["projects"][0]["machines"]
+    assert set(machines(path)) == {b"lab-1"}
+    assert collector.put(make_run("b", "lab-2"))[0] == 201
+    assert set(machines(path)) == {b"lab-1", b"lab-2"}
+    report(collector.data, "triage", "withdraw", "a")
+    assert set(machines(path)) == {b"lab-2"}
 
 
 def test_what_was_acknowledged_survives_a_kill(collector):
