@@ -3,6 +3,9 @@
 
 #include "results/store.h"
 
+/* SQLite's application_id of a store: "PLMB". */
+enum { SCHEMA_APPLICATION_ID = 0x504c4d42 };
+
 /* Item N takes a store from version N to N + 1. Append only: stores in use have run the earlier ones. */
 struct strings schema_migrations(void);
 

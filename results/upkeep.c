@@ -5,6 +5,7 @@
 #include "results/schema.h"
 #include "results/sql.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/statvfs.h>
@@ -54,17 +55,26 @@ void store_heed_interrupts(struct store *store) {
     sqlite3_progress_handler(store->db, 1000, is_interrupted, NULL);
 }
 
-static bool check_replaceable(struct arena *arena, const char *path, struct error *err) {
+/* By SQLite's file header. A store that was ever opened for use has a write-ahead log, which a backup has not. */
+static bool is_backup(const char *path) {
+    enum { WRITE_VERSION_AT = 18, WITHOUT_LOG = 1, APPLICATION_ID_AT = 68 };
     static const char MAGIC[] = "SQLite format 3";
-    char start[sizeof MAGIC] = "";
+    uint32_t id = htobe32(SCHEMA_APPLICATION_ID);
+    char header[APPLICATION_ID_AT + sizeof id];
+    FILE *file = fopen(path, "rbe");
+    bool whole = file && fread(header, sizeof header, 1, file) == 1;
+    if (file) fclose(file);
+    return whole && memcmp(header, MAGIC, sizeof MAGIC) == 0 && header[WRITE_VERSION_AT] == WITHOUT_LOG &&
+           memcmp(header + APPLICATION_ID_AT, &id, sizeof id) == 0;
+}
+
+static bool check_replaceable(struct arena *arena, const char *path, struct error *err) {
     struct stat info;
     if (file_exists(arena_printf(arena, "%s-wal", path)))
         return fail(err, ERR_INPUT, "%s is a store that is in use, or was not closed", path);
-    if (lstat(path, &info) != 0 || (S_ISREG(info.st_mode) && !info.st_size)) return true;
-    FILE *file = S_ISREG(info.st_mode) ? fopen(path, "rbe") : NULL;
-    bool is_store = file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, MAGIC, sizeof start) == 0;
-    if (file) fclose(file);
-    return is_store || fail(err, ERR_INPUT, "%s exists, and is not an earlier backup", path);
+    if (lstat(path, &info) != 0 || (S_ISREG(info.st_mode) && (!info.st_size || is_backup(path)))) return true;
+    error_set(err, ERR_INPUT, "%s exists, and is not an earlier backup", path);
+    return fail_hint(err, "name another file, or remove that one");
 }
 
 static bool check_copy(const char *path, struct error *err) {

@@ -20,6 +20,6 @@ bool store_fold_log(struct store *store, struct error *err);
 void store_heed_interrupts(struct store *store);
 
 /* Writes one state of the store to `path`, or for "-" to standard output, while others use it. The copy is checked and
- * on disk before it takes the name. A file that is there already is replaced only if it is a store that nobody has
- * open; else ERR_INPUT. */
+ * on disk before it takes the name. A file that is there already is replaced only if it is a backup that has not
+ * since been used as a store; else ERR_INPUT. */
 bool store_back_up(struct store *store, const char *path, struct error *err);

@@ -5,11 +5,12 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -129,15 +130,22 @@ def test_a_backup_taken_under_uploads_restores_runs_and_tokens(collector, tmp_pa
 
 def test_a_backup_replaces_nothing_else(collector, tmp_path):
     (tmp_path / "notes").write_text("mine")
+    other = tmp_path / "other"
+    report(other, "token", "add", "lab-3")
+    with closing(sqlite3.connect(other / "app.db")) as database:
+        database.execute("CREATE TABLE mine (x)")
     for data, target, message in [
         (collector.data, tmp_path / "notes", "not an earlier backup"),
+        (collector.data, other / "store.sqlite", "not an earlier backup"),
+        (collector.data, other / "app.db", "not an earlier backup"),
         (collector.data, tmp_path, "not an earlier backup"),
         (collector.data, collector.data / "store.sqlite", "in use"),
         (collector.data, tmp_path / "no/file", "does not exist"),
         (tmp_path / "mistyped", tmp_path / "file", "there is no store"),
     ]:
         assert message in report(data, "backup", target, status=2).stderr
-    assert sorted(os.listdir(tmp_path)) == ["collected", "notes"] and (tmp_path / "notes").read_text() == "mine"
+    assert sorted(os.listdir(tmp_path)) == ["collected", "notes", "other"]
+    assert (tmp_path / "notes").read_text() == "mine" and "lab-3" in report(other, "token", "list").stdout
     piped = subprocess.check_output([BIN / "bench-report", "backup", "-", "--data", collector.data])
     (tmp_path / "store.sqlite").write_bytes(piped)
     assert "lab-1" in report(tmp_path, "token", "list").stdout
