@@ -27,9 +27,15 @@ static enum delivery_outcome explain(struct arena *arena, const struct courier *
     error_set(err, passes ? ERR_SYSTEM : ERR_INPUT, "%s answered %ld: %s", courier->url, status,
               reason ? text_clean(arena, reason) : "not a collector's answer");
     if (passes) return status == 500 && !reply->retry_after ? DEFERRED : DELAYED;
-    if (status == 400 || status == 403 || status == 409 || status == 413) return REFUSED;
+    if (status == 400 || status == 403 || status == 409 || status == 413) {
+        /* It may still be this run alone that is refused, for its size or by a filter, so the rest are tried. */
+        if (!reason)
+            error_set_hint(err, "a proxy or another server refused it, and it stays in the spool: check the URL, "
+                                "http_proxy, and the limits of what stands in front of the collector");
+        return REFUSED;
+    }
     if (status == 401)
-        error_set_hint(err, "%s; \"bench-report token add MACHINE\" on the collector makes a token",
+        error_set_hint(err, "%s; \"bench-report token add MACHINE --data DIR\" on the collector makes a token",
                        courier->token ? "check BENCH_TOKEN" : "set BENCH_TOKEN");
     else if (status == 407)
         error_set_hint(err, "the proxy wants a password: put it in http_proxy, or name the host in no_proxy");
@@ -82,7 +88,7 @@ void deliver(struct delivery *delivery, const struct courier *courier, const cha
     const char *path = arena_printf(&arena, "%s/%s.json", courier->spool, id);
     *delivery = (struct delivery){0};
     delivery->outcome = interrupt_check(err) ? claim_and_send(&arena, delivery, courier, id, path) : BLOCKED;
-    if (delivery->outcome == REFUSED)
+    if (delivery->outcome == REFUSED && !err->hint[0])
         error_set_hint(err, "mend the cause and run \"bench-run flush --upload %s\", or delete %s to give the run up",
                        courier->url, path);
     else if (!err->hint[0])

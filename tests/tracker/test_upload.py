@@ -80,6 +80,13 @@ def test_only_a_collectors_acknowledgement_counts(spool, status, body):
     assert spool.ids() == ["a", "b"]
 
 
+def test_a_refusal_that_is_not_the_collectors_does_not_advise_deleting_the_run(spool):
+    spool.add(make_run("a"), make_run("b"))
+    with scripted(lambda run_id, _: stored(run_id) if run_id == "b" else (403, {}, b"<html>Denied")) as (url, _, _):
+        status, errors = spool.flush(url)
+    assert status == 2 and "a proxy" in errors and "delete" not in errors and spool.ids() == ["a"]
+
+
 @pytest.mark.parametrize("status", [500, 502])
 def test_a_run_that_breaks_the_collector_does_not_block_the_rest(spool, status):
     spool.add(make_run("a"), make_run("b"))
