@@ -4,6 +4,7 @@ import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/parts.css";
+import "./styles/diff.css";
 import { casePage } from "./case/page";
 import { commitPage } from "./commit/page";
 import { machinesPage } from "./machines/page";
