@@ -37,6 +37,26 @@ const char *path_below(const char *folder, const char *path) {
     return !*rest || text_ends(folder, "/") ? rest : NULL;
 }
 
+const char *path_without_dots(struct arena *arena, const char *path) {
+    struct strings parts = strings_split(arena, path, "/"), kept = {0};
+    for (size_t i = 0; i < parts.count; i++) {
+        if (text_equal(parts.items[i], "..") && kept.count) kept.items[--kept.count] = NULL;
+        if (!text_equal(parts.items[i], "..") && !text_equal(parts.items[i], "."))
+            strings_push(arena, &kept, parts.items[i]);
+    }
+    return arena_printf(arena, "/%s", strings_join(arena, kept, "/"));
+}
+
+const char *path_obstacle(struct arena *arena, const char *folder, const char *name) {
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        const char *start = arena_strndup(arena, name, (size_t)(slash - name));
+        struct stat info;
+        if (lstat(path_join(arena, folder, start), &info) != 0) break;
+        if (!S_ISDIR(info.st_mode)) return start;
+    }
+    return NULL;
+}
+
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

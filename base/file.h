@@ -13,6 +13,10 @@ const char *path_name(const char *path);
 char *path_resolve(struct arena *arena, const char *path);
 /* The part of `path` below `folder`: "" if they are equal, NULL if it lies elsewhere. Compares text only. */
 const char *path_below(const char *folder, const char *path);
+/* An absolute path with "." and ".." worked out by its text, whatever is a link. */
+const char *path_without_dots(struct arena *arena, const char *path);
+/* The first folder on the way from `folder` to `name` in it that is really a link or a file, as a name; else NULL. */
+const char *path_obstacle(struct arena *arena, const char *folder, const char *name);
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);

@@ -250,5 +250,8 @@ bool command_run(struct arena *arena, struct command_result *result, const struc
     if (!interrupt_check(err)) return false;
     const char *end = event == PROCESS_ENDED ? process_describe_end(arena, status)
                                              : arena_printf(arena, "was stopped after %g s", command->timeout);
-    return fail(err, ERR_FAILED, "%s %s%s%s", command->argv.items[0], end, *result->log ? ":\n" : "", result->log);
+    /* A full disk is not the fault of what was being built. */
+    bool has_room = !strstr(result->log, strerror(ENOSPC)) && !strstr(result->log, strerror(EDQUOT));
+    return fail(err, has_room ? ERR_FAILED : ERR_SYSTEM, "%s %s%s%s", command->argv.items[0], end,
+                *result->log ? ":\n" : "", result->log);
 }

@@ -57,7 +57,8 @@ struct command_result {
     double seconds;
 };
 
-/* Runs to the end. Anything but exit status 0 is ERR_FAILED, with the log in the cause, or ERR_INTERRUPTED.
+/* Runs to the end. Anything but exit status 0 is ERR_FAILED, with the log in the cause; or
+ * ERR_SYSTEM if that tells of a full disk, or ERR_INTERRUPTED.
  * `result` is filled either way. */
 bool command_run(struct arena *arena, struct command_result *result, const struct command *command, struct error *err);
 /* The path of the program that the command would start, or NULL. */

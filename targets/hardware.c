@@ -14,7 +14,7 @@
 static const double MEMORY_TOLERANCE = 0.03;
 
 struct strings hardware_keys(struct arena *arena) {
-    return STRINGS(arena, "id", "architecture", "cpu", "features", "topology", "memory", "devices");
+    return STRINGS(arena, "id", "architecture", "cpu", "features", "topology", "memory", "npus");
 }
 
 /* Only the instruction sets: the other flags come and go with kernels and microcode. */
@@ -84,7 +84,7 @@ json_t *hardware_probe(struct arena *arena, const struct topology *whole, const 
     json_set_text(hardware, "features", instruction_sets(arena, environment.cpu_features));
     json_set_text(hardware, "topology", describe_levels(arena, whole));
     json_set_text(hardware, "memory", arena_printf(arena, "%.2f GiB", (double)environment.memory_bytes / (1 << 30)));
-    json_set_text(hardware, "devices", strings_join(arena, find_devices(arena, root), " "));
+    json_set_text(hardware, "npus", strings_join(arena, find_devices(arena, root), " "));
     return hardware;
 }
 

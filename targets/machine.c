@@ -116,7 +116,7 @@ static bool read_hardware(struct arena *arena, struct lab_machine *machine, cons
                           struct strings top_keys, struct error *err) {
     if (!table) return true;
     for (size_t i = 0; table->type == TOML_TABLE && i < table->count; i++)
-        if (strings_contain(top_keys, table->items[i].key) && !text_equal(table->items[i].key, "devices"))
+        if (strings_contain(top_keys, table->items[i].key))
             return toml_fail(err, &table->items[i], "%s belongs above [hardware]", table->items[i].key);
     if (!toml_check_keys(table, hardware_keys(arena), err)) return false;
     machine->hardware = json_own(arena, json_object());
@@ -132,7 +132,8 @@ bool machine_parse(struct arena *arena, struct lab_machine *machine, const char 
     const struct toml_node *top = NULL;
     struct strings known = STRINGS(arena, "launcher", "hardware");
     for (size_t i = 0; i < ARRAY_LEN(keys); i++) strings_push(arena, &known, keys[i].name);
-    *machine = (struct lab_machine){.name = name, .file = file, .patience = DEFAULT_PATIENCE};
+    *machine = (struct lab_machine){
+        .name = name, .file = file, .digest = hash_bytes(text, length), .patience = DEFAULT_PATIENCE};
     if (!toml_parse(arena, &top, text, length, file, err) || !toml_check_keys(top, known, err) ||
         !read_launcher(arena, machine, top, err))
         return false;

@@ -1,11 +1,13 @@
 /* A registered machine, and the TOML file that describes it. docs/machines.md is the reference. */
 #pragma once
 
+#include "base/hash.h"
 #include "base/json.h"
 
 struct lab_machine {
     const char *name;
     const char *file;
+    struct digest digest; /* of its text */
     const struct launcher *launcher;
     struct strings tags, devices;
     const char *cpus; /* the reserved ones, or NULL for all */

@@ -20,6 +20,10 @@ static void set_list(json_t *keys, const char *key, struct strings list) {
     if (list.count) json_object_set_new(keys, key, json_strings(list));
 }
 
+static struct strings between_commas(const struct cli_call *call, struct strings words) {
+    return strings_split(call->arena, strings_join(call->arena, words, ","), ", ");
+}
+
 /* What is no number stays text, for the file's reader to refuse. */
 static void set_count(json_t *keys, const char *key, const char *text) {
     char *end = NULL;
@@ -41,9 +45,9 @@ static json_t *keys_of(const struct cli_call *call) {
     set_count(keys, "jobs", options->jobs);
     set_count(keys, "build_cpus", options->build_cpus);
     set_list(keys, "slurm_options", options->slurm_options);
-    set_list(keys, "tags", strings_split(call->arena, strings_join(call->arena, options->tags, ","), ","));
+    set_list(keys, "tags", between_commas(call, options->tags));
     json_set_text(keys, "cpus", options->cpus);
-    set_list(keys, "devices", options->devices);
+    set_list(keys, "devices", between_commas(call, options->devices));
     set_list(keys, "setup", options->setup);
     json_set_text(keys, "program", options->program);
     json_set_text(keys, "folder", options->folder);
@@ -57,8 +61,8 @@ static const char *describe_hardware(struct arena *arena, const json_t *hardware
     struct strings parts = STRINGS(arena, cpu && *cpu ? cpu : json_get_text(hardware, "architecture"));
     if (cores) strings_push(arena, &parts, arena_printf(arena, "%ld cores", strtol(cores + strlen("Core:"), NULL, 10)));
     if (memory) strings_push(arena, &parts, arena_printf(arena, "%.0f GiB", strtod(memory, NULL)));
-    if (json_string_length(json_object_get(hardware, "devices")))
-        strings_push(arena, &parts, json_get_text(hardware, "devices"));
+    if (json_string_length(json_object_get(hardware, "npus")))
+        strings_push(arena, &parts, json_get_text(hardware, "npus"));
     return parts.count ? text_clean(arena, strings_join(arena, parts, ", ")) : "not probed yet";
 }
 

@@ -60,7 +60,7 @@ static const struct cli_option options[] = {
     {"tag", OPTION_LIST, AT(machine.tags), "TAG", NULL, "a name for --on that machines may share; may be repeated"},
     {"cpus", OPTION_TEXT, AT(machine.cpus), "LIST", NULL,
      "the CPUs reserved for measuring, such as 2-7 (default: all)"},
-    {"has", OPTION_LIST, AT(machine.devices), "NAME", NULL, "a device that a suite's needs may name; may be repeated"},
+    {"devices", OPTION_LIST, AT(machine.devices), "LIST", NULL, "those that a suite's needs may name, between commas"},
     {"setup", OPTION_LIST, AT(machine.setup), "COMMAND", NULL, "a line for bash, run there first; may be repeated"},
     {"program", OPTION_TEXT, AT(machine.program), "PATH", NULL, "bench-run there, if a login shell does not find it"},
     {"folder", OPTION_TEXT, AT(machine.folder), "PATH", NULL,
@@ -125,7 +125,8 @@ static const struct cli_command commands[] = {
      command_trace},
     {"machine", "add NAME | list | check [NAME...] | remove NAME...", 1, SIZE_MAX,
      "Register the machines that --on can name, and see that they answer",
-     "data launcher host ssh-option tag cpus has setup program folder patience partition account constraint time-limit "
+     "data launcher host ssh-option tag cpus devices setup program folder patience partition account constraint "
+     "time-limit "
      "jobs build-cpus slurm-option accept",
      "bench-run machine add lab-1 --tag x86 --cpus 2-7\n"
      "bench-run machine add milan --partition compute --constraint milan --time-limit 2h --setup 'module load gcc'\n"

@@ -91,15 +91,20 @@ static bool remove_edits(struct arena *arena, const char *folder, const char *li
     size_t length = 0;
     if (!file_exists(list)) return true;
     if (!file_read(arena, &names, &length, list, LARGEST_EDIT_LIST, err)) return false;
-    for (size_t at = 0; at < length; at += strlen(names + at) + 1) unlink(path_join(arena, folder, names + at));
+    for (size_t at = 0; at < length; at += strlen(names + at) + 1)
+        if (!path_obstacle(arena, folder, names + at)) unlink(path_join(arena, folder, names + at));
     return file_remove_tree(list, err);
 }
 
-static bool copy_edit(struct arena *arena, const char *from, const char *to, struct error *err) {
+/* Never through a link, which may lead to the user's own files. */
+static bool copy_edit(struct arena *arena, const char *root, const char *folder, const char *name, struct error *err) {
+    const char *from = path_join(arena, root, name), *to = path_join(arena, folder, name);
+    const char *obstacle = path_obstacle(arena, folder, name);
     struct stat info;
     char target[PATH_MAX] = "";
-    bool deleted = lstat(from, &info) != 0;
-    if (!deleted && !S_ISREG(info.st_mode) && !S_ISLNK(info.st_mode)) return true;
+    bool deleted = path_obstacle(arena, root, name) || lstat(from, &info) != 0;
+    if (deleted ? obstacle != NULL : !S_ISREG(info.st_mode) && !S_ISLNK(info.st_mode)) return true;
+    if (obstacle && !file_remove_tree(path_join(arena, folder, obstacle), err)) return false;
     if (!file_remove_tree(to, err)) return false;
     if (deleted) return true;
     if (!folder_make(path_parent(arena, to), err)) return false;
@@ -116,9 +121,7 @@ static bool copy_edits(struct arena *arena, const char *folder, const char *list
     size_t length = names.length;
     if (!file_write(list, text_finish(&names, arena), length, err)) return false;
     for (size_t i = 0; i < tree->edits.count; i++)
-        if (!copy_edit(arena, path_join(arena, tree->root, tree->edits.items[i]),
-                       path_join(arena, folder, tree->edits.items[i]), err))
-            return false;
+        if (!copy_edit(arena, tree->root, folder, tree->edits.items[i], err)) return false;
     return true;
 }
 

@@ -10,7 +10,8 @@ struct sowing {
     struct arena *arena;
     struct session *session;
     enum seeding seeding;
-    struct map settled; /* the cases that need no more */
+    struct map settled;  /* the cases that need no more */
+    struct map ancestry; /* git's answers so far */
     bool looks_further;
 };
 
@@ -20,13 +21,32 @@ static bool has_mark(const struct marks *marks, const char *commit) {
     return false;
 }
 
+/* The anchors of later commits may have crowded out this line's. */
+static bool has_anchor(struct sowing *sowing, const struct marks *marks, const char *commit) {
+    struct arena *arena = sowing->arena;
+    for (const struct mark *mark = marks->items; mark && mark < marks->items + marks->count; mark++) {
+        if (!mark->is_anchor) continue;
+        const char *pair = arena_printf(arena, "%s %s", mark->commit, commit);
+        bool *is_ancestor = map_get(&sowing->ancestry, pair);
+        struct error no;
+        if (!is_ancestor) {
+            map_put(arena, &sowing->ancestry, pair, is_ancestor = arena_alloc(arena, 1, sizeof *is_ancestor));
+            *is_ancestor = git_run(arena, NULL, sowing->session->root,
+                                   STRINGS(arena, "merge-base", "--is-ancestor", mark->commit, commit), &no);
+        }
+        if (*is_ancestor) return true;
+    }
+    return false;
+}
+
 /* It is measured, as briefly as can be, only to see that it is right: a wrong build is no anchor. */
-static bool plant(struct arena *arena, const struct sowing *sowing, const struct revision *revision, struct task task,
+static bool plant(struct arena *arena, struct sowing *sowing, const struct revision *revision, struct task task,
                   struct error *err) {
     struct session *session = sowing->session;
     struct marks marks =
         marks_load(arena, session->anchors, session->options.project, session->options.machine, task.bench->id);
-    if (sowing->seeding == SEED_PREVIOUS && has_mark(&marks, revision->commit.id)) return true;
+    bool as_anchor = sowing->seeding == SEED_ANCHORS || !has_anchor(sowing, &marks, revision->commit.id);
+    if (!as_anchor && has_mark(&marks, revision->commit.id)) return true;
     struct subject subject;
     struct measurement measurement = {0};
     struct case_result result = result_begin(arena, task.bench);
@@ -37,7 +57,7 @@ static bool plant(struct arena *arena, const struct sowing *sowing, const struct
     if (!ok || result.emulated) return ok;
     struct mark mark = {revision->commit.id, subject.workload.hex, subject.identity.hex,
                         outside_suite_hash(arena, session, task.bench), .is_seed = true};
-    mark.is_anchor = mark.is_settled = sowing->seeding == SEED_ANCHORS;
+    mark.is_anchor = mark.is_settled = as_anchor;
     return marks_add(arena, &marks, mark, NULL, &subject, err);
 }
 

@@ -6,7 +6,7 @@
 
 enum seeding {
     SEED_NOTHING,
-    SEED_PREVIOUS, /* the anchors are right, but the last measured build may not be kept */
+    SEED_PREVIOUS, /* the anchors that are kept are right, but the last measured build may be gone */
     SEED_ANCHORS,  /* what came before is not yet judged, and must not be laid on this stretch */
 };
 

@@ -152,8 +152,9 @@ def test_a_node_that_stops_answering_is_given_up(desk, cluster):
     desk.hold("pooln1")
     with desk.start(three_kernels(desk), "--on", "pool", "--time", "10ms") as process:
         desk.await_held("pooln1")
-        (agent,) = (pid for pid, name in cluster.processes().items() if name == "bench-run" and pid != process.pid)
-        os.kill(agent, signal.SIGSTOP)
+        for pid, name in cluster.processes().items():
+            if name == "bench-run" and pid != process.pid:
+                os.kill(pid, signal.SIGSTOP)
         _, errors = finish(process, 3)
     assert "the link went silent on n1" in errors
 
@@ -213,3 +214,12 @@ def test_through_a_login_host_a_job_near_its_time_limit_makes_way_for_the_next(d
         finish(process, 1)
     assert len(jobs(cluster, states="all")) == before + 2
     assert changes_in(desk.stored()) == {commits[1]: ("step", commits[0], 2)}
+
+
+def test_a_commit_whose_anchor_was_crowded_out_by_later_ones_is_still_judged(desk):
+    desk.add("pool", "--partition", "p")
+    _, commits, (_, *words) = history_of(desk, 1000, 2000)
+    desk.history("main~2..main~1", *words)
+    for marks in desk.there.glob("state/pool/anchors/cases/*.json"):
+        marks.write_text(marks.read_text().replace(commits[0], commits[1]))
+    assert changes_in(desk.history("main~1..main", *words)[1]) == {commits[1]: ("step", commits[0], 2)}

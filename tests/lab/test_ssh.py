@@ -96,7 +96,7 @@ def test_a_cut_link_spares_the_other_host_leaves_nothing_running_and_loses_nothi
     for run in runs.values():
         assert list(cases_of(run)) == ["a", "b", "c"] and "interrupted" not in run
         assert_ok(*run["cases"], checked=False)
-    assert not list(desk.there.glob("state/*/outbox/*/*.json")) and not list(desk.data.glob("unfinished/*"))
+    assert not list(desk.there.glob("state/*/outbox/*/*.json")) and not list(desk.data.glob("unfinished/*/order"))
 
 
 def test_ctrl_c_brings_home_what_has_finished_and_a_killed_desk_leaves_nothing_running(desk, lab):

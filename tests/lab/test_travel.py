@@ -16,7 +16,7 @@ from tracking import Collector, exported
 @pytest.fixture
 def desk(tmp_path):
     desk = Desk(tmp_path / "desk", tmp_path / "there")
-    desk.add("m", "--launcher", "local", "--cpus", str(CPUS[-1]), "--has", "u280")
+    desk.add("m", "--launcher", "local", "--cpus", str(CPUS[-1]), "--devices", "u280")
     return desk
 
 
@@ -99,7 +99,7 @@ def test_reserved_cpus_and_needs_hold_and_the_run_is_uploaded_from_home(desk, tm
     needs = {"arch": os.uname().machine.upper(), "card": ["u280"], "absent": "u280, warp-drive"}
     kernels = ({"name": name, "source": "f.c", "symbol": "f", "needs": need} for name, need in needs.items())
     suite = desk.suite({"f.c": "void f(void) {}"}, *kernels)
-    desk.add("lab-1", "--launcher", "local", "--cpus", str(CPUS[-1]), "--has", "u280")
+    desk.add("lab-1", "--launcher", "local", "--cpus", str(CPUS[-1]), "--devices", "u280")
     with Collector(tmp_path / "collector") as collector:
         desk.env["BENCH_TOKEN"] = collector.token
         run = desk.runs(suite, "--on", "lab-1", "--upload", collector.url)["lab-1"]

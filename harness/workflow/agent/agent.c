@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "harness/workflow/agent/requests.h"
+#include "harness/workflow/agent/warden.h"
 #include "targets/hardware.h"
 
 #include <fcntl.h>
@@ -129,7 +130,7 @@ static bool open_link(struct agent *agent, double patience, struct error *err) {
 bool agent_run(double patience, struct error *err) {
     struct arena arena = {0};
     struct agent agent = {&arena, .node = getenv("SLURMD_NODENAME"), .lock = {-1}};
-    signal(SIGTERM, SIG_DFL); /* in case the launcher left it ignored */
+    if (!warden_post(err)) return false;
     interrupt_install();
     if (!open_link(&agent, patience, err)) return false;
     FILE *own_output = stdout, *own_errors = stderr;

@@ -3,6 +3,7 @@
 #include "harness/workflow/agent/requests.h"
 #include "targets/doctor.h"
 
+#include <ftw.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -29,6 +30,19 @@ static bool take_work_folder(struct agent *agent, int number, struct error *err)
 
 static void remove_file(void *path) {
     unlink(path);
+}
+
+static int remove_git_lock(const char *path, const struct stat *info, int type, struct FTW *walk) {
+    (void)info, (void)walk;
+    if (type == FTW_F && strstr(path, "/.git/") && text_ends(path, ".lock")) unlink(path);
+    return 0;
+}
+
+/* The file "busy" stays behind when an agent or its machine dies, and so may git's locks. */
+static bool recover(struct agent *agent, struct error *err) {
+    char *path = path_join(agent->arena, agent->work, "busy");
+    if (file_exists(path)) nftw(".", remove_git_lock, 16, FTW_PHYS);
+    return file_write_durably(arena_own(agent->arena, path, remove_file), "", 0, err);
 }
 
 /* An earlier try of the same job may not yet have noticed that its link is cut. What it has finished is not lost. */
@@ -65,7 +79,8 @@ bool agent_open(struct agent *agent, struct exchange *request, struct error *err
     agent->outbox = arena_printf(arena, "%s/outbox/%s", agent->folder, home);
     /* A repository around our folder, such as one of dotfiles, is not the one under test. */
     setenv("GIT_CEILING_DIRECTORIES", agent->folder, 1);
-    if (!await_earlier_try(agent, number, err) || !outbox_empty(agent, err) || !take_work_folder(agent, number, err))
+    if (!await_earlier_try(agent, number, err) || !outbox_empty(agent, err) || !take_work_folder(agent, number, err) ||
+        !recover(agent, err))
         return false;
     json_set_text(request->answer, "work", agent->work);
     return only_builds ||

@@ -26,7 +26,7 @@ static bool keep(const struct stint *stint, const json_t *message, const struct 
     bool is_awaited = dispatch->order.kind != ORDER_HISTORY && order && text_equal(order, dispatch->journal.order);
     return (!json_is_true(json_object_get(message, "stored")) ||
             reporters_keep(&dispatch->session->options.report, run, text, err)) &&
-           (!is_awaited || journal_write(&dispatch->journal, run->machine, run->id, text, err));
+           (!is_awaited || journal_write(&dispatch->journal, stint->assignment->machine, run->id, text, err));
 }
 
 bool arrival_take(struct stint *stint, const json_t *message, struct error *err) {

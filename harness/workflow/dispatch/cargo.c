@@ -1,7 +1,7 @@
 #include "harness/workflow/dispatch/cargo.h"
 
 #include "harness/workflow/dispatch/suite_files.h"
-#include "harness/workflow/worktree.h"
+#include "harness/workflow/dispatch/unseen.h"
 
 #include <unistd.h>
 
@@ -52,32 +52,12 @@ static bool add_outside_suite(struct cargo *cargo, const char **there, const cha
     *parcel = parcel_open(arena, name_folder(arena, "files", STRINGS(arena, file)), "/");
     pair_folders(cargo, parcel->folder, "");
     *there = arena_printf(arena, "%s%s", parcel->folder, file);
-    bool ok = suite_named_files(arena, &files, file, data, err) &&
+    bool ok = suite_named_files(arena, &files, file, NULL, data, err) &&
               folder_list_files(arena, &files, path_parent(arena, file), data, err);
     if (!ok && err->kind == ERR_FAILED) err->kind = ERR_INPUT;
     for (size_t i = 0; ok && i < files.count; i++)
         ok = is_output(cargo, files.items[i]) || parcel_add(parcel, files.items[i] + 1, false, err);
     return ok;
-}
-
-/* A library built by hand or a downloaded matrix is often ignored by git. */
-static bool add_ignored(struct cargo *cargo, struct strings *edits, const char *root, struct strings suite_files,
-                        struct error *err) {
-    struct arena *arena = cargo->session->arena;
-    struct strings named = {0}, tracked = {0};
-    struct map listed = {0};
-    for (size_t i = 0; i < suite_files.count; i++)
-        if (!suite_named_files(arena, &named, suite_files.items[i], cargo->session->options.data, err)) return false;
-    if (named.count && !git_list(arena, &tracked, root, STRINGS(arena, "ls-files", "-z", "--recurse-submodules"), err))
-        return false;
-    strings_extend(arena, &tracked, *edits);
-    for (size_t i = 0; i < tracked.count; i++) map_put(arena, &listed, tracked.items[i], arena);
-    for (size_t i = 0; i < named.count; i++) {
-        const char *name = path_below(root, named.items[i]);
-        if (name && !map_get(&listed, name)) strings_push(arena, edits, name);
-        if (name) map_put(arena, &listed, name, arena);
-    }
-    return true;
 }
 
 static bool add_working_tree(struct cargo *cargo, const struct consignment *consignment, struct worktree *tree,
@@ -86,12 +66,13 @@ static bool add_working_tree(struct cargo *cargo, const struct consignment *cons
     struct strings names = {0};
     struct parcel *parcel = ARENA_PUSH(arena, cargo->parcels, cargo->parcel_count);
     *parcel = parcel_open(arena, name_folder(arena, "edits", STRINGS(arena, consignment->folder_there)), tree->root);
-    if (!add_ignored(cargo, &tree->edits, tree->root, suite_files, err)) return false;
+    if (!unseen_edits_add(arena, tree, suite_files, cargo->session->options.data, err)) return false;
     for (size_t i = 0; i < tree->edits.count; i++) {
         const char *name = tree->edits.items[i], *path = path_join(arena, tree->root, name);
         if (is_output(cargo, path)) continue;
-        if (!parcel_add(parcel, name, true, err)) return false;
-        if (json_object_get(parcel->files, name) || !file_exists(path)) strings_push(arena, &names, name);
+        bool is_gone = path_obstacle(arena, tree->root, name) != NULL;
+        if (!is_gone && !parcel_add(parcel, name, true, err)) return false;
+        if (is_gone || json_object_get(parcel->files, name) || !file_exists(path)) strings_push(arena, &names, name);
     }
     json_array_append_new(cargo->checkouts,
                           json_pack("{ss ss ss* ss so}", "type", "checkout", "folder", consignment->folder_there,
@@ -122,17 +103,17 @@ static bool add_repo(struct cargo *cargo, struct consignment *consignment, struc
 bool cargo_add(struct cargo *cargo, struct consignment *consignment, struct error *err) {
     struct arena *arena = cargo->session->arena;
     struct worktree tree = {0};
-    struct strings inside = {0};
+    struct strings suite_files = {0};
     if (consignment->root && !add_repo(cargo, consignment, &tree, err)) return false;
     for (size_t i = 0; i < consignment->suites.count; i++) {
         const char *path = resolve(arena, consignment->suites.items[i]), *there = NULL;
         const char *rest = consignment->root ? path_below(consignment->root, path) : NULL;
-        if (rest) strings_push(arena, &inside, suite_file(arena, path));
+        strings_push(arena, &suite_files, suite_file(arena, path));
         if (!rest && !add_outside_suite(cargo, &there, suite_file(arena, path), err)) return false;
         strings_push(arena, &consignment->suites_there,
                      rest ? path_join(arena, consignment->folder_there, rest) : there);
     }
-    return !tree.root || add_working_tree(cargo, consignment, &tree, inside, err);
+    return !tree.root || add_working_tree(cargo, consignment, &tree, suite_files, err);
 }
 
 struct digest cargo_digest(const struct cargo *cargo) {

@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 static const double GLANCE = 0.1, LAST_WORDS_TIME = 5;
+/* Logging in and setting up have no heartbeat, and may take this many times the patience. */
+enum { START_ALLOWANCE = 10 };
 
 static bool start(struct connection *connection, struct error *err) {
     const struct lab_machine *machine = connection->launch.machine;
@@ -42,10 +44,21 @@ static bool heed_interrupt(struct connection *connection, struct error *err) {
     return true;
 }
 
+/* A queue may take any time; the job's own limit then bounds its start. */
+static bool check_start(const struct connection *connection, double since, struct error *err) {
+    const struct lab_machine *machine = connection->launch.machine;
+    double allowed = START_ALLOWANCE * machine->patience;
+    if (connection->hello || machine->launcher->has_nodes || clock_now() < since + allowed) return true;
+    error_set(err, ERR_SYSTEM, "its agent did not start within %g s", allowed);
+    return fail_hint(err, "see whether its login or a setup command hangs; a longer patience allows more");
+}
+
 static bool receive(struct connection *connection, struct arena *arena, json_t **message, struct error *err) {
+    double since = clock_now();
     for (*message = NULL; !*message;) {
         process_wait(&connection->process, -1, 0); /* for its log */
-        if (!heed_interrupt(connection, err) || !message_receive(connection->link, arena, message, GLANCE, err))
+        if (!heed_interrupt(connection, err) || !check_start(connection, since, err) ||
+            !message_receive(connection->link, arena, message, GLANCE, err))
             return false;
     }
     return true;

@@ -112,6 +112,7 @@ static bool conclude(struct dispatch *dispatch, struct assignment *assignments, 
     bool reported = (dispatch->order.kind == ORDER_HISTORY || single_conclude(dispatch, assignments, &first));
     bool sent = reported && (interrupt_signal() || reporters_flush(&session->options.report, &first));
     if (!name_unfinished(dispatch, assignments, err)) {
+        journal_leave(&dispatch->journal);
         if (!sent) error_print(&first, stderr);
         return false;
     }

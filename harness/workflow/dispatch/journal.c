@@ -1,40 +1,72 @@
 #include "harness/workflow/dispatch/journal.h"
 
 #include "base/file.h"
-#include "base/hash.h"
+#include "base/lock.h"
 
+#include <fcntl.h>
 #include <time.h>
 
 /* Less than a day, so that a nightly run measures afresh though one machine stays down. */
 enum { LIFETIME = 12 * 3600, LARGEST_TEXT = 64 << 20 };
 
+static const char *lock_of(struct arena *arena, const char *folder) {
+    return text_ends(folder, ".lock") ? folder : arena_printf(arena, "%s.lock", folder);
+}
+
+static bool remove_if_stale(const char *path, struct error *err) {
+    struct arena arena = {0};
+    struct error in_use;
+    struct stat info;
+    bool is_stale = (stat(path_join(&arena, path, "order"), &info) == 0 || stat(path, &info) == 0) &&
+                    time(NULL) - info.st_mtime > LIFETIME && file_lock(&arena, lock_of(&arena, path), false, &in_use);
+    bool ok = !is_stale || file_remove_tree(path, err);
+    arena_free(&arena);
+    return ok;
+}
+
 static bool remove_stale(struct arena *arena, const char *folder, struct error *err) {
     struct strings names;
     if (!folder_make(folder, err) || !folder_list(arena, &names, folder, err)) return false;
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(arena, folder, names.items[i]);
-        struct stat info;
-        if (stat(path_join(arena, path, "order"), &info) != 0 && stat(path, &info) != 0) continue;
-        if (time(NULL) - info.st_mtime > LIFETIME && !file_remove_tree(path, err)) return false;
-    }
+    for (size_t i = 0; i < names.count; i++)
+        if (!remove_if_stale(path_join(arena, folder, names.items[i]), err)) return false;
     return true;
+}
+
+static bool take_lock(struct arena *arena, const char *path, struct error *err) {
+    if (file_lock(arena, path, false, err)) return true;
+    fputs("Waiting for the same command to finish in another process\n", stderr);
+    return file_lock(arena, path, true, err);
 }
 
 bool journal_open(struct arena *arena, struct journal *journal, const char *data, const char *key, bool afresh,
                   struct error *err) {
     const char *all = path_join(arena, data, "unfinished");
     journal->folder = path_join(arena, all, key);
-    if (!remove_stale(arena, all, err) || (afresh && !journal_forget(journal, err))) return false;
-    const char *path = path_join(arena, journal->folder, "order");
-    if ((journal->order = file_read_value(arena, path)) && *journal->order) return true;
+    journal->order_file = path_join(arena, journal->folder, "order");
+    if (!remove_stale(arena, all, err) || !take_lock(arena, lock_of(arena, journal->folder), err) ||
+        (afresh && !journal_forget(journal, err)))
+        return false;
+    journal->order = file_read_value(arena, journal->order_file);
+    journal->is_first_try = !journal->order || !*journal->order;
+    if (!journal->is_first_try) return true;
     journal->order = hash_random_hex(arena, 8);
-    return folder_make(journal->folder, err) && file_write(path, journal->order, strlen(journal->order), err);
+    return folder_make(journal->folder, err) &&
+           file_write(journal->order_file, journal->order, strlen(journal->order), err);
 }
 
-bool journal_write(const struct journal *journal, const char *machine, const char *name, const char *text,
+void journal_leave(const struct journal *journal) {
+    if (journal->is_first_try) utimensat(AT_FDCWD, journal->order_file, NULL, 0);
+}
+
+/* What a machine did before its file was mended does not count. */
+static const char *folder_of(struct arena *arena, const struct journal *journal, const struct lab_machine *machine) {
+    return arena_printf(arena, "%s/%s-%.12s", journal->folder, machine->name, machine->digest.hex);
+}
+
+bool journal_write(const struct journal *journal, const struct lab_machine *machine, const char *name, const char *text,
                    struct error *err) {
     struct arena arena = {0};
-    const char *folder = arena_printf(&arena, "%s/of-%s", journal->folder, machine);
+    const char *folder = folder_of(&arena, journal, machine);
     bool ok = folder_make(folder, err) &&
               file_write_durably(arena_printf(&arena, "%s/%s.json", folder, name), text, strlen(text), err);
     arena_free(&arena);
@@ -42,9 +74,9 @@ bool journal_write(const struct journal *journal, const char *machine, const cha
 }
 
 /* The names are those of runs, which sort by time. */
-bool journal_read(struct arena *arena, struct strings *texts, const struct journal *journal, const char *machine,
-                  struct error *err) {
-    const char *folder = arena_printf(arena, "%s/of-%s", journal->folder, machine);
+bool journal_read(struct arena *arena, struct strings *texts, const struct journal *journal,
+                  const struct lab_machine *machine, struct error *err) {
+    const char *folder = folder_of(arena, journal, machine);
     struct strings names = {0};
     *texts = (struct strings){0};
     if (file_exists(folder) && !folder_list(arena, &names, folder, err)) return false;

@@ -40,7 +40,7 @@ struct stint {
     struct board_row row;
     const char *work;  /* the agent's folder */
     struct text heard; /* its output, until a whole run can be printed */
-    double start;
+    double start, step_start, longest_step;
 };
 
 /* plan.c: fills in the cargo and the requests. */
@@ -55,6 +55,8 @@ bool stint_open(struct stint *stint, struct assignment *assignment, enum launch_
 bool stint_begin(struct stint *stint, struct error *err);
 /* As connection_call(), and prints what the agent has said. */
 bool stint_call(struct stint *stint, json_t *request, json_t **answer, struct error *err);
+/* Asked before each of several like steps: would it fit into the time limit? The first always does. */
+bool stint_has_time(struct stint *stint);
 bool stint_close(struct stint *stint, bool ok, struct error *err);
 /* Builds those commits in a job that shares its node, if the machine wants that. */
 bool stint_build_ahead(struct assignment *assignment, unsigned number, struct strings commits, struct error *err);

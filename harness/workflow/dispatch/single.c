@@ -11,7 +11,7 @@ static bool merge_runs(struct arena *arena, json_t **whole, const struct assignm
     json_t *cases = json_own(arena, json_array());
     bool is_finished = false;
     *whole = NULL;
-    if (!journal_read(arena, &texts, &dispatch->journal, assignment->machine->name, err)) return false;
+    if (!journal_read(arena, &texts, &dispatch->journal, assignment->machine, err)) return false;
     for (size_t i = 0; i < texts.count; i++) {
         json_t *run = NULL;
         if (!json_parse(arena, &run, texts.items[i], strlen(texts.items[i]), dispatch->journal.folder, err))
@@ -62,8 +62,8 @@ static bool ask(struct stint *stint, json_t *known, struct error *err) {
     if (!stint_call(stint, request, NULL, err)) return false;
     if (dispatch->order.kind != ORDER_BISECT) return true;
     json_t *outcome = json_own(&assignment->arena, json_pack("{ss?}", "last_line", assignment->last_line));
-    return journal_write(&dispatch->journal, assignment->machine->name, "outcome",
-                         json_format(&assignment->arena, outcome), err);
+    return journal_write(&dispatch->journal, assignment->machine, "outcome", json_format(&assignment->arena, outcome),
+                         err);
 }
 
 bool single_carry_out(struct assignment *assignment, struct error *err) {
@@ -111,6 +111,9 @@ bool single_conclude(struct dispatch *dispatch, struct assignment *assignments, 
         json_t *whole = NULL;
         is_whole &= assignments[i].is_done;
         if (!merge_runs(arena, &whole, &assignments[i], err)) return false;
+        if (!whole && assignments[i].is_done)
+            return fail(err, ERR_SYSTEM, "the run of %s is gone from %s", assignments[i].machine->name,
+                        dispatch->journal.folder);
         if (!whole) continue;
         const char *text = json_format(arena, whole);
         strings_push(arena, &texts, text);

@@ -1,23 +1,20 @@
 /* One machine's history. On a cluster the missing commits are cut into stretches, one for each job. The last commit
  * waits for all of them and meets the real anchors, so that slips which add up across stretches still show. */
-#include "base/clock.h"
 #include "harness/workflow/dispatch/ledger.h"
 #include "harness/workflow/dispatch/parts.h"
 #include "harness/workflow/seeds.h"
 
 #include <errno.h>
-#include <math.h>
 
 /* A stretch builds one commit more than it measures. */
 enum { SHORTEST_STRETCH = 2 };
-/* A job gives way to a new one unless it has this many times its longest commit left. */
-static const double TIME_MARGIN = 1.5;
 
 struct spread {
     struct assignment *assignment;
     const struct history *history;
     size_t *missing; /* places in the history */
     size_t missing_count;
+    bool continues; /* the commit before the history has been measured */
     /* Under the dispatch's mutex. */
     struct ledger ledger;
     struct history_tally tally;
@@ -63,7 +60,8 @@ static enum seeding seeding_of(const struct stretch *stretch, bool is_first_of_j
     const struct spread *spread = stretch->spread;
     size_t place = spread->missing[stretch->next];
     bool follows = !is_first_of_job && spread->missing[stretch->next - 1] + 1 == place;
-    if (follows || !place || !spread->assignment->machine->launcher->has_nodes) return SEED_NOTHING;
+    if (follows || !(place || spread->continues) || !spread->assignment->machine->launcher->has_nodes)
+        return SEED_NOTHING;
     return stretch->number ? SEED_ANCHORS : SEED_PREVIOUS;
 }
 
@@ -88,15 +86,10 @@ static bool visit(struct stint *stint, struct stretch *stretch, bool is_first_of
 
 static bool run_stint(struct stretch *stretch, struct error *err) {
     struct assignment *assignment = stretch->spread->assignment;
-    double limit = assignment->machine->time_limit > 0 ? assignment->machine->time_limit : INFINITY, longest = 0;
     struct stint stint;
     bool ok = stint_open(&stint, assignment, LAUNCH_TO_MEASURE, stretch->number, err) && stint_begin(&stint, err);
-    for (size_t first = stretch->next; ok && stretch->next < stretch->end; stretch->next++) {
-        double start = clock_now();
-        if (stretch->next > first && start - stint.start + TIME_MARGIN * longest > limit) break;
+    for (size_t first = stretch->next; ok && stretch->next < stretch->end && stint_has_time(&stint); stretch->next++)
         ok = visit(&stint, stretch, stretch->next == first, err);
-        longest = fmax(longest, clock_now() - start);
-    }
     return stint_close(&stint, ok, err);
 }
 
@@ -172,11 +165,10 @@ static struct ledger open_ledger(struct arena *arena, const struct dispatch *dis
                                  const struct lab_machine *machine) {
     const struct run_options *options = &dispatch->session->options;
     struct digest files = cargo_digest(&dispatch->cargo);
-    struct strings words =
-        STRINGS(arena, options->project, machine->name, files.hex, json_format(arena, machine->hardware),
-                json_format(arena, json_object_get(dispatch->begin, "suites")),
-                json_format(arena, json_object_get(dispatch->begin, "filters")));
-    strings_extend(arena, &words, machine->devices);
+    struct strings words = STRINGS(arena, options->project, machine->name, files.hex, machine->digest.hex,
+                                   json_format(arena, json_object_get(dispatch->begin, "suites")),
+                                   json_format(arena, json_object_get(dispatch->begin, "filters")));
+    if (options->strict) strings_push(arena, &words, "strict");
     struct digest key = hash_strings(words);
     return ledger_open(arena, options->data, key.hex);
 }
@@ -188,7 +180,9 @@ bool spread_history(struct assignment *assignment, struct error *err) {
                             .ledger = open_ledger(arena, dispatch, assignment->machine)};
     const char *summary = "";
     spread.tally.changes = arena_alloc(arena, dispatch->history.commits.count + 1, sizeof *spread.tally.changes);
-    if (!find_missing(&spread, err)) return false;
+    struct strings before;
+    if (!find_missing(&spread, err) || !list_known(arena, &before, &spread, dispatch->history.from, err)) return false;
+    spread.continues = before.count > 0;
     struct error none;
     bool ok = measure_missing(&spread, err);
     /* The changes that were found before a failure would otherwise never be listed. */

@@ -2,8 +2,12 @@
 #include "harness/workflow/dispatch/parts.h"
 #include "targets/hardware.h"
 
+#include <math.h>
+
 /* A partition with more odd nodes than this wants a constraint. */
 enum { MOST_EXCLUDED = 8 };
+/* A step is begun only with this many times the longest so far left. */
+static const double TIME_MARGIN = 1.5;
 
 void assignment_print(const struct assignment *assignment, FILE *stream, const char *lines) {
     struct dispatch *dispatch = assignment->dispatch;
@@ -148,16 +152,28 @@ static void translate(const struct stint *stint, char *text, size_t size) {
 
 bool stint_close(struct stint *stint, bool ok, struct error *err) {
     print_heard(stint);
-    if (!ok) translate(stint, err->context, sizeof err->context);
-    if (!ok) translate(stint, err->cause, sizeof err->cause);
+    /* Bad input is mended here; what else failed, failed there. */
+    if (!ok && err->kind == ERR_INPUT) {
+        translate(stint, err->context, sizeof err->context);
+        translate(stint, err->cause, sizeof err->cause);
+    }
     return connection_close(&stint->connection, ok, err);
+}
+
+bool stint_has_time(struct stint *stint) {
+    double now = clock_now(), limit = stint->assignment->machine->time_limit;
+    bool is_first = stint->step_start == 0;
+    if (!is_first) stint->longest_step = fmax(stint->longest_step, now - stint->step_start);
+    stint->step_start = now;
+    return is_first || limit == 0 || now - stint->start + TIME_MARGIN * stint->longest_step <= limit;
 }
 
 bool stint_build_ahead(struct assignment *assignment, unsigned number, struct strings commits, struct error *err) {
     if (!assignment->machine->build_cpus || !commits.count) return true;
     struct stint stint;
     bool ok = stint_open(&stint, assignment, LAUNCH_TO_BUILD, number, err) && stint_begin(&stint, err);
-    for (size_t i = 0; ok && i < commits.count; i++)
+    /* What does not fit is built by the job that measures it. */
+    for (size_t i = 0; ok && i < commits.count && stint_has_time(&stint); i++)
         ok = stint_call(&stint,
                         json_pack("{ssss*}", "type", "build", "commit", *commits.items[i] ? commits.items[i] : NULL),
                         NULL, err);

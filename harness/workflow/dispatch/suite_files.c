@@ -9,16 +9,19 @@
 
 struct search {
     struct arena *arena;
-    const char *folder, *except;
+    const char *folder, *repo, *except;
     struct strings *files;
 };
 
-/* The word as a pattern from the suite's folder, or NULL if it is none. "{n}" and "-I.." would name too much. */
-static const char *pattern_of(struct arena *arena, const char *word) {
+/* The word as a pattern from *start, or NULL if it is none. "{n}" and "-I.." would name too much. */
+static const char *pattern_of(const struct search *search, const char **start, const char *word) {
+    struct arena *arena = search->arena;
     struct text pattern = {0};
     bool has_name = false;
     if (*word == '-') word += strchr(word, '=') ? strcspn(word, "=") + 1 : strnlen(word, strlen("-I"));
-    if (text_starts(word, "{suite}/")) word += strlen("{suite}/");
+    bool in_repo = search->repo && text_starts(word, "{repo}/");
+    *start = in_repo ? search->repo : search->folder;
+    if (in_repo || text_starts(word, "{suite}/")) word = strchr(word, '/') + 1;
     if (*word == '/' || strstr(word, "{out}") || strstr(word, "{repo}") || strlen(word) >= PATH_MAX) return NULL;
     for (const char *at = word; *at; at++) {
         bool is_placeholder = *at == '{' && strchr(at, '}');
@@ -30,17 +33,6 @@ static const char *pattern_of(struct arena *arena, const char *word) {
     return has_name ? text : NULL;
 }
 
-/* As the text has it, whatever is a link: the copy must have a file wherever the suite will look. */
-static const char *without_dots(struct arena *arena, const char *path) {
-    struct strings parts = strings_split(arena, path, "/"), kept = {0};
-    for (size_t i = 0; i < parts.count; i++) {
-        if (text_equal(parts.items[i], "..") && kept.count) kept.items[--kept.count] = NULL;
-        if (!text_equal(parts.items[i], "..") && !text_equal(parts.items[i], "."))
-            strings_push(arena, &kept, parts.items[i]);
-    }
-    return arena_printf(arena, "/%s", strings_join(arena, kept, "/"));
-}
-
 static const char *as_literal(struct arena *arena, const char *path) {
     struct text literal = {0};
     for (; *path; path++) text_printf(&literal, strchr("*?[\\", *path) ? "\\%c" : "%c", *path);
@@ -48,12 +40,12 @@ static const char *as_literal(struct arena *arena, const char *path) {
 }
 
 static bool add_word(const struct search *search, const char *word, struct error *err) {
-    const char *pattern = pattern_of(search->arena, word);
+    const char *start = NULL, *pattern = pattern_of(search, &start, word);
     glob_t found = {0};
     bool ok = true;
-    if (pattern) glob(path_join(search->arena, as_literal(search->arena, search->folder), pattern), 0, NULL, &found);
+    if (pattern) glob(path_join(search->arena, as_literal(search->arena, start), pattern), 0, NULL, &found);
     for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        const char *path = without_dots(search->arena, found.gl_pathv[i]);
+        const char *path = path_without_dots(search->arena, found.gl_pathv[i]);
         if (!file_is_folder(path))
             strings_push(search->arena, search->files, path);
         else if (!path_below(path, search->folder))
@@ -84,9 +76,12 @@ static bool add_node(const struct search *search, const struct toml_node *node, 
     return true;
 }
 
-bool suite_named_files(struct arena *arena, struct strings *files, const char *suite_path, const char *except,
-                       struct error *err) {
+bool suite_named_files(struct arena *arena, struct strings *files, const char *suite_path, const char *repo,
+                       const char *except, struct error *err) {
     const struct toml_node *top = NULL;
-    struct search search = {arena, path_parent(arena, suite_path), except, files};
-    return toml_load(arena, &top, suite_path, err) && add_node(&search, top, err);
+    if (!toml_load(arena, &top, suite_path, err)) return false;
+    /* What lies under {repo} after `prepare` is built on the machine. */
+    struct search search = {arena, path_parent(arena, suite_path), toml_get(top, "prepare") ? NULL : repo, except,
+                            files};
+    return add_node(&search, top, err);
 }

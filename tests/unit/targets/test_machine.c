@@ -104,7 +104,7 @@ TEST(hardware_outlasts_a_reboot_and_an_upgrade_but_not_a_new_part) {
     assert_string_equal(
         hardware_difference(&arena, first, probe(&arena, root, shape)),
         "another installation answers (its /etc/machine-id differs), features \"avx2 avx512f\" -> \"avx2\", "
-        "devices \"\" -> \"npu npu1\"");
+        "npus \"\" -> \"npu npu1\"");
     assert_ok(hardware_meets(hardware_offers(&arena, root), STRINGS(&arena, "NPU", "npu1"), &err), &err);
     assert_false(hardware_meets(hardware_offers(&arena, root), STRINGS(&arena, "npu4"), &err));
     assert_ok(file_remove_tree(root, &err), &err);
