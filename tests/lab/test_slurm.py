@@ -148,7 +148,7 @@ def test_a_cancelled_job_is_reported_and_the_same_command_does_the_rest(desk, cl
 
 
 def test_a_node_that_stops_answering_is_given_up(desk, cluster):
-    desk.add("pool", "--partition", "p", "--constraint", "n1", "--patience", "3s")
+    desk.add("pool", "--partition", "p", "--constraint", "n1", "--patience", "5s")
     desk.hold("pooln1")
     with desk.start(three_kernels(desk), "--on", "pool", "--time", "10ms") as process:
         desk.await_held("pooln1")
@@ -182,6 +182,7 @@ def test_a_job_that_shares_its_node_builds_and_a_node_that_differs_is_left_out(d
     unlike = 'if [ -e "$THERE/unlike-$SLURMD_NODENAME" ]; then export HWLOC_SYNTHETIC="pack:2 core:8 pu:1"; fi'
     desk.add("pool", "--partition", "p", "--build-cpus", "1", "--setup", unlike)
     write(desk.there, {"unlike-n1": ""})
+    wait_until(lambda: not cluster.run("squeue", "--noheader"))  # of two idle nodes, Slurm takes the first
     script = '#!/bin/sh\necho $SLURM_CPUS_ON_NODE$BENCH_TOKEN >>"$THERE/built"\necho "void f(void) {}" >"$1"\n'
     suite = desk.suite({"make": script}, {"name": "f", "generate": ["./make", "{out}/f.c"], "source": "{out}/f.c"})
     desk.env |= {"BENCH_TOKEN": "secret", "SLURM_JOB_ID": "999"}
@@ -196,7 +197,7 @@ def test_through_a_login_host_a_job_near_its_time_limit_makes_way_for_the_next(d
     desk.env["PATH"] = f"{write(tmp_path / 'bin', {'salloc': '#!/bin/false'})}:{desk.env['PATH']}"
     login = ["--host", "login", f"--ssh-option=-F{tmp_path}/config"]
     # Slurm rounds the limit up to a minute, but no second commit fits into this.
-    desk.add("pool", "--partition", "p", *login, "--time-limit", "1s", "--jobs", "1")
+    desk.add("pool", "--partition", "p", "--constraint", "n1", *login, "--time-limit", "1s", "--jobs", "1")
     repository, commits, words = history_of(desk, holding(microseconds=1000), 2000)
     repository.git(
         "tag",

@@ -71,7 +71,7 @@ def test_a_history_a_comparison_and_a_bisection_run_on_both_hosts(desk, lab):
 
 def test_a_cut_link_spares_the_other_host_leaves_nothing_running_and_loses_nothing(desk, lab):
     desk.add_host("one")
-    desk.add_host("two", "--patience", "4s")
+    desk.add_host("two", "--patience", "5s")
     words = (three_kernels(desk), "--on", "all", "--time", "10ms")
     desk.hold("two")
     with desk.start(*words, "--junit", "report.xml") as process:
