@@ -14,13 +14,24 @@ static size_t count_means_up_to(const double *sorted, size_t count, double limit
     return total;
 }
 
+static double largest_mean_up_to(const double *sorted, size_t count, double limit) {
+    double largest = 2 * sorted[0];
+    for (size_t i = 0, end = count; i < end; i++) {
+        while (end > i && sorted[i] + sorted[end - 1] > 2 * limit) end--;
+        if (end > i && sorted[i] + sorted[end - 1] > largest) largest = sorted[i] + sorted[end - 1];
+    }
+    return largest / 2;
+}
+
 /* The mean of that rank, from 1, among all pairs. Bisection finds it without listing them. */
 static double mean_of_rank(const double *sorted, size_t count, size_t rank) {
     double below = sorted[0], above = sorted[count - 1];
     if (count_means_up_to(sorted, count, below) >= rank) return below;
     for (int step = 0; step < 64 && above - below > 1e-8; step++) {
         double middle = (below + above) / 2;
-        *(count_means_up_to(sorted, count, middle) >= rank ? &above : &below) = middle;
+        size_t means = count_means_up_to(sorted, count, middle);
+        if (means == rank) return largest_mean_up_to(sorted, count, middle);
+        *(means > rank ? &above : &below) = middle;
     }
     return above;
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 TESTS = Path(__file__).parent
 # Long for their number of tests. The others follow, those with most tests first.
-SLOW = ["lab", "package/test_installed.py", "suites", "scripts/test_install_generator.py", "scripts/test_check.py"]
+SLOW = ["lab", "package/test_installed.py", "suites", "scripts/test_check.py"]
 
 
 def pytest_collection_modifyitems(items):

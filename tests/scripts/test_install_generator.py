@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -18,9 +20,15 @@ class Installer:
         self.requirements.write_text("pip\n")
         self.cache = folder / "the cache"
         self.home = self.cache / "plumbline/generators/empty"
+        # Each environment borrows our pip, since installing one of its own takes many seconds.
+        self.python = folder / "bin/python3"
+        self.python.parent.mkdir()
+        self.python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@" --without-pip\n')
+        self.python.chmod(0o755)
 
     def run(self, name="empty"):
         env = os.environ | {"XDG_CACHE_HOME": str(self.cache), "PIP_NO_INDEX": "1"}
+        env |= {"PATH": f"{self.python.parent}:{env['PATH']}", "PYTHONPATH": sysconfig.get_path("purelib")}
         return subprocess.run([self.program, name], env=env, capture_output=True, text=True, timeout=300)
 
     def installs(self):
