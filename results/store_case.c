@@ -62,7 +62,8 @@ static bool pack_pair(struct addition *add, struct packed_pair *packed, const st
                                    pair->threshold,
                                    .verdict = (uint8_t)pair->verdict,
                                    .is_drift = text_equal(kind, "drift"),
-                                   .is_suite_edit = text_equal(kind, "suite")};
+                                   .is_suite_edit = text_equal(kind, "suite"),
+                                   .is_identity = pair->same_code && !pair->pairs && pair->verdict == VERDICT_SAME};
     return find_metric(add, &packed->metric, paired_metric(result)) &&
            addition_keep_text(add, &packed->base, pair->base_commit) &&
            addition_keep_text(add, &packed->since, pair->change_from) &&

@@ -40,7 +40,7 @@ static void put_pairs(const struct sheet *sheet, uint32_t metric) {
         if (!pair) continue;
         const double numbers[] = {pair->ratio, pair->low, pair->high};
         start_row(sheet, at);
-        text_printf(sheet->text, ",\"%s\"", verdict_name((enum verdict)pair->verdict));
+        put_verdict(sheet->text, pair);
         for (size_t i = 0; i < ARRAY_LEN(numbers); i++) put_number(sheet->text, numbers[i]);
         if (pair->base != base) put_string(sheet, project_text(sheet->project, sheet->arena, pair->base));
         base = pair->base;

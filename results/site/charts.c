@@ -3,9 +3,6 @@
 #include "results/site/case.h"
 #include "results/site/suite.h"
 
-/* Data in text starts with this, and give_text() ends it. */
-static const char OPENING[] = "plumblineData(";
-
 static const char *moved_to(struct arena *arena, const char *folder, const char *case_path) {
     return arena_printf(arena, "%s%s", folder, case_path + strlen(SITE_CASES));
 }
@@ -21,9 +18,18 @@ bool wants_charts(const struct site_sink *sink, struct arena *arena, const char 
            wants(sink, moved_to(arena, SITE_SUITES, prefix));
 }
 
+/* These files know runs by their index, which a late or a withdrawn run shifts. So each names the last of its first
+ * `count` runs, for the page to check against its timeline. give_text() ends it. */
+static void start_file(struct text *text, struct arena *arena, const struct line *all, size_t count) {
+    size_t last = (count < all->run_count ? count : all->run_count) - 1;
+    text_printf(text, "plumblineData({\"last\":[%zu", last);
+    put_string(&(struct sheet){.arena = arena, .text = text}, all->runs[last]->id);
+    put(text, "],\"content\":");
+}
+
 /* Frees the text, and gives it only if it was `made`. */
 static bool give_text(const struct site_sink *sink, const char *path, struct text *text, bool made, struct error *err) {
-    put(text, ");\n");
+    put(text, "});\n");
     bool ok = made && sink->take(sink->context, path, text->data, text->length, err);
     text_free(text);
     return ok;
@@ -39,12 +45,12 @@ static bool give_case(const struct site_sink *sink, const struct timeline *timel
     if (!sheet_load(&sheet, &timeline->all, tracked, 0, timeline->all.count)) return false;
     if (!case_has_samples(&sheet)) samples = NULL;
     if (samples && wants_file(sink, samples)) {
-        put(&text, OPENING);
+        start_file(&text, arena, &timeline->all, sheet.count);
         samples_text(&sheet);
         if (!give_text(sink, samples, &text, true, err)) return false;
     }
     if (!wants_file(sink, path)) return true;
-    put(&text, OPENING);
+    start_file(&text, arena, &timeline->all, sheet.count);
     return give_text(sink, path, &text, case_text(timeline, &sheet, tracked, samples), err);
 }
 
@@ -61,11 +67,16 @@ static bool give_suite(const struct site_sink *sink, const struct timeline *time
         json_array_append_new(tiles,
                               json_pack("{sIsiss}", "first", (json_int_t)first, "count", TILE_RUNS, "path", tile));
         if (!wants_file(sink, tile)) continue;
-        put(&text, OPENING);
+        start_file(&text, arena, all, first + TILE_RUNS);
         if (!give_text(sink, tile, &text, tile_text(all, &text, suite, first), all->project->err)) return false;
     }
-    return !wants_file(sink, path) ||
-           give_json(sink, path, suite_json(timeline, arena, suite, json_incref(tiles)), all->project->err);
+    if (!wants_file(sink, path)) return true;
+    const json_t *summary = json_own(arena, suite_json(timeline, arena, suite, json_incref(tiles)));
+    if (!summary) return false;
+    struct text text = {0};
+    start_file(&text, arena, all, all->run_count);
+    put(&text, text_trim(json_format(arena, summary)));
+    return give_text(sink, path, &text, true, all->project->err);
 }
 
 bool give_charts(const struct site_sink *sink, const struct timeline *timeline, const char *prefix) {

@@ -88,15 +88,15 @@ static void put_series(const struct sheet *sheet, struct metric_numbers *metrics
 }
 
 static bool same_terms(const struct packed_pair *a, const struct packed_pair *b) {
-    return b && a->metric == b->metric && a->verdict == b->verdict && a->threshold == b->threshold &&
-           a->base == b->base && a->waiver == b->waiver;
+    return b && a->metric == b->metric && a->verdict == b->verdict && a->is_identity == b->is_identity &&
+           a->threshold == b->threshold && a->base == b->base && a->waiver == b->waiver;
 }
 
 static void put_terms(const struct sheet *sheet, const struct metric_numbers *metrics, size_t at) {
     const struct packed_pair *pair = packed_pair(sheet->results[at]);
     start_row(sheet, at);
     put_number(sheet->text, metrics->by_key[pair->metric] - 1);
-    text_printf(sheet->text, ",\"%s\"", verdict_name((enum verdict)pair->verdict));
+    put_verdict(sheet->text, pair);
     put_number(sheet->text, isfinite(pair->threshold) ? pair->threshold : 0);
     put_string(sheet, project_text(sheet->project, sheet->arena, pair->base));
     if (pair->waiver) put_string(sheet, project_text(sheet->project, sheet->arena, pair->waiver));

@@ -90,6 +90,11 @@ void put_string(const struct sheet *sheet, const char *string) {
     put(sheet->text, string ? canonical_json(sheet->arena, json_own(sheet->arena, json_text(string))) : "null");
 }
 
+void put_verdict(struct text *text, const struct packed_pair *pair) {
+    put_separator(text);
+    text_printf(text, "\"%s\"", pair->is_identity ? "same code" : verdict_name((enum verdict)pair->verdict));
+}
+
 static int common_exponent(const double *values, size_t count, int digits) {
     double least = INFINITY, most = 0;
     bool whole = true;

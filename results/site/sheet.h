@@ -28,6 +28,8 @@ void put_integer(struct text *text, int64_t number);
 void put_number(struct text *text, double number);
 /* After a separator: a JSON string, or null. */
 void put_string(const struct sheet *sheet, const char *string);
+/* After a separator: its verdict, or "same code" if it is one by identity. */
+void put_verdict(struct text *text, const struct packed_pair *pair);
 /* [EXPONENT, STEP...]: each step is a whole number of 10^EXPONENT from the value before, or null for a NAN. Whole
  * numbers come out exactly, and others with at least `digits` digits. */
 void put_steps(struct text *text, const double *values, size_t count, int digits);

@@ -48,7 +48,7 @@ def test_a_failed_case_has_an_outcome_and_no_point(collector):
     assert collector.put(failed)[0] == collector.put(make_run("fine", seconds=2.0))[0] == 201
     timeline = first_timeline(collector)
     key = {run["id"]: run["key"] for run in timeline["runs"]}
-    case = collector.data_file(timeline["cases"][0]["path"])
+    case = collector.data_file(timeline["cases"][0]["path"])["content"]
     assert [key["failed"], "wrong", 1, "why"] in case["outcomes"]
     assert [(item["metric"], item["points"]) for item in case["series"]] == [("time", [[key["fine"], 2, 1, 4, 3]])]
 

@@ -40,7 +40,7 @@ def test_samples_keep_five_digits_at_any_size_and_whole_numbers_all(tmp_path):
     run["cases"][0]["metrics"] = metrics
     read, _ = written(tmp_path, [run])
     (path,) = (tmp_path / "site/data/samples").iterdir()
-    found = {series["metric"]: values_of(series["samples"][0][1]) for series in read(path)}
+    found = {series["metric"]: values_of(series["samples"][0][1]) for series in read(path)["content"]}
     assert found["cycles"] == sorted(samples["cycles"])
     for name, own in samples.items():
         assert found[name] == pytest.approx(sorted(own[:1024]), rel=5e-5, abs=0)
@@ -54,7 +54,7 @@ def test_a_suite_has_the_history_of_a_case_that_moved_into_it(tmp_path):
     runs[2]["cases"][0]["id"] = "new/scale/n=1024"
     read, timeline = written(tmp_path, runs, ("triage", "rename", "case", "blas/scale", "new/scale"))
     assert [suite["name"] for suite in timeline["suites"]] == ["new", "other"]
-    suite = read(timeline["suites"][0]["path"])
+    suite = read(timeline["suites"][0]["path"])["content"]
     assert (suite["runs"], suite["cases"][0]["run"]) == ([0, 2], 2)
-    (case,) = read(suite["tiles"][0]["path"])
+    (case,) = read(suite["tiles"][0]["path"])["content"]
     assert values_of(case["series"][0]["values"]) == pytest.approx([1.5, None, 3.5])

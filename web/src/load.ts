@@ -7,6 +7,8 @@ const LONGEST_KEPT = 60_000;
 const delivered = new WeakMap<Element, unknown>();
 const kept = new Map<string, Promise<unknown>>();
 let keptSince = Date.now();
+/** When files were last found not to fit together, or 0. */
+let changedAt = 0;
 
 Object.assign(window, {
   plumblineData(content: unknown) {
@@ -18,7 +20,8 @@ Object.assign(window, {
 function request(path: string): Promise<unknown> {
   return new Promise((resolve, reject) => {
     const script = document.createElement("script");
-    script.src = path;
+    // The browser may hold some files of a file host from before the site was written again.
+    script.src = changedAt ? `${path}?${changedAt}` : path;
     script.onload = script.onerror = () => {
       script.remove();
       if (delivered.has(script)) resolve(delivered.get(script));
@@ -43,13 +46,34 @@ export function loadTimeline(entry: TimelineEntry): Promise<Timeline> {
   return load<Timeline>(entry.path);
 }
 
+/** A file of a case or a suite. It knows runs by their index in the timeline, which a late or a withdrawn run shifts. */
+export async function loadNumbered<Content>({ runs }: Timeline, path: string): Promise<Content> {
+  const { last, content } = await load<{ last: [index: number, id: string]; content: Content }>(path);
+  if (runs[last[0]]?.id !== last[1]) throw storeChanged();
+  return content;
+}
+
+/** For files that are of different states of the store: see withFreshFiles(). */
+export function storeChanged(): Error {
+  forgetLoaded();
+  changedAt = Math.max(changedAt + 1, Date.now());
+  return new Error("The store has changed. Reload the page.");
+}
+
+/** Does the work once more if the store changed under it. */
+export async function withFreshFiles<Result>(work: () => Promise<Result>): Promise<Result> {
+  const before = changedAt;
+  const result = await work();
+  return changedAt === before ? result : work();
+}
+
 /** For when the store has changed. */
 export function forgetLoaded(): void {
   kept.clear();
   keptSince = Date.now();
 }
 
-/** All go together, since they number runs alike only if they are of one state of the store. */
+/** All go together, so that they stay of one state of the store. */
 export function forgetIfOld(): void {
   if (Date.now() - keptSince > LONGEST_KEPT) forgetLoaded();
 }

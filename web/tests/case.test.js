@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { charted, GEMM, paramsOf, REASON, rowsOf, short, tipAfter } from "./charted.js";
+import { charted, commit, day, GEMM, paramsOf, REASON, rowsOf, run, short, timed, tipAfter } from "./charted.js";
 import { commitId, ODD_CASE, ODD_MACHINE, ODD_SUBJECT } from "./runs.js";
-import { assertAccessible, drawn, fragment, open, PHONE, visit } from "./visit.js";
+import { assertAccessible, drawn, fragment, hosted, open, PHONE, visit } from "./visit.js";
 
 const at = (params) => fragment("case", { project: "paired", machine: "lab-1", case: GEMM, ...params });
 const says = async (page, selector, text) => {
@@ -108,6 +108,19 @@ test("a point opens its evidence, and zoom and the point are in the URL", async 
     await says(page, "#point .message", "killed by <SIGSEGV>");
     assert.equal(await page.locator("#point .command").count(), 2);
 
+    // A device's cycles may agree exactly between two builds, and that does not make them the same code.
+    for (const [number, verdict, text] of [
+      [2, "same code", "The same code as"],
+      [4, "same", "In pairs with"],
+    ]) {
+      await open(page, at({ case: "settled/f", commit: short(number) }));
+      await says(page, "#point", text);
+      await open(
+        page,
+        fragment("commit", { project: "paired", machine: "lab-1", commit: short(number), suite: "settled" }),
+      );
+      assert.equal((await rowsOf(page, "Cases"))[0].at(-1), verdict);
+    }
     await open(page, at({ commit: "dirty" }));
     await says(
       page,
@@ -166,4 +179,28 @@ test("machines are overlaid in the order of ancestry, from their own files, on a
     await assertAccessible(page);
   };
   await visit((await charted()).bases["file host"], at({ view: "absolute" }), check, { ...PHONE, colorScheme: "dark" });
+});
+
+test("a run that comes late does not move values to other commits", async () => {
+  const runAt = (number) =>
+    run(`run-${number}`, [timed("k/a", number), timed("k/b", number)], {
+      commit: commit(number),
+      started: day(number),
+    });
+  const { bases, report } = await hosted(() => [2, 3].map(runAt))();
+  await visit(bases.collector, fragment("case", { case: "k/a" }), async (page) => {
+    assert.equal((await paramsOf(page)).project, "paired");
+    const headers = { Authorization: `Bearer ${report("token", "add", "lab-1")}` };
+    const reply = await fetch(`${bases.collector}api/v1/runs/run-1`, {
+      method: "PUT",
+      headers,
+      body: JSON.stringify(runAt(1)),
+    });
+    assert.equal(reply.status, 201);
+    await open(page, fragment("case", { project: "paired", case: "k/b" }));
+    assert.deepEqual(
+      (await runsInView(page)).map((row) => [row[0].slice(0, 7), row[2]]),
+      [1, 2, 3].map((number) => [short(number), `${number}.00 ms`]),
+    );
+  });
 });

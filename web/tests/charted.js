@@ -7,13 +7,13 @@ export const GEMM = "k/gemm/n=64";
 export const REASON = "this <b>CPU</b> does not offer it";
 export const short = (number) => commitId(number).slice(0, 7);
 
-const day = (number) => new Date(Date.UTC(2026, 0, number)).toISOString();
+export const day = (number) => new Date(Date.UTC(2026, 0, number)).toISOString();
 const metric = (value, unit, better = "lower", samples = []) => ({ value, unit, better, samples });
 const ok = (id, metrics, more) => ({ id, status: "ok", checked: true, metrics, ...more });
-const timed = (id, ms, more) => ok(id, { time: metric(ms / 1e3, "s") }, more);
+export const timed = (id, ms, more) => ok(id, { time: metric(ms / 1e3, "s") }, more);
 
 // Commit times run backwards, as they may after a rebase: only ancestry gives the right order.
-function commit(number, more) {
+export function commit(number, more) {
   const subject = number === 2 ? ODD_SUBJECT : `Change ${number}`;
   return {
     id: commitId(number),
@@ -25,7 +25,7 @@ function commit(number, more) {
   };
 }
 
-function run(id, cases, fields) {
+export function run(id, cases, fields) {
   return { format: 1, id, version: "1", project: "paired", machine: { name: "lab-1" }, cases, ...fields };
 }
 
@@ -73,7 +73,12 @@ const GEMMS = [
 ];
 
 /** The third has the code of the second, which is therefore its base, and the fourth is paired with the anchor again. */
-const SETTLED = [undefined, pair("same", 0, 1.001, 1, 1.002), pair("same", 1, 1, 1, 1), pair("slower", 0, 3, 2.9, 3.1)];
+const SETTLED = [
+  undefined,
+  pair("same", 0, 1.001, 1, 1.002),
+  { ...pair("same", 1, 1, 1, 1), same_code: true, pairs: 0 },
+  pair("slower", 0, 3, 2.9, 3.1),
+];
 
 function paired() {
   const others = (number) => [

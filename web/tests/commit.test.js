@@ -35,6 +35,8 @@ test("a commit shows its pairs, sorts, steps and copies as Markdown", async () =
     assert.equal(await page.locator("main img, main b, main i, main script").count(), 0);
 
     await cases(page).getByRole("button", { name: "Value" }).click();
+    await drawn(page);
+    assert.match(await page.getAttribute("#next", "href"), /sort=-value/);
     await page.reload();
     await drawn(page);
     assert.deepEqual((await rowsOf(page)).map((row) => row[2]).slice(0, 3), ["150 ms", "8.00 ms", "5.00 ms"]);

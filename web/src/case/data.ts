@@ -28,7 +28,8 @@ export interface Measure {
 export interface Series extends Measure {
   /** To seven digits, unless whole. The last three are left out if the run gave no samples. */
   points: [run: number, value: number, low?: number, high?: number, samples?: number][];
-  /** Ratios are of costs: above 1 is worse. `base` is there where it differs from the row before. */
+  /** Ratios are of costs: above 1 is worse. `base` is there where it differs from the row before. The verdict is
+   * "same code" where nothing had to be timed. */
   pairs: [run: number, verdict: string, ratio: number, low: number, high: number, base?: string | null][];
 }
 

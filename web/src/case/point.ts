@@ -3,7 +3,7 @@
 import type { Change } from "../data";
 import { anchor, type Child, div, element, errorMessage, fill, joined, span } from "../dom";
 import { formatRatio, formatTime, shortId } from "../format";
-import { load } from "../load";
+import { loadNumbered } from "../load";
 import type { Shortcut } from "../page";
 import { type Column, columnLabel, columnTitle } from "../plot/columns";
 import { caption } from "../plot/frame";
@@ -49,7 +49,7 @@ function findBefore({ line }: CaseView, { track, at }: Opened): Subject["before"
 
 async function samples({ view, track, result, column, before }: Subject, signal: AbortSignal): Promise<Child> {
   if (result.status !== "ok") return false;
-  const all = track.data.samples ? await load<Samples>(track.data.samples) : [];
+  const all = track.data.samples ? await loadNumbered<Samples>(track.timeline, track.data.samples) : [];
   const sampled = all.filter((own) => own.samples.some(([run]) => run === result.run.key));
   const found =
     sampled.find((own) => view.series && sameMeasure(own, view.series)) ??
@@ -71,8 +71,7 @@ function verdict({ result: { pair, facts, status, level } }: Subject): Child {
   if (!pair)
     return status === "ok" && facts.unpaired && element("p", { className: "muted" }, `Not paired: ${facts.unpaired}.`);
   const base = pair.base ? element("code", {}, shortId(pair.base)) : "its base";
-  if (pair.ratio === 1 && pair.low === pair.high)
-    return element("p", {}, "The same code as ", base, ", so it was timed alone.");
+  if (pair.verdict === "same code") return element("p", {}, "The same code as ", base, ", so it was timed alone.");
   const twin = level?.twin && [
     " It has the code of ",
     element("code", {}, shortId(level.twin)),

@@ -2,9 +2,9 @@
 
 import type { Change } from "../data";
 import { naturalOrder } from "../format";
-import { load, loadTimeline } from "../load";
+import { loadNumbered, loadTimeline } from "../load";
 import type { Context } from "../page";
-import { columnKey, type Line, lineOf } from "../plot/columns";
+import { columnKey, type Line, lineOf, withWholeIds } from "../plot/columns";
 import { extent } from "../plot/scale";
 import { type Zoom, zoomOf } from "../plot/zoom";
 import type { Params } from "../route";
@@ -44,7 +44,9 @@ async function loadOn({ timelines }: Context, machine: string, id: string, style
   const entry = timelines.find((known) => known.machine === machine);
   const timeline = entry && (await loadTimeline(entry));
   const path = timeline?.cases.find((known) => known.id === id)?.path;
-  return timeline && path ? { machine, style, timeline, data: await load<CaseData>(path) } : undefined;
+  return timeline && path
+    ? { machine, style, timeline, data: await loadNumbered<CaseData>(timeline, path) }
+    : undefined;
 }
 
 /** All that have the case, in the order of their styles: the page's own has the solid line. */
@@ -73,9 +75,9 @@ function findOpened(tracks: Track[], { places }: Line, { commit, on }: Params): 
 }
 
 export async function loadView(context: Context): Promise<CaseView> {
-  const { params, project } = context;
-  const id = params.case ?? "";
+  const id = context.params.case ?? "";
   const first = await loadOwn(context, id);
+  const [{ project }, params] = [context, withWholeIds(first.timeline, context.params)];
   const wanted = params.with?.split(NAME_SEPARATOR) ?? [];
   const loading = machinesOf(first).map(
     (name, style) => style > 0 && wanted.includes(name) && loadOn(context, name, id, style),

@@ -2,7 +2,7 @@
 
 import { type Measure, type Steps, sameMeasure, valuesOf } from "../case/data";
 import type { Group, Run, Timeline } from "../data";
-import { load } from "../load";
+import { load, storeChanged } from "../load";
 
 /** The low and the high are left out where they never differ. */
 type Columns = [values: Steps, lows?: Steps, highs?: Steps];
@@ -20,7 +20,14 @@ interface ResultsFile {
     states: [run: number, status?: string, code?: number, workload?: string, message?: string][],
     series: [metric: number, ...Columns][],
     /** Each holds from that run on, for the runs that have a ratio. */
-    terms?: [run: number, metric: number, verdict: Verdict, threshold: number, base: string | null, waiver?: string][],
+    terms?: [
+      run: number,
+      metric: number,
+      verdict: Verdict | "same code",
+      threshold: number,
+      base: string | null,
+      waiver?: string,
+    ][],
     /** Of costs. */
     ratios?: Steps,
     lows?: Steps,
@@ -42,6 +49,8 @@ export type Point = Interval & { measure: Measure };
 /** A ratio of costs: above 1 is worse. */
 export interface Pair extends Point {
   verdict: Verdict;
+  /** The builds were the same, and nothing had to be timed. */
+  identity: boolean;
   threshold: number;
   base: string | null;
   waiver?: string;
@@ -75,7 +84,7 @@ function rowAt<Row extends [number, ...unknown[]]>(rows: Row[] | undefined, at: 
 
 function resultsOf({ runs, metrics, cases }: ResultsFile, run: Run): [string, Result][] {
   const at = runs.indexOf(run.id);
-  if (at < 0) throw new Error("The store has changed. Reload the page.");
+  if (at < 0) throw storeChanged();
   let id = "";
   return cases.flatMap(([shared, rest, states, series, terms, ratios, lows, highs]) => {
     id = id.slice(0, shared) + rest;
@@ -90,7 +99,8 @@ function resultsOf({ runs, metrics, cases }: ResultsFile, run: Run): [string, Re
       own && {
         ...ratio,
         measure: metrics[own[1]] as Measure,
-        verdict: own[2],
+        verdict: own[2] === "same code" ? "same" : own[2],
+        identity: own[2] === "same code",
         threshold: own[3],
         base: own[4],
         waiver: own[5],

@@ -2,7 +2,7 @@
 
 import type { CaseData } from "../case/data";
 import { div, element, errorMessage, span } from "../dom";
-import { load } from "../load";
+import { loadNumbered } from "../load";
 import type { Context } from "../page";
 import { go } from "../route";
 import { diffView } from "../ui/diff";
@@ -15,7 +15,7 @@ const MOST_OFFERED = 200;
 async function diffOf({ place, places }: Side, id: string): Promise<HTMLElement | undefined> {
   const path = places.timeline.cases.find((entry) => entry.id === id)?.path;
   if (!path) return undefined;
-  const { changes, diffs } = await load<CaseData>(path);
+  const { changes, diffs } = await loadNumbered<CaseData>(places.timeline, path);
   const diff =
     changes.find((change) => change.diff && place.runs.some((run) => run.id === change.run))?.diff ??
     diffs.find(([key]) => place.runs.some((run) => run.key === key))?.[1];

@@ -22,8 +22,8 @@ function tableOf(titles: string[], alignment: string, rows: string[][]): string 
   return [titles, rule, ...rows].map(line).join("\n");
 }
 
-/** A unit is the run file's text too. */
-const plain = (text: string) => (/^[\w\s.,:/%×µ+−-]*$/.test(text) ? text : code(text));
+/** A unit is the run file's text too, and could be an address or have emphasis. */
+const plain = (text: string) => (/[^a-z\d .,:/%×µ+−-]|\/\/|www\.|:\S/i.test(text) ? code(text) : text);
 
 function cells(row: Row, { base }: Sides): string[] {
   const metric = (row.after ?? row.before)?.measure.metric;

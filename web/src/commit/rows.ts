@@ -41,8 +41,8 @@ export interface Comparison {
 
 const ORDER: Standing[] = ["failed", "slower", "step", "faster", "inconclusive", "unpaired", "same"];
 
-/** The builds were the same, and nothing had to be timed. */
-export const isIdentity = ({ low, high, verdict }: Pair): boolean => verdict === "same" && low === high;
+/** Equal code does not explain how long it took to make. */
+const OF_THE_BUILD = ["build_time", "compile_time"];
 
 function pointFor({ points, pair }: Result, metric: string | undefined): Point | undefined {
   const named = (name: string | undefined) => points.find((point) => point.measure.metric === name);
@@ -67,13 +67,13 @@ function byPairs({ chosen }: Comparison, measure: Measure, head: Result, base?: 
   const [own, other] = [head.pair, base?.pair].map((pair) =>
     pair && sameMeasure(pair.measure, measure) ? pair : undefined,
   );
-  const verdict = (pair: Pair) => ({ standing: pair.verdict, pair, cost: pair, sameCode: isIdentity(pair) });
+  const verdict = (pair: Pair) => ({ standing: pair.verdict, pair, cost: pair, sameCode: pair.identity });
   if (!chosen) return own && verdict(own);
   if (!chosen.sameMachine) return undefined;
   if (own?.base && own.base === chosen.base) return verdict(own);
   if (other?.base && other.base === chosen.head) return verdict(reversed(other));
   if (!own?.base || own.base !== other?.base) return undefined;
-  return isIdentity(other) ? verdict(own) : { standing: "indirect", cost: quotient(own, other) };
+  return other.identity ? verdict(own) : { standing: "indirect", cost: quotient(own, other) };
 }
 
 function judge(comparison: Comparison, id: string, head: Result, changes: Change[]): Row | undefined {
@@ -83,7 +83,8 @@ function judge(comparison: Comparison, id: string, head: Result, changes: Change
   if (!after) return undefined;
   const before = base?.result.points.find((point) => sameMeasure(point.measure, after.measure));
   const row: Row = { id, head, base, before, after, standing: "new" };
-  const sameCode = Boolean(head.code) && head.code === base?.result.code;
+  const sameCode =
+    Boolean(head.code) && head.code === base?.result.code && !OF_THE_BUILD.includes(after.measure.metric);
   const paired = byPairs(comparison, after.measure, head, base?.result);
   if (paired) return { ...row, sameCode, ...paired };
   if (!before) return row;

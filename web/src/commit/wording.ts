@@ -15,7 +15,7 @@ export function intervalText(interval: Interval | undefined): string {
 
 export function ratioText(row: Row): string {
   const ratio = ratioOf(row);
-  return ratio ? formatRatio(row.pair && ratio.low === ratio.high && row.sameCode ? 1 : ratio.value) : "";
+  return ratio ? formatRatio(ratio.value) : "";
 }
 
 export function standingText({ standing, head, base, pair, change, sameCode }: Row): string {
@@ -23,15 +23,13 @@ export function standingText({ standing, head, base, pair, change, sameCode }: R
   if (standing === "new" && base) return base.result.status === "ok" ? "no baseline" : "runs again";
   if (standing === "step") return `step: ${change?.summary.replace(/(?<=\d)x\b/, "×")}`;
   if (standing === "gone") return "not run";
-  if (sameCode && (!pair || standing === "same")) return "same code";
+  if (sameCode) return "same code";
   return pair?.waiver ? `${standing}, waived` : standing;
 }
 
-export function explanation(row: Row): string {
-  const { standing, pair } = row;
+export function explanation({ standing, pair }: Row): string {
   if (pair?.waiver) return pair.waiver;
-  if (pair && pair.low === pair.high && row.sameCode)
-    return "The builds are identical, so they were not timed in turns";
+  if (pair?.identity) return "The builds are identical, so they were not timed in turns";
   if (pair) return `Timed in turns with the baseline, at a threshold of ${formatPercent(pair.threshold)}`;
   if (standing === "step") return "The level moved here, as the runs before and after show";
   if (standing === "indirect")

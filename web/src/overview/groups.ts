@@ -27,7 +27,10 @@ export function isNarrowed({ params }: Context): boolean {
 
 export async function listGroups(context: Context): Promise<Listing> {
   const { project, params } = context;
-  if (!isNarrowed(context) && !params.section) return project;
+  // The index has no room for any group of a project that shares it with very many.
+  const isListed = ([name, { groups }]: [string, { groups: number }]) =>
+    !groups || project.groups.some(({ section }) => section === name);
+  if (!isNarrowed(context) && !params.section && Object.entries(project.totals).every(isListed)) return project;
   const groups = narrow(await allGroups(project), params);
   const totals = { ...project.totals };
   for (const section of Object.keys(totals) as Section[]) {

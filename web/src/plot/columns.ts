@@ -4,6 +4,7 @@ import type { Commit, ProjectEntry, Run, Timeline } from "../data";
 import { type Child, div, element } from "../dom";
 import { formatDate, formatTime, shortId } from "../format";
 import type { Menu } from "../page";
+import type { Params } from "../route";
 
 /** A commit with its clean runs, or one run that no commit describes. */
 export interface Column {
@@ -28,6 +29,15 @@ export interface Line {
 }
 
 export const columnKey = (run: Run): string => (run.commit && !run.dirty ? run.commit : run.id);
+
+/** A URL may name a commit by four or more characters that no other starts with. */
+export function withWholeIds({ commits }: Timeline, params: Params): Params {
+  const whole = (name: string | undefined) => {
+    const starting = name && name.length >= 4 ? commits.filter(({ id }) => id.startsWith(name.toLowerCase())) : [];
+    return starting.length === 1 ? starting[0]?.id : name;
+  };
+  return { ...params, commit: whole(params.commit), from: whole(params.from), to: whole(params.to) };
+}
 
 const isAside = (commit: Commit | undefined) => commit?.aside !== undefined;
 

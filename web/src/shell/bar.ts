@@ -40,6 +40,10 @@ export function makeBar(redraw: () => void): { root: HTMLElement; update(view: V
       redraw();
     }, TYPING_PAUSE);
   };
+  addEventListener("hashchange", () => {
+    clearTimeout(timer);
+    timer = 0;
+  });
   root.hidden = true;
   return {
     root,

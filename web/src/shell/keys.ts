@@ -48,11 +48,11 @@ export function setPageShortcuts(shortcuts: Shortcut[]): void {
 export function startKeys(): void {
   addEventListener("keydown", (event) => {
     const target = event.target as HTMLElement;
-    // AltGr, which many layouts need for brackets, reports Control and Alt together.
-    const modified = event.metaKey || (event.ctrlKey && !event.altKey);
+    // Many layouts need Alt for brackets, or AltGr, which reports Control too. Alt+1 or Alt+F is the browser's.
+    const modified = event.metaKey || (event.altKey ? /^\w/.test(event.key) : event.ctrlKey);
     const typing = target.closest("input:not([type=checkbox], [type=radio]), select, textarea, dialog");
     if (event.key === "Escape" && target.id === "filter") target.blur();
-    if (modified || typing || event.defaultPrevented || (event.altKey && event.key.length > 1)) return;
+    if (modified || typing || event.defaultPrevented) return;
     const shortcut = [...ofPage, ...EVERYWHERE].find(({ key }) => key === event.key);
     if (!shortcut) return;
     event.preventDefault();

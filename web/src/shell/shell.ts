@@ -3,9 +3,9 @@
 import type { Index } from "../data";
 import { element, errorMessage, fill } from "../dom";
 import { naturalOrder } from "../format";
-import { forgetIfOld, load } from "../load";
+import { forgetIfOld, load, withFreshFiles } from "../load";
 import type { Context, Page, View } from "../page";
-import { currentRoute, linkTo, type PageName, type Params, type Route } from "../route";
+import { currentRoute, linkTo, type PageName, type Params, type Route, remember } from "../route";
 import { pageHead } from "../ui/parts";
 import { makeBar } from "./bar";
 import { emptyStore } from "./empty";
@@ -20,7 +20,7 @@ function placeOf({ page, params }: Route): string {
 
 function contextOf(index: Index, params: Params, signal: AbortSignal, redraw: () => void): Context {
   const byLatest = [...index.timelines].sort((a, b) => b.latest - a.latest);
-  const name = params.project ?? byLatest[0]?.project;
+  const name = params.project ?? (byLatest.find(({ machine }) => machine === params.machine) ?? byLatest[0])?.project;
   const project = index.projects.find((entry) => entry.name === name);
   const own = byLatest.filter((entry) => entry.project === name);
   const timeline = own.find((entry) => entry.machine === (params.machine ?? entry.machine));
@@ -44,8 +44,14 @@ export function startShell(pages: Record<PageName, Page>): void {
 
   async function prepare(route: Route, signal: AbortSignal): Promise<View> {
     const index = await load<Index>("data/index.js");
+    signal.throwIfAborted();
     if (!index.timelines.length) return emptyStore(index);
     const context = contextOf(index, route.params, signal, redraw);
+    // Else a shared link would lead elsewhere as soon as another project had run.
+    if (route.params.project === undefined) {
+      route.params.project = context.project.name;
+      remember({ project: context.project.name });
+    }
     header.update(context, route.page);
     return pages[route.page](context);
   }
@@ -72,7 +78,7 @@ export function startShell(pages: Record<PageName, Page>): void {
     drawing = own;
     if (place !== placeOf(route)) forgetIfOld();
     main.ariaBusy = "true";
-    const view = await prepare(route, own.signal).catch(failure);
+    const view = await withFreshFiles(() => prepare(route, own.signal).catch(failure));
     if (own.signal.aborted) return;
     shown.abort();
     shown = own;

@@ -4,7 +4,7 @@ import { type Measure, sameMeasure, valuesOf } from "../case/data";
 import { inForce, usualMetric } from "../case/history";
 import type { Run } from "../data";
 import { asCost } from "../format";
-import { load } from "../load";
+import { loadNumbered } from "../load";
 import { chain, type Level, type Link } from "../plot/chain";
 import { columnKey } from "../plot/columns";
 import { median } from "../plot/scale";
@@ -40,7 +40,7 @@ export interface Sheet {
 /** An unpaired row is set against the first tenth of the view, up to this many commits, lest one run tint it all. */
 const REFERENCE = 9;
 
-export async function loadSheet({ data }: Suite, runs: Run[], zoom: Zoom): Promise<Sheet> {
+export async function loadSheet({ data, history }: Suite, runs: Run[], zoom: Zoom): Promise<Sheet> {
   const placed = runs.map((run) => ({ run, at: (zoom.line.places.get(columnKey(run)) ?? -1) - zoom.first }));
   const shown = placed.filter(({ at }) => at >= 0 && at < zoom.count).sort((a, b) => a.at - b.at);
   const wanted = data.tiles.filter(({ first, count }) =>
@@ -48,7 +48,7 @@ export async function loadSheet({ data }: Suite, runs: Run[], zoom: Zoom): Promi
   );
   const tiles = wanted.map(async ({ first, path }) => ({
     first,
-    cases: new Map((await load<Tile>(path)).map((entry) => [entry.id, entry])),
+    cases: new Map((await loadNumbered<Tile>(history, path)).map((entry) => [entry.id, entry])),
   }));
   return { zoom, runs: shown, tiles: await Promise.all(tiles) };
 }

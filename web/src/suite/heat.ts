@@ -4,7 +4,7 @@ import { glyphLegend, kindOf } from "../case/marks";
 import { type Child, div, element, span } from "../dom";
 import { asCost, formatRatio, formatValue } from "../format";
 import type { Menu } from "../page";
-import { columnLabel, lineOf } from "../plot/columns";
+import { columnLabel, lineOf, withWholeIds } from "../plot/columns";
 import { caption, chartHead } from "../plot/frame";
 import { zoomControls, zoomOf } from "../plot/zoom";
 import { caseLink, go } from "../route";
@@ -26,7 +26,7 @@ async function prepare(suite: Suite): Promise<{ heat: Heat; menus: Menu[] }> {
   const all = data.runs.flatMap((key) => history.runs[key] ?? []);
   const runs = all.some((run) => !run.dirty) ? all.filter((run) => !run.dirty) : all;
   const line = lineOf(project, [{ timeline: history, runs }], params.branch);
-  const zoom = zoomOf(line, params, USUAL_COMMITS);
+  const zoom = zoomOf(line, withWholeIds(history, params), USUAL_COMMITS);
   const sheet = await loadSheet(suite, runs, zoom);
   const metrics = metricsOf(sheet);
   const metric = metrics.find((name) => name === params.metric);

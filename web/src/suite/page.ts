@@ -4,7 +4,7 @@ import "./suite.css";
 import { element } from "../dom";
 import { caseFilter } from "../filter";
 import { formatCount, naturalOrder, plural } from "../format";
-import { load, loadTimeline } from "../load";
+import { loadNumbered, loadTimeline } from "../load";
 import { type Context, machineMenu, type Page } from "../page";
 import { linkTo } from "../route";
 import { badge, notice, pageHead } from "../ui/parts";
@@ -45,7 +45,7 @@ async function loadSuite(context: Context): Promise<Suite> {
     const history = await loadTimeline(own);
     const entry = history.suites.find(({ name }) => name === (params.suite ?? name));
     if (!entry) continue;
-    const data = await load<SuiteData>(entry.path);
+    const data = await loadNumbered<SuiteData>(history, entry.path);
     const cases = data.cases.filter(caseFilter(params.filter)).sort((a, b) => naturalOrder(a.id, b.id));
     return { ...context, name: entry.name, machine: own.machine, history, data, cases };
   }

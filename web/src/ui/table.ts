@@ -2,7 +2,7 @@
 
 import { type Child, div, element, fill, span } from "../dom";
 import { formatCount, naturalOrder } from "../format";
-import { currentRoute, remember } from "../route";
+import { currentRoute, linkHere } from "../route";
 
 const FIRST_ROWS = 100;
 
@@ -65,12 +65,14 @@ export function table<Row>(spec: Table<Row>): HTMLElement {
   function sortBy({ name, key }: Column<Row>): void {
     const first = rows.some((row) => typeof key?.(row) === "number") ? `-${name}` : name;
     order = order === name ? `-${name}` : order === `-${name}` ? name : first;
-    if (param) remember({ [param]: order });
-    draw();
+    // The whole page is drawn again, so that its links take the order along.
+    if (param) location.replace(linkHere({ [param]: order }));
+    else draw();
   }
 
   const heads = columns.map((column) => {
-    const title = column.key ? element("button", { onclick: () => sortBy(column) }, column.title) : column.title;
+    const id = encodeURIComponent(`sort-${label}-${column.name}`);
+    const title = column.key ? element("button", { id, onclick: () => sortBy(column) }, column.title) : column.title;
     const shown = column.heading ? [span("unseen", title), column.heading] : title;
     return element("th", { scope: "col", className: column.className ?? "" }, shown);
   });
