@@ -1,6 +1,6 @@
 // The whole view lives in the URL's fragment, as in #case?project=blas&case=blas/scale, so a link works on any host.
 
-export const PAGE_NAMES = ["overview", "commit", "suite", "case", "machines"] as const;
+const PAGE_NAMES = ["overview", "commit", "suite", "case", "machines"] as const;
 export type PageName = (typeof PAGE_NAMES)[number];
 export type Params = Record<string, string | undefined>;
 

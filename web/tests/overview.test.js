@@ -20,6 +20,8 @@ test("the overview groups changes by commit, worst first, and keeps their kinds 
       "old has gone quiet: no run in the site's last 8 days, though it used to run daily.",
     ]);
 
+    assert.match(await page.getAttribute(`.rail a[title^="${short(8)}"]`, "title"), /up to 20\.0% better$/);
+
     const worst = page.locator(".group").first();
     assert.ok((await worst.locator(".byline").textContent()).includes(`${ODD_MACHINE}, lab-1`));
     await worst.getByRole("button", { name: "2 more" }).click();

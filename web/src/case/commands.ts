@@ -18,7 +18,7 @@ export interface Subject {
   good: string | undefined;
 }
 
-export function quote(word: string): string {
+function quote(word: string): string {
   return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 

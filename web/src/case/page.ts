@@ -14,7 +14,7 @@ import { binSize, historyChart, revealPoint } from "./chart";
 import { sameMeasure } from "./data";
 import { changesTable, runsTable } from "./events";
 import { spreadOf } from "./history";
-import { glyphLegend, type Mark, marksOf } from "./marks";
+import { glyphLegend, kindOf, type Mark, marksOf } from "./marks";
 import { pointPanel } from "./point";
 import { type CaseView, loadView, machinesOf, NAME_SEPARATOR } from "./view";
 
@@ -26,12 +26,17 @@ function head({ id, own, line, series }: CaseView): HTMLElement {
   const last = clean.filter(({ column }) => column.commit).pop() ?? clean.pop();
   const [point, status] = [last && spreadOf(last.results, false), last?.results.at(-1)?.status];
   const value = point ? formatValue(point.value, series?.unit ?? "") : status === "ok" ? "not measured" : status;
-  const open = own.data.changes.filter((change) => change.open).length;
+  const open = own.data.changes.filter((change) => change.open);
+  const [broken, slower] = [
+    open.find((change) => kindOf(change) === "failed"),
+    open.filter((change) => kindOf(change) !== "failed").length,
+  ];
   return pageHead(
     caseName(id),
     last && [span("strong", value), " at ", element("code", {}, columnLabel(last.column)), ` on ${own.machine}`],
     anchor(suiteLink(suite, { machine: own.machine }), "Its suite"),
-    open > 0 && badge(plural(open, "open regression"), "bad"),
+    slower > 0 && badge(plural(slower, "open regression"), "bad"),
+    broken && badge(broken.summary, "bad"),
   );
 }
 
@@ -106,7 +111,7 @@ function remarks(view: CaseView): string[] {
       : `This case has no pairs on ${own.machine}`;
   return [
     !hasPairs && `${unpaired}, so these are absolute values, with the machine's noise in them.`,
-    anchored && "Each commit was timed in pairs with its anchor, so the machine's noise cancels.",
+    anchored && "Each new build was timed in pairs with its anchor, so the machine's noise cancels.",
     anchored &&
       new Set(results.flatMap(({ level }) => level?.root ?? [])).size > 1 &&
       "Where the line breaks and returns to its start, the case had no anchor and began afresh.",

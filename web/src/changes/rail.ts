@@ -2,7 +2,7 @@
 
 import type { RecentCommit } from "../data";
 import { element, span } from "../dom";
-import { formatRatio, plural, shortId } from "../format";
+import { formatPercent, formatRatio, plural, shortId } from "../format";
 import { commitLink } from "../route";
 
 /** So that 1% and a factor of ten are both seen. */
@@ -16,10 +16,12 @@ function bar(className: string, size: number | undefined): HTMLElement | false {
 }
 
 function describe({ id, subject, worse, better, broken }: RecentCommit): string {
-  const size = (logarithm: number) => formatRatio(Math.exp(logarithm)).replace("+", "");
+  // As a change's own summary has it: a time that falls by a fifth is 20% better, not 25%.
+  const size = (logarithm: number) =>
+    Math.abs(logarithm) < Math.LN2 ? formatPercent(Math.expm1(logarithm)) : formatRatio(Math.exp(Math.abs(logarithm)));
   const remarks = [
     worse && `up to ${size(worse)} worse`,
-    better && `up to ${size(better)} better`,
+    better && `up to ${size(-better)} better`,
     broken && "failures",
   ];
   return [`${shortId(id)} ${subject}`, ...remarks.filter(Boolean)].join(" · ");

@@ -113,7 +113,11 @@ export async function heatView(suite: Suite): Promise<Part> {
     content: div(
       "panel",
       chartHead("Cases by commits", buttons),
-      div("legend heat-legend in-cells", shadeLegend(), glyphLegend([...kinds, ...troubles] as typeof kinds)),
+      div(
+        "legend heat-legend in-cells",
+        shadeLegend(heat.part === "level" ? "no net change found" : "within 0.5%"),
+        glyphLegend([...kinds, ...troubles] as typeof kinds),
+      ),
       heatGrid(heat),
       caption(explanation(heat)),
     ),

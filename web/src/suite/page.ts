@@ -1,6 +1,7 @@
 // The suite page: one machine's cases of a suite, in several views.
 
 import "./suite.css";
+import { kindOf } from "../case/marks";
 import { element } from "../dom";
 import { caseFilter } from "../filter";
 import { formatCount, naturalOrder, plural } from "../format";
@@ -74,7 +75,9 @@ export const suitePage: Page = async (context) => {
   const { name, machine, history, data, cases, params } = suite;
   const tab = TABS.find((own) => own.name === params.view) ?? HEAT;
   const part = cases.length ? await tab.show(suite) : { content: notice("No case matches the filter.") };
-  const open = cases.filter(({ changes }) => changes.some((change) => change.open)).length;
+  const open = (broken: boolean) =>
+    cases.filter(({ changes }) => changes.some((change) => change.open && (kindOf(change) === "failed") === broken))
+      .length;
   const count = `${cases.length < data.cases.length ? `${formatCount(cases.length)} of ` : ""}${plural(data.cases.length, "case")}`;
   const suites = history.suites.map((entry): [string, string] => [entry.name, titleOf(entry.name)]);
   return {
@@ -84,7 +87,8 @@ export const suitePage: Page = async (context) => {
       pageHead(
         titleOf(name),
         `${count} on ${machine}`,
-        open > 0 && badge(`${formatCount(open)} with an open regression`, "bad"),
+        open(false) > 0 && badge(`${formatCount(open(false))} with an open regression`, "bad"),
+        open(true) > 0 && badge(`${formatCount(open(true))} failing or vanished`, "bad"),
       ),
       tabs(suite, tab),
     ],

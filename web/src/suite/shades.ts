@@ -23,7 +23,8 @@ export function paint(shade: number, rectangles: string[]): Child {
   return [path(look, rectangles), shade < 0 && svg("path", { d: rectangles.join(""), fill: "url(#stripes)" })];
 }
 
-export function shadeLegend(): Child {
+/** `neutral` says what a cell without a shade means. */
+export function shadeLegend(neutral: string): Child {
   const stripes = svg(
     "pattern",
     { id: "stripes", width: 5, height: 5, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" },
@@ -35,6 +36,6 @@ export function shadeLegend(): Child {
     svg("svg", { class: "unseen", "aria-hidden": "true" }, stripes),
     span("ramp", "worse by", ramp(1)),
     span("ramp", "better by", ramp(-1)),
-    legendItem(box(0), "within 0.5%"),
+    legendItem(box(0), neutral),
   ];
 }
