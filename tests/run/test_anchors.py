@@ -284,7 +284,7 @@ def test_runs_with_comparisons_upload_and_chart(project):
         bench.env["BENCH_TOKEN"] = collector.token
         bench.history(f"{project.start}..", project.suite, "--machine", "lab-1", "--upload", collector.url)
         timeline = collector.data_file(collector.data_file("data/index.js")["timelines"][0]["path"])
-        series = collector.data_file(timeline["cases"][0]["path"])["series"]
+        series = collector.data_file(timeline["cases"][0]["path"])["content"]["series"]
     assert [commit["id"] for commit in timeline["commits"]] == ids
     points = next(item["points"] for item in series if item["metric"] == "time")
     assert sorted(point[1] for point in points) == pytest.approx([1000e-6, 2000e-6])
