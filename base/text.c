@@ -92,7 +92,8 @@ char *text_clean(struct arena *arena, const char *bytes) {
     size_t length = 0;
     for (const unsigned char *c = (const unsigned char *)bytes; *c; c++) {
         bool control = (*c < ' ' && *c != '\n' && *c != '\t') || *c == 0x7f;
-        bool past_unicode = *c >= 0xf4; /* iconv lets these through, and JSON does not */
+        /* iconv lets what lies past U+10FFFF through, and JSON does not. */
+        bool past_unicode = *c > 0xf4 || (*c >= 0x90 && length && plain[length - 1] == '\xf4');
         if (!control && !past_unicode) plain[length++] = (char)*c;
     }
     char *clean = arena_alloc(arena, length + 1, 1), *end = clean;

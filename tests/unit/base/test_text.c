@@ -12,6 +12,8 @@ TEST(cleaning_keeps_text_and_drops_the_rest) {
     struct arena arena = {0};
     assert_string_equal(text_clean(&arena, "é\t€\n😀"), "é\t€\n😀");
     assert_string_equal(text_clean(&arena, "a\033b\rc\xffz\xed\xa0\x80.\xe2\x82"), "abcz.");
+    assert_string_equal(text_clean(&arena, "\U00100000\U0010ffff"), "\U00100000\U0010ffff");
+    assert_string_equal(text_clean(&arena, "\xf4\x90\xbf\xbf.\xf4\x01\xa0\x90\x90.\xf5\x80\x80\x80."), "...");
     const char *long_text = arena_printf(&arena, "\xc0%*s\xc0%*send", 50000, "", 50000, "");
     assert_int_equal(strlen(text_clean(&arena, long_text)), 100003);
     arena_free(&arena);
