@@ -37,6 +37,11 @@ const char *path_below(const char *folder, const char *path) {
     return !*rest || text_ends(folder, "/") ? rest : NULL;
 }
 
+const char *path_of_user(struct arena *arena, const char *variable, const char *usual) {
+    const char *named = getenv(variable), *home = getenv("HOME");
+    return named && *named ? named : path_join(arena, home ? home : "/", usual);
+}
+
 const char *path_without_dots(struct arena *arena, const char *path) {
     struct strings parts = strings_split(arena, path, "/"), kept = {0};
     for (size_t i = 0; i < parts.count; i++) {
@@ -163,6 +168,16 @@ bool folder_list(struct arena *arena, struct strings *names, const char *path, s
     return true;
 }
 
+bool folder_list_stems(struct arena *arena, struct strings *stems, const char *path, const char *suffix,
+                       struct error *err) {
+    struct strings names = {0};
+    if (file_exists(path) && !folder_list(arena, &names, path, err)) return false;
+    for (size_t i = 0; i < names.count; i++)
+        if (*names.items[i] != '.' && text_ends(names.items[i], suffix))
+            strings_push(arena, stems, arena_strndup(arena, names.items[i], strlen(names.items[i]) - strlen(suffix)));
+    return true;
+}
+
 bool folder_list_files(struct arena *arena, struct strings *files, const char *path, const char *except,
                        struct error *err) {
     struct strings names;
@@ -189,6 +204,14 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
 bool file_remove_tree(const char *path, struct error *err) {
     if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT) return true;
     return fail_errno(err, "cannot remove %s", path);
+}
+
+static void remove_file(void *path) {
+    unlink(path);
+}
+
+const char *file_remove_later(struct arena *arena, const char *path) {
+    return arena_own(arena, arena_strdup(arena, path), remove_file);
 }
 
 bool folder_make_data(struct arena *arena, const char **absolute, const char *path, struct error *err) {

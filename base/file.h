@@ -13,6 +13,8 @@ const char *path_name(const char *path);
 char *path_resolve(struct arena *arena, const char *path);
 /* The part of `path` below `folder`: "" if they are equal, NULL if it lies elsewhere. Compares text only. */
 const char *path_below(const char *folder, const char *path);
+/* The folder that an XDG variable names, or else `usual` in the home folder. */
+const char *path_of_user(struct arena *arena, const char *variable, const char *usual);
 /* An absolute path with "." and ".." worked out by its text, whatever is a link. */
 const char *path_without_dots(struct arena *arena, const char *path);
 /* The first folder on the way from `folder` to `name` in it that is really a link or a file, as a name; else NULL. */
@@ -38,11 +40,16 @@ bool file_copy(const char *from, const char *to, struct error *err);
 bool folder_make(const char *path, struct error *err);
 /* The names in a folder, sorted. */
 bool folder_list(struct arena *arena, struct strings *names, const char *path, struct error *err);
+/* Appends the names in a folder that have the suffix and are not hidden, without it. A missing folder has none. */
+bool folder_list_stems(struct arena *arena, struct strings *stems, const char *path, const char *suffix,
+                       struct error *err);
 /* Appends the paths of the files at any depth under a folder, in order. Leaves out hidden names, Python's bytecode,
  * linked folders and the folder `except`, which may be NULL. More than 100,000 files is ERR_FAILED. */
 bool folder_list_files(struct arena *arena, struct strings *files, const char *path, const char *except,
                        struct error *err);
 /* Removes a file, or a folder with all that it holds, following no link. Nothing there is no error. */
 bool file_remove_tree(const char *path, struct error *err);
+/* Has arena_free() remove the file, and gives the path back. */
+const char *file_remove_later(struct arena *arena, const char *path);
 /* Makes the --data folder, marked so that git ignores it, and gives its absolute path. */
 bool folder_make_data(struct arena *arena, const char **absolute, const char *path, struct error *err);

@@ -10,15 +10,30 @@ static void close_file(void *file) {
     fclose(file);
 }
 
-bool file_lock(struct arena *arena, const char *path, bool wait, struct error *err) {
+/* Without `is_busy`, it waits. */
+static bool lock(struct arena *arena, bool *is_busy, const char *path, const char *notice, struct error *err) {
     FILE *file = fopen(path, "ae");
     if (!file) return fail_errno(err, "cannot open %s", path);
     int fd = fileno(arena_own(arena, file, close_file));
     while (flock(fd, LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK) return fail_errno(err, "cannot lock %s", path);
-        if (!wait) return fail(err, ERR_SYSTEM, "another process holds %s", path);
+        if (is_busy) {
+            *is_busy = true;
+            return fail(err, ERR_SYSTEM, "another process holds %s", path);
+        }
+        if (notice) fprintf(stderr, "%s\n", notice);
+        notice = NULL;
         if (!interrupt_check(err)) return false;
         clock_sleep(0.05);
     }
     return true;
+}
+
+bool file_lock(struct arena *arena, const char *path, const char *notice, struct error *err) {
+    return lock(arena, NULL, path, notice, err);
+}
+
+bool file_try_lock(struct arena *arena, bool *is_busy, const char *path, struct error *err) {
+    *is_busy = false;
+    return lock(arena, is_busy, path, NULL, err);
 }

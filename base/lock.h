@@ -3,6 +3,8 @@
 
 #include "base/arena.h"
 
-/* Holds it until the arena is freed or the process ends, however that happens. If another has it, waits until it is
- * free or Ctrl-C, or without `wait` fails at once with ERR_SYSTEM. */
-bool file_lock(struct arena *arena, const char *path, bool wait, struct error *err);
+/* Holds it until the arena is freed or the process ends, however that happens. If another has it, prints `notice`
+ * unless that is NULL, and waits until it is free or Ctrl-C. */
+bool file_lock(struct arena *arena, const char *path, const char *notice, struct error *err);
+/* The same, but if another has it, sets *is_busy and fails at once with ERR_SYSTEM. */
+bool file_try_lock(struct arena *arena, bool *is_busy, const char *path, struct error *err);

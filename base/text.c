@@ -9,6 +9,10 @@ void strings_push(struct arena *arena, struct strings *list, const char *item) {
     *ARENA_PUSH(arena, list->items, list->count) = item;
 }
 
+void strings_push_once(struct arena *arena, struct strings *list, const char *item) {
+    if (item && !strings_contain(*list, item)) strings_push(arena, list, item);
+}
+
 void strings_extend(struct arena *arena, struct strings *list, struct strings more) {
     for (size_t i = 0; i < more.count; i++) strings_push(arena, list, more.items[i]);
 }

@@ -13,6 +13,8 @@ struct strings {
 
 /* The list keeps the pointers, not copies. */
 void strings_push(struct arena *arena, struct strings *list, const char *item);
+/* Unless it is NULL, or there already. */
+void strings_push_once(struct arena *arena, struct strings *list, const char *item);
 void strings_extend(struct arena *arena, struct strings *list, struct strings more);
 struct strings strings_from(struct arena *arena, const char *const *null_terminated);
 #define STRINGS(arena, ...) strings_from((arena), (const char *const[]){__VA_ARGS__, NULL})

@@ -4,10 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void add_once(struct arena *arena, struct strings *list, const char *item) {
-    if (item && !strings_contain(*list, item)) strings_push(arena, list, item);
-}
-
 static struct report_row *add_row(struct report *report, const char *machine, const struct case_result *result) {
     struct report_row *row = ARENA_PUSH(report->arena, report->rows, report->row_count);
     const struct comparison *comparison = result->comparison;
@@ -15,8 +11,8 @@ static struct report_row *add_row(struct report *report, const char *machine, co
                                .metric = comparison ? case_metric(result, comparison_metric(comparison)) : NULL};
     if (!row->metric && !comparison_has_ratio(comparison) && result->metric_count) row->metric = result->metrics;
     report->names_metrics |= row->metric && !text_equal(row->metric->name, "time");
-    add_once(report->arena, &report->machines, machine);
-    add_once(report->arena, &report->bases, comparison ? comparison->base_commit : NULL);
+    strings_push_once(report->arena, &report->machines, machine);
+    strings_push_once(report->arena, &report->bases, comparison ? comparison->base_commit : NULL);
     return row;
 }
 

@@ -19,7 +19,7 @@ static bool check(const struct report_options *options, struct error *err) {
 
 static bool flush(const struct report_options *options, struct flush_counts *counts, bool once, struct error *err) {
     struct flush_pace pace = {options->upload_wait, once, asked_until, stderr};
-    bool ok = spool_flush_paced(counts, options->data, options->upload, options->token, &pace, err);
+    bool ok = spool_flush(counts, options->data, options->upload, options->token, &pace, err);
     asked_until = pace.not_before;
     return ok;
 }

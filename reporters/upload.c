@@ -124,17 +124,8 @@ static bool send_all(struct flush *flush, struct error *err) {
     return false;
 }
 
-static bool list_spool(struct arena *arena, struct strings *ids, const char *spool, struct error *err) {
-    struct strings names = {0};
-    if (file_exists(spool) && !folder_list(arena, &names, spool, err)) return false;
-    for (size_t i = 0; i < names.count; i++)
-        if (names.items[i][0] != '.' && text_ends(names.items[i], SUFFIX))
-            strings_push(arena, ids, arena_strndup(arena, names.items[i], strlen(names.items[i]) - strlen(SUFFIX)));
-    return true;
-}
-
-bool spool_flush_paced(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
-                       struct flush_pace *pace, struct error *err) {
+bool spool_flush(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
+                 struct flush_pace *pace, struct error *err) {
     struct arena arena = {0};
     size_t length = strlen(url);
     while (length && url[length - 1] == '/') length--;
@@ -149,13 +140,8 @@ bool spool_flush_paced(struct flush_counts *counts, const char *data_folder, con
         .jitter = random_from_text(hash_random_hex(&arena, 8)),
     };
     *counts = (struct flush_counts){0};
-    bool ok =
-        upload_check_url(url, err) && list_spool(&arena, &flush.ids, flush.courier.spool, err) && send_all(&flush, err);
+    bool ok = upload_check_url(url, err) && folder_list_stems(&arena, &flush.ids, flush.courier.spool, SUFFIX, err) &&
+              send_all(&flush, err);
     arena_free(&arena);
     return ok;
-}
-
-bool spool_flush(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
-                 struct error *err) {
-    return spool_flush_paced(counts, data_folder, url, token, &(struct flush_pace){0}, err);
 }

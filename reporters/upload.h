@@ -16,13 +16,6 @@ struct flush_counts {
     size_t waiting; /* the collector could not be reached, or could not take any run */
 };
 
-/* Sends the runs in order of id, which is oldest first. A refused run does not hold up the rest. `token` may be NULL.
- * What may pass is tried again, with back-off, until no run has gone for 20 s. Any number may flush one spool at once.
- * Fails if any run stays: with ERR_INPUT if the user must mend something, ERR_SYSTEM if trying later may do, or
- * ERR_INTERRUPTED. `counts` is filled either way. */
-bool spool_flush(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
-                 struct error *err);
-
 struct flush_pace {
     double wait;       /* give up when no run has gone for so many seconds; 0 stands for the default */
     bool once;         /* try nothing a second time */
@@ -30,5 +23,9 @@ struct flush_pace {
     FILE *log;         /* gets a line when a wait begins, and for each refusal but the one in the error. May be NULL */
 };
 
-bool spool_flush_paced(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
-                       struct flush_pace *pace, struct error *err);
+/* Sends the runs in order of id, which is oldest first. A refused run does not hold up the rest. `token` may be NULL.
+ * What may pass is tried again, with back-off, as `pace` says. Any number may flush one spool at once.
+ * Fails if any run stays: with ERR_INPUT if the user must mend something, ERR_SYSTEM if trying later may do, or
+ * ERR_INTERRUPTED. `counts` is filled either way. */
+bool spool_flush(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
+                 struct flush_pace *pace, struct error *err);

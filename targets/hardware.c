@@ -44,10 +44,6 @@ static const char *describe_levels(struct arena *arena, const struct topology *t
     return strings_join(arena, words, " ");
 }
 
-static void add_once(struct arena *arena, struct strings *names, const char *name) {
-    if (name && !strings_contain(*names, name)) strings_push(arena, names, name);
-}
-
 /* AMD's NPUs are the accelerators of the driver amdxdna. */
 static struct strings find_devices(struct arena *arena, const char *root) {
     const char *folder = arena_printf(arena, "%s/sys/class/accel", root);
@@ -59,10 +55,10 @@ static struct strings find_devices(struct arena *arena, const char *root) {
         const char *driver = path_resolve(arena, path_join(arena, device, "driver"));
         if (!driver || !text_equal(path_name(driver), "amdxdna")) continue;
         const char *model = file_read_value(arena, path_join(arena, device, "vbnv"));
-        add_once(arena, &names, "npu");
+        strings_push_once(arena, &names, "npu");
         if (model)
-            add_once(arena, &names,
-                     text_starts(model, "RyzenAI-") ? strchr(model, '-') + 1 : device_recognise(arena, model));
+            strings_push_once(arena, &names,
+                              text_starts(model, "RyzenAI-") ? strchr(model, '-') + 1 : device_recognise(arena, model));
     }
     return names;
 }

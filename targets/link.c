@@ -162,8 +162,7 @@ bool link_put(struct link *link, enum frame_kind kind, const void *payload, size
 }
 
 bool link_take(struct link *link, struct arena *arena, struct frame *frame, double seconds) {
-    double whole = 0, fraction = modf(clock_now() + seconds, &whole);
-    struct timespec deadline = {(time_t)whole, (long)(fraction * 1e9)};
+    struct timespec deadline = clock_timespec(clock_now() + seconds);
     pthread_mutex_lock(&link->mutex);
     while (!link->ready && link->state == LINK_OPEN &&
            pthread_cond_clockwait(&link->changed, &link->mutex, CLOCK_MONOTONIC, &deadline) == 0)

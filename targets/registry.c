@@ -11,10 +11,9 @@ enum { LARGEST_FILE = 1 << 20, LONGEST_NAME = 64 };
 static const char SUFFIX[] = ".toml", EVERY[] = "all";
 
 static const char *registry_folder(struct arena *arena) {
-    const char *named = getenv("BENCH_MACHINES"), *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-    if (named && *named) return named;
-    if (!config || !*config) config = path_join(arena, home ? home : "/", ".config");
-    return path_join(arena, config, "plumbline/machines");
+    const char *named = getenv("BENCH_MACHINES");
+    return named && *named ? named
+                           : path_join(arena, path_of_user(arena, "XDG_CONFIG_HOME", ".config"), "plumbline/machines");
 }
 
 static bool is_name(const char *name) {
@@ -42,13 +41,7 @@ static bool load(struct arena *arena, struct lab_machine *machine, const char *n
 }
 
 static bool list_names(struct arena *arena, struct strings *names, struct error *err) {
-    const char *folder = registry_folder(arena);
-    struct strings files = {0};
-    if (file_exists(folder) && !folder_list(arena, &files, folder, err)) return false;
-    for (size_t i = 0; i < files.count; i++)
-        if (*files.items[i] != '.' && text_ends(files.items[i], SUFFIX))
-            strings_push(arena, names, arena_strndup(arena, files.items[i], strlen(files.items[i]) - strlen(SUFFIX)));
-    return true;
+    return folder_list_stems(arena, names, registry_folder(arena), SUFFIX, err);
 }
 
 static bool load_each(struct arena *arena, struct lab_machines *machines, struct strings names, struct error *err) {

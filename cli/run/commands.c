@@ -135,7 +135,7 @@ bool command_flush(struct cli_call *call, struct error *err) {
     interrupt_install();
     if (!upload_check_url(options->report.upload, err)) return false;
     struct flush_pace pace = {.wait = options->report.upload_wait, .log = stderr};
-    bool ok = spool_flush_paced(&counts, options->data, options->report.upload, getenv("BENCH_TOKEN"), &pace, err);
+    bool ok = spool_flush(&counts, options->data, options->report.upload, getenv("BENCH_TOKEN"), &pace, err);
     printf("%zu uploaded, %zu refused, %zu waiting\n", counts.sent, counts.refused, counts.waiting);
     return ok;
 }

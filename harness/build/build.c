@@ -10,8 +10,7 @@ const char *builder_path(const struct builder *builder, const char *path) {
 
 /* Where bench-install-generator puts its programs. */
 static const char *toolchain_folder(struct arena *arena, const char *name) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (!cache || !*cache) cache = path_join(arena, home ? home : "/", ".cache");
+    const char *cache = path_of_user(arena, "XDG_CACHE_HOME", ".cache");
     return arena_printf(arena, "%s/plumbline/generators/%s/bin", cache, name);
 }
 

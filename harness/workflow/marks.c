@@ -154,7 +154,7 @@ bool marks_sweep(const char *data, struct error *err) {
 static bool lock_shared(struct arena *arena, const char *shared, struct error *err) {
     return folder_make(path_join(arena, shared, "anchors/cases"), err) &&
            folder_make(path_join(arena, shared, "anchors/builds"), err) &&
-           file_lock(arena, path_join(arena, shared, "anchors.lock"), true, err);
+           file_lock(arena, path_join(arena, shared, "anchors.lock"), NULL, err);
 }
 
 /* A file here is only ever replaced, never written to, so a link is as good as a copy. */

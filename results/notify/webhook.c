@@ -94,9 +94,10 @@ bool webhook_open(struct arena *arena, struct webhook *webhook, struct store *st
                   struct error *err) {
     *webhook = (struct webhook){store, url, log, .seen = -1, .pause = FIRST_PAUSE};
     struct arena scratch = {0};
-    bool ok = http_check_url(url, err) &&
-              file_lock(arena, path_join(arena, path_parent(arena, store->path), "webhook.lock"), false, err) &&
-              collect(webhook, &scratch, err);
+    bool ok =
+        http_check_url(url, err) &&
+        file_try_lock(arena, &(bool){false}, path_join(arena, path_parent(arena, store->path), "webhook.lock"), err) &&
+        collect(webhook, &scratch, err);
     arena_free(&scratch);
     return ok || fail_context(err, "--webhook");
 }

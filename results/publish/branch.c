@@ -101,7 +101,7 @@ static bool make_checkout(struct branch *branch, struct error *err) {
     struct arena *arena = branch->arena;
     const char *own = path_join(arena, branch->folder, ".git");
     if (!folder_make(path_join(arena, own, "info"), err) ||
-        !file_lock(arena, path_join(arena, own, "in-use"), true, err))
+        !file_lock(arena, path_join(arena, own, "in-use"), NULL, err))
         return false;
     for (size_t i = 0; i < ARRAY_LEN(leftovers); i++) unlink(path_join(arena, own, leftovers[i]));
     return git(branch, NULL, STRINGS(arena, "init", "--quiet", "--template="), err) &&

@@ -10,26 +10,21 @@
 enum { MOST_JOBS_AT_ONCE = 2048 };
 
 static const char *find_folder(struct arena *arena, const char *named) {
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (!home) home = "/";
-    if (named) return path_join(arena, home, text_starts(named, "~/") ? named + strlen("~/") : named);
-    return state && *state ? path_join(arena, state, "plumbline") : path_join(arena, home, ".local/state/plumbline");
+    const char *home = getenv("HOME");
+    if (!named) return path_join(arena, path_of_user(arena, "XDG_STATE_HOME", ".local/state"), "plumbline");
+    return path_join(arena, home ? home : "/", text_starts(named, "~/") ? named + strlen("~/") : named);
 }
 
 /* Jobs that were given the same number before find their builds there. */
 static bool take_work_folder(struct agent *agent, int number, struct error *err) {
-    for (int i = number; i < number + MOST_JOBS_AT_ONCE; i++) {
+    bool is_busy = true;
+    for (int i = number; is_busy && i < number + MOST_JOBS_AT_ONCE; i++) {
         agent->work = arena_printf(agent->arena, "%s/work-%d", agent->folder, i);
         if (!folder_make(agent->work, err)) return false;
-        if (file_lock(agent->arena, path_join(agent->arena, agent->work, "lock"), false, err))
+        if (file_try_lock(agent->arena, &is_busy, path_join(agent->arena, agent->work, "lock"), err))
             return chdir(agent->work) == 0 || fail_errno(err, "cannot enter %s", agent->work);
-        if (!text_starts(err->cause, "another process")) break;
     }
     return false;
-}
-
-static void remove_file(void *path) {
-    unlink(path);
 }
 
 static int remove_git_lock(const char *path, const struct stat *info, int type, struct FTW *walk) {
@@ -42,18 +37,14 @@ static int remove_git_lock(const char *path, const struct stat *info, int type, 
 static bool recover(struct agent *agent, struct error *err) {
     char *path = path_join(agent->arena, agent->work, "busy");
     if (file_exists(path)) nftw(".", remove_git_lock, 16, FTW_PHYS);
-    return file_write_durably(arena_own(agent->arena, path, remove_file), "", 0, err);
+    return file_write_durably(file_remove_later(agent->arena, path), "", 0, err);
 }
 
 /* An earlier try of the same job may not yet have noticed that its link is cut. What it has finished is not lost. */
 static bool await_earlier_try(struct agent *agent, int number, struct error *err) {
     char *path = arena_printf(agent->arena, "%s/.%s-%d.lock", agent->outbox, agent->order, number);
-    if (!file_lock(agent->arena, path, false, err)) {
-        if (text_starts(err->cause, "another process"))
-            fputs("Waiting for an earlier try of this command to end\n", stderr);
-        if (!file_lock(agent->arena, path, true, err)) return false;
-    }
-    arena_own(agent->arena, path, remove_file);
+    if (!file_lock(agent->arena, path, "Waiting for an earlier try of this command to end", err)) return false;
+    file_remove_later(agent->arena, path);
     return true;
 }
 

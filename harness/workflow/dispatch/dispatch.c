@@ -1,12 +1,9 @@
-#include "base/clock.h"
+#include "base/crew.h"
 #include "base/interrupt.h"
 #include "harness/workflow/dispatch/parts.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-
-static const double UPLOAD_PERIOD = 0.1;
 
 static bool check_order(const struct session *session, const struct order *order, struct error *err) {
     if (session->options.prepared) {
@@ -26,9 +23,8 @@ static bool check_order(const struct session *session, const struct order *order
 
 static bool open_journal(struct dispatch *dispatch, struct error *err) {
     struct arena *arena = dispatch->session->arena;
-    struct digest files = cargo_digest(&dispatch->cargo);
-    struct strings words =
-        STRINGS(arena, json_format(arena, dispatch->begin), json_format(arena, dispatch->request), files.hex);
+    struct strings words = STRINGS(arena, json_format(arena, dispatch->begin), json_format(arena, dispatch->request),
+                                   dispatch->cargo_digest.hex);
     for (size_t i = 0; i < dispatch->order.machines.count; i++)
         strings_push(arena, &words, dispatch->order.machines.items[i].name);
     struct digest key = hash_strings(words);
@@ -59,7 +55,8 @@ static void *carry_out(void *context) {
 }
 
 /* From the main thread, so that no machine waits for a collector. */
-static void upload_news(struct dispatch *dispatch) {
+static void upload_news(void *context) {
+    struct dispatch *dispatch = context;
     const struct report_options *options = &dispatch->session->options.report;
     struct error err;
     size_t sent = 0;
@@ -71,18 +68,10 @@ static void upload_news(struct dispatch *dispatch) {
 
 static void carry_out_all(struct dispatch *dispatch, struct assignment *assignments) {
     size_t count = dispatch->order.machines.count;
-    pthread_t *threads = arena_alloc(dispatch->session->arena, count, sizeof *threads);
-    bool *started = arena_alloc(dispatch->session->arena, count, sizeof *started);
-    for (size_t i = 0; i < count; i++) {
-        assignments[i] = (struct assignment){dispatch, .machine = &dispatch->order.machines.items[i]};
-        started[i] = (errno = pthread_create(&threads[i], NULL, carry_out, &assignments[i])) == 0;
-        if (!started[i]) error_set_errno(&assignments[i].err, "cannot start a thread");
-    }
     for (size_t i = 0; i < count; i++)
-        while (started[i] && pthread_tryjoin_np(threads[i], NULL) == EBUSY) {
-            upload_news(dispatch);
-            clock_sleep(UPLOAD_PERIOD);
-        }
+        assignments[i] = (struct assignment){dispatch, .machine = &dispatch->order.machines.items[i]};
+    crew_run((struct crew){assignments, count, sizeof *assignments, offsetof(struct assignment, err), carry_out,
+                           upload_news, dispatch});
 }
 
 static bool name_unfinished(const struct dispatch *dispatch, const struct assignment *assignments, struct error *err) {

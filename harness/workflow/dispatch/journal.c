@@ -18,7 +18,8 @@ static bool remove_if_stale(const char *path, struct error *err) {
     struct error in_use;
     struct stat info;
     bool is_stale = (stat(path_join(&arena, path, "order"), &info) == 0 || stat(path, &info) == 0) &&
-                    time(NULL) - info.st_mtime > LIFETIME && file_lock(&arena, lock_of(&arena, path), false, &in_use);
+                    time(NULL) - info.st_mtime > LIFETIME &&
+                    file_try_lock(&arena, &(bool){false}, lock_of(&arena, path), &in_use);
     bool ok = !is_stale || file_remove_tree(path, err);
     arena_free(&arena);
     return ok;
@@ -32,18 +33,14 @@ static bool remove_stale(struct arena *arena, const char *folder, struct error *
     return true;
 }
 
-static bool take_lock(struct arena *arena, const char *path, struct error *err) {
-    if (file_lock(arena, path, false, err)) return true;
-    fputs("Waiting for the same command to finish in another process\n", stderr);
-    return file_lock(arena, path, true, err);
-}
-
 bool journal_open(struct arena *arena, struct journal *journal, const char *data, const char *key, bool afresh,
                   struct error *err) {
     const char *all = path_join(arena, data, "unfinished");
     journal->folder = path_join(arena, all, key);
     journal->order_file = path_join(arena, journal->folder, "order");
-    if (!remove_stale(arena, all, err) || !take_lock(arena, lock_of(arena, journal->folder), err) ||
+    if (!remove_stale(arena, all, err) ||
+        !file_lock(arena, lock_of(arena, journal->folder), "Waiting for the same command to finish in another process",
+                   err) ||
         (afresh && !journal_forget(journal, err)))
         return false;
     journal->order = file_read_value(arena, journal->order_file);

@@ -11,6 +11,7 @@ struct dispatch {
     struct session *session;
     struct order order;
     struct cargo cargo;
+    struct digest cargo_digest;
     struct history history;
     const char *home;        /* a name for this store, by which a machine knows whose runs it holds */
     json_t *begin, *request; /* what all machines are asked */

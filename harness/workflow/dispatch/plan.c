@@ -86,6 +86,7 @@ bool dispatch_plan(struct dispatch *dispatch, struct error *err) {
     dispatch->home = arena_strndup(arena, home.hex, 16);
     dispatch->cargo = cargo_open(session);
     if (!plan_request(dispatch, &head, err)) return false;
+    dispatch->cargo_digest = cargo_digest(&dispatch->cargo);
     /* Without --repo, the two suites of a comparison must each find their own. */
     bool names_repo = options->repo || dispatch->order.kind != ORDER_COMPARE || dispatch->order.base.revision;
     json_t *begin = json_pack(

@@ -1,10 +1,9 @@
 #include "harness/workflow/dispatch/probe.h"
 
+#include "base/crew.h"
 #include "base/interrupt.h"
 #include "harness/workflow/dispatch/connection.h"
 #include "targets/hardware.h"
-
-#include <errno.h>
 
 static const char *keep_text(struct machine_probe *probe, const json_t *object, const char *key) {
     return json_get_text(object, key) ? text_clean(&probe->arena, json_get_text(object, key)) : NULL;
@@ -49,18 +48,13 @@ static void release_arena(void *arena) {
 
 struct machine_probe *machines_probe(struct arena *arena, struct lab_machines machines) {
     struct machine_probe *probes = arena_alloc(arena, machines.count + 1, sizeof *probes);
-    pthread_t *threads = arena_alloc(arena, machines.count + 1, sizeof *threads);
-    bool *started = arena_alloc(arena, machines.count + 1, sizeof *started);
     struct board *board = arena_alloc(arena, 1, sizeof *board);
     board_open(board);
     interrupt_install();
     for (size_t i = 0; i < machines.count; i++) {
         probes[i] = (struct machine_probe){&machines.items[i], .board = board};
         arena_own(arena, &probes[i].arena, release_arena);
-        started[i] = (errno = pthread_create(&threads[i], NULL, ask, &probes[i])) == 0;
-        if (!started[i]) error_set_errno(&probes[i].err, "cannot start a thread");
     }
-    for (size_t i = 0; i < machines.count; i++)
-        if (started[i]) pthread_join(threads[i], NULL);
+    crew_run((struct crew){probes, machines.count, sizeof *probes, offsetof(struct machine_probe, err), .work = ask});
     return probes;
 }

@@ -3,8 +3,6 @@
 #include "base/file.h"
 #include "harness/workflow/worktree.h"
 
-#include <unistd.h>
-
 enum { LARGEST_LIST = 64 << 20 };
 static const char ORIGIN_HEAD[] = "refs/remotes/origin/HEAD";
 
@@ -85,12 +83,8 @@ bool repo_describe(struct arena *arena, struct travelling_repo *repo, const char
            (!file_exists(path_join(arena, root, ".gitmodules")) || add_submodules(arena, repo, built, err));
 }
 
-static void remove_file(void *path) {
-    unlink(path);
-}
-
 static const char *scratch_file(struct arena *arena, const char *start, const char *ending) {
-    return arena_own(arena, arena_printf(arena, "%s.%s", start, ending), remove_file);
+    return file_remove_later(arena, arena_printf(arena, "%s.%s", start, ending));
 }
 
 /* Packs the `wanted` lines, less all that lies behind those of the machine's commits that we have too. */

@@ -1,10 +1,9 @@
 /* One machine's history. On a cluster the missing commits are cut into stretches, one for each job. The last commit
  * waits for all of them and meets the real anchors, so that slips which add up across stretches still show. */
+#include "base/crew.h"
 #include "harness/workflow/dispatch/ledger.h"
 #include "harness/workflow/dispatch/parts.h"
 #include "harness/workflow/seeds.h"
-
-#include <errno.h>
 
 /* A stretch builds one commit more than it measures. */
 enum { SHORTEST_STRETCH = 2 };
@@ -24,8 +23,7 @@ struct stretch {
     struct spread *spread;
     unsigned number;
     size_t next, end; /* in `missing` */
-    pthread_t thread;
-    bool has_thread, is_done;
+    bool is_done;
     struct error err;
 };
 
@@ -108,10 +106,9 @@ static void *measure_stretch(void *context) {
 }
 
 /* The first error is the machine's; any other is printed here. */
-static bool await_stretches(struct stretch *stretches, size_t count, struct error *err) {
+static bool all_are_done(struct stretch *stretches, size_t count, struct error *err) {
     bool ok = true;
     for (struct stretch *stretch = stretches; stretch < stretches + count; stretch++) {
-        if (stretch->has_thread) pthread_join(stretch->thread, NULL);
         if (!stretch->is_done && ok) *err = stretch->err;
         if (!stretch->is_done && stretch->err.kind != ERR_INTERRUPTED && !text_equal(stretch->err.cause, err->cause))
             assignment_print(stretch->spread->assignment, stderr, stretch->err.cause);
@@ -123,13 +120,11 @@ static bool await_stretches(struct stretch *stretches, size_t count, struct erro
 static bool measure_at_once(struct spread *spread, size_t count, size_t commits, struct error *err) {
     struct arena arena = {0};
     struct stretch *stretches = arena_alloc(&arena, count, sizeof *stretches);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         stretches[i] = (struct stretch){spread, (unsigned)i, i * commits / count, .end = (i + 1) * commits / count};
-        stretches[i].has_thread =
-            (errno = pthread_create(&stretches[i].thread, NULL, measure_stretch, &stretches[i])) == 0;
-        if (!stretches[i].has_thread) error_set_errno(&stretches[i].err, "cannot start a thread");
-    }
-    bool ok = await_stretches(stretches, count, err);
+    crew_run(
+        (struct crew){stretches, count, sizeof *stretches, offsetof(struct stretch, err), .work = measure_stretch});
+    bool ok = all_are_done(stretches, count, err);
     arena_free(&arena);
     return ok;
 }
@@ -141,7 +136,7 @@ static bool measure_missing(struct spread *spread, struct error *err) {
     struct stretch rest = {spread, 0, count > 1 ? spread->missing_count - 1 : 0, .end = spread->missing_count};
     if (count > 1 && !measure_at_once(spread, count, rest.next, err)) return false;
     measure_stretch(&rest);
-    return await_stretches(&rest, 1, err);
+    return all_are_done(&rest, 1, err);
 }
 
 static bool find_missing(struct spread *spread, struct error *err) {
@@ -164,9 +159,8 @@ static bool find_missing(struct spread *spread, struct error *err) {
 static struct ledger open_ledger(struct arena *arena, const struct dispatch *dispatch,
                                  const struct lab_machine *machine) {
     const struct run_options *options = &dispatch->session->options;
-    struct digest files = cargo_digest(&dispatch->cargo);
-    struct strings words = STRINGS(arena, options->project, machine->name, files.hex, machine->digest.hex,
-                                   json_format(arena, json_object_get(dispatch->begin, "suites")),
+    struct strings words = STRINGS(arena, options->project, machine->name, dispatch->cargo_digest.hex,
+                                   machine->digest.hex, json_format(arena, json_object_get(dispatch->begin, "suites")),
                                    json_format(arena, json_object_get(dispatch->begin, "filters")));
     if (options->strict) strings_push(arena, &words, "strict");
     struct digest key = hash_strings(words);
