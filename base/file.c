@@ -30,6 +30,12 @@ char *path_resolve(struct arena *arena, const char *path) {
     return resolved ? arena_own(arena, resolved, free) : NULL;
 }
 
+const char *path_resolve_partly(struct arena *arena, const char *path) {
+    const char *found = file_is_folder(path) ? path_resolve(arena, path) : NULL, *parent = path_parent(arena, path);
+    if (found || text_equal(path, parent)) return found ? found : path;
+    return path_join(arena, path_resolve_partly(arena, parent), path_name(path));
+}
+
 const char *path_below(const char *folder, const char *path) {
     if (!text_starts(path, folder)) return NULL;
     const char *rest = path + strlen(folder);
@@ -64,6 +70,10 @@ const char *path_obstacle(struct arena *arena, const char *folder, const char *n
 
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+bool file_is_absent(const char *path) {
+    return access(path, F_OK) != 0 && errno == ENOENT;
 }
 
 bool file_is_folder(const char *path) {
@@ -160,18 +170,19 @@ bool folder_list(struct arena *arena, struct strings *names, const char *path, s
     *names = (struct strings){0};
     DIR *folder = opendir(path);
     if (!folder) return fail_errno(err, "cannot list %s", path);
-    for (const struct dirent *entry; (entry = readdir(folder));)
+    for (const struct dirent *entry; (errno = 0, entry = readdir(folder));)
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
             strings_push(arena, names, arena_strdup(arena, entry->d_name));
+    bool ok = !errno || fail_errno(err, "cannot list %s", path);
     closedir(folder);
     strings_sort(*names);
-    return true;
+    return ok;
 }
 
 bool folder_list_stems(struct arena *arena, struct strings *stems, const char *path, const char *suffix,
                        struct error *err) {
     struct strings names = {0};
-    if (file_exists(path) && !folder_list(arena, &names, path, err)) return false;
+    if (!file_is_absent(path) && !folder_list(arena, &names, path, err)) return false;
     for (size_t i = 0; i < names.count; i++)
         if (*names.items[i] != '.' && text_ends(names.items[i], suffix))
             strings_push(arena, stems, arena_strndup(arena, names.items[i], strlen(names.items[i]) - strlen(suffix)));

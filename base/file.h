@@ -11,6 +11,8 @@ char *path_parent(struct arena *arena, const char *path);
 const char *path_name(const char *path);
 /* The absolute path without links, or NULL with errno set if nothing is there. */
 char *path_resolve(struct arena *arena, const char *path);
+/* For a path that need not exist: resolves the folders that do, and appends the rest. A link to a file stays. */
+const char *path_resolve_partly(struct arena *arena, const char *path);
 /* The part of `path` below `folder`: "" if they are equal, NULL if it lies elsewhere. Compares text only. */
 const char *path_below(const char *folder, const char *path);
 /* The folder that an XDG variable names, or else `usual` in the home folder. */
@@ -20,7 +22,9 @@ const char *path_without_dots(struct arena *arena, const char *path);
 /* The first folder on the way from `folder` to `name` in it that is really a link or a file, as a name; else NULL. */
 const char *path_obstacle(struct arena *arena, const char *folder, const char *name);
 
+/* Both are false where the system cannot tell, so ask the one whose false answer is safe. */
 bool file_exists(const char *path);
+bool file_is_absent(const char *path);
 bool file_is_folder(const char *path);
 
 /* Reads a whole file and puts a NUL after it. `length` may be NULL.

@@ -160,3 +160,19 @@ const char *git_page_of(struct arena *arena, const char *url) {
     return arena_printf(arena, "%s://%.*s/%.*s", text_starts(url, "http://") ? "http" : "https", (int)host_length, host,
                         (int)length, path);
 }
+
+bool git_merge_base(struct arena *arena, const char **id, const char *root, const char *target, const char *head,
+                    struct error *err) {
+    const char *target_id = NULL, *head_id = NULL;
+    if (!git_resolve(arena, &head_id, root, head, err)) return false;
+    if (git_resolve(arena, &target_id, root, target, err)) {
+        *id = git_ask(arena, root, STRINGS(arena, "merge-base", target_id, head_id));
+        if (*id) return true;
+        error_set(err, ERR_INPUT, "%s and %s have no commit in common", target, head);
+    }
+    const char *shallow = git_ask(arena, root, STRINGS(arena, "rev-parse", "--is-shallow-repository"));
+    if (shallow && text_equal(shallow, "true"))
+        error_set_hint(err, "the clone is shallow: fetch both branches with --unshallow, or check out with "
+                            "fetch-depth: 0 on GitHub and GIT_DEPTH: 0 on GitLab");
+    return false;
+}

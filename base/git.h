@@ -44,5 +44,8 @@ struct strings git_ancestors(struct arena *arena, const char *root, const char *
 /* The newest commit on the first-parent line of `tip` that `id` is or contains, or NULL. Unlike git's merge base, it
  * is never on a branch that was merged into that line. Takes full ids. */
 const char *git_fork_point(struct arena *arena, const char *root, const char *tip, const char *id);
+/* The full id of the merge base of two revisions as a user typed them. Having none is ERR_INPUT. */
+bool git_merge_base(struct arena *arena, const char **id, const char *root, const char *target, const char *head,
+                    struct error *err);
 /* The web page of a remote's URL, without any user name or password; NULL for a local path. */
 const char *git_page_of(struct arena *arena, const char *url);

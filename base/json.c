@@ -1,8 +1,12 @@
 #include "base/json.h"
 
+#include "base/file.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+
+enum { LARGEST_FILE = 64 << 20 };
 
 static void release(void *value) {
     json_decref(value);
@@ -57,6 +61,22 @@ bool json_parse_foreign(struct arena *arena, json_t **value, const char *data, s
     text_append(&text, data + copied, length - copied);
     bool ok = parse(arena, value, text.data, text.length, origin, JSON_DECODE_INT_AS_REAL, err);
     text_free(&text);
+    return ok;
+}
+
+bool json_read_file(struct arena *arena, json_t **value, const char *path, struct error *err) {
+    char *text = NULL;
+    size_t length = 0;
+    *value = NULL;
+    return file_read(arena, &text, &length, path, LARGEST_FILE, err) &&
+           json_parse(arena, value, text, length, path, err);
+}
+
+bool json_write_file(const char *path, const json_t *value, struct error *err) {
+    struct arena arena = {0};
+    const char *text = json_format(&arena, value);
+    bool ok = folder_make(path_parent(&arena, path), err) && file_write(path, text, strlen(text), err);
+    arena_free(&arena);
     return ok;
 }
 

@@ -15,6 +15,10 @@ bool json_parse(struct arena *arena, json_t **value, const char *data, size_t le
  * two equal keys wins. */
 bool json_parse_foreign(struct arena *arena, json_t **value, const char *data, size_t length, const char *origin,
                         struct error *err);
+/* Reads and parses a file of at most 64 MiB. Any failure is ERR_INPUT, and leaves *value NULL. */
+bool json_read_file(struct arena *arena, json_t **value, const char *path, struct error *err);
+/* Replaces the file in one step, making its folder if need be. */
+bool json_write_file(const char *path, const json_t *value, struct error *err);
 /* Compact text with a final newline. */
 char *json_format(struct arena *arena, const json_t *value);
 

@@ -1,12 +1,12 @@
 # What bench-run and bench-worker share.
-add_library(jobs OBJECT dtype.c worker/job.c)
-target_link_libraries(jobs PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
+add_library(protocol OBJECT dtype.c worker/job.c)
+target_link_libraries(protocol PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(bench-worker
   worker/main.c worker/callers.c worker/counters.c worker/flush.c worker/libraries.c worker/runtimes.c worker/timing.c
 )
 add_folders(bench-worker kinds/*/worker)
-target_link_libraries(bench-worker PRIVATE jobs)
+target_link_libraries(bench-worker PRIVATE protocol)
 # Kernels find the host functions that they expect here, and nothing else of ours.
 target_link_options(bench-worker PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/worker/exports.list)
 
@@ -31,16 +31,16 @@ else()
 endif()
 
 add_library(harness STATIC)
-add_folders(harness kinds kinds/* suite build measure tensor aie roof)
+add_folders(harness kinds kinds/* suite code build measure tensor aie roof)
 embed_files(harness python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
-target_link_libraries(harness PUBLIC base runfile targets jobs)
+target_link_libraries(harness PUBLIC base runfile targets protocol)
 file(GLOB kind_scripts CONFIGURE_DEPENDS kinds/*/*.cmake)
 foreach(script IN LISTS kind_scripts)
   include(${script})
 endforeach()
 
 add_library(workflow STATIC)
-add_folders(workflow workflow workflow/agent workflow/dispatch)
+add_folders(workflow vcs anchors jobs remote remote/agent)
 target_link_libraries(workflow PUBLIC harness reporters results)
 
 add_subdirectory(benchmark-c)

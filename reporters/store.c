@@ -1,5 +1,5 @@
 /* The local store. */
-#include "results/store.h"
+#include "results/store/store.h"
 
 #include "base/file.h"
 #include "reporters/reporter.h"

@@ -5,18 +5,18 @@
 
 enum finding_level { FINDING_FINE, FINDING_UNKNOWN, FINDING_WARNING };
 
-struct finding {
+struct doctor_finding {
     const char *topic;
     enum finding_level level;
     const char *text;
     const char *remedy; /* NULL where all is fine */
 };
 
-struct findings {
-    struct finding *items;
+struct doctor_findings {
+    struct doctor_finding *items;
     size_t count;
 };
 
-struct findings doctor_examine(struct arena *arena, const struct environment *environment);
+struct doctor_findings doctor_examine(struct arena *arena, const struct environment *environment);
 /* A new array, as in the run file. */
-json_t *findings_json(struct findings findings);
+json_t *findings_json(struct doctor_findings findings);

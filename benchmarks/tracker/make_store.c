@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/random.h"
 #include "results/runfile/run.h"
-#include "results/store.h"
+#include "results/store/store.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/git.h"
-#include "results/export.h"
 #include "results/site/site.h"
+#include "results/store/export.h"
 
 /* From web/view.cmake. Without Node it is one page that says so. */
 extern const struct embedded_file view_files[];

@@ -4,7 +4,7 @@
 #include "cli/report/commands.h"
 #include "reporters/waivers.h"
 #include "results/changes/compare.h"
-#include "results/gate/merge_base.h"
+#include "results/changes/merge_base.h"
 
 static bool make_query(struct arena *arena, struct compare_query *query, const struct report_settings *settings,
                        const char *root, struct error *err) {
@@ -14,7 +14,7 @@ static bool make_query(struct arena *arena, struct compare_query *query, const s
     if (!settings->merge_base) return true;
     if (settings->base) return fail(err, ERR_INPUT, "give --base or --merge-base, not both");
     if (!root) return fail(err, ERR_INPUT, "--merge-base needs a clone around the working folder");
-    if (!merge_base_find(arena, &query->base, root, settings->merge_base, head, err)) return false;
+    if (!git_merge_base(arena, &query->base, root, settings->merge_base, head, err)) return false;
     /* A commit of that very branch would pass against itself. */
     if (text_equal(query->base, query->commit)) query->base = NULL;
     return true;

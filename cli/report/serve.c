@@ -7,7 +7,7 @@
 #include "base/size.h"
 #include "results/collector/collector.h"
 #include "results/notify/webhook.h"
-#include "results/upkeep.h"
+#include "results/store/upkeep.h"
 
 #include <math.h>
 #include <unistd.h>

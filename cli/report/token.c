@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/suggest.h"
-#include "results/tokens.h"
+#include "results/store/tokens.h"
 
 static bool add(struct cli_call *call, struct strings machines, struct error *err) {
     const struct report_settings *settings = call->settings;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "harness/workflow/session.h"
+#include "harness/jobs/session.h"
 
 struct trace_options {
     const char *name, *design, *events, *listing, *perfetto, *invocations, *device, *macs, *type;

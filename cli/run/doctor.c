@@ -6,7 +6,7 @@
 #include "harness/roof/roofs.h"
 #include "reporters/terminal.h"
 
-static void print_finding(struct finding finding) {
+static void print_finding(struct doctor_finding finding) {
     static const char *const levels[] = {
         [FINDING_FINE] = "ok     ", [FINDING_UNKNOWN] = "unknown", [FINDING_WARNING] = "warning"};
     static const enum colour colours[] = {[FINDING_FINE] = GREEN, [FINDING_UNKNOWN] = DIM, [FINDING_WARNING] = YELLOW};
@@ -15,14 +15,16 @@ static void print_finding(struct finding finding) {
     if (finding.remedy) printf("%19sremedy: %s\n", "", finding.remedy);
 }
 
-static struct finding examine_counters(struct arena *arena, const struct environment *environment, const char *absent) {
-    if (!absent) return (struct finding){"counters", FINDING_FINE, "PAPI_TOT_CYC can be counted", NULL};
+static struct doctor_finding examine_counters(struct arena *arena, const struct environment *environment,
+                                              const char *absent) {
+    if (!absent) return (struct doctor_finding){"counters", FINDING_FINE, "PAPI_TOT_CYC can be counted", NULL};
     const char *remedy = strstr(absent, "paranoid")    ? "sudo sysctl kernel.perf_event_paranoid=1"
                          : strstr(absent, "load PAPI") ? "install PAPI (libpapi-dev) and build again"
                          : environment->hypervisor
                              ? "have the host pass its PMU through; perf:: software events work without one"
                              : "use a PAPI and libpfm that know this CPU";
-    return (struct finding){"counters", FINDING_WARNING, arena_printf(arena, "no PAPI_TOT_CYC: %s", absent), remedy};
+    return (struct doctor_finding){"counters", FINDING_WARNING, arena_printf(arena, "no PAPI_TOT_CYC: %s", absent),
+                                   remedy};
 }
 
 static void print_roof(const struct roof *roof) {
@@ -31,7 +33,7 @@ static void print_roof(const struct roof *roof) {
            roof->disturbed ? ", measured beside other work and so perhaps too low" : "");
     for (enum precision i = FLOAT32; i < PRECISION_COUNT; i++)
         printf("  %-8s%8.1f GFLOP/s with %s\n", precision_name(i), roof->gflops[i], roof->instructions);
-    for (const struct level *level = roof->levels; level < roof->levels + roof->level_count; level++)
+    for (const struct memory_level *level = roof->levels; level < roof->levels + roof->level_count; level++)
         printf("  %-8s%8.1f GB/s, %.1f of loads alone\n", level->name, level->bandwidth, level->read);
 }
 
@@ -51,7 +53,7 @@ bool command_doctor(struct cli_call *call, struct error *err) {
     if (!topology_load(call->arena, &topology, err) || !counter_probe(call->arena, &absent, "PAPI_TOT_CYC", err))
         return false;
     struct environment environment = environment_read(call->arena, &topology, "");
-    struct findings findings = doctor_examine(call->arena, &environment);
+    struct doctor_findings findings = doctor_examine(call->arena, &environment);
     printf("%s: %s, %u cores in %u NUMA node%s; this process may use CPUs %s\n\n", environment_host_name(call->arena),
            environment.cpu_model ? environment.cpu_model : environment.architecture, environment.cores,
            environment.numa_nodes, environment.numa_nodes == 1 ? "" : "s", environment.allowed_cpus);

@@ -3,9 +3,9 @@
 #include "harness/aie/analysis.h"
 #include "harness/aie/describe.h"
 #include "harness/aie/listing.h"
+#include "harness/jobs/run.h"
 #include "harness/measure/result.h"
 #include "harness/suite/expression.h"
-#include "harness/workflow/run.h"
 #include "results/runfile/read.h"
 
 #include <unistd.h>

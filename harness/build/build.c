@@ -1,6 +1,6 @@
 #include "harness/build/build.h"
 
-#include "harness/kinds/kind.h"
+#include "harness/suite/kind.h"
 
 #include <stdlib.h>
 

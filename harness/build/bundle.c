@@ -1,9 +1,9 @@
 #include "harness/build/bundle.h"
 
-#include "harness/build/elf.h"
 #include "harness/build/evidence.h"
 #include "harness/build/tools.h"
-#include "harness/kinds/kind.h"
+#include "harness/code/elf.h"
+#include "harness/suite/kind.h"
 
 #include <unistd.h>
 

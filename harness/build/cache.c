@@ -4,8 +4,6 @@
 
 #include <fcntl.h>
 
-enum { LARGEST_MANIFEST = 64 << 20 };
-
 struct outcome {
     struct step step;
     const char *answer;
@@ -40,11 +38,8 @@ static bool use_entry(struct cache *cache, struct step *step, const char *entry)
     struct arena arena = {0};
     struct error ignored;
     const char *path = path_join(&arena, entry, "manifest.json");
-    char *text = NULL;
-    size_t length = 0;
     json_t *manifest = NULL;
-    bool usable = file_read(&arena, &text, &length, path, LARGEST_MANIFEST, &ignored) &&
-                  json_parse(&arena, &manifest, text, length, path, &ignored) && json_object_get(manifest, "facts") &&
+    bool usable = json_read_file(&arena, &manifest, path, &ignored) && json_object_get(manifest, "facts") &&
                   inputs_match(cache, json_object_get(manifest, "inputs"));
     if (usable) {
         step->out = path_join(cache->arena, entry, "out");

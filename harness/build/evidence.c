@@ -1,6 +1,6 @@
 #include "harness/build/evidence.h"
 
-#include "harness/build/listing.h"
+#include "harness/code/listing.h"
 
 /* More code than this is a runtime or a whole application: slow to list, and no diff of it would be read. */
 enum { MOST_LISTED_CODE = 1 << 20, LARGEST_TEXT = 4 << 20, MOST_TEXTS = 16, LONGEST_DIFF = 24 << 10 };
@@ -24,7 +24,7 @@ static bool keep_listing(struct making *making, const struct program *program, c
     }
     if (command.argv.count == options) return true;
     if (!command_run(arena, &result, &command, err)) return err->kind == ERR_FAILED;
-    struct listing listing = listing_make(arena, result.output, by_name ? program->symbol : NULL);
+    struct disassembly listing = listing_make(arena, result.output, by_name ? program->symbol : NULL);
     if (!listing.instructions) return true;
     strings_extend(arena, &other, STRINGS(arena, listing.text, program->symbol));
     strings_extend(arena, &other, program->settings);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/build/build.h"
-#include "harness/build/elf.h"
+#include "harness/code/elf.h"
 
 struct kept_binary {
     const char *path;

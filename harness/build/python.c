@@ -3,8 +3,6 @@
 #include "base/embedded.h"
 #include "harness/build/tools.h"
 
-enum { LARGEST_REPORT = 64 << 20 };
-
 extern const struct embedded_file python_hook[];
 
 static bool write_hook(const void *unused, struct making *making, struct error *err) {
@@ -34,12 +32,8 @@ void python_trace(const struct making *making, struct command *command, const ch
 static bool read_report(struct making *making, json_t *toolchain, const struct command *command, const char *path,
                         struct error *err) {
     struct arena *arena = making->arena;
-    char *text = NULL;
-    size_t length = 0;
     json_t *report = NULL;
-    if (!file_read(arena, &text, &length, path, LARGEST_REPORT, err) ||
-        !json_parse(arena, &report, text, length, path, err))
-        return false;
+    if (!json_read_file(arena, &report, path, err)) return false;
     const json_t *files = json_object_get(report, "files");
     for (size_t i = 0; i < json_array_size(files); i++) {
         const char *file = json_string_value(json_array_get(files, i));

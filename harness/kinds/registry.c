@@ -1,4 +1,4 @@
-#include "harness/kinds/kind.h"
+#include "harness/suite/kind.h"
 
 extern const struct kind c_kind;
 extern const struct kind command_kind;

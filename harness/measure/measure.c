@@ -1,10 +1,10 @@
 #include "harness/measure/measure.h"
 
 #include "base/clock.h"
-#include "harness/kinds/kind.h"
 #include "harness/measure/result.h"
 #include "harness/measure/sampler.h"
 #include "harness/measure/visits.h"
+#include "harness/suite/kind.h"
 
 bool measurement_begin(struct measurement *measurement, struct arena *arena, struct case_result *result,
                        const struct subject *subject, const struct lab *lab, double seconds, struct error *err) {

@@ -2,7 +2,7 @@
 
 #include "harness/build/evidence.h"
 
-#include "harness/kinds/kind.h"
+#include "harness/suite/kind.h"
 
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
     struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};

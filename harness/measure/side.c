@@ -1,10 +1,10 @@
 #include "harness/measure/side.h"
 
 #include "base/clock.h"
-#include "harness/kinds/kind.h"
 #include "harness/measure/stage.h"
 #include "harness/measure/threads.h"
 #include "harness/measure/verify.h"
+#include "harness/suite/kind.h"
 
 static struct job_arg describe_arg(const struct arg *arg, const struct dataset *data) {
     struct job_arg described = {.role = arg->role, .rank = arg->rank, .bytes = arg_bytes(arg)};

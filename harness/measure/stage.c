@@ -1,6 +1,6 @@
 #include "harness/measure/stage.h"
 
-#include "harness/kinds/kind.h"
+#include "harness/suite/kind.h"
 
 #include <fcntl.h>
 #include <unistd.h>

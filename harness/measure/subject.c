@@ -1,8 +1,8 @@
 #include "harness/measure/subject.h"
 
-#include "harness/kinds/kind.h"
 #include "harness/measure/reproduce.h"
 #include "harness/measure/verify.h"
+#include "harness/suite/kind.h"
 #include "harness/tensor/problem.h"
 #include "targets/hardware.h"
 

@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "harness/kinds/kind.h"
 #include "harness/measure/result.h"
 #include "harness/measure/sampler.h"
 #include "harness/measure/threads.h"
+#include "harness/suite/kind.h"
 
 #include <math.h>
 

@@ -22,7 +22,7 @@ static const double SLOT_SECONDS = 0.25e-3, UNDISTURBED_SHARE = 0.9;
 struct probe {
     const struct vector_unit *unit;
     enum precision precision;
-    const struct level *level; /* NULL for arithmetic */
+    const struct memory_level *level; /* NULL for arithmetic */
     enum pattern pattern;
 };
 
@@ -137,7 +137,7 @@ static void run_pass(struct member *member) {
 
 /* A turn in memory starts with caches that owe it no stores, so only the second half counts, as one. */
 static double best_rate(const struct team *team, size_t probe) {
-    const struct level *level = team->probes[probe].level;
+    const struct memory_level *level = team->probes[probe].level;
     bool is_memory = level && !level->capacity;
     size_t width = is_memory ? SLOTS / 2 : 1;
     double best = 0;
@@ -207,7 +207,7 @@ static bool run_apart(struct team *team, struct error *err) {
 
 static void raise_roof(struct roof *roof, const struct probe *probe, double rate) {
     if (probe->level) {
-        struct level *level = &roof->levels[probe->level - roof->levels];
+        struct memory_level *level = &roof->levels[probe->level - roof->levels];
         if (probe->pattern == PATTERN_READ) level->read = fmax(level->read, rate);
         level->bandwidth = fmax(level->bandwidth, rate);
     } else if (rate > roof->gflops[probe->precision]) {

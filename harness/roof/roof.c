@@ -12,7 +12,7 @@ static uint64_t capacity_of(const struct topology *topology, hwloc_obj_type_t ty
 
 static void add_level(struct roof *roof, const char *name, uint64_t capacity, uint64_t probed) {
     size_t each = probed / (unsigned)hwloc_bitmap_weight(roof->cpus) / PROBE_UNIT * PROBE_UNIT;
-    if (each) roof->levels[roof->level_count++] = (struct level){name, capacity, .probe_bytes = each};
+    if (each) roof->levels[roof->level_count++] = (struct memory_level){name, capacity, .probe_bytes = each};
 }
 
 /* Well past the inner caches, yet no larger than that needs: a guest has only a part of the cache that it is shown. */
@@ -43,7 +43,7 @@ struct roof roof_plan(struct arena *arena, const struct topology *topology, cons
 
 json_t *roof_json(struct arena *arena, const struct roof *roof) {
     json_t *levels = json_array();
-    for (const struct level *level = roof->levels; level < roof->levels + roof->level_count; level++) {
+    for (const struct memory_level *level = roof->levels; level < roof->levels + roof->level_count; level++) {
         json_t *item = json_pack("{sssfsf}", "name", level->name, "bandwidth", level->bandwidth, "read", level->read);
         if (level->capacity) json_object_set_new(item, "capacity", json_integer((json_int_t)level->capacity));
         json_array_append_new(levels, item);

@@ -7,7 +7,7 @@
 enum { MOST_LEVELS = 6 };
 
 /* A level of cache, or memory. */
-struct level {
+struct memory_level {
     const char *name;
     uint64_t capacity;  /* in bytes, of all that the CPUs reach; 0 for memory */
     size_t probe_bytes; /* what each thread passes over to measure it */
@@ -19,7 +19,7 @@ struct roof {
     hwloc_const_bitmap_t cpus;
     const char *instructions; /* the vector unit that reached gflops[FLOAT32] */
     double gflops[PRECISION_COUNT];
-    struct level levels[MOST_LEVELS]; /* from the innermost to memory */
+    struct memory_level levels[MOST_LEVELS]; /* from the innermost to memory */
     size_t level_count;
     unsigned measurements; /* each figure is the best of so many */
     bool disturbed;        /* in all of them, other work took a part of the CPUs */

@@ -7,7 +7,7 @@
 /* Raise this with any change to what is measured, so that kept roofs are not used. */
 #define METHOD "1"
 
-enum { MOST_MEASUREMENTS = 5, MOST_FILE_BYTES = 1 << 20 };
+enum { MOST_MEASUREMENTS = 5 };
 
 struct kept_roof {
     struct roof roof;
@@ -42,12 +42,8 @@ static const char *file_of(struct roofs *roofs, const struct roof *roof) {
 /* A file that is missing or damaged costs only a measurement. */
 static void load(struct arena *arena, struct kept_roof *kept) {
     struct error ignored;
-    char *text = NULL;
-    size_t length = 0;
     json_t *object = NULL;
-    if (file_read(arena, &text, &length, kept->file, MOST_FILE_BYTES, &ignored) &&
-        json_parse(arena, &object, text, length, kept->file, &ignored))
-        roof_from_json(&kept->roof, object);
+    if (json_read_file(arena, &object, kept->file, &ignored)) roof_from_json(&kept->roof, object);
 }
 
 static struct kept_roof *open_roof(struct roofs *roofs, unsigned threads) {

@@ -28,14 +28,14 @@ struct demand demand_of(const struct bench_case *bench, const struct function *f
     };
 }
 
-static const struct level *level_holding(const struct roof *roof, double bytes) {
-    for (const struct level *level = roof->levels; level < roof->levels + roof->level_count; level++)
+static const struct memory_level *level_holding(const struct roof *roof, double bytes) {
+    for (const struct memory_level *level = roof->levels; level < roof->levels + roof->level_count; level++)
         if (!level->capacity || bytes <= (double)level->capacity) return level;
     return NULL;
 }
 
 json_t *roof_share(struct arena *arena, const struct roof *roof, struct demand demand, double seconds) {
-    const struct level *level = demand.bytes > 0 ? level_holding(roof, demand.working_set) : NULL;
+    const struct memory_level *level = demand.bytes > 0 ? level_holding(roof, demand.working_set) : NULL;
     if (seconds <= 0 || (!level && demand.flops <= 0)) return NULL;
     double gflops = roof->gflops[demand.precision];
     double bandwidth = !level ? INFINITY : demand.only_reads ? level->read : level->bandwidth;

@@ -1,6 +1,6 @@
 /* The check key: a reference function, a sibling kernel, an expression or data files; and the examples key. */
 #include "base/suggest.h"
-#include "harness/kinds/kind.h"
+#include "harness/suite/kind.h"
 #include "harness/suite/scope.h"
 #include "harness/tensor/problem.h"
 

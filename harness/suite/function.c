@@ -1,6 +1,6 @@
 /* The keys that say where a kernel's code comes from. */
-#include "harness/kinds/kind.h"
 #include "harness/measure/threads.h"
+#include "harness/suite/kind.h"
 #include "harness/suite/scope.h"
 #include "harness/suite/template.h"
 

@@ -1,8 +1,8 @@
 #include "harness/suite/scope.h"
 
 #include "base/clock.h"
-#include "harness/kinds/kind.h"
 #include "harness/suite/expression.h"
+#include "harness/suite/kind.h"
 #include "harness/suite/template.h"
 #include "results/runfile/read.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
-#include "harness/kinds/kind.h"
+#include "harness/suite/kind.h"
 #include "harness/suite/scope.h"
 #include "harness/suite/template.h"
 #include "results/runfile/read.h"

@@ -4,23 +4,23 @@
 
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
-static void reserve(struct entries *entries, size_t capacity) {
+static void reserve(struct coo_tensor *entries, size_t capacity) {
     entries->capacity = capacity;
     entries->coordinates = checked(reallocarray(entries->coordinates, capacity * entries->order + 1, sizeof(int32_t)));
     entries->values = checked(reallocarray(entries->values, capacity + 1, sizeof(double)));
 }
 
-void entries_add(struct entries *entries, const int32_t *coordinates, double value) {
+void entries_add(struct coo_tensor *entries, const int32_t *coordinates, double value) {
     if (entries->count == entries->capacity) reserve(entries, entries->capacity * 2 + 64);
     for (size_t i = 0; i < entries->order; i++)
         entries->coordinates[entries->count * entries->order + i] = coordinates[i];
     entries->values[entries->count++] = value;
 }
 
-void entries_free(struct entries *entries) {
+void entries_free(struct coo_tensor *entries) {
     free(entries->coordinates);
     free(entries->values);
-    *entries = (struct entries){0};
+    *entries = (struct coo_tensor){0};
 }
 
 static int compare(const int32_t *a, const int32_t *b, size_t order) {
@@ -29,14 +29,14 @@ static int compare(const int32_t *a, const int32_t *b, size_t order) {
     return 0;
 }
 
-static bool is_sorted(const struct entries *entries) {
+static bool is_sorted(const struct coo_tensor *entries) {
     for (size_t i = 1; i < entries->count; i++)
         if (compare(entries_at(entries, i - 1), entries_at(entries, i), entries->order) > 0) return false;
     return true;
 }
 
 /* One stable pass of a radix sort. */
-static void distribute(struct entries *to, const struct entries *from, size_t mode, unsigned shift) {
+static void distribute(struct coo_tensor *to, const struct coo_tensor *from, size_t mode, unsigned shift) {
     size_t starts[DIGITS + 1] = {0}, order = from->order;
     for (size_t i = 0; i < from->count; i++) starts[(entries_at(from, i)[mode] >> shift) % DIGITS + 1]++;
     for (size_t digit = 0; digit < DIGITS; digit++) starts[digit + 1] += starts[digit];
@@ -47,14 +47,14 @@ static void distribute(struct entries *to, const struct entries *from, size_t mo
     }
 }
 
-static void sort(struct entries *entries) {
-    struct entries other = *entries;
+static void sort(struct coo_tensor *entries) {
+    struct coo_tensor other = *entries;
     other.coordinates = NULL;
     other.values = NULL;
     reserve(&other, entries->count);
     for (size_t mode = entries->order; mode-- > 0;) {
         for (unsigned shift = 0; (entries->sizes[mode] - 1) >> shift > 0; shift += DIGIT_BITS) {
-            struct entries from = *entries;
+            struct coo_tensor from = *entries;
             distribute(&other, &from, mode, shift);
             *entries = other;
             other = from;
@@ -63,7 +63,7 @@ static void sort(struct entries *entries) {
     entries_free(&other);
 }
 
-static void sum_equals(struct entries *entries) {
+static void sum_equals(struct coo_tensor *entries) {
     size_t count = entries->count;
     entries->count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -74,8 +74,8 @@ static void sum_equals(struct entries *entries) {
     }
 }
 
-struct entries entries_sorted(const struct entries *entries, const size_t *modes) {
-    struct entries sorted = {.order = entries->order};
+struct coo_tensor entries_sorted(const struct coo_tensor *entries, const size_t *modes) {
+    struct coo_tensor sorted = {.order = entries->order};
     reserve(&sorted, entries->count);
     for (size_t i = 0; i < sorted.order; i++) sorted.sizes[i] = entries->sizes[modes ? modes[i] : i];
     for (size_t i = 0; i < entries->count; i++) {
@@ -88,8 +88,8 @@ struct entries entries_sorted(const struct entries *entries, const size_t *modes
     return sorted;
 }
 
-struct entries entries_of_buffer(const struct arg *arg, const void *elements) {
-    struct entries entries = {.order = arg->rank};
+struct coo_tensor entries_of_buffer(const struct arg *arg, const void *elements) {
+    struct coo_tensor entries = {.order = arg->rank};
     int32_t at[MOST_DIMENSIONS] = {0};
     memcpy(entries.sizes, arg->shape, sizeof entries.sizes);
     for (size_t i = 0; i < arg->count; i++) {

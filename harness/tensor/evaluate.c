@@ -8,7 +8,7 @@ static const int64_t NOWHERE = INT64_MAX;
 
 /* One access to a sparse tensor, sorted in the order of the loops. */
 struct cursor {
-    struct entries sorted;
+    struct coo_tensor sorted;
     size_t levels[MOST_INDICES]; /* for each loop, the mode of `sorted` that it runs over, or SIZE_MAX */
     /* For each loop, the entries that agree with the coordinates of those around it. `begin` moves as the loop does. */
     size_t begin[MOST_INDICES + 1], end[MOST_INDICES + 1];
@@ -141,7 +141,7 @@ static long double value_of(const struct term *term, const struct node *node) {
 
 static void add_to_result(const struct term *term) {
     const struct access *result = &term->evaluation->notation->first[0];
-    struct entries *sparse = term->evaluation->sparse;
+    struct coo_tensor *sparse = term->evaluation->sparse;
     long double value = term->sign * value_of(term, term->root);
     int32_t at[MOST_DIMENSIONS] = {0};
     if (!sparse) {

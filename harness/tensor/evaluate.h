@@ -7,8 +7,8 @@
 
 struct tensor_value {
     const struct dtype *type;
-    const void *elements;          /* row-major, or NULL */
-    const struct entries *entries; /* used where there are no elements */
+    const void *elements;             /* row-major, or NULL */
+    const struct coo_tensor *entries; /* used where there are no elements */
 };
 
 struct evaluation {
@@ -17,7 +17,7 @@ struct evaluation {
     struct tensor_value values[MOST_TENSORS]; /* the result's is unused */
     /* The result is added to one of these. */
     long double *dense;
-    struct entries *sparse; /* unsorted, and with repeats */
+    struct coo_tensor *sparse; /* unsorted, and with repeats */
 };
 
 /* Takes time in proportion to the products that are not zero. Fails only if interrupted. */

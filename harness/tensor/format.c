@@ -66,7 +66,7 @@ bool format_is_plain(const struct tensor_format *format) {
 
 struct packing {
     struct arena *arena;
-    struct entries sorted;
+    struct coo_tensor sorted;
     int32_t *positions; /* of each entry, in the last level so far */
     size_t width;       /* the positions that this level has */
     struct packed_array *arrays;
@@ -85,7 +85,7 @@ static int32_t *add_indices(struct packing *packing, const char *name, size_t le
 
 /* Entries share a position while they agree in their first `depth` coordinates. */
 static void compress(struct packing *packing, size_t level, size_t depth) {
-    const struct entries *sorted = &packing->sorted;
+    const struct coo_tensor *sorted = &packing->sorted;
     int32_t *pos = add_indices(packing, "pos", level, packing->width + 1), used = 0;
     for (size_t i = 0; i < sorted->count; i++) {
         bool is_new = !i || memcmp(entries_at(sorted, i - 1), entries_at(sorted, i), depth * sizeof(int32_t)) != 0;
@@ -98,7 +98,7 @@ static void compress(struct packing *packing, size_t level, size_t depth) {
 }
 
 static bool pack_level(struct packing *packing, const char *levels, size_t level, struct error *err) {
-    const struct entries *sorted = &packing->sorted;
+    const struct coo_tensor *sorted = &packing->sorted;
     if (levels[level] == 'd') {
         int32_t size = (int32_t)sorted->sizes[level];
         packing->width *= (size_t)size;
@@ -115,7 +115,7 @@ static bool pack_level(struct packing *packing, const char *levels, size_t level
 }
 
 bool format_pack(struct arena *arena, struct packed_array *arrays, size_t *count, const struct tensor_format *format,
-                 const struct entries *entries, const struct dtype *type, struct error *err) {
+                 const struct coo_tensor *entries, const struct dtype *type, struct error *err) {
     struct packing packing = {arena, entries_sorted(entries, format->modes), .width = 1, .arrays = arrays};
     bool ok = true;
     packing.positions = checked(calloc(packing.sorted.count + 1, sizeof *packing.positions));

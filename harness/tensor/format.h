@@ -28,4 +28,4 @@ enum { MOST_PACKED_ARRAYS = 2 * MOST_DIMENSIONS + 1 };
 
 /* Gives each level's pos and crd, where it has them, and then the values. Fails with ERR_FAILED. */
 bool format_pack(struct arena *arena, struct packed_array *arrays, size_t *count, const struct tensor_format *format,
-                 const struct entries *entries, const struct dtype *type, struct error *err);
+                 const struct coo_tensor *entries, const struct dtype *type, struct error *err);

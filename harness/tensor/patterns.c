@@ -8,7 +8,7 @@
 enum { MOST_DRAWS = 24 };
 
 /* Each row has the same number of neighbouring columns, around the diagonal. */
-static void add_band(struct entries *entries, size_t count) {
+static void add_band(struct coo_tensor *entries, size_t count) {
     int64_t rows = entries->sizes[0], columns = entries->sizes[1];
     int64_t width = (int64_t)fmax(1, round((double)count / (double)rows));
     for (int64_t row = 0; row < rows; row++) {
@@ -19,7 +19,7 @@ static void add_band(struct entries *entries, size_t count) {
     }
 }
 
-static void add_scattered(struct entries *entries, size_t count, enum pattern pattern, struct random *random) {
+static void add_scattered(struct coo_tensor *entries, size_t count, enum pattern pattern, struct random *random) {
     for (size_t draw = 0; draw < MOST_DRAWS && entries->count < count; draw++) {
         while (entries->count < count) {
             int32_t at[MOST_DIMENSIONS] = {0};
@@ -32,17 +32,17 @@ static void add_scattered(struct entries *entries, size_t count, enum pattern pa
                     1;
             entries_add(entries, at, 0);
         }
-        struct entries distinct = entries_sorted(entries, NULL);
+        struct coo_tensor distinct = entries_sorted(entries, NULL);
         entries_free(entries);
         *entries = distinct;
     }
 }
 
-bool entries_generate(struct entries *entries, enum pattern pattern, size_t count, const struct arg *arg,
+bool entries_generate(struct coo_tensor *entries, enum pattern pattern, size_t count, const struct arg *arg,
                       struct error *err) {
     struct random random = random_from_text(arg->name);
     double cells = 1, low = (double)arg->low, high = (double)arg->high;
-    *entries = (struct entries){.order = arg->rank};
+    *entries = (struct coo_tensor){.order = arg->rank};
     memcpy(entries->sizes, arg->shape, sizeof entries->sizes);
     for (size_t i = 0; i < arg->rank; i++) cells *= (double)arg->shape[i];
     if ((double)count > cells)

@@ -16,7 +16,7 @@ struct solving {
     struct making *making;
     struct problem problem;
     struct arg args[MOST_TENSORS];
-    struct entries entries[MOST_TENSORS];
+    struct coo_tensor entries[MOST_TENSORS];
     struct evaluation evaluation;
 };
 
@@ -30,7 +30,7 @@ static const char *array_path(struct arena *arena, const char *folder, const str
 }
 
 /* A vector is often saved as a matrix of one row or one column. */
-static void squeeze(struct entries *entries) {
+static void squeeze(struct coo_tensor *entries) {
     size_t mode = entries->sizes[0] == 1;
     for (size_t i = 0; i < entries->count; i++) entries->coordinates[i] = entries->coordinates[2 * i + mode];
     entries->sizes[0] = entries->sizes[mode];
@@ -39,7 +39,7 @@ static void squeeze(struct entries *entries) {
 
 static bool read_file(struct solving *solving, size_t tensor, struct error *err) {
     const char *path = solving->problem.operands[tensor].file;
-    struct entries *entries = &solving->entries[tensor];
+    struct coo_tensor *entries = &solving->entries[tensor];
     size_t order = solving->problem.notation.first[tensor].order;
     FILE *file = fopen(path, "re");
     if (!file) return fail(err, ERR_FAILED, "cannot read %s: %s", path, strerror(errno));
@@ -56,7 +56,7 @@ static bool settle_size(struct solving *solving, size_t index, struct error *err
     const struct notation *notation = &solving->problem.notation;
     int64_t *size = &solving->problem.sizes[index], least = 0;
     for (const struct node *node = notation->nodes; node < notation->nodes + notation->node_count; node++) {
-        const struct entries *entries = &solving->entries[node->access.tensor];
+        const struct coo_tensor *entries = &solving->entries[node->access.tensor];
         for (size_t mode = 0; node->kind == NODE_ACCESS && mode < entries->order; mode++) {
             if (node->access.indices[mode] != index) continue;
             if (entries->sizes[mode] > least) least = entries->sizes[mode];
@@ -95,7 +95,7 @@ static bool write_packed(struct solving *solving, size_t tensor, struct error *e
 }
 
 /* The check must start from the very values that the kernel gets. */
-static bool round_values(struct entries *entries, const struct arg *arg, struct error *err) {
+static bool round_values(struct coo_tensor *entries, const struct arg *arg, struct error *err) {
     for (size_t i = 0; i < entries->count; i++) {
         long double stored = 0;
         if (dtype_is_integer(arg->type) && !dtype_holds(arg->type, entries->values[i]))
@@ -115,7 +115,7 @@ static bool fail_too_large(const struct arg *arg, struct error *err) {
 static bool load_operand(struct solving *solving, size_t tensor, struct error *err) {
     const struct operand *operand = &solving->problem.operands[tensor];
     const struct arg *arg = &solving->args[tensor];
-    struct entries *entries = &solving->entries[tensor];
+    struct coo_tensor *entries = &solving->entries[tensor];
     struct tensor_value *value = &solving->evaluation.values[tensor];
     void *elements = NULL;
     *value = (struct tensor_value){arg->type, NULL, entries};
@@ -145,7 +145,7 @@ static bool write_plain_result(struct solving *solving, struct error *err) {
 
 static bool write_sparse_result(struct solving *solving, struct error *err) {
     const struct dtype *type = solving->args[0].type;
-    struct entries sorted = entries_sorted(&solving->entries[0], solving->problem.operands[0].format.modes);
+    struct coo_tensor sorted = entries_sorted(&solving->entries[0], solving->problem.operands[0].format.modes);
     struct packed_array arrays[] = {
         {".coordinates", dtype_find("int32"), sorted.coordinates, sorted.count * sorted.order},
         {"", type, arena_alloc(solving->making->arena, sorted.count + 1, type->size), sorted.count},
@@ -161,9 +161,9 @@ static bool write_sparse_result(struct solving *solving, struct error *err) {
 static bool write_result(struct solving *solving, struct error *err) {
     const struct tensor_format *format = &solving->problem.operands[0].format;
     const struct arg *arg = &solving->args[0];
-    struct entries *entries = &solving->entries[0];
+    struct coo_tensor *entries = &solving->entries[0];
     if (format_is_plain(format)) return arg->expected || write_plain_result(solving, err);
-    *entries = arg->expected ? entries_of_buffer(arg, arg->expected) : (struct entries){.order = arg->rank};
+    *entries = arg->expected ? entries_of_buffer(arg, arg->expected) : (struct coo_tensor){.order = arg->rank};
     memcpy(entries->sizes, arg->shape, sizeof entries->sizes);
     solving->evaluation.sparse = entries;
     if (!arg->expected && !evaluate(&solving->evaluation, err)) return false;

@@ -80,7 +80,7 @@ static bool is_whole(double number, double least, double most) {
     return number >= least && number <= most && number == floor(number);
 }
 
-static bool read_coordinates(struct reader *reader, int32_t *at, const struct entries *entries) {
+static bool read_coordinates(struct reader *reader, int32_t *at, const struct coo_tensor *entries) {
     size_t wanted = entries->order + !reader->is_pattern;
     if (reader->count != wanted) return fail_line(reader, "expected %zu numbers, found %zu", wanted, reader->count);
     for (size_t i = 0; i < entries->order; i++) {
@@ -92,7 +92,7 @@ static bool read_coordinates(struct reader *reader, int32_t *at, const struct en
     return true;
 }
 
-static bool add_entry(struct reader *reader, struct entries *entries, const int32_t *at) {
+static bool add_entry(struct reader *reader, struct coo_tensor *entries, const int32_t *at) {
     double value = reader->is_pattern ? 1 : reader->numbers[reader->count - 1];
     int side = reader->mirror ? (at[0] > at[1]) - (at[0] < at[1]) : 0;
     if (reader->is_integer && value != floor(value))
@@ -108,9 +108,9 @@ static bool add_entry(struct reader *reader, struct entries *entries, const int3
     return true;
 }
 
-static bool read_tns(struct reader *reader, struct entries *entries) {
+static bool read_tns(struct reader *reader, struct coo_tensor *entries) {
     if (reader->count < 2) return fail_line(reader, "expected coordinates and a value");
-    *entries = (struct entries){.order = reader->count - 1, .sizes_are_least = true};
+    *entries = (struct coo_tensor){.order = reader->count - 1, .sizes_are_least = true};
     while (reader->text) {
         int32_t at[MOST_DIMENSIONS] = {0};
         if (!read_coordinates(reader, at, entries) || !add_entry(reader, entries, at)) return false;
@@ -144,7 +144,7 @@ static bool read_banner(struct reader *reader) {
     return reader->mirror || !strcasecmp(symmetry, "general") || fail_line(reader, "unknown symmetry %s", symmetry);
 }
 
-static bool read_sizes(struct reader *reader, struct entries *entries, size_t *listed) {
+static bool read_sizes(struct reader *reader, struct coo_tensor *entries, size_t *listed) {
     if (!next_numbers(reader)) return false;
     size_t order = reader->text ? reader->count - !reader->is_array : 0;
     double cells = 1;
@@ -166,12 +166,12 @@ static bool read_sizes(struct reader *reader, struct entries *entries, size_t *l
 }
 
 /* An array runs down its columns; a symmetric one lists only its lower triangle. */
-static void step_in_array(int32_t *at, const struct entries *entries, int mirror) {
+static void step_in_array(int32_t *at, const struct coo_tensor *entries, int mirror) {
     for (size_t i = 0; i < entries->order && ++at[i] >= entries->sizes[i]; i++) at[i] = 0;
     if (mirror && at[0] == 0 && at[1] + 1 < INT32_MAX) at[0] = at[1] + (mirror < 0);
 }
 
-static bool read_market(struct reader *reader, struct entries *entries) {
+static bool read_market(struct reader *reader, struct coo_tensor *entries) {
     size_t listed = 0;
     if (!read_banner(reader) || !read_sizes(reader, entries, &listed)) return false;
     int32_t at[MOST_DIMENSIONS] = {reader->mirror < 0};
@@ -189,7 +189,7 @@ static bool read_market(struct reader *reader, struct entries *entries) {
 }
 
 /* Any text may stand above a banner. Without one, the first line of numbers starts a .tns file. */
-static bool read_any(struct reader *reader, struct entries *entries) {
+static bool read_any(struct reader *reader, struct coo_tensor *entries) {
     const char *ending = strrchr(reader->origin, '.');
     bool needs_banner = ending && is_one_of(ending, ".mtx", ".ttx");
     struct error *err = reader->err, first_problem = {0};
@@ -209,12 +209,12 @@ static bool read_any(struct reader *reader, struct entries *entries) {
     return false;
 }
 
-bool entries_read(struct entries *entries, FILE *file, const char *origin, struct error *err) {
+bool entries_read(struct coo_tensor *entries, FILE *file, const char *origin, struct error *err) {
     struct reader *reader = checked(calloc(1, sizeof *reader));
     reader->file = file;
     reader->origin = origin;
     reader->err = err;
-    *entries = (struct entries){0};
+    *entries = (struct coo_tensor){0};
     bool ok = read_any(reader, entries);
     free(reader);
     if (!ok) entries_free(entries);

@@ -1,6 +1,6 @@
 #include "results/changes/cause.h"
 
-#include "results/tag.h"
+#include "results/store/tag.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "results/records.h"
+#include "results/store/records.h"
 
 enum change_kind {
     CHANGE_STEP,

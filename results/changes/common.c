@@ -1,7 +1,7 @@
 /* What the cases of a group have in common that their unchanged siblings lack. */
 #include "results/changes/listing.h"
 
-#include "results/tag.h"
+#include "results/store/tag.h"
 
 enum { MOST_KERNELS_NAMED = 3, MOST_RULES = 24 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "results/runfile/run.h"
-#include "results/store.h"
+#include "results/store/store.h"
 
 struct compare_query {
     const char *project, *machine; /* NULL: all that measured the commit */

@@ -1,7 +1,7 @@
 /* One case along a line: an entry for each place at which it was run or missed. */
 #pragma once
 
-#include "results/line.h"
+#include "results/history/line.h"
 
 enum state { STATE_OK, STATE_FAILED, STATE_ABSENT /* a whole run of its suite lacks it */ };
 

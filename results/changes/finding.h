@@ -2,7 +2,7 @@
 #pragma once
 
 #include "results/changes/changes.h"
-#include "results/line.h"
+#include "results/history/line.h"
 
 /* A case is ok after it was not. It ends a failure, and is no change itself. */
 #define FINDING_WELL CHANGE_KIND_COUNT

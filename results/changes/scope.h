@@ -2,7 +2,7 @@
 #pragma once
 
 #include "results/changes/changes.h"
-#include "results/project.h"
+#include "results/history/project.h"
 
 /* ERR_INPUT if no run of these projects has the query's project, machine, branch or commit. */
 bool scope_check(const struct project *projects, size_t count, const struct change_query *query, struct error *err);

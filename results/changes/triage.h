@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "results/records.h"
+#include "results/store/records.h"
 
 struct triage_result {
     struct record *records;

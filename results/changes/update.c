@@ -2,7 +2,7 @@
 #include "results/changes/analysis.h"
 
 #include "base/clock.h"
-#include "results/tag.h"
+#include "results/store/tag.h"
 
 /* Other writers get a turn this often. */
 static const double LONGEST_TRANSACTION = 5;

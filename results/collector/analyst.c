@@ -4,7 +4,7 @@
 #include "base/interrupt.h"
 #include "results/changes/changes.h"
 #include "results/collector/ticker.h"
-#include "results/upkeep.h"
+#include "results/store/upkeep.h"
 
 #include <math.h>
 

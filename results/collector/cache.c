@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "results/collector/pool.h"
-#include "results/sql.h"
+#include "results/store/sql.h"
 
 #include <pthread.h>
 

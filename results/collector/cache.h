@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "results/store.h"
+#include "results/store/store.h"
 
 struct served_file {
     const char *type;

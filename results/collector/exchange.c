@@ -1,6 +1,6 @@
 #include "results/collector/exchange.h"
 
-#include "results/upkeep.h"
+#include "results/store/upkeep.h"
 
 static const char RETRY_SECONDS[] = "2";
 
@@ -33,7 +33,7 @@ void exchange_log(struct exchange *exchange, const char *what) {
 
 void reply_json(struct exchange *exchange, unsigned status, json_t *value) {
     const char *body = json_format(&exchange->arena, json_own(&exchange->arena, value));
-    exchange->reply = (struct reply){status, "application/json", body, .length = strlen(body)};
+    exchange->reply = (struct response){status, "application/json", body, .length = strlen(body)};
 }
 
 static void reply_error(struct exchange *exchange, unsigned status, const char *reason) {

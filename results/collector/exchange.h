@@ -3,11 +3,11 @@
 
 #include "base/json.h"
 #include "results/collector/service.h"
-#include "results/tokens.h"
+#include "results/store/tokens.h"
 
 #include <microhttpd.h>
 
-struct reply {
+struct response {
     unsigned status; /* 0 until it is decided */
     const char *type;
     const char *body; /* lasts as long as the exchange */
@@ -25,7 +25,7 @@ struct exchange {
     struct token token;
     struct text body;
     size_t received; /* bytes, whether they were kept or not */
-    struct reply reply;
+    struct response reply;
     /* What it holds of the service's quotas. */
     const char **write_place;
     size_t reads, body_room, reply_room;

@@ -1,7 +1,7 @@
 /* Handles on the store, which requests borrow in turn. */
 #pragma once
 
-#include "results/store.h"
+#include "results/store/store.h"
 
 struct pool;
 

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "results/site/site.h"
-#include "results/upkeep.h"
+#include "results/store/upkeep.h"
 
 #include <stdlib.h>
 #define ZLIB_CONST
@@ -55,7 +55,7 @@ static void compress_file(struct arena *arena, struct served_file *file) {
 
 /* Copies the reply's body to where it waits for the client. */
 static bool keep_reply(struct exchange *exchange) {
-    struct reply *reply = &exchange->reply;
+    struct response *reply = &exchange->reply;
     size_t all = exchange->service->buffer_memory, room = reply->length < all ? reply->length : all;
     if (!quota_take(exchange->service->replies, room, 0)) {
         reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "too many replies wait for their readers");
@@ -71,8 +71,8 @@ static void reply_file(void *context, const struct served_file *file) {
     const char *known = exchange_header(exchange, MHD_HTTP_HEADER_IF_NONE_MATCH);
     bool unchanged = known && strstr(known, file->hash.hex);
     /* A 304 is sent without its body, but must give its length. */
-    exchange->reply =
-        (struct reply){unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, file->type, file->body, .length = file->length};
+    exchange->reply = (struct response){unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, file->type, file->body,
+                                        .length = file->length};
     if (!keep_reply(exchange)) return;
     if (file->compressed) reply_add_header(exchange, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
     reply_add_header(exchange, MHD_HTTP_HEADER_ETAG, arena_printf(&exchange->arena, "W/\"%s\"", file->hash.hex));

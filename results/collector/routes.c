@@ -3,8 +3,8 @@
 #include "results/collector/access.h"
 #include "results/collector/reads.h"
 #include "results/collector/writes.h"
-#include "results/records.h"
 #include "results/runfile/read.h"
+#include "results/store/records.h"
 
 #include <stdlib.h>
 

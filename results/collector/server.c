@@ -41,7 +41,7 @@ static struct watched *watched_of(struct MHD_Connection *connection) {
 }
 
 static enum MHD_Result send_reply(struct exchange *exchange) {
-    const struct reply *reply = &exchange->reply;
+    const struct response *reply = &exchange->reply;
     struct MHD_Response *response =
         checked(MHD_create_response_from_buffer(reply->length, (void *)reply->body, MHD_RESPMEM_PERSISTENT));
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, reply->type);

@@ -5,7 +5,7 @@
 #include "results/collector/access.h"
 #include "results/collector/shape.h"
 #include "results/runfile/read.h"
-#include "results/upkeep.h"
+#include "results/store/upkeep.h"
 
 #include <malloc.h>
 

@@ -1,9 +1,9 @@
 #include "results/import/importer.h"
 
 #include "base/clock.h"
-#include "results/export.h"
 #include "results/runfile/describe.h"
 #include "results/runfile/read.h"
+#include "results/store/export.h"
 
 #include <stdarg.h>
 

@@ -1,7 +1,7 @@
 /* Adding files of results to the store. docs/import.md describes the formats. */
 #pragma once
 
-#include "results/store.h"
+#include "results/store/store.h"
 
 struct import_options {
     const char *project, *machine; /* NULL leaves them to the file */

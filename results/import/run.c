@@ -4,7 +4,7 @@
 #include "base/git.h"
 #include "base/hash.h"
 #include "results/runfile/describe.h"
-#include "results/tag.h"
+#include "results/store/tag.h"
 
 #include <fnmatch.h>
 

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/markup.h"
 #include "results/notify/news.h"
-#include "results/sql.h"
+#include "results/store/sql.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The site's Atom feed of the newest changes. */
 #pragma once
 
-#include "results/store.h"
+#include "results/store/store.h"
 
 #define FEED_FILE "feed.xml"
 

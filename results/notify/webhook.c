@@ -8,7 +8,7 @@
 #include "base/lock.h"
 #include "base/markup.h"
 #include "results/notify/news.h"
-#include "results/sql.h"
+#include "results/store/sql.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * once the receiver has answered, so neither a restart nor a failing receiver loses one. */
 #pragma once
 
-#include "results/store.h"
+#include "results/store/store.h"
 
 struct webhook {
     struct store *store;

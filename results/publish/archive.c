@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
-#include "results/records.h"
 #include "results/runfile/read.h"
-#include "results/sql.h"
+#include "results/store/records.h"
+#include "results/store/sql.h"
 
 static const char SUFFIX[] = ".json";
 static const double BATCH_SECONDS = 1;

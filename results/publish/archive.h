@@ -2,7 +2,7 @@
  * None is ever edited or removed, so any number of stores can add to one folder. */
 #pragma once
 
-#include "results/store.h"
+#include "results/store/store.h"
 
 struct archive_counts {
     size_t runs, records;

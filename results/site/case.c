@@ -2,7 +2,7 @@
 #include "results/site/case.h"
 
 #include "results/changes/listing.h"
-#include "results/tag.h"
+#include "results/store/tag.h"
 
 #include <stdlib.h>
 

@@ -13,7 +13,7 @@
  * and records give the same bytes in any store. */
 #pragma once
 
-#include "results/store.h"
+#include "results/store/store.h"
 
 #define SITE_INDEX "data/index.js"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "results/changes/changes.h"
-#include "results/line.h"
+#include "results/history/line.h"
 #include "results/site/data.h"
 
 /* A machine's runs: all of them, which the files number in this order, and the lines that have changes. */

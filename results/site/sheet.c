@@ -1,6 +1,6 @@
 #include "results/site/sheet.h"
 
-#include "results/tag.h"
+#include "results/store/tag.h"
 
 #include <math.h>
 #include <stdlib.h>

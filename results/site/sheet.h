@@ -1,7 +1,7 @@
 /* One case's results, written as text: a site has numbers by the ten million, too many for trees of JSON. */
 #pragma once
 
-#include "results/line.h"
+#include "results/history/line.h"
 
 struct sheet {
     struct project *project;

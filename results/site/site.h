@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/embedded.h"
-#include "results/store.h"
+#include "results/store/store.h"
 
 struct site_file {
     const char *data; /* NULL if the site has no such file */

@@ -3,7 +3,7 @@
 
 #include "results/changes/entries.h"
 #include "results/site/case.h"
-#include "results/tag.h"
+#include "results/store/tag.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "harness/suite/suite.h"
 #include "results/runfile/read.h"
-#include "results/store.h"
+#include "results/store/store.h"
 
 #include <math.h>
 #include <stdarg.h>

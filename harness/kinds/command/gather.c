@@ -1,6 +1,6 @@
 /* The files that a launched program needs. They are kept with the build, so that it still runs as it did once its
  * checkout has moved on. The copy has up to three folders, out/, repo/ and suite/, each laid out as its original. */
-#include "harness/build/elf.h"
+#include "harness/code/elf.h"
 #include "harness/kinds/command/launch.h"
 
 #include <ctype.h>

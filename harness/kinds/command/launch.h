@@ -1,7 +1,7 @@
 /* What the kinds that launch a program share: the `command` key, the files that it needs, and one launch. */
 #pragma once
 
-#include "harness/kinds/kind.h"
+#include "harness/suite/kind.h"
 
 /* The common keys that mean nothing for a program. */
 #define LAUNCH_REFUSED                                                                                                 \

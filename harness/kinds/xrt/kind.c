@@ -1,6 +1,6 @@
 /* Kind "xrt": a design on an AMD NPU or card. A visit is one context: a checked launch, a warmed block of timed
  * launches, and another checked one, which gives the transfer times and the trace. */
-#include "harness/kinds/kind.h"
+#include "harness/suite/kind.h"
 
 #include "base/file.h"
 #include "base/stats.h"
@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { WARM_LAUNCHES = 10, LEAST_LAUNCHES = 5, LARGEST_REPORT = 1 << 20 };
+enum { WARM_LAUNCHES = 10, LEAST_LAUNCHES = 5 };
 /* A block is one request, which has one call's timeout and little more. */
 static const double LONGEST_BLOCK = 0.25;
 
@@ -29,12 +29,7 @@ static bool build_design(const struct builder *builder, struct build *build, str
 }
 
 static bool read_report(const struct visit *visit, json_t **report, const char *name, struct error *err) {
-    const char *path = path_join(visit->arena, visit->side->folder, name);
-    char *text = NULL;
-    size_t length = 0;
-    if (file_read(visit->arena, &text, &length, path, LARGEST_REPORT, err) &&
-        json_parse(visit->arena, report, text, length, path, err))
-        return true;
+    if (json_read_file(visit->arena, report, path_join(visit->arena, visit->side->folder, name), err)) return true;
     err->kind = ERR_SYSTEM;
     return false;
 }

@@ -1,5 +1,5 @@
 /* ELF files and NumPy's arrays. */
-#include "harness/build/elf.h"
+#include "harness/code/elf.h"
 #include "harness/measure/array_file.h"
 #include "tests/fuzz/fuzz.h"
 

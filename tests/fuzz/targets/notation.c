@@ -13,7 +13,7 @@ enum { MOST_EVALUATED_INDICES = 6 };
 static bool read_format(struct arena *arena, const char *text, size_t order) {
     struct tensor_format format, again;
     struct packed_array arrays[MOST_PACKED_ARRAYS];
-    struct entries entries = {.order = order, .sizes = {2, 3, 2, 3}};
+    struct coo_tensor entries = {.order = order, .sizes = {2, 3, 2, 3}};
     struct error err = {0};
     size_t count = 0;
     double sum = 0;
@@ -33,7 +33,7 @@ static long double *result_of(struct arena *arena, const struct notation *notati
     static const int64_t sizes[MOST_INDICES] = {2, 2, 2, 2, 2, 2};
     struct evaluation evaluation = {notation, sizes,
                                     .dense = arena_alloc(arena, 1 << MOST_EVALUATED_INDICES, sizeof(long double))};
-    struct entries entries[MOST_TENSORS] = {{0}};
+    struct coo_tensor entries[MOST_TENSORS] = {{0}};
     struct error err;
     for (size_t i = 1; i < notation->tensors.count; i++) {
         struct random random = random_from_text(notation->tensors.items[i]);

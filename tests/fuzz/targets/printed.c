@@ -1,8 +1,8 @@
 /* What other programs print: listings, make rules, flags, TACO's source, and the output of a command. */
 #include "harness/aie/describe.h"
 #include "harness/aie/listing.h"
-#include "harness/build/listing.h"
 #include "harness/build/words.h"
+#include "harness/code/listing.h"
 #include "harness/kinds/command/output.h"
 #include "harness/kinds/taco/taco.h"
 #include "results/runfile/read.h"
@@ -13,7 +13,7 @@ static const char SUITE[] = "[[kernel]]\nname = 'k'\nkind = 'command'\ncommand =
                             "  { name = 'rate', pattern = 'rate:(.*)', unit = 'op/s', better = 'higher' }]\n";
 
 static bool read_objdump(struct arena *arena, const char *text) {
-    struct listing all = listing_make(arena, text, NULL), reached = listing_make(arena, text, "f");
+    struct disassembly all = listing_make(arena, text, NULL), reached = listing_make(arena, text, "f");
     require(reached.instructions <= all.instructions && all.vector_instructions <= all.instructions);
     return all.instructions;
 }

@@ -4,10 +4,10 @@
 #include "results/changes/changes.h"
 #include "results/changes/compare.h"
 #include "results/changes/triage.h"
-#include "results/export.h"
 #include "results/notify/feed.h"
 #include "results/runfile/read.h"
 #include "results/site/data.h"
+#include "results/store/export.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

@@ -2,14 +2,14 @@
 #include "harness/tensor/format.h"
 #include "tests/fuzz/fuzz.h"
 
-static bool read_entries(struct entries *entries, const char *data, size_t length, struct error *err) {
+static bool read_entries(struct coo_tensor *entries, const char *data, size_t length, struct error *err) {
     FILE *file = checked(fmemopen((char *)data, length, "r"));
     bool ok = entries_read(entries, file, "t", err);
     fclose(file);
     return ok;
 }
 
-static const char *as_market(struct arena *arena, const struct entries *entries) {
+static const char *as_market(struct arena *arena, const struct coo_tensor *entries) {
     struct text text = {0};
     text_printf(&text, "%%%%MatrixMarket tensor coordinate real general\n");
     for (size_t mode = 0; mode < entries->order; mode++) text_printf(&text, "%jd ", (intmax_t)entries->sizes[mode]);
@@ -22,7 +22,7 @@ static const char *as_market(struct arena *arena, const struct entries *entries)
     return text_finish(&text, arena);
 }
 
-static void pack(struct arena *arena, const struct entries *entries, const char *name, size_t distinct) {
+static void pack(struct arena *arena, const struct coo_tensor *entries, const char *name, size_t distinct) {
     struct tensor_format format;
     struct packed_array arrays[MOST_PACKED_ARRAYS];
     struct error err;
@@ -33,13 +33,13 @@ static void pack(struct arena *arena, const struct entries *entries, const char 
 }
 
 bool fuzz_tensor(struct arena *arena, const char *data, size_t length) {
-    struct entries entries, again;
+    struct coo_tensor entries, again;
     struct error err = {0};
     if (!read_entries(&entries, data, length, &err)) return fuzz_refused(&err, ERR_FAILED);
     const char *text = as_market(arena, &entries);
     require_ok(read_entries(&again, text, strlen(text), &err), &err);
     require_same(text, as_market(arena, &again));
-    struct entries sorted = entries_sorted(&entries, NULL);
+    struct coo_tensor sorted = entries_sorted(&entries, NULL);
     pack(arena, &entries, "csf", sorted.count);
     pack(arena, &entries, "coo", sorted.count);
     entries_free(&entries);

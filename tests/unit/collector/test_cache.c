@@ -1,7 +1,7 @@
 #include "results/collector/cache.h"
 
 #include "base/file.h"
-#include "results/tokens.h"
+#include "results/store/tokens.h"
 
 #include "tests/unit/test.h"
 

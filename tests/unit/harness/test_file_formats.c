@@ -1,5 +1,5 @@
-#include "harness/build/elf.h"
 #include "harness/build/words.h"
+#include "harness/code/elf.h"
 #include "harness/measure/array_file.h"
 #include "tests/unit/harness/mutate.h"
 

@@ -67,7 +67,7 @@ TEST(each_level_is_probed_between_its_own_size_and_the_inner_ones) {
     for (size_t i = 0; i < ARRAY_LEN(machines); i++) {
         struct roof roof = plan(&arena, machines[i].machine, machines[i].threads);
         struct strings levels = {0};
-        for (const struct level *level = roof.levels; level < roof.levels + roof.level_count; level++)
+        for (const struct memory_level *level = roof.levels; level < roof.levels + roof.level_count; level++)
             strings_push(&arena, &levels,
                          arena_printf(&arena, "%s %ju %zu", level->name, (uintmax_t)level->capacity >> 10,
                                       level->probe_bytes >> 10));

@@ -1,5 +1,5 @@
 #include "base/file.h"
-#include "harness/build/listing.h"
+#include "harness/code/listing.h"
 #include "harness/suite/samples.h"
 #include "harness/tensor/evaluate.h"
 #include "harness/tensor/format.h"
@@ -11,7 +11,8 @@
 
 #define BANNER "%%MatrixMarket matrix "
 
-static bool read_text(struct entries *entries, const char *text, size_t length, const char *name, struct error *err) {
+static bool read_text(struct coo_tensor *entries, const char *text, size_t length, const char *name,
+                      struct error *err) {
     FILE *file = checked(fmemopen((void *)text, length, "r"));
     bool ok = entries_read(entries, file, name, err);
     fclose(file);
@@ -20,11 +21,11 @@ static bool read_text(struct entries *entries, const char *text, size_t length, 
 
 /* As "2x2: 0,1=5 1,0=-5", or the error. */
 static const char *describe(struct arena *arena, const char *text, const char *name) {
-    struct entries entries;
+    struct coo_tensor entries;
     struct error err;
     struct text out = {0};
     if (!read_text(&entries, text, strlen(text), name, &err)) return arena_strdup(arena, err.cause);
-    struct entries sorted = entries_sorted(&entries, NULL);
+    struct coo_tensor sorted = entries_sorted(&entries, NULL);
     for (size_t i = 0; i < sorted.order; i++)
         text_printf(&out, "%jd%c", (intmax_t)sorted.sizes[i], i + 1 < sorted.order ? 'x' : ':');
     for (size_t i = 0; i < sorted.count; i++) {
@@ -83,7 +84,7 @@ TEST(the_public_files) {
     const char *folder = PUBLIC_DATA "/sparse";
     bool is_there = file_is_folder(folder);
     for (size_t i = 0; is_there && i < ARRAY_LEN(known); i++) {
-        struct entries entries;
+        struct coo_tensor entries;
         struct error err;
         char *text = NULL;
         size_t length = 0;
@@ -104,7 +105,7 @@ TEST(damaged_files_give_entries_in_range_or_an_error) {
     struct random random = {11};
     for (size_t round = 0; round < 3000; round++) {
         struct arena arena = {0};
-        struct entries entries;
+        struct coo_tensor entries;
         struct error err = {0};
         size_t length = strlen(files[round % 7][1]);
         const char *text = mutate(&arena, &random, files[round % 7][1], &length);
@@ -125,7 +126,7 @@ TEST(formats_are_packed_as_taco_has_them) {
         {"coo", ".pos0 0 3 .crd0 0 0 2 .crd1 0 2 1  1 2 3"},
         {"sd", ".pos0 0 2 .crd0 0 2  1 0 2 0 3 0"},
     };
-    struct entries entries = {
+    struct coo_tensor entries = {
         2, {3, 3}, .coordinates = (int32_t[]){2, 1, 0, 2, 0, 0}, .values = (double[]){3, 2, 1}, .count = 3};
     struct arena arena = {0};
     for (size_t i = 0; i < ARRAY_LEN(expected); i++) {
@@ -150,7 +151,7 @@ TEST(formats_are_packed_as_taco_has_them) {
 TEST(patterns_have_their_counts_and_shapes) {
     struct arg arg = {"A", dtype_find("float64"), ROLE_IN, 2, {1000, 1000}, .high = 1};
     for (enum pattern pattern = PATTERN_UNIFORM; pattern <= PATTERN_POWER_LAW; pattern++) {
-        struct entries entries;
+        struct coo_tensor entries;
         struct error err;
         size_t near_diagonal = 0, in_first_rows = 0;
         assert_ok(entries_generate(&entries, pattern, 5000, &arg, &err), &err);
@@ -172,7 +173,7 @@ static void evaluate_as(long double *result, const struct notation *notation, un
     static const int64_t sizes[MOST_INDICES] = {SIDE, SIDE, SIDE, SIDE};
     struct evaluation evaluation = {notation, .sizes = sizes};
     evaluation.dense = result;
-    struct entries entries[MOST_TENSORS] = {0};
+    struct coo_tensor entries[MOST_TENSORS] = {0};
     struct random random = {seed};
     struct error err;
     double elements[MOST_TENSORS][CELLS];
@@ -232,7 +233,7 @@ TEST(damaged_expressions_examples_and_listings_do_no_harm) {
             assert_true(notation.root == &notation.nodes[notation.node_count - 1]);
         bool ok = samples_parse(&arena, &samples, &count, text, strlen(text), "io.json", &err);
         assert_true(ok ? count == 1 : err.kind == ERR_FAILED);
-        struct listing listing = listing_make(&arena, round ? mutate_text(&arena, &random, code) : code, "f");
+        struct disassembly listing = listing_make(&arena, round ? mutate_text(&arena, &random, code) : code, "f");
         assert_true(listing.vector_instructions <= listing.instructions);
         if (!round) {
             assert_true(ok && variables_find(samples->inputs, "N")->values[0] == 2 &&

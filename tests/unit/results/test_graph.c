@@ -1,4 +1,4 @@
-#include "results/graph.h"
+#include "results/history/graph.h"
 
 #include "tests/unit/test.h"
 

@@ -2,8 +2,8 @@
 #include "results/changes/changes.h"
 #include "results/changes/compare.h"
 #include "results/runfile/run.h"
-#include "results/schema.h"
-#include "results/sql.h"
+#include "results/store/schema.h"
+#include "results/store/sql.h"
 
 #include "tests/unit/test.h"
 

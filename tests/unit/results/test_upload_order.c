@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "results/changes/changes.h"
-#include "results/export.h"
 #include "results/runfile/run.h"
+#include "results/store/export.h"
 
 #include "tests/unit/test.h"
 

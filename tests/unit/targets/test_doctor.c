@@ -28,9 +28,9 @@ static struct environment invent(struct arena *arena, const char *shape, struct 
 }
 
 static const char *report(struct arena *arena, const struct environment *environment, enum finding_level level) {
-    struct findings findings = doctor_examine(arena, environment);
+    struct doctor_findings findings = doctor_examine(arena, environment);
     struct strings topics = {0};
-    for (const struct finding *finding = findings.items; finding < findings.items + findings.count; finding++) {
+    for (const struct doctor_finding *finding = findings.items; finding < findings.items + findings.count; finding++) {
         assert_int_equal(finding->remedy != NULL, finding->level != FINDING_FINE);
         if (finding->level == level) strings_push(arena, &topics, finding->topic);
     }

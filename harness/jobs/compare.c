@@ -1,0 +1,195 @@
+#include "harness/jobs/compare.h"
+
+#include "harness/jobs/run.h"
+#include "harness/measure/result.h"
+
+struct base_case {
+    const struct bench_case *bench;
+    struct subject subject;
+    const char *problem; /* why it could not be built */
+    bool matched;
+};
+
+struct comparing {
+    struct session *session;
+    struct revision base, head;
+    bool by_kernel; /* two suites may differ in name, so cases are matched by the rest of their ids */
+    struct base_case *cases;
+    struct map by_key;
+};
+
+static const char *key_of(const struct comparing *comparing, const char *id) {
+    return comparing->by_kernel ? strchr(id, '/') : id;
+}
+
+static bool open_side(struct revision *revision, struct session *session, struct compared side, struct error *err) {
+    const char *commit = NULL;
+    if (side.revision && !(session_needs_repository(session, err) &&
+                           git_resolve(session->arena, &commit, session->root, side.revision, err)))
+        return false;
+    return revision_open(revision, session->arena, session, side.suites, commit, err);
+}
+
+/* Of two suites in two clones, each has its own {repo}: the head's would give both the head's code. */
+static bool open_base(struct revision *revision, struct session *session, struct compared base, struct error *err) {
+    struct arena *arena = session->arena;
+    const char *root = NULL;
+    if (base.revision || session->options.repo || session->options.prepared)
+        return open_side(revision, session, base, err);
+    return git_find_root(arena, &root, path_parent(arena, suite_file(arena, base.suites.items[0])), err) &&
+           revision_open_tree(revision, arena, session, base.suites, root, err);
+}
+
+/* All of the base is built first, since the head may need the same checkout. */
+static bool build_base(struct comparing *comparing, struct error *err) {
+    struct session *session = comparing->session;
+    const struct revision *base = &comparing->base;
+    comparing->cases = arena_alloc(session->arena, base->task_count, sizeof *comparing->cases);
+    progress_plan(&session->progress, "base", base->task_count, 0, 0);
+    for (size_t i = 0; i < base->task_count; i++) {
+        struct base_case *entry = &comparing->cases[i];
+        entry->bench = base->tasks[i].bench;
+        map_put(session->arena, &comparing->by_key, key_of(comparing, entry->bench->id), entry);
+        progress_begin_case(&session->progress, entry->bench->id);
+        bool ok =
+            subject_build(session->arena, &entry->subject, &session->lab, base->tasks[i].origin, entry->bench, err);
+        progress_end_case(&session->progress);
+        if (!ok && !error_ends_one_case(err)) return false;
+        if (!ok) entry->problem = arena_printf(session->arena, "the base: %s", error_message(session->arena, err));
+    }
+    return true;
+}
+
+/* A kernel whose build names its cases has none where that build failed. */
+static const char *why_absent(const struct comparing *comparing, const struct bench_case *head) {
+    for (const struct base_case *base = comparing->cases; base < comparing->cases + comparing->base.task_count; base++)
+        if (base->bench->function.undiscovered && base->problem && text_equal(base->bench->kernel, head->kernel) &&
+            (comparing->by_kernel || text_equal(base->bench->suite->name, head->suite->name)))
+            return base->problem;
+    return "the base has no such case";
+}
+
+static const char *obstacle(const struct comparing *comparing, const struct base_case *base,
+                            const struct bench_case *head) {
+    if (!base && comparing->base.missing.count)
+        return arena_printf(comparing->session->arena, "the base: %s", comparing->base.missing.items[0]);
+    if (!base) return why_absent(comparing, head);
+    if (base->bench->threads != head->threads || base->bench->cold != head->cold)
+        return "the base has another default for threads or cache";
+    return base->problem;
+}
+
+static bool measure(void *context, struct measurement *measurement, double share, struct error *err) {
+    const struct comparing *comparing = context;
+    const struct subject *head = measurement->subject;
+    const struct base_case *base = map_get(&comparing->by_key, key_of(comparing, head->bench->id));
+    const char *reason = obstacle(comparing, base, head->bench);
+    double threshold = session_threshold(comparing->session, head->bench);
+    struct comparison comparison = reason ? comparison_refused(reason) : comparison_of_same_code(threshold);
+    if (reason || !base ||
+        (text_equal(base->subject.identity.hex, head->identity.hex) &&
+         !comparing->session->options.measure_same_code)) {
+        /* The verdict is known, so the time needs no more than an ordinary run gives it. */
+        double usual = DEFAULT_TIME / comparing->session->options.time;
+        if (!measure_alone(measurement, usual < share ? usual : share, err)) return false;
+    } else {
+        struct opponent opponent = {&base->subject, .threshold = threshold, .rivals = comparing->head.task_count};
+        if (!measure_against(measurement, &comparison, &opponent, share, err)) return false;
+        if (!text_equal(base->subject.workload.hex, head->workload.hex))
+            strings_push(measurement->arena, &measurement->result->notes,
+                         "the two sides differ in their arguments or inputs");
+    }
+    comparison.base_commit = comparing->base.commit.id;
+    comparison.base_artifact = base ? json_get_text(base->subject.bundle.facts, "hash") : NULL;
+    if (base && verdict_is_change(comparison.verdict))
+        result_add_diff(measurement->arena, measurement->result, head, base->subject.bundle.folder,
+                        comparison.base_artifact);
+    measurement_set_comparison(measurement, comparison);
+    return true;
+}
+
+static struct strings find_vanished(struct comparing *comparing) {
+    struct strings ids = {0};
+    for (size_t i = 0; i < comparing->head.task_count; i++) {
+        struct base_case *base = map_get(&comparing->by_key, key_of(comparing, comparing->head.tasks[i].bench->id));
+        if (base) base->matched = true;
+    }
+    for (size_t i = 0; i < comparing->base.task_count; i++)
+        if (!comparing->cases[i].matched) strings_push(comparing->session->arena, &ids, comparing->cases[i].bench->id);
+    return ids;
+}
+
+/* The first part of the ids of the suite's cases. */
+static bool read_name(struct session *session, const char **name, struct compared side, struct error *err) {
+    struct suite *suite = NULL;
+    if (!suite_load(session->arena, &suite, side.suites.items[0], NULL, topology_core_count(&session->lab.topology),
+                    err))
+        return false;
+    *name = arena_strndup(session->arena, suite->cases[0].id, strcspn(suite->cases[0].id, "/"));
+    return true;
+}
+
+/* So that a filter which names one of the two suites finds the other's cases too. */
+static bool share_filters(struct session *session, struct compared base, struct compared head, struct error *err) {
+    struct arena *arena = session->arena;
+    struct strings given = session->options.filters, filters = {0};
+    const char *names[2] = {NULL};
+    if (!given.count) return true;
+    if (!read_name(session, &names[0], base, err) || !read_name(session, &names[1], head, err)) return false;
+    strings_extend(arena, &filters, given);
+    for (size_t i = 0; i < given.count; i++) {
+        size_t length = strcspn(given.items[i], "/");
+        struct strings first_part = STRINGS(arena, arena_strndup(arena, given.items[i], length));
+        for (size_t j = 0; j < ARRAY_LEN(names); j++)
+            if (filters_match(first_part, names[j]))
+                strings_push(arena, &filters, arena_printf(arena, "%s%s", names[!j], given.items[i] + length));
+    }
+    session->options.filters = filters;
+    return true;
+}
+
+bool compare_settle_base(struct session *session, struct compared *base, const char *head, struct error *err) {
+    struct arena *arena = session->arena;
+    const char *tip = NULL, *head_id = NULL, *fork = NULL;
+    if (!session_needs_repository(session, err)) return false;
+    if (base->at_merge_base) return git_merge_base(arena, &base->revision, session->root, base->revision, head, err);
+    struct error none;
+    if (git_merge_base(arena, &fork, session->root, base->revision, head, &none) &&
+        git_resolve(arena, &tip, session->root, base->revision, &none) &&
+        git_resolve(arena, &head_id, session->root, head, &none) && !text_equal(fork, tip) &&
+        !text_equal(fork, head_id))
+        progress_say(&session->progress,
+                     "note: %s has commits that %s lacks; --merge-base %s would judge only the head's own changes",
+                     base->revision, head, base->revision);
+    return true;
+}
+
+static bool compare(struct comparing *comparing, struct run *run, struct compared base, struct compared head,
+                    struct error *err) {
+    struct session *session = comparing->session;
+    if (comparing->by_kernel && !share_filters(session, base, head, err)) return false;
+    if (base.revision && !session->options.errand &&
+        !compare_settle_base(session, &base, head.revision ? head.revision : "HEAD", err))
+        return false;
+    if (!open_base(&comparing->base, session, base, err) || !build_base(comparing, err) ||
+        !open_side(&comparing->head, session, head, err))
+        return false;
+    if (comparing->head.missing.count)
+        return fail(err, ERR_INPUT, "%s: %s", head.revision, comparing->head.missing.items[0]);
+    if (!comparing->head.task_count && !comparing->base.task_count) return fail_no_match(session->options.filters, err);
+    progress_open(&session->progress);
+    progress_plan(&session->progress, "", comparing->head.task_count, 0, session->options.time);
+    bool ok = run_measure(run, &comparing->head, &(struct method){"vs base", measure, comparing}, err);
+    run->vanished = find_vanished(comparing);
+    session->failed |= session->options.strict && run->vanished.count;
+    return ok;
+}
+
+bool compare_run(struct session *session, struct compared base, struct compared head, struct error *err) {
+    struct comparing comparing = {.session = session, .by_kernel = !base.revision};
+    struct run run = {0};
+    if (!session_take_turn(session, err)) return false;
+    bool ok = compare(&comparing, &run, base, head, err);
+    session_end_turn(session);
+    return run_report(session, &run, ok, err);
+}

@@ -1,0 +1,144 @@
+#include "harness/jobs/revision.h"
+
+#include "harness/jobs/discovery.h"
+#include "harness/vcs/ancestry.h"
+#include "harness/vcs/checkout.h"
+#include "harness/vcs/prepare.h"
+
+/* The user's tree, or our checkout of the commit. */
+static const char *files_of(const struct revision *revision, const char *commit) {
+    const char *root = revision->tree.root;
+    return commit ? checkout_folder(revision->arena, revision->session->options.data, root) : root;
+}
+
+/* Where a suite that the user named lies in this revision. */
+static const char *locate(const struct revision *revision, const char *path, const char *commit) {
+    struct arena *arena = revision->arena;
+    const char *inside = commit ? path_below(revision->session->root, path_resolve_partly(arena, path)) : NULL;
+    return inside ? path_join(arena, files_of(revision, commit), inside) : path;
+}
+
+static void show_preparing(void *progress, double seconds) {
+    progress_discount(progress, seconds);
+    progress_doing(progress, seconds > 0 ? "building" : "preparing");
+}
+
+static const struct origin *origin_of(struct revision *revision, const struct suite *suite, const char *commit,
+                                      struct preparer *preparer) {
+    struct arena *arena = revision->arena;
+    const struct run_options *options = &revision->session->options;
+    struct origin *origin = arena_alloc(arena, 1, sizeof *origin);
+    const struct worktree *tree = &revision->tree;
+    *origin = (struct origin){tree->root ? files_of(revision, commit) : suite->folder, tree->commit ? tree->commit : "",
+                              .tree = tree->tree ? tree->tree : ""};
+    if (options->prepared && !commit)
+        origin->repo = options->prepared;
+    else if (suite->prepare.count)
+        prepare_attach(preparer, origin, suite);
+    return origin;
+}
+
+static bool add_suite(struct revision *revision, const struct suite *suite, const struct origin *origin,
+                      struct map *ids, struct error *err) {
+    struct arena *arena = revision->arena;
+    struct strings filters = revision->session->options.filters;
+    for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
+        const struct suite *other = map_get(ids, bench->id);
+        if (other && text_equal(other->file, suite->file)) continue;
+        if (other) return fail(err, ERR_INPUT, "%s and %s both have a case %s", other->file, suite->file, bench->id);
+        map_put(arena, ids, bench->id, (void *)suite);
+        if (bench->function.undiscovered ? discovery_is_wanted(filters, bench) : filters_match(filters, bench->id))
+            *ARENA_PUSH(arena, revision->tasks, revision->task_count) = (struct task){bench, origin};
+    }
+    return true;
+}
+
+/* Notes what to call the suite in a command that is typed at the repository's root. */
+static void note_path(struct revision *revision, const struct suite *suite, const char *commit) {
+    struct arena *arena = revision->arena;
+    const char *inside = revision->tree.root ? path_below(files_of(revision, commit), suite->file) : NULL;
+    const char *file = inside ? inside : suite->file;
+    struct text name = {0};
+    case_id_append(&name, suite->name);
+    if (!revision->suites) revision->suites = json_own(arena, json_object());
+    json_set_text(revision->suites, text_finish(&name, arena),
+                  text_equal(path_name(file), "suite.toml") ? path_parent(arena, file) : file);
+}
+
+/* Of the folder that the user named, which need not exist today. It must not become that of our checkout. */
+static const char *folder_name(struct arena *arena, const char *named, const char *located) {
+    const char *folder = file_is_folder(located) ? named : path_parent(arena, named),
+               *found = path_resolve(arena, folder);
+    struct strings parts = strings_split(arena, found ? found : folder, "/");
+    return parts.count ? parts.items[parts.count - 1] : NULL;
+}
+
+static bool load_suites(struct revision *revision, struct strings paths, const char *commit, struct error *err) {
+    struct arena *arena = revision->arena;
+    struct session *session = revision->session;
+    struct preparer *preparer = arena_alloc(arena, 1, sizeof *preparer);
+    *preparer = (struct preparer){arena,           &session->lab.cache, session->options.data,
+                                  &revision->tree, show_preparing,      .context = &session->progress};
+    struct map ids = {0};
+    unsigned cores = topology_core_count(&revision->session->lab.topology);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = locate(revision, paths.items[i], commit), *file = suite_file(arena, path);
+        struct suite *suite = NULL;
+        const char *name = path == paths.items[i] ? NULL : folder_name(arena, paths.items[i], path);
+        bool loaded = suite_load(arena, &suite, path, name, cores, err);
+        const struct origin *origin = loaded ? origin_of(revision, suite, commit, preparer) : NULL;
+        if (loaded && discovery_expand(arena, revision->session, suite, origin, err)) {
+            if (!add_suite(revision, suite, origin, &ids, err)) return false;
+            note_path(revision, suite, commit);
+            const char *inside = !commit && revision->tree.root ? path_below(revision->tree.root, suite->file) : NULL;
+            revision->commit.dirty |= inside && strings_contain(revision->tree.edits, inside);
+        } else if (path != paths.items[i] && err->kind == ERR_INPUT) {
+            const char *why = file_exists(file) ? arena_strdup(arena, err->cause)
+                                                : arena_printf(arena, "it has no %s", paths.items[i]);
+            strings_push(arena, &revision->missing, why);
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool revision_open_tree(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                        const char *root, struct error *err) {
+    *revision = (struct revision){.arena = arena, .session = session};
+    cache_forget(&session->lab.cache);
+    if ((root &&
+         !worktree_read(arena, &revision->tree, root, session->options.data, &session->lab.cache.fingerprints, err)) ||
+        !ancestry_describe(arena, &revision->commit, &revision->tree, true, session->options.branch, err))
+        return false;
+    if (session->options.errand) {
+        revision->commit.dirty |= session->options.errand->dirty;
+        revision->commit.branch = session->options.errand->branch;
+    }
+    return load_suites(revision, suites, NULL, err);
+}
+
+bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                   const char *commit, struct error *err) {
+    if (!commit) return revision_open_tree(revision, arena, session, suites, session->root, err);
+    *revision = (struct revision){.arena = arena, .session = session, .tree = worktree_at(session->root, commit)};
+    cache_forget(&session->lab.cache);
+    return checkout_sync(files_of(revision, commit), &revision->tree, err) &&
+           ancestry_describe(arena, &revision->commit, &revision->tree, false, session->options.branch, err) &&
+           load_suites(revision, suites, commit, err);
+}
+
+bool revision_only_task(const struct revision *revision, const struct task **task, struct error *err) {
+    struct strings filters = revision->session->options.filters;
+    if (!revision->task_count) return fail_no_match(filters, err);
+    for (*task = revision->tasks; *task < revision->tasks + revision->task_count; ++*task)
+        if (revision->task_count == 1 || (filters.count == 1 && text_equal(filters.items[0], (*task)->bench->id)))
+            return true;
+    error_set(err, ERR_INPUT, "this needs one case, and %zu match", revision->task_count);
+    return fail_hint(err, "choose one, such as --filter '%s'", revision->tasks[0].bench->id);
+}
+
+bool fail_no_match(struct strings filters, struct error *err) {
+    error_set(err, ERR_INPUT, "no case matches --filter %s", filters.count ? filters.items[0] : "");
+    return fail_hint(err, "bench-run list SUITE shows the ids; * matches any text");
+}

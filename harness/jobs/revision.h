@@ -1,0 +1,34 @@
+/* The suites and the code under test at one commit, or as they are in the working tree. */
+#pragma once
+
+#include "harness/jobs/session.h"
+#include "harness/vcs/worktree.h"
+
+/* A case that the filters chose, and where its code comes from. */
+struct task {
+    const struct bench_case *bench;
+    const struct origin *origin;
+};
+
+struct revision {
+    struct arena *arena;
+    struct session *session;
+    struct worktree tree; /* its root is NULL outside a repository */
+    struct run_commit commit;
+    json_t *suites; /* as the run file has them */
+    struct task *tasks;
+    size_t task_count;
+    struct strings missing; /* why a suite could not be loaded from this commit */
+};
+
+/* Loads the suites, during the session's turn. A NULL commit means the working tree, where a bad suite is an error.
+ * The revision must stay in place, and its tasks can be built only until another revision is opened. */
+bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                   const char *commit, struct error *err);
+/* The working tree of the repository at `root`, which need not be the session's. NULL stands for no repository. */
+bool revision_open_tree(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                        const char *root, struct error *err);
+/* Fails with ERR_INPUT unless the filters chose exactly one case, or are one case's very id. */
+bool revision_only_task(const struct revision *revision, const struct task **task, struct error *err);
+/* The ERR_INPUT for filters that chose nothing. */
+bool fail_no_match(struct strings filters, struct error *err);

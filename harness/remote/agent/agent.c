@@ -1,0 +1,150 @@
+#include "harness/remote/agent/agent.h"
+
+#include "base/interrupt.h"
+#include "harness/remote/agent/requests.h"
+#include "harness/remote/agent/warden.h"
+#include "targets/hardware.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const struct {
+    const char *type;
+    bool (*answer)(struct agent *agent, struct exchange *request, struct error *err);
+} requests[] = {
+    {"open", agent_open},      {"examine", agent_examine},  {"parcel", agent_list_lacking}, {"files", agent_take_files},
+    {"repo", agent_open_repo}, {"refs", agent_update_repo}, {"checkout", agent_check_out},  {"begin", agent_begin},
+    {"build", agent_build},    {"measure", agent_measure},  {"compare", agent_compare},     {"bisect", agent_bisect},
+    {"visit", agent_visit},
+};
+
+bool request_read(const struct exchange *request, struct error *err, const char *format, ...) {
+    json_error_t problem;
+    va_list args;
+    va_start(args, format);
+    bool ok = json_vunpack_ex(request->body, &problem, 0, format, args) == 0;
+    va_end(args);
+    return ok || fail(err, ERR_SYSTEM, "the agent cannot read a request: %s", problem.text);
+}
+
+bool agent_listen(struct agent *agent, struct arena *arena, json_t **message, struct error *err) {
+    do
+        if (!message_receive(agent->link, arena, message, 1, err)) return false;
+    while (!*message);
+    return true;
+}
+
+/* Standard output or error, whose lines go home. */
+struct voice {
+    struct link *link;
+    bool is_error;
+    struct text line;
+};
+
+static ssize_t speak(void *context, const char *bytes, size_t length) {
+    struct voice *voice = context;
+    struct error unheard;
+    for (size_t i = 0; i < length; i++) {
+        text_append(&voice->line, bytes + i, 1);
+        if (bytes[i] != '\n') continue;
+        message_send(
+            voice->link,
+            json_pack("{sssbso}", "type", "say", "error", voice->is_error, "text", json_text(voice->line.data)),
+            &unheard);
+        text_free(&voice->line);
+    }
+    return (ssize_t)length;
+}
+
+static int fall_silent(void *voice) {
+    text_free(&((struct voice *)voice)->line);
+    return 0;
+}
+
+static FILE *open_voice(struct voice *voice) {
+    FILE *stream = checked(fopencookie(voice, "w", (cookie_io_functions_t){.write = speak, .close = fall_silent}));
+    setvbuf(stream, NULL, _IOLBF, BUFSIZ);
+    return stream;
+}
+
+static void relay_progress(void *link, const char *line) {
+    struct error unheard;
+    if (*line) message_send(link, json_pack("{ssso}", "type", "progress", "text", json_text(line)), &unheard);
+}
+
+/* Every wait of the harness looks out for this signal, ends what it started and keeps what has finished. */
+static void stop_working(void) {
+    kill(getpid(), SIGTERM);
+}
+
+static bool say_hello(struct agent *agent, struct error *err) {
+    struct topology whole;
+    return topology_load_whole(agent->arena, &whole, err) &&
+           message_send(agent->link,
+                        json_pack("{ss si ss sO ss* ss*}", "type", "hello", "protocol", AGENT_PROTOCOL, "version",
+                                  PLUMBLINE_VERSION, "hardware", hardware_probe(agent->arena, &whole, ""), "node",
+                                  agent->node, "job", getenv("SLURM_JOB_ID")),
+                        err);
+}
+
+static bool answer(struct agent *agent, struct exchange *request, struct error *err) {
+    const char *type = json_get_text(request->body, "type");
+    size_t i = 0;
+    while (i < ARRAY_LEN(requests) && !text_equal(requests[i].type, type)) i++;
+    request->answer = json_pack("{ss}", "type", "done");
+    bool ok = i < ARRAY_LEN(requests) ? requests[i].answer(agent, request, err)
+                                      : fail(err, ERR_SYSTEM, "the agent knows no request \"%s\"", type);
+    /* What else failed after the signal is only its consequence. */
+    if (!ok) interrupt_check(err);
+    if (!ok) json_object_set_new(request->answer, "error", message_of_error(err));
+    if (agent->session) json_object_set_new(request->answer, "failed", json_boolean(agent->session->failed));
+    return message_send(agent->link, request->answer, err);
+}
+
+static bool serve(struct agent *agent, struct error *err) {
+    bool ok = say_hello(agent, err), finished = false;
+    while (ok && !finished) {
+        struct arena arena = {0};
+        struct exchange request = {.arena = &arena};
+        ok = agent_listen(agent, &arena, &request.body, err);
+        finished = ok && text_equal(json_get_text(request.body, "type"), "bye");
+        ok = ok && (finished || answer(agent, &request, err));
+        arena_free(&arena);
+    }
+    return ok;
+}
+
+/* Whatever else writes to descriptor 1 must not get into the conversation. */
+static bool open_link(struct agent *agent, double patience, struct error *err) {
+    struct link_options options = {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
+                                   fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), patience,
+                                   .on_stop = stop_working};
+    if (options.input < 0 || options.output < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+        return fail_errno(err, "cannot take over standard input and output");
+    return link_open(&agent->link, options, err);
+}
+
+bool agent_run(double patience, struct error *err) {
+    struct arena arena = {0};
+    struct agent agent = {&arena, .node = getenv("SLURMD_NODENAME"), .lock = {-1}};
+    if (!warden_post(err)) return false;
+    interrupt_install();
+    if (!open_link(&agent, patience, err)) return false;
+    FILE *own_output = stdout, *own_errors = stderr;
+    struct voice output = {agent.link, .is_error = false}, errors = {agent.link, .is_error = true};
+    stdout = open_voice(&output);
+    stderr = open_voice(&errors);
+    progress_relay(relay_progress, agent.link);
+    bool ok = serve(&agent, err);
+    fclose(stdout);
+    fclose(stderr);
+    stdout = own_output;
+    stderr = own_errors;
+    machine_lock_release(&agent.lock);
+    link_close(agent.link);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,14 @@
+/* Our lasting checkout of a user's repository, in which commits are built. Files that git does not track stay from
+ * one commit to the next, so that a compiler is rebuilt incrementally. The user's repository is only read. */
+#pragma once
+
+#include "harness/vcs/worktree.h"
+
+/* Where the checkout of that repository lies, whether or not it exists yet. */
+const char *checkout_folder(struct arena *arena, const char *data_folder, const char *root);
+/* Brings the checkout to the commit with its submodules, then copies the edits over it. */
+bool checkout_sync(const char *folder, const struct worktree *tree, struct error *err);
+
+/* Notes that live until the checkout's content changes. */
+bool checkout_has_note(const char *folder, const char *note);
+bool checkout_add_note(const char *folder, const char *note, struct error *err);

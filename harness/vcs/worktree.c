@@ -1,0 +1,87 @@
+#include "harness/vcs/worktree.h"
+
+#include "base/file.h"
+
+#include <unistd.h>
+
+struct worktree worktree_at(const char *root, const char *commit) {
+    return (struct worktree){.root = root, .commit = commit, .tree = commit};
+}
+
+bool worktree_submodules(struct arena *arena, struct strings *paths, struct strings *commits, const char *root,
+                         const char *commit, struct error *err) {
+    static const char mode[] = "160000 commit ";
+    struct strings entries;
+    *paths = *commits = (struct strings){0};
+    if (!git_list(arena, &entries, root, STRINGS(arena, "ls-tree", "-r", "-d", "-z", commit), err)) return false;
+    for (size_t i = 0; i < entries.count; i++) {
+        if (!text_starts(entries.items[i], mode)) continue;
+        const char *id = entries.items[i] + strlen(mode);
+        strings_push(arena, commits, arena_strndup(arena, id, strcspn(id, "\t")));
+        strings_push(arena, paths, id + strcspn(id, "\t") + 1);
+    }
+    return true;
+}
+
+/* By git status, since git diff rewrites the user's index even under --no-optional-locks. */
+static bool list_changes(struct arena *arena, struct strings *tracked, struct strings *untracked, const char *folder,
+                         struct error *err) {
+    struct strings lines, status = STRINGS(arena, "status", "--porcelain", "-z", "--no-renames",
+                                           "--untracked-files=all", "--ignore-submodules=dirty");
+    if (!git_list(arena, &lines, folder, status, err)) return false;
+    for (size_t i = 0; i < lines.count; i++)
+        strings_push(arena, *lines.items[i] == '?' ? untracked : tracked, lines.items[i] + strlen("XY "));
+    return true;
+}
+
+static bool is_repository(struct arena *arena, const char *folder, const char *name) {
+    return file_exists(arena_printf(arena, "%s/%s/.git", folder, name));
+}
+
+/* Lists how the repository in `prefix` differs from `commit`. For a submodule that is the one that its parent names,
+ * or NULL if the parent has not committed it yet. */
+static bool find_edits(struct arena *arena, struct worktree *tree, const char *prefix, const char *commit,
+                       const char *except, struct error *err) {
+    const char *folder = path_join(arena, tree->root, prefix);
+    struct strings changed = {0}, untracked = {0}, paths = {0}, commits = {0};
+    struct strings committed = commit ? STRINGS(arena, "diff-tree", "-r", "--name-only", "-z", commit, "HEAD", "--")
+                                      : STRINGS(arena, "ls-files", "-z");
+    if ((*prefix && !git_list(arena, &changed, folder, committed, err)) ||
+        !list_changes(arena, &changed, &untracked, folder, err) ||
+        (commit && !worktree_submodules(arena, &paths, &commits, folder, commit, err)))
+        return false;
+    tree->dirty |= changed.count > 0;
+    for (size_t i = 0; i < changed.count; i++) {
+        if (!is_repository(arena, folder, changed.items[i]) || strings_contain(paths, changed.items[i])) continue;
+        strings_push(arena, &paths, changed.items[i]);
+        strings_push(arena, &commits, NULL);
+    }
+    strings_extend(arena, &changed, untracked);
+    for (size_t i = 0; i < changed.count; i++)
+        if (!path_below(except, path_join(arena, folder, changed.items[i])))
+            strings_push(arena, &tree->edits, arena_printf(arena, "%s%s", prefix, changed.items[i]));
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *inner = arena_printf(arena, "%s%s/", prefix, paths.items[i]);
+        if (is_repository(arena, folder, paths.items[i]) &&
+            !find_edits(arena, tree, inner, commits.items[i], except, err))
+            return fail_hint(err, "git submodule update --recursive brings the submodules to their commits");
+    }
+    return true;
+}
+
+bool worktree_read(struct arena *arena, struct worktree *tree, const char *root, const char *except,
+                   struct fingerprints *fingerprints, struct error *err) {
+    *tree = worktree_at(root, git_ask(arena, root, STRINGS(arena, "rev-parse", "--verify", "--quiet", "HEAD")));
+    if (!find_edits(arena, tree, "", tree->commit, except, err)) return false;
+    if (!fingerprints || (tree->commit && !tree->edits.count)) return true;
+    struct strings parts = STRINGS(arena, tree->commit ? tree->commit : "");
+    for (size_t i = 0; i < tree->edits.count; i++) {
+        const char *path = path_join(arena, root, tree->edits.items[i]);
+        struct fingerprint print = fingerprint_take(fingerprints, path);
+        strings_push(arena, &parts,
+                     arena_printf(arena, "%s %s %d", tree->edits.items[i], print.digest.hex, access(path, X_OK)));
+    }
+    struct digest digest = hash_strings(parts);
+    tree->tree = arena_strdup(arena, digest.hex);
+    return true;
+}

@@ -1,0 +1,224 @@
+#include "results/history/graph.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct commit *graph_commit(struct arena *arena, struct graph *graph, const char *id) {
+    struct commit *commit = map_get(&graph->by_id, id);
+    if (commit) return commit;
+    commit = *ARENA_PUSH(arena, graph->commits, graph->count) = arena_alloc(arena, 1, sizeof *commit);
+    *commit = (struct commit){.id = arena_strdup(arena, id), .position = NOWHERE};
+    map_put(arena, &graph->by_id, id, commit);
+    return commit;
+}
+
+/* Climbs to a commit whose root is known, and comes back down. A parent that would close a cycle is ignored. */
+static void find_root(struct commit *commit, struct commit **stack) {
+    size_t count = 0;
+    for (; commit && !commit->root; commit = commit->parent) {
+        commit->height = NOWHERE;
+        if (commit->parent && commit->parent->height == NOWHERE) commit->parent = NULL;
+        stack[count++] = commit;
+    }
+    while (count--) {
+        struct commit *child = stack[count];
+        child->root = child->parent ? child->parent->root : child;
+        child->height = child->parent ? child->parent->height + 1 : 0;
+    }
+}
+
+/* One known depth gives that of the whole tree. */
+static void grow_trees(struct arena *arena, struct graph *graph) {
+    struct commit **stack = arena_alloc(arena, graph->count, sizeof(struct commit *));
+    for (size_t i = 0; i < graph->count; i++) {
+        struct commit *commit = graph->commits[i];
+        commit->parent = commit->parents.count ? map_get(&graph->by_id, commit->parents.items[0]) : NULL;
+    }
+    for (size_t i = 0; i < graph->count; i++) {
+        struct commit *commit = graph->commits[i];
+        find_root(commit, stack);
+        int64_t depth = commit->depth - (int64_t)commit->height;
+        if (depth > commit->root->depth) commit->root->depth = depth;
+    }
+    for (size_t i = 0; i < graph->count; i++) {
+        struct commit *commit = graph->commits[i];
+        commit->depth = commit->root->depth ? commit->root->depth + (int64_t)commit->height : 0;
+    }
+}
+
+static bool descends(const struct commit *commit, const struct commit *ancestor) {
+    if (commit->root != ancestor->root) return false;
+    while (commit->parent && commit->height > ancestor->height) commit = commit->parent;
+    return commit == ancestor;
+}
+
+static double date_of(const struct commit *commit) {
+    return commit->time ? commit->time : commit->seen;
+}
+
+/* A commit cannot be younger than its first run, whatever its author's clock said. */
+static double birth_of(const struct commit *commit) {
+    return commit->seen ? fmin(date_of(commit), commit->seen) : commit->time;
+}
+
+static bool is_younger(const struct commit *a, const struct commit *b) {
+    if (birth_of(a) != birth_of(b)) return birth_of(a) > birth_of(b);
+    if (a->time != b->time) return a->time > b->time;
+    if (a->height != b->height) return a->height > b->height;
+    return strcmp(a->id, b->id) > 0;
+}
+
+bool commit_supersedes(const struct commit *a, const struct commit *b) {
+    return !descends(b, a) && (descends(a, b) || is_younger(a, b));
+}
+
+size_t commit_distance(const struct commit *from, const struct commit *to) {
+    if (from->position != NOWHERE && to->position != NOWHERE) {
+        if (from->position >= to->position) return 0;
+        if (from->root == to->root) return to->height - from->height;
+        return from->depth && to->depth > from->depth ? (size_t)(to->depth - from->depth) : 0;
+    }
+    return descends(to, from) ? to->height - from->height : 0;
+}
+
+/* The part of the trunk that lies in one tree. */
+struct stretch {
+    struct commit *tip;
+    int64_t depth; /* of its root, or a guess */
+    double date;
+};
+
+struct search {
+    struct arena *arena;
+    struct graph *graph;
+    struct map tips;   /* by the root's id */
+    struct map merged; /* the commits that a claimed one has as a later parent */
+};
+
+static bool is_better_tip(const struct search *search, const struct commit *a, const struct commit *b) {
+    bool a_merged = map_get(&search->merged, a->id) != NULL, b_merged = map_get(&search->merged, b->id) != NULL;
+    return a_merged != b_merged ? b_merged : is_younger(a, b);
+}
+
+/* In each tree, the best of the commits with this claim and no such descendant. It must extend any earlier choice. */
+static void choose_tips(struct search *search, enum claim claim) {
+    struct map below = {0}, chosen = {0};
+    const struct graph *graph = search->graph;
+    for (size_t i = 0; i < graph->count; i++) {
+        struct commit *commit = graph->commits[i];
+        if (commit->claim != claim) continue;
+        for (size_t j = 1; j < commit->parents.count; j++)
+            map_put(search->arena, &search->merged, commit->parents.items[j], commit);
+        for (commit = commit->parent; commit && !map_get(&below, commit->id); commit = commit->parent)
+            map_put(search->arena, &below, commit->id, commit);
+    }
+    for (size_t i = 0; i < graph->count; i++) {
+        struct commit *commit = graph->commits[i];
+        if (commit->claim != claim || map_get(&below, commit->id)) continue;
+        const struct commit *earlier = map_get(&search->tips, commit->root->id);
+        const struct commit *best = map_get(&chosen, commit->root->id);
+        if ((!earlier || descends(commit, earlier)) && (!best || is_better_tip(search, commit, best)))
+            map_put(search->arena, &chosen, commit->root->id, commit);
+    }
+    for (size_t i = 0; i < graph->count; i++) {
+        struct commit *tip = map_get(&chosen, graph->commits[i]->id);
+        if (tip) map_put(search->arena, &search->tips, tip->root->id, tip);
+    }
+}
+
+static int youngest_first(const void *left, const void *right) {
+    const struct stretch *a = left, *b = right;
+    return is_younger(b->tip, a->tip) - is_younger(a->tip, b->tip);
+}
+
+static int by_date(const void *left, const void *right) {
+    const struct stretch *a = left, *b = right;
+    return a->date != b->date ? (a->date > b->date) - (a->date < b->date) : youngest_first(right, left);
+}
+
+static int by_depth(const void *left, const void *right) {
+    const struct stretch *a = left, *b = right;
+    return a->depth != b->depth ? (a->depth > b->depth) - (a->depth < b->depth) : by_date(left, right);
+}
+
+/* Two commits of one depth cannot both be on the trunk: the older was pushed over. Gives the count that is left. */
+static size_t cut_overlaps(struct arena *arena, struct stretch *stretches, size_t count) {
+    struct map taken = {0};
+    size_t kept = 0;
+    qsort(stretches, count, sizeof *stretches, youngest_first);
+    for (size_t i = 0; i < count; i++) {
+        struct stretch stretch = stretches[i];
+        for (struct commit *commit = stretch.tip; count > 1 && commit && commit->depth; commit = commit->parent) {
+            const char *depth = arena_printf(arena, "%lld", (long long)commit->depth);
+            if (map_get(&taken, depth)) stretch.tip = commit->parent;
+            map_put(arena, &taken, depth, commit);
+        }
+        if (stretch.tip) stretches[kept++] = stretch;
+    }
+    return kept;
+}
+
+/* A stretch of unknown depth, as from a shallow clone, goes after every one that is older. */
+static void sort_stretches(struct stretch *stretches, size_t count) {
+    int64_t deepest = 0;
+    qsort(stretches, count, sizeof *stretches, by_date);
+    for (size_t i = 0; i < count; i++) {
+        if (stretches[i].depth > deepest) deepest = stretches[i].depth;
+        if (!stretches[i].depth) stretches[i].depth = deepest;
+    }
+    qsort(stretches, count, sizeof *stretches, by_depth);
+}
+
+void graph_finish(struct arena *arena, struct graph *graph) {
+    struct arena scratch = {0};
+    struct search search = {&scratch, .graph = graph};
+    struct stretch *stretches = arena_alloc(&scratch, graph->count, sizeof *stretches);
+    size_t count = 0;
+    grow_trees(&scratch, graph);
+    choose_tips(&search, CLAIM_TRACKED);
+    choose_tips(&search, CLAIM_UNNAMED);
+    for (size_t i = 0; i < graph->count; i++) {
+        struct commit *tip = map_get(&search.tips, graph->commits[i]->id);
+        if (tip) stretches[count++] = (struct stretch){tip, tip->root->depth, date_of(tip)};
+    }
+    count = cut_overlaps(&scratch, stretches, count);
+    sort_stretches(stretches, count);
+    graph->trunk = arena_alloc(arena, graph->count, sizeof(struct commit *));
+    for (size_t i = 0; i < count; i++) {
+        size_t start = graph->trunk_count;
+        for (struct commit *commit = stretches[i].tip; commit; commit = commit->parent, graph->trunk_count++) {
+            commit->position = start + commit->height;
+            graph->trunk[commit->position] = commit;
+        }
+    }
+    arena_free(&scratch);
+}
+
+static bool on_trunk(const struct commit *commit) {
+    return commit && commit->position != NOWHERE;
+}
+
+/* For a commit that nothing joins to the trunk: the last one there that may have come before it. */
+static const struct commit *guess_base(const struct graph *graph, const struct commit *commit) {
+    for (size_t i = graph->trunk_count; i-- > 0;) {
+        const struct commit *base = graph->trunk[i];
+        if (base->depth && commit->depth ? base->depth < commit->root->depth
+                                         : date_of(base) && date_of(base) <= date_of(commit))
+            return base;
+    }
+    return NULL;
+}
+
+const struct commit *graph_base(const struct graph *graph, const struct commit *commit) {
+    for (const struct commit *at = commit; at; at = at->parent) {
+        if (on_trunk(at)) return at;
+        if (on_trunk(at->merge_base)) return at->merge_base;
+        const struct commit *newest = NULL;
+        for (size_t i = 0; i < at->parents.count; i++) {
+            const struct commit *parent = map_get(&graph->by_id, at->parents.items[i]);
+            if (on_trunk(parent) && (!newest || parent->position > newest->position)) newest = parent;
+        }
+        if (newest) return newest;
+    }
+    return commit ? guess_base(graph, commit) : NULL;
+}

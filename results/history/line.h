@@ -1,0 +1,43 @@
+/* A machine's runs in order, and one case's results along them. */
+#pragma once
+
+#include "results/history/project.h"
+#include "results/store/packed.h"
+
+/* A commit with its clean runs, or one run that has no commit. */
+struct place {
+    const char *id; /* of the commit, else of the run */
+    int64_t tag;    /* of the id */
+    const struct commit *commit;
+    size_t first_run, run_count;
+};
+
+struct line {
+    struct project *project;
+    struct machine *machine;
+    struct place *places;
+    size_t count;
+    size_t fork; /* the first place that is off the trunk, or `count` */
+    const struct run_row **runs;
+    size_t run_count;
+    struct map by_id; /* places */
+    uint32_t *by_key; /* a run's key -> 1 + its index in `runs`, or 0 */
+    size_t key_count;
+};
+
+/* Along the whole trunk. */
+struct line line_of_trunk(struct project *project, struct machine *machine);
+/* Along the trunk up to the merge base of `tip`, and then along the commits since. Empty if `tip` is NULL. */
+struct line line_to(struct project *project, struct machine *machine, const struct commit *tip);
+/* The runs that have no commit, by start. */
+struct line line_of_loose_runs(struct project *project, struct machine *machine);
+/* Every run, dirty ones too, by start and each at a place of its own. */
+struct line line_of_all_runs(struct project *project, struct machine *machine);
+/* One run alone, only for line_load_results(). */
+struct line line_of_run(struct project *project, struct arena *arena, const struct run_row *run);
+/* NOWHERE if no place has that id, or it is NULL. */
+size_t line_position(const struct line *line, const char *id);
+
+/* A case's result in each run of the places [from, to), by the run's index less that of the first; NULL if none. */
+bool line_load_results(const struct line *line, struct arena *arena, const struct packed_result ***results,
+                       const struct tracked_case *tracked, size_t from, size_t to);

@@ -1,0 +1,116 @@
+/* Renames, and a machine's cases under today's names. */
+#include "results/history/project.h"
+
+#include "base/file.h"
+#include "results/store/tag.h"
+
+#include <stdlib.h>
+
+/* A later rename of the same name replaces an earlier one, so renaming a name to itself undoes it. */
+bool project_load_renames(struct project *project) {
+    struct record *all = NULL;
+    size_t count = 0;
+    struct map latest[2] = {{0}, {0}};
+    if (!store_records(project->store, project->arena, &all, &count, RECORD_RENAME, project->name, project->err))
+        return false;
+    for (struct record *record = all; record < all + count; record++)
+        map_put(project->arena, &latest[!record->machine], record->machine ? record->machine : record->case_id, record);
+    for (const struct record *record = all; record < all + count; record++)
+        if (map_get(&latest[!record->machine], record->machine ? record->machine : record->case_id) == record)
+            *ARENA_PUSH(project->arena, project->renames, project->rename_count) = *record;
+    return true;
+}
+
+const char *project_machine_name(const struct project *project, const char *name) {
+    for (size_t i = 0; i < project->rename_count; i++)
+        if (project->renames[i].machine && text_equal(project->renames[i].machine, name)) name = project->renames[i].to;
+    return name;
+}
+
+const char *project_case_id(const struct project *project, struct arena *arena, const char *id) {
+    for (size_t i = 0; i < project->rename_count; i++) {
+        const struct record *rename = &project->renames[i];
+        if (rename->machine || !text_starts(id, rename->case_id)) continue;
+        const char *rest = id + strlen(rename->case_id);
+        /* Where the new name lies under the old one, what already has it must not get it twice. */
+        bool has_it = path_below(rename->case_id, rename->to) && path_below(rename->to, id);
+        if ((!*rest || *rest == '/') && !has_it) id = arena_printf(arena, "%s%s", rename->to, rest);
+    }
+    return id;
+}
+
+struct stored_case {
+    const char *id, *stored_id, *params;
+    int64_t key;
+    size_t machine; /* which of its stored names */
+};
+
+static int by_id(const void *left, const void *right) {
+    const struct stored_case *a = left, *b = right;
+    int order = strcmp(a->id, b->id);
+    if (!order) order = text_equal(b->id, b->stored_id) - text_equal(a->id, a->stored_id);
+    if (!order) order = strcmp(a->stored_id, b->stored_id);
+    return order ? order : (a->machine > b->machine) - (a->machine < b->machine);
+}
+
+/* A case that moved to another suite is not missed in the runs of the one that it left. */
+static void add_former_suite(const struct project *project, struct tracked_case *tracked, const char *stored_id) {
+    struct arena *arena = project->arena;
+    const char *suite = suite_of(arena, stored_id);
+    strings_push(arena, &tracked->former_suites, suite);
+    if (text_equal(suite_of(arena, project_case_id(project, arena, suite)), tracked->suites.items[0]))
+        strings_push(arena, &tracked->suites, suite);
+}
+
+static void add_name(const struct project *project, struct machine *machine, const struct stored_case *stored) {
+    struct arena *arena = project->arena;
+    if (!machine->case_count || !text_equal(machine->cases[machine->case_count - 1].id, stored->id))
+        machine->cases[machine->case_count++] =
+            (struct tracked_case){stored->id, .suites = STRINGS(arena, suite_of(arena, stored->id))};
+    struct tracked_case *tracked = &machine->cases[machine->case_count - 1];
+    size_t count = tracked->stored_ids.count;
+    *ARENA_PUSH(arena, tracked->keys, count) = stored->key;
+    strings_push(arena, &tracked->stored_ids, stored->stored_id);
+    if (stored->id != stored->stored_id) add_former_suite(project, tracked, stored->stored_id);
+    if (!tracked->params) tracked->params = stored->params;
+}
+
+bool machine_load_cases(struct project *project, struct machine *machine) {
+    static const char sql[] = "SELECT id, params, cases.key FROM timelines JOIN cases ON timeline = timelines.key"
+                              " WHERE project = ? AND machine = ?";
+    struct arena *arena = project->arena;
+    struct stored_case *stored = NULL;
+    size_t count = 0;
+    if (machine->cases) return true;
+    for (size_t i = 0; i < machine->stored_names.count; i++) {
+        struct query query =
+            query_start(project->store, sql, VALUES(sql_text(project->name), sql_text(machine->stored_names.items[i])));
+        while (query_next(&query)) {
+            const char *id = query_copy(arena, &query, 0);
+            *ARENA_PUSH(arena, stored, count) = (struct stored_case){
+                project_case_id(project, arena, id), id, query_copy(arena, &query, 1), query_integer(&query, 2), i};
+        }
+        if (!query_end(&query, project->err)) return false;
+    }
+    if (stored) qsort(stored, count, sizeof *stored, by_id);
+    machine->cases = arena_alloc(arena, count, sizeof *machine->cases);
+    for (size_t i = 0; i < count; i++) add_name(project, machine, &stored[i]);
+    return true;
+}
+
+size_t machine_seek_case(const struct machine *machine, const char *id) {
+    size_t low = 0, high = machine->case_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (strcmp(machine->cases[middle].id, id) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct tracked_case *machine_find_case(const struct machine *machine, const char *id) {
+    size_t at = machine_seek_case(machine, id);
+    return at < machine->case_count && text_equal(machine->cases[at].id, id) ? &machine->cases[at] : NULL;
+}

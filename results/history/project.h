@@ -1,0 +1,75 @@
+/* One project as the store has it now: its commits, machines, runs and cases, under today's names and without the
+ * withdrawn runs. For the files of results/ only, inside a transaction. */
+#pragma once
+
+#include "results/history/graph.h"
+#include "results/runfile/run.h"
+#include "results/store/records.h"
+#include "results/store/sql.h"
+
+struct run_row {
+    int64_t key;
+    const char *id, *branch;
+    struct commit *commit; /* NULL outside a repository */
+    double started;
+    bool dirty, partial;
+    int64_t environment, hardware; /* tags */
+    const struct map *suites;      /* by suite_of() */
+};
+
+struct tracked_case {
+    const char *id;
+    struct strings stored_ids; /* what run files call it; with `keys`, today's name first */
+    int64_t *keys;
+    struct strings suites;        /* its own, and those that were renamed to it whole */
+    struct strings former_suites; /* of all its other names */
+    const char *params;           /* JSON, or NULL */
+};
+
+struct machine {
+    const char *name;
+    struct strings stored_names;
+    struct run_row *runs; /* by start, then id */
+    size_t run_count;
+    struct tracked_case *cases; /* by id, after machine_load_cases() */
+    size_t case_count;
+};
+
+struct project {
+    struct store *store;
+    struct arena *arena;
+    struct error *err;
+    bool failed; /* project_text() could not read; `err` says why */
+    const char *name, *trunk, *repository;
+    struct graph graph;
+    struct machine *machines; /* by name */
+    size_t machine_count;
+    struct record *renames, *triage;
+    size_t rename_count, triage_count;
+    struct metric *metrics; /* by key, without values */
+    size_t metric_count;
+};
+
+/* Sorted. With `only`, that one if it exists. */
+bool project_names(struct store *store, struct arena *arena, struct strings *names, const char *only,
+                   struct error *err);
+bool project_load(struct project *project, struct store *store, struct arena *arena, const char *name,
+                  struct error *err);
+struct machine *project_find_machine(const struct project *project, const char *name);
+/* The last commit that a branch is known to have had, or NULL. */
+const struct commit *project_branch_tip(const struct project *project, const char *branch);
+/* A branch that counts as the tracked one: the project's, main or master. */
+bool project_tracks(const struct project *project, const char *branch);
+/* The text of a tag, or NULL for 0 or on a failure. */
+const char *project_text(struct project *project, struct arena *arena, int64_t tag);
+json_t *project_json(struct project *project, struct arena *arena, int64_t tag);
+
+/* Today's names. */
+bool project_load_renames(struct project *project);
+const char *project_machine_name(const struct project *project, const char *name);
+const char *project_case_id(const struct project *project, struct arena *arena, const char *id);
+/* Does nothing the second time. */
+bool machine_load_cases(struct project *project, struct machine *machine);
+/* The index of the first case whose id is not before `id`. */
+size_t machine_seek_case(const struct machine *machine, const char *id);
+const struct tracked_case *machine_find_case(const struct machine *machine, const char *id);

@@ -1,0 +1,169 @@
+/* Adding one case of a run. */
+#include "results/store/addition.h"
+
+#include "results/store/packed.h"
+#include "results/store/tag.h"
+
+#include <math.h>
+
+struct known_metric {
+    const struct metric *metric;
+    int64_t key;
+};
+
+static bool find_metric(struct addition *add, uint32_t *key, const struct metric *metric) {
+    struct known_metric *known = map_get(&add->metrics, metric->name);
+    if (!known || !text_equal(known->metric->unit, metric->unit) ||
+        known->metric->higher_is_better != metric->higher_is_better) {
+        known = arena_alloc(add->arena, 1, sizeof *known);
+        known->metric = metric;
+        map_put(add->arena, &add->metrics, metric->name, known);
+        if (!addition_find_or_insert(
+                add, &known->key, "SELECT key FROM metrics WHERE name = ? AND unit = ? AND higher_is_better = ?",
+                "INSERT INTO metrics (name, unit, higher_is_better) VALUES (?, ?, ?)",
+                VALUES(sql_text(metric->name), sql_text(metric->unit), sql_integer(metric->higher_is_better))))
+            return false;
+    }
+    *key = (uint32_t)known->key;
+    return true;
+}
+
+static const struct metric *paired_metric(const struct case_result *result) {
+    const struct comparison *pair = result->comparison;
+    if (!pair || pair->verdict == VERDICT_INCOMPARABLE) return NULL;
+    return case_metric(result, pair->metric ? pair->metric : "time");
+}
+
+/* bench-run adds rates, counters and the code's size to a time. They explain its changes. If watched, they would
+ * repeat those, and the size would raise an alarm for every loop that is unrolled. */
+static struct packed_point pack_point(const struct run *run, const struct case_result *result,
+                                      const struct metric *metric) {
+    struct packed_point point = {.value = metric->value, .low = metric->value, .high = metric->value};
+    for (size_t i = 0; i < metric->sample_count; i++) {
+        point.low = fmin(point.low, metric->samples[i]);
+        point.high = fmax(point.high, metric->samples[i]);
+    }
+    point.samples = metric->sample_count < UINT16_MAX ? (uint16_t)metric->sample_count : UINT16_MAX;
+    bool has_time = case_metric(result, "time") != NULL, is_paired = metric == paired_metric(result);
+    bool is_rate = text_equal(metric->name, "gflops") || text_equal(metric->name, "bandwidth");
+    point.is_counter = has_time && !is_paired && text_equal(metric->unit, "count");
+    bool follows =
+        point.is_counter || is_rate || text_ends(metric->name, "-clock") || text_equal(metric->name, "code_size");
+    point.is_watched = is_paired || !(run->version && has_time && follows);
+    return point;
+}
+
+static bool pack_pair(struct addition *add, struct packed_pair *packed, const struct case_result *result) {
+    const struct comparison *pair = result->comparison;
+    const char *kind = pair->change_kind ? pair->change_kind : "step";
+    *packed = (struct packed_pair){pair->ratio,
+                                   pair->low,
+                                   pair->high,
+                                   pair->threshold,
+                                   .verdict = (uint8_t)pair->verdict,
+                                   .is_drift = text_equal(kind, "drift"),
+                                   .is_suite_edit = text_equal(kind, "suite"),
+                                   .is_identity = pair->same_code && !pair->pairs && pair->verdict == VERDICT_SAME};
+    return find_metric(add, &packed->metric, paired_metric(result)) &&
+           addition_keep_text(add, &packed->base, pair->base_commit) &&
+           addition_keep_text(add, &packed->since, pair->change_from) &&
+           addition_keep_text(add, &packed->waiver, pair->waiver) &&
+           addition_keep_json(add, &packed->diff, json_object_get(result->artifact, "diff"));
+}
+
+/* The member without one of its own, as a new reference. */
+static json_t *without(json_t *object, const char *key) {
+    json_t *copy = json_copy(object);
+    json_object_del(copy, key);
+    return copy;
+}
+
+/* What the site needs to explain a result and to say how to measure it again. */
+static void add_circumstances(struct addition *add, json_t *facts, const struct case_result *result) {
+    const char *suite = arena_strndup(add->arena, result->id, strcspn(result->id, "/"));
+    const char *path = json_get_text(add->run.suites, suite);
+    json_set_text(facts, "suite", path);
+    json_set_text(facts, "case", path ? result->id : NULL);
+    json_set_text(facts, "launcher", json_get_text(add->run.machine_facts, "launcher"));
+    json_set_text(facts, "engine", json_get_text(result->sampling, "engine"));
+    json_set_text(facts, "unpaired", result->comparison ? result->comparison->reason : result->unanchored);
+    if (result->notes.count) json_object_set_new(facts, "notes", json_strings(result->notes));
+    if (json_object_size(result->absent)) json_object_set(facts, "absent", result->absent);
+    if (result->aie) json_object_set(facts, "aie", result->aie);
+    /* The share differs in every run, and follows from the rest. */
+    if (result->roof) json_object_set_new(facts, "roof", without(result->roof, "share"));
+}
+
+static bool pack_facts(struct addition *add, struct packed_result *packed, const struct case_result *result) {
+    json_t *facts = json_own(add->arena, json_object());
+    if (result->artifact || result->toolchain || result->placement || result->workload) {
+        json_t *artifact = without(result->artifact, "diff");
+        packed->code = code_tag(artifact);
+        packed->placement = tag_of_json(setting_json(add->arena, NULL, result->placement));
+        json_object_update_new(facts, json_pack("{so*sO*sO*ss*}", "artifact", artifact, "toolchain", result->toolchain,
+                                                "placement", result->placement, "workload", result->workload));
+    }
+    add_circumstances(add, facts, result);
+    return addition_keep_json(add, &packed->facts, facts);
+}
+
+static bool pack(struct addition *add, struct packed_result **out, const struct case_result *result) {
+    bool ok = result->status == CASE_OK;
+    struct packed_result head = {.point_count = ok ? (uint32_t)result->metric_count : 0,
+                                 .status = (uint8_t)result->status,
+                                 .checked = result->checked,
+                                 .paired = ok && paired_metric(result),
+                                 .sampled = true};
+    size_t room = packed_summary_size(&head);
+    for (size_t i = 0; i < head.point_count; i++) room += result->metrics[i].sample_count * sizeof(double);
+    struct packed_result *packed = *out = arena_alloc(add->arena, room, 1);
+    struct packed_point *points = (struct packed_point *)(packed + 1);
+    *packed = head;
+    for (size_t i = 0; i < head.point_count; i++) {
+        points[i] = pack_point(&add->run, result, &result->metrics[i]);
+        size_t kept = packed_kept(packed, &points[i]);
+        if (kept)
+            memcpy((char *)packed + packed_offset(packed, &points[i]), result->metrics[i].samples,
+                   kept * sizeof(double));
+        if (!find_metric(add, &points[i].metric, &result->metrics[i])) return false;
+    }
+    return addition_keep_text(add, &packed->message, result->message) && pack_facts(add, packed, result) &&
+           (!head.paired || pack_pair(add, (struct packed_pair *)(points + head.point_count), result));
+}
+
+/* Where runs disagree about the parameters, the longest text stands, whichever came first. */
+static bool add_shape(struct addition *add, int64_t key, int64_t shape, const json_t *params,
+                      const struct packed_result *packed) {
+    for (size_t i = 0; i < packed->point_count; i++)
+        if (!addition_insert(add, NULL, "INSERT OR IGNORE INTO series (case_key, metric) VALUES (?, ?)",
+                             VALUES(sql_integer(key), sql_integer(packed_points(packed)[i].metric))))
+            return false;
+    return addition_insert(
+        add, NULL,
+        "UPDATE cases SET shape = ?1,"
+        " params = iif(params IS NULL OR (length(?2), ?2) > (length(params), params), ?2, params) WHERE key = ?3",
+        VALUES(sql_integer(shape), sql_text(params ? canonical_json(add->arena, params) : NULL), sql_integer(key)));
+}
+
+static bool find_case(struct addition *add, int64_t *key, const struct case_result *result,
+                      const struct packed_result *packed) {
+    const struct sql_value *name = VALUES(sql_integer(add->timeline_key), sql_text(result->id));
+    struct query query = query_start(add->store, "SELECT key, shape FROM cases WHERE timeline = ? AND id = ?", name);
+    bool found = query_next(&query);
+    int64_t known = found ? query_integer(&query, 1) : 0;
+    *key = found ? query_integer(&query, 0) : 0;
+    if (!query_end(&query, add->err) ||
+        !(found || addition_insert(add, key, "INSERT INTO cases (timeline, id) VALUES (?, ?)", name)))
+        return false;
+    uint64_t shape = (uint64_t)tag_of_json(result->params);
+    for (size_t i = 0; i < packed->point_count; i++) shape = (shape + packed_points(packed)[i].metric) * 0x100000001b3U;
+    return known == (int64_t)shape || add_shape(add, *key, (int64_t)shape, result->params, packed);
+}
+
+bool addition_add_case(struct addition *add, const struct case_result *result) {
+    struct packed_result *packed = NULL;
+    int64_t key = 0;
+    return pack(add, &packed, result) && find_case(add, &key, result, packed) &&
+           addition_insert(add, NULL, "INSERT INTO results (case_key, run, packed) VALUES (?, ?, ?)",
+                           VALUES(sql_integer(key), sql_integer(add->run_key), sql_blob(packed, packed_size(packed))));
+}

@@ -1,0 +1,81 @@
+/* The store's inside, for the files of results/ only: its connection, queries and transactions. */
+#pragma once
+
+#include "results/store/store.h"
+
+#include <sqlite3.h>
+#include <stdint.h>
+
+struct store {
+    struct arena arena;
+    const char *path;
+    sqlite3 *db;
+    struct prepared *prepared;
+    size_t prepared_count;
+    bool in_batch;
+    double wait, waiting_since; /* for another writer */
+    int last_failure;           /* SQLite's code */
+};
+
+struct sql_value {
+    int type; /* SQLITE_INTEGER and so on; 0 ends a list */
+    int64_t integer;
+    double real;
+    const char *text; /* or the bytes of a blob, of which there are `integer` */
+};
+
+static inline struct sql_value sql_integer(int64_t integer) {
+    return (struct sql_value){.type = SQLITE_INTEGER, .integer = integer};
+}
+
+static inline struct sql_value sql_real(double real) {
+    return (struct sql_value){.type = SQLITE_FLOAT, .real = real};
+}
+
+/* The text is not copied. A NULL pointer is SQL's NULL. */
+static inline struct sql_value sql_text(const char *text) {
+    return (struct sql_value){.type = SQLITE_TEXT, .text = text};
+}
+
+static inline struct sql_value sql_blob(const void *bytes, size_t length) {
+    return (struct sql_value){.type = SQLITE_BLOB, .integer = (int64_t)length, .text = bytes};
+}
+
+/* The values of a statement's parameters. Pass NULL where there are none. */
+#define VALUES(...) ((const struct sql_value[]){__VA_ARGS__, {0}})
+
+/* A failure anywhere ends the rows, and query_end() reports it. */
+struct query {
+    struct store *store;
+    sqlite3_stmt *statement;
+    int status;
+};
+
+/* `sql` must be a constant: its statement is prepared once and found again by address. */
+struct query query_start(struct store *store, const char *sql, const struct sql_value *values);
+bool query_next(struct query *query);
+bool query_end(struct query *query, struct error *err);
+/* A column of the current row. Text is NULL for NULL, and lasts until the next row. */
+const char *query_text(const struct query *query, int column);
+char *query_copy(struct arena *arena, const struct query *query, int column);
+int64_t query_integer(const struct query *query, int column);
+/* NAN for NULL, as which SQLite stores it. */
+double query_real(const struct query *query, int column);
+const void *query_blob(const struct query *query, int column, size_t *length);
+
+/* Runs one statement. If `result` is not NULL it gets the first column of the last row, or 0 if there is no row. */
+bool sql_run(struct store *store, int64_t *result, const char *sql, const struct sql_value *values, struct error *err);
+/* The first column of each row. */
+bool sql_list(struct store *store, struct arena *arena, struct strings *list, const char *sql,
+              const struct sql_value *values, struct error *err);
+/* Runs any number of statements that have no parameters. */
+bool sql_script(struct store *store, const char *sql, struct error *err);
+/* Describes the connection's last failure. */
+bool sql_fail(struct store *store, struct error *err);
+
+/* A reading transaction sees one state of the store. A writing one waits for other writers first.
+ * In a batch these three leave all to the batch's own transaction. */
+bool sql_begin_reading(struct store *store, struct error *err);
+bool sql_begin_writing(struct store *store, struct error *err);
+/* Commits if `ok`, else rolls back. True if it committed. */
+bool sql_finish(struct store *store, bool ok, struct error *err);

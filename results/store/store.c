@@ -1,0 +1,120 @@
+#include "results/store/store.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "results/store/packed.h"
+#include "results/store/schema.h"
+#include "results/store/sql.h"
+
+#include <stdlib.h>
+
+enum { WAIT_SECONDS = 30 };
+
+/* Of two processes that turn a new store to WAL together, one is refused at once, whatever its busy timeout. */
+static bool use_wal(struct store *store, struct error *err) {
+    double deadline = clock_now() + WAIT_SECONDS;
+    while (!sql_script(store, "PRAGMA journal_mode = WAL", err)) {
+        if (sqlite3_errcode(store->db) != SQLITE_BUSY || clock_now() > deadline) return false;
+        clock_sleep(0.01);
+    }
+    return true;
+}
+
+/* SQLite's own handler soon looks only ten times a second, and misses every gap that a busy collector leaves. */
+static int await_writer(void *context, int tries) {
+    struct store *store = context;
+    if (!tries) store->waiting_since = clock_now();
+    clock_sleep(0.002);
+    return clock_now() < store->waiting_since + store->wait;
+}
+
+static bool connect_store(struct store *store, const char *folder, int flags, struct error *err) {
+    store->path = path_join(&store->arena, folder, STORE_FILE);
+    store->wait = WAIT_SECONDS;
+    if (sqlite3_open_v2(store->path, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return sql_fail(store, err);
+    sqlite3_busy_handler(store->db, await_writer, store);
+    return true;
+}
+
+static bool connect_writer(struct store *store, const char *data_folder, struct error *err) {
+    /* A run adds a row to a page of each case, so the cache and the log must hold thousands of pages. */
+    static const char settings[] = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+                                   "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 20000;";
+    const char *folder = NULL;
+    return folder_make_data(&store->arena, &folder, data_folder, err) &&
+           connect_store(store, folder, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) && use_wal(store, err) &&
+           sql_script(store, settings, err) && schema_migrate(store, schema_migrations(), err);
+}
+
+static bool keep_if(bool ok, struct store **store) {
+    if (ok) return true;
+    store_close(*store);
+    *store = NULL;
+    return false;
+}
+
+bool store_open(struct store **out, const char *data_folder, struct error *err) {
+    *out = checked(calloc(1, sizeof **out));
+    return keep_if(connect_writer(*out, data_folder, err), out);
+}
+
+bool store_open_reading(struct store **out, const char *data_folder, struct error *err) {
+    *out = checked(calloc(1, sizeof **out));
+    return keep_if(connect_store(*out, data_folder, SQLITE_OPEN_READONLY, err), out);
+}
+
+void store_set_wait(struct store *store, double seconds) {
+    store->wait = seconds;
+}
+
+void store_close(struct store *store) {
+    if (!store) return;
+    arena_free(&store->arena);
+    sqlite3_close(store->db);
+    free(store);
+}
+
+bool store_begin_batch(struct store *store, struct error *err) {
+    store->in_batch = sql_begin_writing(store, err);
+    return store->in_batch;
+}
+
+bool store_end_batch(struct store *store, bool ok, struct error *err) {
+    store->in_batch = false;
+    return sql_finish(store, ok, err);
+}
+
+bool store_run_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err) {
+    return sql_list(store, arena, ids, "SELECT id FROM runs ORDER BY started, id", NULL, err);
+}
+
+bool store_run_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err) {
+    struct strings found;
+    bool ok = sql_list(store, arena, &found, "SELECT text FROM runs JOIN run_files ON run = key WHERE id = ?",
+                       VALUES(sql_text(id)), err);
+    *text = found.count ? found.items[0] : NULL;
+    return ok;
+}
+
+bool store_measured_cases(struct store *store, struct arena *arena, struct strings *ids, const char *project,
+                          const char *machine, const char *commit, struct error *err) {
+    /* CROSS JOIN fixes the order of the loops, so that the cost does not grow with the history. */
+    static const char sql[] = "SELECT cases.id, packed FROM timelines"
+                              " CROSS JOIN cases ON cases.timeline = timelines.key"
+                              " CROSS JOIN runs ON runs.timeline = timelines.key"
+                              " CROSS JOIN results ON case_key = cases.key AND run = runs.key"
+                              " WHERE project = ? AND machine = ? AND commit_id = ? AND NOT dirty AND NOT withdrawn"
+                              " ORDER BY cases.id";
+    *ids = (struct strings){0};
+    struct query query = query_start(store, sql, VALUES(sql_text(project), sql_text(machine), sql_text(commit)));
+    while (query_next(&query)) {
+        size_t length = 0;
+        const uint8_t *packed = query_blob(&query, 1, &length);
+        bool known = ids->count && text_equal(ids->items[ids->count - 1], query_text(&query, 0));
+        if (!known && length >= sizeof(struct packed_result) &&
+            packed[offsetof(struct packed_result, status)] != CASE_SKIPPED)
+            strings_push(arena, ids, query_copy(arena, &query, 0));
+    }
+    return query_end(&query, err);
+}
