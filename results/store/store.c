@@ -89,6 +89,13 @@ bool store_run_ids(struct store *store, struct arena *arena, struct strings *ids
     return sql_list(store, arena, ids, "SELECT id FROM runs ORDER BY started, id", NULL, err);
 }
 
+bool store_has_run(struct store *store, bool *has, const char *id, struct error *err) {
+    int64_t found = 0;
+    bool ok = sql_run(store, &found, "SELECT 1 FROM runs WHERE id = ?", VALUES(sql_text(id)), err);
+    *has = found;
+    return ok;
+}
+
 bool store_run_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err) {
     struct strings found;
     bool ok = sql_list(store, arena, &found, "SELECT text FROM runs JOIN run_files ON run = key WHERE id = ?",

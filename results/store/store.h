@@ -42,6 +42,8 @@ bool store_end_batch(struct store *store, bool ok, struct error *err);
 
 /* The id of every run, withdrawn ones too, oldest first. */
 bool store_run_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err);
+/* Whether a run has that id, even a withdrawn one. It reads only an index. */
+bool store_has_run(struct store *store, bool *has, const char *id, struct error *err);
 /* The run file as it first came, or NULL if no run has that id. */
 bool store_run_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err);
 
