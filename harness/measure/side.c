@@ -26,7 +26,7 @@ static struct job_arg describe_arg(const struct arg *arg, const struct dataset *
     return described;
 }
 
-static bool add_words(struct arena *arena, struct job *job, const struct side *side, struct error *err) {
+static bool add_words(struct arena *arena, struct worker_job *job, const struct side *side, struct error *err) {
     const struct program *program = side->program;
     const struct kind *kind = program->kind;
     struct strings words = STRINGS(arena, "caller", kind->caller ? kind->caller : kind->name, "symbol", program->symbol,
@@ -58,7 +58,7 @@ static bool add_words(struct arena *arena, struct job *job, const struct side *s
 }
 
 bool side_start(struct side *side, const struct pages *pages, struct error *err) {
-    struct job job = {
+    struct worker_job job = {
         .version = PROTOCOL_VERSION,
         .pages_size = pages->size,
         .pages_address = pages->worker_address,

@@ -127,7 +127,7 @@ static bool await_reply(struct worker *worker, double timeout, double slack, str
     return reply->ok && interrupt_check(err);
 }
 
-bool worker_open(struct worker *worker, const struct job *job, int pages_fd, double timeout, struct error *err) {
+bool worker_open(struct worker *worker, const struct worker_job *job, int pages_fd, double timeout, struct error *err) {
     union {
         struct cmsghdr header;
         char room[CMSG_SPACE(sizeof pages_fd)];

@@ -20,7 +20,7 @@ const char *worker_sibling(struct arena *arena, const char *name);
 
 bool worker_start(struct worker *worker, const struct program *program, unsigned threads, struct error *err);
 /* Sends the job with its pages, or with -1 only to try its counters. Otherwise as worker_ask(). */
-bool worker_open(struct worker *worker, const struct job *job, int pages_fd, double timeout, struct error *err);
+bool worker_open(struct worker *worker, const struct worker_job *job, int pages_fd, double timeout, struct error *err);
 /* Leaves the answer in worker->reply. If the worker dies or takes longer than `timeout`, it is stopped, and the error
  * is ERR_CRASHED or ERR_TIMEOUT with what it printed. */
 bool worker_ask(struct worker *worker, struct request request, double timeout, struct error *err);

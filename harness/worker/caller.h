@@ -10,9 +10,10 @@ struct call;
 struct caller {
     const char *name;
     /* Loads the job's "symbol" from its "library", and gives that library's handle too, if there is one. */
-    bool (*open)(struct arena *arena, struct kernel **kernel, void **library, const struct job *job, struct error *err);
+    bool (*open)(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
+                 struct error *err);
     /* Prepares all that a call needs. values[i] is the address of buffer or scalar i. */
-    struct call *(*bind)(struct arena *arena, struct kernel *kernel, const struct job *job, void **values);
+    struct call *(*bind)(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values);
     /* The only timed operation. Returns once all work has finished. */
     bool (*run)(struct call *call, uint64_t times, struct error *err);
 

@@ -72,7 +72,7 @@ static void open_software_event(size_t index, uint64_t config, struct counter_st
         set_absent(state, "perf_event_open was refused; see the sysctl kernel.perf_event_paranoid", strerror(errno));
 }
 
-static void open_papi_event(size_t index, const struct job *job, struct counter_state *state) {
+static void open_papi_event(size_t index, const struct worker_job *job, struct counter_state *state) {
     void *library = dlopen(job_get(job, "counter_module", 0), RTLD_NOW | RTLD_LOCAL);
     const struct counter_module *module = library ? dlsym(library, "papi_counters") : NULL;
     if (!module) {
@@ -85,7 +85,7 @@ static void open_papi_event(size_t index, const struct job *job, struct counter_
     papi = module;
 }
 
-size_t counters_open(const struct job *job, struct counter_state *states) {
+size_t counters_open(const struct worker_job *job, struct counter_state *states) {
     for (const char *name; (name = job_get(job, "counter", counter_count)); counter_count++) {
         const struct software_event *event = find_software_event(name);
         states[counter_count] = (struct counter_state){.state = COUNTER_COUNTING};

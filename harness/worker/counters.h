@@ -4,7 +4,7 @@
 #include "harness/worker/protocol.h"
 
 /* Starts as many of the job's counters as can run at once, says what became of each, and returns their number. */
-size_t counters_open(const struct job *job, struct counter_state *states);
+size_t counters_open(const struct worker_job *job, struct counter_state *states);
 /* Adds `sign` times each running counter's reading to its total. */
 bool counters_add(double *totals, int sign, struct error *err);
 

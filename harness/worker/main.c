@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 static struct arena arena;
-static struct job job;
+static struct worker_job job;
 static struct timing timing;
 static struct reply reply;
 

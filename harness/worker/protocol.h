@@ -42,7 +42,7 @@ struct job_arg {
     uint64_t scalar; /* the bytes of a scalar's value */
 };
 
-struct job {
+struct worker_job {
     uint32_t version;
     size_t pages_size;
     uintptr_t pages_address; /* a wish */
@@ -55,9 +55,9 @@ struct job {
 };
 
 /* Fails with ERR_FAILED when the words are full. */
-bool job_add(struct job *job, const char *key, const char *value, struct error *err);
+bool job_add(struct worker_job *job, const char *key, const char *value, struct error *err);
 /* The value at that occurrence of the key, or NULL. */
-const char *job_get(const struct job *job, const char *key, size_t occurrence);
+const char *job_get(const struct worker_job *job, const char *key, size_t occurrence);
 
 struct counter_state {
     enum { COUNTER_COUNTING, COUNTER_DEFERRED, COUNTER_ABSENT } state; /* deferred: it needs another pass */

@@ -20,7 +20,7 @@ static int64_t now(void) {
 }
 
 static struct call *bind_copy(struct arena *arena, const struct timing *timing, struct kernel *kernel, size_t copy) {
-    const struct job *job = timing->job;
+    const struct worker_job *job = timing->job;
     void **values = arena_alloc(arena, job->arg_count, sizeof *values);
     for (size_t i = 0; i < job->arg_count; i++) {
         const struct job_arg *arg = &job->args[i];
@@ -29,7 +29,7 @@ static struct call *bind_copy(struct arena *arena, const struct timing *timing, 
     return timing->caller->bind(arena, kernel, job, values);
 }
 
-bool timing_open(struct arena *arena, struct timing *timing, void **library, const struct job *job, char *pages,
+bool timing_open(struct arena *arena, struct timing *timing, void **library, const struct worker_job *job, char *pages,
                  struct error *err) {
     timing->job = job;
     timing->caller = caller_find(job_get(job, "caller", 0));
@@ -43,7 +43,7 @@ bool timing_open(struct arena *arena, struct timing *timing, void **library, con
 }
 
 static void reset_buffers(const struct timing *timing, size_t copies) {
-    const struct job *job = timing->job;
+    const struct worker_job *job = timing->job;
     for (size_t i = 0; i < job->arg_count; i++) {
         const struct job_arg *arg = &job->args[i];
         for (size_t copy = 0; arg->role == ROLE_INOUT && copy < copies; copy++)

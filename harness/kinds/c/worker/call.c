@@ -30,7 +30,7 @@ static void hide_from_children(char *loop) {
     madvise(loop - (uintptr_t)loop % page, page, MADV_DONTFORK);
 }
 
-static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct job *job,
+static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
                         struct error *err) {
     const char *symbol = job_get(job, "symbol", 0);
     void *loop_library = NULL;
@@ -48,7 +48,7 @@ static bool open_kernel(struct arena *arena, struct kernel **kernel, void **libr
     return fail_hint(err, "name it with the symbol key; it must not be static, and in C++ it needs extern \"C\"");
 }
 
-static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct job *job, void **values) {
+static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values) {
     (void)job;
     struct call *call = arena_alloc(arena, 1, sizeof *call);
     *call = (struct call){*kernel, values};

@@ -21,7 +21,7 @@ struct call {
     struct kernel *kernel;
 };
 
-static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct job *job,
+static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
                         struct error *err) {
     const char *start = job_get(job, "start", 0), *output = job_get(job, "stdout", 0);
     *library = NULL;
@@ -36,7 +36,7 @@ static bool open_kernel(struct arena *arena, struct kernel **kernel, void **libr
     return folder_make(start, err) && (chdir(start) == 0 || fail_errno(err, "cannot enter %s", start));
 }
 
-static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct job *job, void **values) {
+static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values) {
     (void)job, (void)values;
     struct call *call = arena_alloc(arena, 1, sizeof *call);
     call->kernel = kernel;

@@ -25,7 +25,7 @@ static bool is_sparse(const char *levels) {
     return levels[strspn(levels, "d")] != '\0';
 }
 
-static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct job *job,
+static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
                         struct error *err) {
     const char *symbol = job_get(job, "symbol", 0), *assemble = text_replace(arena, symbol, "compute", "assemble");
     if (!caller_load_library(library, job_get(job, "library", 0), false, err)) return false;
@@ -40,7 +40,7 @@ static bool open_kernel(struct arena *arena, struct kernel **kernel, void **libr
            fail(err, ERR_FAILED, "a sparse result needs an assemble function beside %s", symbol);
 }
 
-static struct taco_tensor *new_tensor(struct arena *arena, const struct job *job, size_t number, void **sizes) {
+static struct taco_tensor *new_tensor(struct arena *arena, const struct worker_job *job, size_t number, void **sizes) {
     const char *levels = job_get(job, "levels", number), *modes = job_get(job, "modes", number);
     const char *indices = job_get(job, "indices", number);
     struct taco_tensor *tensor = arena_alloc(arena, 1, sizeof *tensor);
@@ -65,7 +65,7 @@ static void arrange(struct taco_tensor **parameters, struct taco_tensor *const *
         parameters[i] = tensors[order ? (size_t)(order[i] - 'a') : i];
 }
 
-static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct job *job, void **values) {
+static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values) {
     struct call *call = arena_alloc(arena, 1, sizeof *call);
     struct taco_tensor *tensors[MOST_POINTERS] = {NULL};
     size_t next = 0, first_size = 0;

@@ -50,7 +50,7 @@ static bool find_entry(struct arena *arena, struct kernel *kernel, void *library
     return find_function(arena, kernel, library, entry_name ? entry_name : "main");
 }
 
-static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct job *job,
+static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
                         struct error *err) {
     const char *symbol = job_get(job, "symbol", 0);
     if (!tvm_host_load(library, job, err)) return false;
@@ -87,7 +87,7 @@ static void bind_tensor(struct call *call, size_t i, const struct dtype *type, c
     call->legacy_types[i] = LEGACY_TENSOR;
 }
 
-static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct job *job, void **values) {
+static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values) {
     struct call *call = arena_alloc(arena, 1, sizeof *call);
     call->kernel = *kernel;
     for (size_t i = 0; i < job->arg_count; i++) {

@@ -65,7 +65,7 @@ void tvm_host_collect_error(void) {
              error->message.data);
 }
 
-static bool load_runtime(void **runtime, const struct job *job, struct error *err) {
+static bool load_runtime(void **runtime, const struct worker_job *job, struct error *err) {
     const char *path = NULL;
     for (size_t i = 0; job_get(job, "runtime", i); i++) {
         path = job_get(job, "runtime", i);
@@ -120,7 +120,7 @@ static bool load_as_module(void *runtime, const char *path, struct error *err) {
     return fail_hint(err, "write runtime = \"imported\", with TVM 0.22 or later");
 }
 
-bool tvm_host_load(void **library, const struct job *job, struct error *err) {
+bool tvm_host_load(void **library, const struct worker_job *job, struct error *err) {
     const char *path = job_get(job, "library", 0);
     void *runtime = NULL;
     tvm_pool_configure(job->threads);

@@ -4,7 +4,7 @@
 #include "harness/worker/protocol.h"
 
 /* Loads the job's "runtime" libraries, if any, then its "library", and connects it to TVM's services or to ours. */
-bool tvm_host_load(void **library, const struct job *job, struct error *err);
+bool tvm_host_load(void **library, const struct worker_job *job, struct error *err);
 /* After a failed call: takes over an error that was raised inside TVM's runtime, past our hooks. */
 void tvm_host_collect_error(void);
 /* The first error that a kernel reported, or NULL. */

@@ -17,7 +17,7 @@ struct slot {
 
 struct kernel {
     struct design design;
-    const struct job *job;
+    const struct worker_job *job;
     struct slot slots[XRT_MOST_ARGUMENTS];
     unsigned timeout_ms;
     size_t trace_bytes; /* as the suite declares it */
@@ -30,7 +30,7 @@ struct call {
     void **values;
 };
 
-static size_t setting(const struct job *job, const char *key, size_t absent) {
+static size_t setting(const struct worker_job *job, const char *key, size_t absent) {
     const char *text = job_get(job, key, 0);
     return text ? strtoull(text, NULL, 10) : absent;
 }
@@ -48,7 +48,7 @@ static bool add_slot(struct kernel *kernel, size_t argument, struct slot slot, s
 
 /* A buffer takes along the fence that follows it in the pages, so that a write past its end is seen. */
 static bool add_data(struct kernel *kernel, struct error *err) {
-    const struct job *job = kernel->job;
+    const struct worker_job *job = kernel->job;
     for (size_t i = 0; i < job->arg_count; i++) {
         const struct job_arg *arg = &job->args[i];
         size_t argument = (size_t)kernel->design.first_data + i;
@@ -68,7 +68,7 @@ static bool add_data(struct kernel *kernel, struct error *err) {
 /* Where mlir-aie puts the trace differs by version, and a gap among the buffers crashes. So each argument that the
  * data leaves free gets a buffer that could take it. */
 static bool add_trace(struct kernel *kernel, struct error *err) {
-    const struct job *job = kernel->job;
+    const struct worker_job *job = kernel->job;
     size_t first = (size_t)kernel->design.first_data + job->arg_count, count = (size_t)kernel->design.argument_count;
     size_t last = setting(job, "trace_argument", count > first ? count - 1 : first);
     if (!kernel->trace_bytes || job_get(job, "trace_after", 0)) return true;
@@ -83,7 +83,7 @@ static bool add_trace(struct kernel *kernel, struct error *err) {
     return true;
 }
 
-static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct job *job,
+static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
                         struct error *err) {
     *library = NULL;
     *kernel = arena_alloc(arena, 1, sizeof **kernel);
@@ -93,7 +93,7 @@ static bool open_kernel(struct arena *arena, struct kernel **kernel, void **libr
     return design_load(arena, &(*kernel)->design, job, err) && add_data(*kernel, err) && add_trace(*kernel, err);
 }
 
-static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct job *job, void **values) {
+static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values) {
     (void)job;
     struct call *call = arena_alloc(arena, 1, sizeof *call);
     *call = (struct call){kernel, values};

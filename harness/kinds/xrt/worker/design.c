@@ -16,14 +16,15 @@ bool design_fail(const struct design *design, const char *doing, struct error *e
     return fail(err, ERR_FAILED, "XRT could not %s: %s", doing, design->xrt->problem());
 }
 
-bool design_write_report(const struct job *job, const char *name, const void *data, size_t length, struct error *err) {
+bool design_write_report(const struct worker_job *job, const char *name, const void *data, size_t length,
+                         struct error *err) {
     struct arena arena = {0};
     bool ok = file_write(path_join(&arena, job_get(job, "own_folder", 0), name), data, length, err);
     arena_free(&arena);
     return ok;
 }
 
-static bool report_device(struct arena *arena, const struct xrt_adapter *xrt, void *glue, const struct job *job,
+static bool report_device(struct arena *arena, const struct xrt_adapter *xrt, void *glue, const struct worker_job *job,
                           struct error *err) {
     static const char *const keys[] = {[XRT_DEVICE_NAME] = "name",
                                        [XRT_DEVICE_BDF] = "bdf",
@@ -41,7 +42,7 @@ static bool report_device(struct arena *arena, const struct xrt_adapter *xrt, vo
     return design_write_report(job, "device.json", text, strlen(text), err);
 }
 
-static bool open_device(struct arena *arena, struct design *design, const struct job *job, struct error *err) {
+static bool open_device(struct arena *arena, struct design *design, const struct worker_job *job, struct error *err) {
     const char *device = job_get(job, "device", 0);
     void *glue = NULL;
     if (!caller_load_library(&glue, job_get(job, "glue", 0), false, err)) {
@@ -55,7 +56,7 @@ static bool open_device(struct arena *arena, struct design *design, const struct
 }
 
 /* The flow follows from the files, and the instructions' form from their content. */
-static bool choose_flow(struct arena *arena, enum xrt_flow *flow, struct words *words, const struct job *job,
+static bool choose_flow(struct arena *arena, enum xrt_flow *flow, struct words *words, const struct worker_job *job,
                         struct error *err) {
     const char *path = job_get(job, "instructions", 0);
     char *data = NULL;
@@ -78,14 +79,14 @@ static bool check_version(const struct xrt_adapter *xrt, enum xrt_flow flow, str
 }
 
 /* How well a kernel's name answers to the suite's: mlir-aie's tools go by its start. */
-static int rate_name(const char *name, const struct job *job, size_t kernel_count) {
+static int rate_name(const char *name, const struct worker_job *job, size_t kernel_count) {
     const char *symbol = job_get(job, "symbol", 0);
     if (text_equal(name, symbol)) return 3;
     if (text_starts(name, symbol)) return 2;
     return job_get(job, "symbol_is_default", 0) && (kernel_count == 1 || text_starts(name, "MLIR_AIE"));
 }
 
-static bool choose_kernel(struct arena *arena, struct design *design, const struct job *job, struct error *err) {
+static bool choose_kernel(struct arena *arena, struct design *design, const struct worker_job *job, struct error *err) {
     struct strings names = {0};
     size_t count = 0, arguments = 0, ties = 0;
     int best = 0;
@@ -128,7 +129,7 @@ static bool set_instructions(const struct design *design, const struct words *wo
            design_fail(design, "pass the instructions", err);
 }
 
-bool design_load(struct arena *arena, struct design *design, const struct job *job, struct error *err) {
+bool design_load(struct arena *arena, struct design *design, const struct worker_job *job, struct error *err) {
     enum xrt_flow flow = XRT_CLASSIC;
     struct words words = {0};
     *design =

@@ -12,7 +12,8 @@ struct design {
 };
 
 /* Also writes what XRT tells of the device to device.json in the job's own folder. */
-bool design_load(struct arena *arena, struct design *design, const struct job *job, struct error *err);
+bool design_load(struct arena *arena, struct design *design, const struct worker_job *job, struct error *err);
 /* ERR_FAILED with XRT's own words for the call that just failed. Returns false. */
 bool design_fail(const struct design *design, const char *doing, struct error *err);
-bool design_write_report(const struct job *job, const char *name, const void *data, size_t length, struct error *err);
+bool design_write_report(const struct worker_job *job, const char *name, const void *data, size_t length,
+                         struct error *err);
