@@ -68,8 +68,8 @@ static bool keep_build(struct arena *arena, const char *from, const char *to, st
 static json_t *describe_build(const struct subject *subject) {
     const struct program *program = &subject->bundle.program;
     json_t *build =
-        json_pack("{sssbsOso}", "kind", program->kind->name, "symbol_is_default", program->symbol_is_default, "facts",
-                  subject->bundle.facts, "env", json_strings(program->env));
+        json_pack("{sssbsoso}", "kind", program->kind->name, "symbol_is_default", program->symbol_is_default, "facts",
+                  bundle_facts_json(&subject->bundle.facts), "env", json_strings(program->env));
     json_set_text(build, "symbol", program->symbol);
     return build;
 }
@@ -103,7 +103,8 @@ bool marks_add(struct arena *arena, const struct marks *marks, struct mark mark,
 bool mark_program(struct arena *arena, struct program *program, const struct marks *marks, const struct mark *mark,
                   const char *folder) {
     const char *kind = json_get_text(mark->build, "kind");
-    json_t *facts = json_object_get(mark->build, "facts");
+    struct bundle_facts facts;
+    if (!bundle_facts_read(arena, &facts, json_object_get(mark->build, "facts"))) return false;
     *program = (struct program){
         .kind = kind ? kind_find(kind) : NULL,
         .symbol = json_get_text(mark->build, "symbol"),
@@ -111,17 +112,9 @@ bool mark_program(struct arena *arena, struct program *program, const struct mar
         .folder = folder,
         .env = json_read_strings(arena, json_object_get(mark->build, "env")),
     };
-    *program = bundle_open(arena, mark_folder(arena, marks, mark), facts, *program).program;
-    /* Without one of its own libraries it would silently load today's. */
-    const char *name = NULL;
-    json_t *hash = NULL;
-    json_object_foreach(json_object_get(facts, "libraries"), name, hash) {
-        bool own = json_is_string(hash) && !text_equal(json_string_value(hash), "system");
-        if (own && !(program->libraries && file_exists(path_join(arena, program->libraries, name)))) return false;
-    }
-    for (size_t i = 0; i < program->file_count; i++)
-        if (!file_exists(program->files[i].path)) return false;
-    return program->kind && program->symbol && (!program->library || file_exists(program->library));
+    struct bundle bundle = bundle_open(arena, mark_folder(arena, marks, mark), facts, *program);
+    *program = bundle.program;
+    return program->kind && program->symbol && bundle_is_complete(&bundle);
 }
 
 static bool sweep(struct arena *arena, const char *folder, struct error *err) {

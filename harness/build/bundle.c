@@ -16,6 +16,7 @@ struct bundling {
     bundle_probe *probe;
     void *context;
     struct contents *contents; /* of the bundle so far */
+    struct bundle_facts *facts;
 };
 
 /* A system library is the machine's, not a commit's: both sides of a pair use today's. */
@@ -61,7 +62,27 @@ static bool link_in(struct making *making, const char *path, struct error *err) 
            fail_errno(err, "cannot link to %s", path);
 }
 
-static bool add_libraries(const struct bundling *plan, struct making *making, json_t *libraries, struct strings loaded,
+static bool check_utf8(const char *text, struct error *err) {
+    json_t *value = json_string(text);
+    bool valid = value != NULL;
+    json_decref(value);
+    return valid || fail(err, ERR_FAILED, "%s is not UTF-8", text);
+}
+
+static bool has_part(struct bundle_parts parts, const char *name) {
+    for (size_t i = 0; i < parts.count; i++)
+        if (text_equal(parts.items[i].name, name)) return true;
+    return false;
+}
+
+static bool add_part(struct arena *arena, struct bundle_parts *parts, const char *name, const struct digest *digest,
+                     struct error *err) {
+    *ARENA_PUSH(arena, parts->items, parts->count) =
+        (struct bundle_part){name, digest ? arena_strdup(arena, digest->hex) : NULL};
+    return check_utf8(name, err);
+}
+
+static bool add_libraries(const struct bundling *plan, struct making *making, struct strings loaded,
                           struct error *err) {
     const struct program *program = plan->program;
     for (size_t i = 0; i < loaded.count; i++) {
@@ -70,12 +91,12 @@ static bool add_libraries(const struct bundling *plan, struct making *making, js
         if (program->glue && text_equal(path, program->glue)) continue;
         struct elf_summary summary;
         bool own = !is_system(plan->builder, path) || strings_contain(program->runtime, path);
-        if (json_object_get(libraries, name))
+        if (has_part(plan->facts->libraries, name))
             return fail(err, ERR_FAILED, "the kernel loads two libraries named %s", name);
         if (!(own ? copy_in(plan, making, &summary, path, path_join(making->arena, "lib", name), err)
-                  : link_in(making, path, err)))
+                  : link_in(making, path, err)) ||
+            !add_part(making->arena, &plan->facts->libraries, name, own ? &summary.digest : NULL, err))
             return false;
-        json_set_text(libraries, name, own ? summary.digest.hex : "system");
     }
     return true;
 }
@@ -86,35 +107,24 @@ static const char *place_of_file(struct arena *arena, const char *folder, const 
     return arena_printf(arena, "%s/files/%s", folder, digest.hex);
 }
 
-static bool add_files(const struct bundling *plan, struct making *making, json_t *files, uint64_t *code_size,
-                      struct error *err) {
+static bool add_files(const struct bundling *plan, struct making *making, struct error *err) {
     for (size_t i = 0; i < plan->program->file_count; i++) {
         const struct kept_file *file = &plan->program->files[i];
         const char *copy = place_of_file(making->arena, making->step.out, file->name);
         struct elf_summary summary = {0};
         struct error not_code;
-        if (json_object_get(files, file->name)) continue;
+        if (has_part(plan->facts->files, file->name)) continue;
         if (!file_exists(file->path)) return fail(err, ERR_FAILED, "there is no file %s", file->path);
         if (!copy_file_in(making, file->path, copy, err)) return false;
         if (access(copy, X_OK) == 0 && elf_is_file(copy) && elf_summarise(&summary, copy, &not_code)) {
             add_binary(plan, making, copy, summary);
-            *code_size += summary.code_size;
+            plan->facts->code_size += summary.code_size;
         } else {
             if (!hash_file(&summary.digest, copy, err)) return false;
             strings_push(making->arena, &plan->contents->other_hashes, arena_strdup(making->arena, summary.digest.hex));
         }
-        if (json_object_set_new(files, file->name, json_string(summary.digest.hex)) != 0)
-            return fail(err, ERR_FAILED, "the name of %s is not UTF-8", file->path);
+        if (!add_part(making->arena, &plan->facts->files, file->name, &summary.digest, err)) return false;
     }
-    return true;
-}
-
-static bool record_settings(json_t *facts, struct strings settings, struct error *err) {
-    json_t *list = json_array();
-    json_object_set_new(facts, "settings", list);
-    for (size_t i = 0; i < settings.count; i++)
-        if (json_array_append_new(list, json_string(settings.items[i])) != 0)
-            return fail(err, ERR_FAILED, "%s is not UTF-8", settings.items[i]);
     return true;
 }
 
@@ -127,56 +137,75 @@ static bool find_parts(const struct bundling *plan, struct making *making, struc
     return plan->probe(plan->context, program, loaded, err);
 }
 
+/* Anchors hold such hashes, so a change here makes every kernel look changed. */
+static const char *hash_code(struct arena *arena, const struct program *program, const struct bundle_facts *facts,
+                             struct digest kernel) {
+    struct strings parts = STRINGS(arena, program->kind->name, program->symbol, kernel.hex,
+                                   json_format(arena, json_own(arena, bundle_parts_json(facts->libraries))),
+                                   strings_join(arena, facts->runtime, "/"),
+                                   json_format(arena, json_own(arena, bundle_parts_json(facts->files))));
+    strings_extend(arena, &parts, facts->settings);
+    struct digest hash = hash_strings(parts);
+    return arena_strdup(arena, hash.hex);
+}
+
 static bool make(const void *context, struct making *making, struct error *err) {
     struct bundling plan = *(const struct bundling *)context;
     struct program program = *plan.program;
     struct arena *arena = making->arena;
-    struct strings loaded = {0}, runtime = {0};
-    struct elf_summary summary = {0};
-    json_t *facts = making->step.facts, *libraries = json_own(arena, json_object());
-    json_t *files = json_own(arena, json_object());
+    struct strings loaded = {0};
+    struct elf_summary kernel = {0};
+    struct bundle_facts facts = {0};
     plan.program = &program;
     plan.contents = &(struct contents){0};
+    plan.facts = &facts;
     if (!find_parts(&plan, making, &program, &loaded, err) ||
-        (program.library && !copy_in(&plan, making, &summary, program.library, KERNEL_NAME, err)) ||
-        !add_libraries(&plan, making, libraries, loaded, err) ||
-        !add_files(&plan, making, files, &summary.code_size, err))
+        (program.library && !copy_in(&plan, making, &kernel, program.library, KERNEL_NAME, err)) ||
+        !add_libraries(&plan, making, loaded, err) || !add_files(&plan, making, err))
         return false;
     for (size_t i = 0; i < program.runtime.count; i++)
-        strings_push(arena, &runtime, path_name(program.runtime.items[i]));
-    struct strings parts =
-        STRINGS(arena, program.kind->name, program.symbol, summary.digest.hex, json_format(arena, libraries),
-                strings_join(arena, runtime, "/"), json_format(arena, files));
-    strings_extend(arena, &parts, program.settings);
-    struct digest hash = hash_strings(parts);
-    json_set_text(facts, "hash", hash.hex);
-    json_object_set_new(facts, "code_size", json_integer((json_int_t)summary.code_size));
-    json_object_set_new(facts, "has_library", json_boolean(program.library));
-    json_object_set_new(facts, "runtime", json_strings(runtime));
-    json_object_set(facts, "libraries", libraries);
-    json_object_set(facts, "files", files);
-    return record_settings(facts, program.settings, err) &&
-           (plan.builder->function->only_checks || evidence_keep(making, &program, plan.contents, err));
+        strings_push(arena, &facts.runtime, path_name(program.runtime.items[i]));
+    for (size_t i = 0; i < program.settings.count; i++)
+        if (!check_utf8(program.settings.items[i], err)) return false;
+    facts.settings = program.settings;
+    facts.has_library = program.library != NULL;
+    facts.code_size += kernel.code_size;
+    facts.hash = hash_code(arena, &program, &facts, kernel.digest);
+    if (!plan.builder->function->only_checks && !evidence_keep(making, &facts, &program, plan.contents, err))
+        return false;
+    json_object_update_new(making->step.facts, bundle_facts_json(&facts));
+    return true;
 }
 
-struct bundle bundle_open(struct arena *arena, const char *folder, json_t *facts, struct program program) {
-    const char *libraries = path_join(arena, folder, "lib"), *name = NULL;
-    struct strings runtime = json_read_strings(arena, json_object_get(facts, "runtime"));
-    json_t *hash = NULL;
-    program.library =
-        json_is_false(json_object_get(facts, "has_library")) ? NULL : path_join(arena, folder, KERNEL_NAME);
-    program.libraries = file_is_folder(libraries) ? libraries : NULL;
-    program.settings = json_read_strings(arena, json_object_get(facts, "settings"));
+struct bundle bundle_open(struct arena *arena, const char *folder, struct bundle_facts facts, struct program program) {
+    const char *libraries = path_join(arena, folder, "lib");
+    program.library = facts.has_library ? path_join(arena, folder, KERNEL_NAME) : NULL;
+    program.libraries = file_is_absent(libraries) ? NULL : libraries;
+    program.settings = facts.settings;
     program.runtime = (struct strings){0};
-    for (size_t i = 0; i < runtime.count; i++)
-        strings_push(arena, &program.runtime, path_join(arena, libraries, runtime.items[i]));
+    for (size_t i = 0; i < facts.runtime.count; i++)
+        strings_push(arena, &program.runtime, path_join(arena, libraries, facts.runtime.items[i]));
     program.files = NULL;
     program.file_count = 0;
-    json_object_foreach(json_object_get(facts, "files"), name, hash) {
+    for (size_t i = 0; i < facts.files.count; i++) {
+        const char *name = facts.files.items[i].name;
         *ARENA_PUSH(arena, program.files, program.file_count) =
             (struct kept_file){name, place_of_file(arena, folder, name)};
     }
     return (struct bundle){folder, program, facts};
+}
+
+bool bundle_is_complete(const struct bundle *bundle) {
+    struct arena arena = {0};
+    const struct program *program = &bundle->program;
+    bool complete = !program->library || file_exists(program->library);
+    for (size_t i = 0; i < bundle->facts.libraries.count; i++) {
+        const struct bundle_part *library = &bundle->facts.libraries.items[i];
+        if (library->hash) complete &= file_exists(arena_printf(&arena, "%s/lib/%s", bundle->folder, library->name));
+    }
+    for (size_t i = 0; i < program->file_count; i++) complete &= file_exists(program->files[i].path);
+    arena_free(&arena);
+    return complete;
 }
 
 /* All that a kind may gather from. */
@@ -187,6 +216,10 @@ static void key_gathering(const struct builder *builder, struct recipe *recipe) 
     strings_extend(arena, &recipe->key, builder->function->depends);
     tools_key(arena, recipe,
               &(struct command){STRINGS(arena, "ldd"), builder->suite->folder, .env = builder->function->env});
+}
+
+static bool has_facts(struct arena *arena, const json_t *json) {
+    return bundle_facts_read(arena, &(struct bundle_facts){0}, json);
 }
 
 bool bundle_make(const struct builder *builder, struct bundle *bundle, const struct program *program,
@@ -200,6 +233,7 @@ bool bundle_make(const struct builder *builder, struct bundle *bundle, const str
                        program->symbol, program->library ? program->library : "", search ? search : ""),
         .make = make,
         .context = &plan,
+        .accepts = has_facts,
         .retry = true,
     };
     strings_extend(arena, &recipe.key, program->runtime);
@@ -212,7 +246,10 @@ bool bundle_make(const struct builder *builder, struct bundle *bundle, const str
     if (program->kind->gather) key_gathering(builder, &recipe);
     struct step step;
     if (!cache_get(builder->cache, &step, &recipe, err)) return false;
-    *bundle = bundle_open(arena, step.out, step.facts, *program);
+    struct bundle_facts facts;
+    if (!bundle_facts_read(arena, &facts, step.facts))
+        return fail(err, ERR_FAILED, "the build cache's entry %s is damaged", path_parent(arena, step.out));
+    *bundle = bundle_open(arena, step.out, facts, *program);
     return true;
 }
 

@@ -3,22 +3,25 @@
 #pragma once
 
 #include "harness/build/build.h"
+#include "harness/build/bundle_facts.h"
 
 struct bundle {
     const char *folder;
     struct program program; /* that loads from the folder */
-    /* "hash" of all the code; "runtime", by name; "code_size"; and "libraries": for each that the
-     * kernel loads, by name, its hash, or "system" for one that is not copied. Where the program has
-     * them, its "settings", and the hash of each of its "files" by name. */
-    json_t *facts;
+    struct bundle_facts facts;
 };
 
 /* Runs the program once, and gives the paths of the libraries that it loaded. */
 typedef bool bundle_probe(void *context, const struct program *program, struct strings *loaded, struct error *err);
 
+/* Finds the program's bundle in the build cache, or makes it. `probe` is called only to make it. */
 bool bundle_make(const struct builder *builder, struct bundle *bundle, const struct program *program,
                  bundle_probe *probe, void *context, struct error *err);
-/* Points a program at the bundle that lies in `folder`. */
-struct bundle bundle_open(struct arena *arena, const char *folder, json_t *facts, struct program program);
+/* The bundle that lies in `folder`. Its program is `program` with the paths and settings replaced by the bundle's.
+ * Does not check that the files are there. */
+struct bundle bundle_open(struct arena *arena, const char *folder, struct bundle_facts facts, struct program program);
+/* Whether each file that the facts name is in the folder. Never run a bundle that lacks one: in place of a missing
+ * library it would load today's. Returns false also where the system cannot tell. */
+bool bundle_is_complete(const struct bundle *bundle);
 /* Turns the name of a data file, as in the suite, into the path of a copy in the cache. */
 bool bundle_keep_file(const struct builder *builder, const char **path, struct error *err);

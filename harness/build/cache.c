@@ -34,12 +34,13 @@ static bool inputs_match(struct cache *cache, const json_t *inputs) {
     return json_is_array(inputs);
 }
 
-static bool use_entry(struct cache *cache, struct step *step, const char *entry) {
+static bool use_entry(struct cache *cache, struct step *step, const struct recipe *recipe, const char *entry) {
     struct arena arena = {0};
     struct error ignored;
     const char *path = path_join(&arena, entry, "manifest.json");
     json_t *manifest = NULL;
     bool usable = json_read_file(&arena, &manifest, path, &ignored) && json_object_get(manifest, "facts") &&
+                  (!recipe->accepts || recipe->accepts(&arena, json_object_get(manifest, "facts"))) &&
                   inputs_match(cache, json_object_get(manifest, "inputs"));
     if (usable) {
         step->out = path_join(cache->arena, entry, "out");
@@ -50,12 +51,13 @@ static bool use_entry(struct cache *cache, struct step *step, const char *entry)
     return usable;
 }
 
-static bool find_entry(struct cache *cache, struct arena *arena, struct step *step, const char *folder) {
+static bool find_entry(struct cache *cache, struct arena *arena, struct step *step, const struct recipe *recipe,
+                       const char *folder) {
     struct strings names = {0};
     struct error ignored;
     folder_list(arena, &names, folder, &ignored);
     for (size_t i = names.count; i-- > 0;) /* the newest first */
-        if (use_entry(cache, step, path_join(arena, folder, names.items[i]))) return true;
+        if (use_entry(cache, step, recipe, path_join(arena, folder, names.items[i]))) return true;
     return false;
 }
 
@@ -134,7 +136,8 @@ bool cache_get(struct cache *cache, struct step *step, const struct recipe *reci
     if (!outcome) {
         const char *folder = path_join(&arena, cache->folder, key.hex);
         *step = (struct step){0};
-        bool ok = find_entry(cache, &arena, step, folder) || make_entry(cache, &arena, step, recipe, folder, err);
+        bool ok =
+            find_entry(cache, &arena, step, recipe, folder) || make_entry(cache, &arena, step, recipe, folder, err);
         if (ok || !recipe->retry) outcome = remember(cache, &cache->steps, key.hex, ok ? NULL : err);
         if (ok) outcome->step = *step;
     }

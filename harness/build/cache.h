@@ -42,6 +42,7 @@ struct recipe {
     struct strings key;
     bool (*make)(const void *context, struct making *making, struct error *err);
     const void *context;
+    bool (*accepts)(struct arena *arena, const json_t *facts); /* may be NULL; an entry that it refuses is made again */
     bool retry; /* a failure may be the case's own, so the next case tries again */
 };
 

@@ -27,10 +27,11 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     if (subject->toolchain && result->toolchain) json_object_update(result->toolchain, subject->toolchain);
     if (subject->toolchain && !result->toolchain) result->toolchain = json_own(arena, json_incref(subject->toolchain));
     static const char *const told[] = {"hash", "libraries", "instructions", "instruction_count", "vector_instructions"};
-    if (subject->bundle.facts && !result->artifact) result->artifact = json_own(arena, json_object());
-    for (size_t i = 0; subject->bundle.facts && i < ARRAY_LEN(told); i++)
-        if (json_object_get(subject->bundle.facts, told[i]))
-            json_object_set(result->artifact, told[i], json_object_get(subject->bundle.facts, told[i]));
+    json_t *facts = subject->bundle.facts.hash ? json_own(arena, bundle_facts_json(&subject->bundle.facts)) : NULL;
+    if (facts && !result->artifact) result->artifact = json_own(arena, json_object());
+    for (size_t i = 0; facts && i < ARRAY_LEN(told); i++)
+        if (json_object_get(facts, told[i]))
+            json_object_set(result->artifact, told[i], json_object_get(facts, told[i]));
     if (result->artifact && subject->bench->function.env.count)
         json_set_text(result->artifact, "env", subject->env.hex);
     if (result->status != CASE_OK) return;
@@ -39,7 +40,7 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     result->examples = subject->examples;
     add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);
     add_rate(arena, result, "bandwidth", "GB/s", subject->bench->bytes);
-    double code_size = json_number_value(json_object_get(subject->bundle.facts, "code_size"));
+    double code_size = (double)subject->bundle.facts.code_size;
     if (subject->build_seconds > 0) case_add_metric(arena, result, "build_time", "s", &subject->build_seconds, 1);
     if (code_size > 0) case_add_metric(arena, result, "code_size", "B", &code_size, 1);
 }
