@@ -1,8 +1,11 @@
+# Each folder is one library, which may use only those before it. Only the store uses SQLite.
 add_subdirectory(runfile)
-
-pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
-add_library(results STATIC)
-add_folders(results store history changes detect import notify publish site)
-target_link_libraries(results PUBLIC base http runfile PkgConfig::SQLITE)
-
+add_subdirectory(store)
+add_subdirectory(history)
+add_subdirectory(detect)
+add_subdirectory(changes)
+add_subdirectory(import)
+add_subdirectory(notify)
+add_subdirectory(site)
+add_subdirectory(publish)
 add_subdirectory(collector)

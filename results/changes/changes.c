@@ -22,34 +22,27 @@ bool store_changes(struct store *store, struct arena *arena, struct changes *cha
     struct listing listing = {arena, changes, .commit = query->commit, .diffs = query->diffs};
     struct strings names;
     *changes = (struct changes){0};
-    return store_analyse(store, err) && sql_begin_reading(store, err) &&
-           sql_finish(store,
-                      project_names(store, arena, &names, query->project, err) &&
-                          list_projects(store, &listing, names, query, err),
-                      err);
+    return store_analyse(store, err) && store_begin_reading(store, err) &&
+           store_end(store,
+                     store_project_names(store, arena, &names, query->project, err) &&
+                         list_projects(store, &listing, names, query, err),
+                     err);
 }
 
 /* A project that another process has added to meanwhile is left to that one's call. */
 static bool take_fresh(struct store *store, const struct listing *listing, struct error *err) {
-    static const char sql[] =
-        "SELECT DISTINCT name FROM projects JOIN analyses ON project = name WHERE analysed = edits"
-        " AND EXISTS (SELECT 1 FROM findings WHERE analysis = analyses.key AND fresh) ORDER BY name";
     struct strings names;
-    bool ok = sql_list(store, listing->arena, &names, sql, NULL, err) &&
+    bool ok = store_fresh_projects(store, listing->arena, &names, err) &&
               list_projects(store, listing, names, &(struct change_query){0}, err);
-    for (size_t i = 0; ok && i < names.count; i++)
-        ok = sql_run(
-            store, NULL,
-            "UPDATE findings SET fresh = 0 WHERE fresh AND analysis IN (SELECT key FROM analyses WHERE project = ?)",
-            VALUES(sql_text(names.items[i])), err);
+    for (size_t i = 0; ok && i < names.count; i++) ok = store_clear_fresh(store, names.items[i], err);
     return ok;
 }
 
 bool store_take_new_changes(struct store *store, struct arena *arena, struct changes *changes, struct error *err) {
     struct listing listing = {arena, changes, .only_fresh = true};
     *changes = (struct changes){0};
-    return store_analyse(store, err) && sql_begin_writing(store, err) &&
-           sql_finish(store, take_fresh(store, &listing, err), err);
+    return store_analyse(store, err) && store_begin_writing(store, err) &&
+           store_end(store, take_fresh(store, &listing, err), err);
 }
 
 const char *change_kind_name(enum change_kind kind) {

@@ -4,18 +4,8 @@
 #pragma once
 
 #include "base/json.h"
+#include "results/store/analyses.h"
 #include "results/store/records.h"
-
-enum change_kind {
-    CHANGE_STEP,
-    CHANGE_DRIFT,   /* confirmed only over a range */
-    CHANGE_SUITE,   /* came with an edit of a suite outside the repository */
-    CHANGE_MACHINE, /* no commit's doing */
-    CHANGE_FAILURE,
-    CHANGE_VANISHED,
-    CHANGE_EDIT, /* came with other arguments or inputs */
-    CHANGE_KIND_COUNT
-};
 
 /* Text is NULL and a number is NAN where it is unknown or does not apply. */
 struct change {

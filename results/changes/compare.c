@@ -132,7 +132,7 @@ static bool compare_project(struct project *project, struct compared **all, size
 static bool compare(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
                     const struct compare_query *query, struct error *err) {
     struct strings names;
-    if (!project_names(store, arena, &names, query->project, err)) return false;
+    if (!store_project_names(store, arena, &names, query->project, err)) return false;
     struct project *projects = arena_alloc(arena, names.count, sizeof *projects), *newest = NULL;
     const struct run_row *latest = NULL;
     for (struct project *project = projects; project < projects + names.count; project++) {
@@ -156,5 +156,5 @@ bool store_compare(struct store *store, struct arena *arena, struct compared **c
                    const struct compare_query *query, struct error *err) {
     *compared = NULL;
     *count = 0;
-    return sql_begin_reading(store, err) && sql_finish(store, compare(store, arena, compared, count, query, err), err);
+    return store_begin_reading(store, err) && store_end(store, compare(store, arena, compared, count, query, err), err);
 }

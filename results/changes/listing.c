@@ -117,8 +117,8 @@ static struct change make_change(const struct line *line, struct arena *arena, c
 static bool add_details(const struct listing *listing, struct project *project, struct change *change,
                         const struct finding *finding) {
     struct strings texts = {0};
-    if (!json_parse(listing->arena, &change->causes, finding->causes, strlen(finding->causes), project->store->path,
-                    project->err))
+    if (!json_parse(listing->arena, &change->causes, finding->causes, strlen(finding->causes),
+                    store_path(project->store), project->err))
         return false;
     for (size_t i = 0; i < json_array_size(change->causes); i++)
         strings_push(listing->arena, &texts, json_get_text(json_array_get(change->causes, i), "text"));
@@ -180,16 +180,9 @@ static bool list_findings(const struct listing *listing, const struct line *line
 bool list_stored(const struct listing *listing, const struct line *line, bool loose) {
     struct project *project = line->project;
     struct findings findings = {0};
-    int64_t key = 0;
-    return sql_run(project->store, &key,
-                   "SELECT key FROM analyses WHERE project = ? AND machine = ? AND loose = ?"
-                   " AND (NOT ? OR EXISTS (SELECT 1 FROM findings WHERE analysis = analyses.key AND fresh))",
-                   VALUES(sql_text(project->name), sql_text(line->machine->name), sql_integer(loose),
-                          sql_integer(listing->only_fresh)),
-                   project->err) &&
-           (listing->commit || listing->only_fresh
-                ? findings_load_near(project, listing->arena, &findings, key, listing->commit)
-                : findings_load(project, listing->arena, &findings, key, listing->case_id)) &&
+    struct analysis of = {project->name, line->machine->name, .loose = loose};
+    struct finding_filter filter = {listing->case_id, listing->commit, listing->only_fresh};
+    return store_findings(project->store, listing->arena, &findings, &of, filter, project->err) &&
            list_findings(listing, line, findings);
 }
 

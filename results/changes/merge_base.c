@@ -2,17 +2,14 @@
 
 #include "base/git.h"
 #include "base/map.h"
-#include "results/store/sql.h"
+#include "results/store/catalog.h"
 
 bool merge_base_measured(struct store *store, struct arena *arena, const char **id, const char *project,
                          const char *root, const char *base, struct error *err) {
-    static const char sql[] =
-        "SELECT DISTINCT commit_id FROM runs JOIN timelines ON timeline = timelines.key"
-        " WHERE commit_id NOT NULL AND NOT dirty AND NOT withdrawn AND project = ifnull(?, project)";
     struct command_result result;
     struct strings commits;
     struct map measured = {0};
-    if (!sql_list(store, arena, &commits, sql, VALUES(sql_text(project)), err) ||
+    if (!store_measured_commits(store, arena, &commits, project, err) ||
         !git_run(arena, &result, root, STRINGS(arena, "rev-list", "--first-parent", base, "--"), err))
         return false;
     for (size_t i = 0; i < commits.count; i++) map_put(arena, &measured, commits.items[i], &commits.items[i]);

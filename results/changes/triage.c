@@ -133,13 +133,9 @@ static bool plan_rename(const struct request *request) {
 }
 
 static bool plan_withdrawal(const struct request *request) {
-    struct query query = query_start(
-        request->store, "SELECT project, machine FROM runs JOIN timelines ON timeline = timelines.key WHERE id = ?",
-        VALUES(sql_text(request->given.run)));
-    bool found = query_next(&query);
-    const char *project = found ? query_copy(request->arena, &query, 0) : NULL;
-    const char *machine = found ? query_copy(request->arena, &query, 1) : NULL;
-    if (!query_end(&query, request->err)) return false;
+    const char *project = NULL, *machine = NULL;
+    if (!store_run_origin(request->store, request->arena, &project, &machine, request->given.run, request->err))
+        return false;
     for (size_t i = 0; project && i < request->project_count; i++)
         if (text_equal(request->projects[i].name, project))
             return check_right(request, &request->projects[i], machine) && add_record(request, project);
@@ -158,7 +154,8 @@ static bool carry_out(struct request *request) {
     static bool (*const plans[RECORD_TYPE_COUNT])(const struct request *) = {
         [RECORD_TRIAGE] = plan_triage, [RECORD_RENAME] = plan_rename, [RECORD_WITHDRAW] = plan_withdrawal};
     struct strings names;
-    if (!project_names(request->store, request->arena, &names, request->given.project, request->err)) return false;
+    if (!store_project_names(request->store, request->arena, &names, request->given.project, request->err))
+        return false;
     request->projects = arena_alloc(request->arena, names.count, sizeof *request->projects);
     request->project_count = names.count;
     for (size_t i = 0; i < names.count; i++)

@@ -7,47 +7,15 @@
 /* Other writers get a turn this often. */
 static const double LONGEST_TRANSACTION = 5;
 
-/* What a line was when it was last analysed. */
-struct analysed {
-    int64_t key;
-    int64_t *runs;
-    size_t run_count;
-    json_t *renamed;
-};
-
 struct update {
     const struct line *line;
     struct arena *arena;
-    struct analysed old;
-    struct span dirty; /* places; `to` is not included */
-    struct span runs;  /* of the line, that are new or have moved; likewise */
-    bool lost_runs;    /* some have left their places, and may have held any case */
-    bool is_news;      /* not merely old runs under a new name */
+    struct analysis old; /* the line as it was last analysed */
+    struct span dirty;   /* places; `to` is not included */
+    struct span runs;    /* of the line, that are new or have moved; likewise */
+    bool lost_runs;      /* some have left their places, and may have held any case */
+    bool is_news;        /* not merely old runs under a new name */
 };
-
-static bool load_analysed(struct update *update, bool loose) {
-    struct project *project = update->line->project;
-    const struct sql_value *name =
-        VALUES(sql_text(project->name), sql_text(update->line->machine->name), sql_integer(loose));
-    struct analysed *old = &update->old;
-    if (!sql_run(project->store, NULL, "INSERT OR IGNORE INTO analyses (project, machine, loose) VALUES (?, ?, ?)",
-                 name, project->err))
-        return false;
-    struct query query =
-        query_start(project->store,
-                    "SELECT key, runs, renamed FROM analyses WHERE project = ? AND machine = ? AND loose = ?", name);
-    if (query_next(&query)) {
-        size_t length = 0;
-        const void *runs = query_blob(&query, 1, &length);
-        old->key = query_integer(&query, 0);
-        old->run_count = length / sizeof *old->runs;
-        old->runs = arena_alloc(update->arena, old->run_count, sizeof *old->runs);
-        if (runs) memcpy(old->runs, runs, old->run_count * sizeof *old->runs);
-        json_t *renamed = query_text(&query, 2) ? json_loads(query_text(&query, 2), 0, NULL) : NULL;
-        old->renamed = json_own(update->arena, renamed ? renamed : json_object());
-    }
-    return query_end(&query, project->err);
-}
 
 static size_t place_of_run(const struct line *line, size_t run) {
     size_t at = 0;
@@ -108,17 +76,17 @@ static bool update_case(const struct update *update, const struct tracked_case *
     struct project *project = update->line->project;
     struct arena arena = {0};
     struct findings old = {0}, new = {0};
-    bool ok = findings_load(project, &arena, &old, update->old.key, tracked->id) &&
+    bool ok = store_findings(project->store, &arena, &old, &update->old,
+                             (struct finding_filter){.case_id = tracked->id}, project->err) &&
               analyse_case(sweep, &arena, &new, tracked);
     for (size_t i = 0; ok && i < old.count; i++) {
         size_t block = old.items[i].block ? line_position(update->line, old.items[i].block) : 0;
         if (block == NOWHERE || (block >= sweep->redone.from && block < sweep->redone.to))
-            ok = sql_run(project->store, NULL, "DELETE FROM findings WHERE key = ?",
-                         VALUES(sql_integer(old.items[i].key)), project->err);
+            ok = store_remove_finding(project->store, old.items[i].key, project->err);
     }
     for (size_t i = 0; ok && i < new.count; i++) {
         new.items[i].fresh = new.items[i].kind != FINDING_WELL &&is_fresh(update, &new.items[i], old);
-        ok = finding_save(project, &new.items[i], update->old.key);
+        ok = store_add_finding(project->store, &new.items[i], update->old.key, project->err);
     }
     arena_free(&arena);
     return ok;
@@ -149,13 +117,12 @@ static void note_renamed(struct arena *arena, struct map *ids, json_t *one, cons
 
 static bool drop_lost_cases(const struct update *update) {
     struct project *project = update->line->project;
-    struct strings ids;
-    bool ok = sql_list(project->store, update->arena, &ids, "SELECT DISTINCT case_id FROM findings WHERE analysis = ?",
-                       VALUES(sql_integer(update->old.key)), project->err);
-    for (size_t i = 0; ok && i < ids.count; i++)
-        ok = machine_find_case(update->line->machine, ids.items[i]) ||
-             sql_run(project->store, NULL, "DELETE FROM findings WHERE analysis = ? AND case_id = ?",
-                     VALUES(sql_integer(update->old.key), sql_text(ids.items[i])), project->err);
+    struct findings all = {0};
+    bool ok =
+        store_findings(project->store, update->arena, &all, &update->old, (struct finding_filter){0}, project->err);
+    for (size_t i = 0; ok && i < all.count; i++)
+        ok = machine_find_case(update->line->machine, all.items[i].case_id) ||
+             store_remove_finding(project->store, all.items[i].key, project->err);
     return ok;
 }
 
@@ -163,10 +130,8 @@ static bool save_analysed(const struct update *update, const json_t *renamed) {
     const struct line *line = update->line;
     int64_t *keys = arena_alloc(update->arena, line->run_count, sizeof *keys);
     for (size_t i = 0; i < line->run_count; i++) keys[i] = line->runs[i]->key;
-    return sql_run(line->project->store, NULL, "UPDATE analyses SET runs = ?, renamed = ? WHERE key = ?",
-                   VALUES(sql_blob(keys, line->run_count * sizeof *keys),
-                          sql_text(canonical_json(update->arena, renamed)), sql_integer(update->old.key)),
-                   line->project->err);
+    struct analysis now = {.key = update->old.key, keys, line->run_count, canonical_json(update->arena, renamed)};
+    return store_save_analysis(line->project->store, &now, line->project->err);
 }
 
 static bool has_new_run(const struct update *update, int64_t newest_analysed) {
@@ -175,19 +140,23 @@ static bool has_new_run(const struct update *update, int64_t newest_analysed) {
     return false;
 }
 
-static bool update_line(struct line line, bool loose, int64_t newest_analysed) {
+/* Sets *worked if there was anything to do. */
+static bool update_line(struct line line, bool loose, int64_t newest_analysed, bool *worked) {
     struct project *project = line.project;
     struct machine *machine = line.machine;
-    struct update update = {&line, .arena = project->arena};
-    if (!load_analysed(&update, loose)) return false;
+    struct update update = {&line, project->arena, .old = {project->name, machine->name, .loose = loose}};
+    if (!store_open_analysis(project->store, update.arena, &update.old, project->err)) return false;
     bool moved = find_dirty(&update);
     if (!moved && (!project->rename_count || !line.count)) return true;
     if (!machine_load_cases(project, machine)) return false;
     json_t *renamed = renamed_cases(update.arena, machine);
+    json_t *before = update.old.renamed ? json_loads(update.old.renamed, 0, NULL) : NULL;
+    if (before) json_own(update.arena, before);
     struct map redo = {0};
-    note_renamed(update.arena, &redo, renamed, update.old.renamed);
-    note_renamed(update.arena, &redo, update.old.renamed, renamed);
+    note_renamed(update.arena, &redo, renamed, before);
+    note_renamed(update.arena, &redo, before, renamed);
     if (!moved && !redo.count) return true;
+    *worked = true;
     struct sweep nearby = {&line, .dirty = update.dirty}, everywhere = {&line, .dirty = {0, line.count}};
     update.is_news = has_new_run(&update, newest_analysed) || (moved && !project->rename_count);
     for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
@@ -199,58 +168,40 @@ static bool update_line(struct line line, bool loose, int64_t newest_analysed) {
     return ((!redo.count && !update.lost_runs) || drop_lost_cases(&update)) && save_analysed(&update, renamed);
 }
 
-static bool drop_lost_machines(struct project *project) {
-    struct strings names;
-    bool ok =
-        sql_list(project->store, project->arena, &names, "SELECT DISTINCT machine FROM analyses WHERE project = ?",
-                 VALUES(sql_text(project->name)), project->err);
-    for (size_t i = 0; ok && i < names.count; i++)
-        ok = project_find_machine(project, names.items[i]) ||
-             sql_run(project->store, NULL, "DELETE FROM analyses WHERE project = ? AND machine = ?",
-                     VALUES(sql_text(project->name), sql_text(names.items[i])), project->err);
-    return ok;
-}
-
-/* Leaves the project marked as stale if time runs out. The machines that were done cost little the next time. */
-static bool update_project(struct store *store, struct arena *arena, const char *name, struct error *err) {
+/* If time runs out, it leaves *done false. The machines that were done cost little the next time. */
+static bool update_project(struct store *store, struct arena *arena, bool *done, const char *name, struct error *err) {
     struct project project;
+    struct strings machines = {0};
     int64_t newest = 0;
-    if (!project_load(&project, store, arena, name, err) || !drop_lost_machines(&project) ||
-        !sql_run(store, &newest, "SELECT newest_analysed FROM projects WHERE name = ?", VALUES(sql_text(name)), err))
+    bool worked = false;
+    if (!project_load(&project, store, arena, name, err) || !store_newest_analysed(store, &newest, name, err))
         return false;
+    for (size_t i = 0; i < project.machine_count; i++) strings_push(arena, &machines, project.machines[i].name);
+    if (!store_keep_analyses(store, name, machines, err)) return false;
     double deadline = clock_now() + LONGEST_TRANSACTION;
-    int64_t written = sqlite3_total_changes64(store->db);
     for (struct machine *machine = project.machines; machine < project.machines + project.machine_count; machine++) {
-        if (clock_now() > deadline && sqlite3_total_changes64(store->db) > written) return true;
-        if (!update_line(line_of_trunk(&project, machine), false, newest) ||
-            !update_line(line_of_loose_runs(&project, machine), true, newest))
+        if (worked && clock_now() > deadline) return true;
+        if (!update_line(line_of_trunk(&project, machine), false, newest, &worked) ||
+            !update_line(line_of_loose_runs(&project, machine), true, newest, &worked))
             return false;
     }
-    return sql_run(store, NULL,
-                   "UPDATE projects SET analysed = edits, newest_analysed = (SELECT max(key) FROM runs) WHERE name = ?",
-                   VALUES(sql_text(name)), err);
+    *done = true;
+    return store_mark_analysed(store, name, err);
 }
 
 bool store_analyse(struct store *store, struct error *err) {
-    if (sqlite3_db_readonly(store->db, "main")) return true;
     struct arena lasting = {0};
     struct strings stale;
-    bool ok = sql_list(store, &lasting, &stale, "SELECT name FROM projects WHERE analysed < edits", NULL, err);
+    bool ok = store_stale_projects(store, &lasting, &stale, err);
     for (size_t i = 0; ok && i < stale.count;) {
         struct arena arena = {0};
-        int64_t behind = 0;
-        ok = sql_begin_writing(store, err) &&
-             sql_finish(store,
-                        update_project(store, &arena, stale.items[i], err) &&
-                            sql_run(store, &behind, "SELECT analysed < edits FROM projects WHERE name = ?",
-                                    VALUES(sql_text(stale.items[i])), err),
-                        err);
+        bool done = false;
+        ok = store_begin_writing(store, err) &&
+             store_end(store, update_project(store, &arena, &done, stale.items[i], err), err);
         arena_free(&arena);
+        i += done;
         /* Writers that wait get their turn. */
-        if (behind)
-            clock_sleep(0.15);
-        else
-            i++;
+        if (ok && !done) clock_sleep(0.15);
     }
     arena_free(&lasting);
     return ok;

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "results/collector/pool.h"
-#include "results/store/sql.h"
+#include "results/store/upkeep.h"
 
 #include <pthread.h>
 
@@ -28,7 +28,7 @@ static void empty(void *object) {
 
 bool cache_open(struct arena *arena, struct cache **out, const char *data_folder, struct error *err) {
     struct pool *own = NULL;
-    if (!pool_open(arena, &own, 1, store_open_reading, data_folder, err)) return false;
+    if (!pool_open(arena, &own, 1, store_open_replica, data_folder, err)) return false;
     *out = arena_alloc(arena, 1, sizeof **out);
     **out = (struct cache){PTHREAD_MUTEX_INITIALIZER, .store = pool_borrow(own, 0)};
     arena_own(arena, *out, empty);
@@ -39,7 +39,7 @@ bool cache_open(struct arena *arena, struct cache **out, const char *data_folder
 static void follow_store(struct cache *cache) {
     struct error ignored;
     int64_t version = 0;
-    if (sql_run(cache->store, &version, "PRAGMA data_version", NULL, &ignored) && version == cache->version) return;
+    if (store_version(cache->store, &version, &ignored) && version == cache->version) return;
     cache->version = version;
     cache->era++;
     empty(cache);

@@ -7,6 +7,9 @@
 
 #include <microhttpd.h>
 
+/* libmicrohttpd renamed this status in 0.9.74, and later versions warn of the old name. */
+enum { HTTP_TOO_LARGE = 413 };
+
 struct response {
     unsigned status; /* 0 until it is decided */
     const char *type;

@@ -5,7 +5,7 @@
 
 struct pool;
 
-/* `open` is store_open() or store_open_reading(). The handles last until the arena is freed. */
+/* `open` is store_open() or store_open_replica(). The handles last until the arena is freed. */
 bool pool_open(struct arena *arena, struct pool **out, size_t count,
                bool (*open)(struct store **, const char *, struct error *), const char *data_folder, struct error *err);
 /* NULL if none came free within `wait` seconds. */

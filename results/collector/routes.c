@@ -44,7 +44,7 @@ static bool make_room(struct exchange *exchange, size_t length) {
     if (limit > service->buffer_memory) limit = service->buffer_memory;
     if (length <= exchange->body_room) return true;
     if (length > limit)
-        reply_refusal(exchange, MHD_HTTP_CONTENT_TOO_LARGE,
+        reply_refusal(exchange, HTTP_TOO_LARGE,
                       arena_printf(&exchange->arena, "the body is larger than the limit of %zu bytes", limit));
     else if (!quota_take(service->bodies, length - exchange->body_room, 0))
         reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "other uploads take all the memory for now");

@@ -64,8 +64,7 @@ static enum MHD_Result receive_head(struct exchange *exchange) {
         if (exchange->writes) watch_enter(watched_of(exchange->connection), PHASE_MOVING);
         return MHD_YES;
     }
-    bool at_once = exchange->reply.status == MHD_HTTP_CONTENT_TOO_LARGE ||
-                   route_declared_length(exchange) > RUN_SIZE_LIMIT ||
+    bool at_once = exchange->reply.status == HTTP_TOO_LARGE || route_declared_length(exchange) > RUN_SIZE_LIMIT ||
                    exchange_header(exchange, MHD_HTTP_HEADER_EXPECT);
     return at_once ? send_reply(exchange) : MHD_YES;
 }

@@ -24,8 +24,8 @@ bool service_open(struct arena *arena, struct service *service, const struct col
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     /* The writer is opened first and so closed last, when it folds the log into the database. */
     return pool_open(arena, &service->writer, 1, open_writer, folder, err) &&
-           pool_open(arena, &service->readers, READERS, store_open_reading, folder, err) &&
-           pool_open(arena, &service->lookups, LOOKUPS, store_open_reading, folder, err) &&
+           pool_open(arena, &service->readers, READERS, store_open_replica, folder, err) &&
+           pool_open(arena, &service->lookups, LOOKUPS, store_open_replica, folder, err) &&
            cache_open(arena, &service->cache, folder, err) &&
            analyst_start(arena, &service->analyst, settings, service->writer, err);
 }

@@ -70,7 +70,7 @@ static bool check_shape(struct exchange *exchange, struct shape shape) {
         reply_refusal(exchange, MHD_HTTP_BAD_REQUEST,
                       arena_printf(&exchange->arena, "the body is nested past the limit of depth, %d", MOST_DEPTH));
     else if (shape.memory > limit)
-        reply_refusal(exchange, MHD_HTTP_CONTENT_TOO_LARGE,
+        reply_refusal(exchange, HTTP_TOO_LARGE,
                       arena_printf(&exchange->arena,
                                    "the body would take %zu MB to parse, and the collector's --memory allows %zu MB",
                                    shape.memory / 1000000 + 1, limit / 1000000));

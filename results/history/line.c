@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* Reading past this many runs' keys costs about as much as seeking. */
-enum { LONGEST_SKIP = 32 };
-
 struct ranked_run {
     size_t rank;
     const struct run_row *run;
@@ -93,11 +90,8 @@ struct line line_of_all_runs(struct project *project, struct machine *machine) {
 }
 
 struct line line_of_run(struct project *project, struct arena *arena, const struct run_row *run) {
-    struct line line = {project,        .places = arena_alloc(arena, 1, sizeof *line.places),
-                        .count = 1,     .runs = arena_alloc(arena, 1, sizeof(struct run_row *)),
-                        .run_count = 1, .by_key = arena_alloc(arena, (size_t)run->key + 1, sizeof *line.by_key)};
-    line.places->run_count = line.by_key[run->key] = 1;
-    line.runs[0] = run;
+    struct line line = {project, .places = arena_alloc(arena, 1, sizeof *line.places), .count = 1, .run_count = 1};
+    *ARENA_PUSH(arena, line.runs, line.places->run_count) = run;
     return line;
 }
 
@@ -106,70 +100,13 @@ size_t line_position(const struct line *line, const char *id) {
     return place ? (size_t)(place - line->places) : NOWHERE;
 }
 
-struct loading {
-    const struct line *line;
-    size_t first, count; /* of the runs */
-    struct text bytes;
-    size_t *ends; /* by run: 1 + where its result starts in `bytes`, or 0 */
-};
-
-static bool is_sound(const struct project *project, const struct packed_result *result, size_t length) {
-    if (length < sizeof *result || length < packed_summary_size(result) || length != packed_size(result) ||
-        result->status >= CASE_STATUS_COUNT)
-        return false;
-    for (uint32_t i = 0; i < result->point_count; i++)
-        if (packed_points(result)[i].metric >= project->metric_count) return false;
-    const struct packed_pair *pair = packed_pair(result);
-    return !pair || (pair->verdict < VERDICT_COUNT && packed_find(result, pair->metric));
-}
-
-static bool load_range(struct loading *loading, int64_t case_key, int64_t low, int64_t high) {
-    const struct project *project = loading->line->project;
-    bool sound = true;
-    struct query query =
-        query_start(project->store, "SELECT run, packed FROM results WHERE case_key = ? AND run BETWEEN ? AND ?",
-                    VALUES(sql_integer(case_key), sql_integer(low), sql_integer(high)));
-    while (sound && query_next(&query)) {
-        size_t index = (size_t)loading->line->by_key[query_integer(&query, 0)] - 1 - loading->first, length = 0;
-        if (index >= loading->count || loading->ends[index]) continue;
-        const void *packed = query_blob(&query, 1, &length);
-        size_t start = loading->bytes.length;
-        loading->ends[index] = start + 1;
-        if (packed) text_append(&loading->bytes, packed, length);
-        sound = packed && is_sound(project, (const void *)(loading->bytes.data + start), length);
-    }
-    return query_end(&query, project->err) &&
-           (sound || fail(project->err, ERR_SYSTEM, "the store %s holds a damaged result", project->store->path));
-}
-
-static int ascending(const void *left, const void *right) {
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 bool line_load_results(const struct line *line, struct arena *arena, const struct packed_result ***results,
                        const struct tracked_case *tracked, size_t from, size_t to) {
-    struct loading loading = {line, .first = from < to ? line->places[from].first_run : 0};
-    size_t count = loading.count =
-        from < to ? line->places[to - 1].first_run + line->places[to - 1].run_count - loading.first : 0;
+    const struct project *project = line->project;
+    size_t first = from < to ? line->places[from].first_run : 0;
+    size_t count = from < to ? line->places[to - 1].first_run + line->places[to - 1].run_count - first : 0;
     int64_t *keys = arena_alloc(arena, count, sizeof *keys);
-    bool ok = true, sorted = true;
-    loading.ends = arena_alloc(arena, count, sizeof *loading.ends);
-    for (size_t i = 0; i < count; i++) {
-        keys[i] = line->runs[loading.first + i]->key;
-        sorted &= !i || keys[i] > keys[i - 1];
-    }
-    if (!sorted) qsort(keys, count, sizeof *keys, ascending);
-    for (size_t name = 0; name < tracked->stored_ids.count; name++) {
-        for (size_t start = 0, end = 1; ok && end <= count; end++) {
-            if (end < count && keys[end] - keys[end - 1] <= LONGEST_SKIP) continue;
-            ok = load_range(&loading, tracked->keys[name], keys[start], keys[end - 1]);
-            start = end;
-        }
-    }
-    const char *bytes = text_finish(&loading.bytes, arena);
-    *results = arena_alloc(arena, count, sizeof(struct packed_result *));
-    for (size_t i = 0; i < count; i++)
-        if (loading.ends[i]) (*results)[i] = (const void *)(bytes + loading.ends[i] - 1);
-    return ok;
+    for (size_t i = 0; i < count; i++) keys[i] = line->runs[first + i]->key;
+    struct result_query query = {tracked->keys, keys, tracked->stored_ids.count, count, project->metric_count};
+    return store_results(project->store, arena, results, &query, project->err);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "results/history/project.h"
-#include "results/store/packed.h"
 
 /* A commit with its clean runs, or one run that has no commit. */
 struct place {

@@ -39,14 +39,14 @@ const char *project_case_id(const struct project *project, struct arena *arena, 
     return id;
 }
 
-struct stored_case {
+struct case_name {
     const char *id, *stored_id, *params;
     int64_t key;
     size_t machine; /* which of its stored names */
 };
 
 static int by_id(const void *left, const void *right) {
-    const struct stored_case *a = left, *b = right;
+    const struct case_name *a = left, *b = right;
     int order = strcmp(a->id, b->id);
     if (!order) order = text_equal(b->id, b->stored_id) - text_equal(a->id, a->stored_id);
     if (!order) order = strcmp(a->stored_id, b->stored_id);
@@ -62,7 +62,7 @@ static void add_former_suite(const struct project *project, struct tracked_case 
         strings_push(arena, &tracked->suites, suite);
 }
 
-static void add_name(const struct project *project, struct machine *machine, const struct stored_case *stored) {
+static void add_name(const struct project *project, struct machine *machine, const struct case_name *stored) {
     struct arena *arena = project->arena;
     if (!machine->case_count || !text_equal(machine->cases[machine->case_count - 1].id, stored->id))
         machine->cases[machine->case_count++] =
@@ -76,21 +76,19 @@ static void add_name(const struct project *project, struct machine *machine, con
 }
 
 bool machine_load_cases(struct project *project, struct machine *machine) {
-    static const char sql[] = "SELECT id, params, cases.key FROM timelines JOIN cases ON timeline = timelines.key"
-                              " WHERE project = ? AND machine = ?";
     struct arena *arena = project->arena;
-    struct stored_case *stored = NULL;
+    struct case_name *stored = NULL;
     size_t count = 0;
     if (machine->cases) return true;
     for (size_t i = 0; i < machine->stored_names.count; i++) {
-        struct query query =
-            query_start(project->store, sql, VALUES(sql_text(project->name), sql_text(machine->stored_names.items[i])));
-        while (query_next(&query)) {
-            const char *id = query_copy(arena, &query, 0);
-            *ARENA_PUSH(arena, stored, count) = (struct stored_case){
-                project_case_id(project, arena, id), id, query_copy(arena, &query, 1), query_integer(&query, 2), i};
-        }
-        if (!query_end(&query, project->err)) return false;
+        struct stored_case *it = NULL;
+        size_t left = 0;
+        if (!store_cases(project->store, arena, &it, &left, project->name, machine->stored_names.items[i],
+                         project->err))
+            return false;
+        for (; left--; it++)
+            *ARENA_PUSH(arena, stored, count) =
+                (struct case_name){project_case_id(project, arena, it->id), it->id, it->params, it->key, i};
     }
     if (stored) qsort(stored, count, sizeof *stored, by_id);
     machine->cases = arena_alloc(arena, count, sizeof *machine->cases);

@@ -3,9 +3,8 @@
 #pragma once
 
 #include "results/history/graph.h"
-#include "results/runfile/run.h"
+#include "results/store/catalog.h"
 #include "results/store/records.h"
-#include "results/store/sql.h"
 
 struct run_row {
     int64_t key;
@@ -50,9 +49,6 @@ struct project {
     size_t metric_count;
 };
 
-/* Sorted. With `only`, that one if it exists. */
-bool project_names(struct store *store, struct arena *arena, struct strings *names, const char *only,
-                   struct error *err);
 bool project_load(struct project *project, struct store *store, struct arena *arena, const char *name,
                   struct error *err);
 struct machine *project_find_machine(const struct project *project, const char *name);

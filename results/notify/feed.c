@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/markup.h"
 #include "results/notify/news.h"
-#include "results/store/sql.h"
+#include "results/store/catalog.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -54,7 +54,7 @@ bool feed_make(struct store *store, struct arena *arena, const char **text, size
     struct text out = {0};
     size_t count = 0;
     if (!store_changes(store, arena, &changes, &(struct change_query){0}, err) ||
-        !sql_list(store, arena, &projects, "SELECT name FROM projects ORDER BY name", NULL, err))
+        !store_project_names(store, arena, &projects, NULL, err))
         return false;
     struct news *items = news_gather(arena, &count, changes);
     if (count) qsort(items, count, sizeof *items, newest_first);

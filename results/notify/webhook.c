@@ -8,7 +8,8 @@
 #include "base/lock.h"
 #include "base/markup.h"
 #include "results/notify/news.h"
-#include "results/store/sql.h"
+#include "results/store/outbox.h"
+#include "results/store/upkeep.h"
 
 #include <math.h>
 
@@ -37,24 +38,19 @@ static const char *message_of(struct arena *arena, const struct news *news) {
 static bool fill_outbox(struct store *store, struct arena *arena, struct error *err) {
     struct changes changes;
     size_t count = 0;
-    int64_t begun = 0;
-    if (!sql_run(store, &begun, "SELECT count(*) FROM webhook_begun", NULL, err) ||
-        !store_take_new_changes(store, arena, &changes, err))
-        return false;
-    if (!begun) return sql_run(store, NULL, "INSERT INTO webhook_begun VALUES (1)", NULL, err);
+    bool had_begun = false;
+    if (!outbox_begin(store, &had_begun, err) || !store_take_new_changes(store, arena, &changes, err)) return false;
     const struct news *items = news_gather(arena, &count, changes);
-    while (count--) /* oldest first */
-        if (!sql_run(store, NULL, "INSERT INTO outbox (message) VALUES (?)",
-                     VALUES(sql_text(message_of(arena, &items[count]))), err))
-            return false;
+    while (had_begun && count--) /* oldest first */
+        if (!outbox_add(store, message_of(arena, &items[count]), err)) return false;
     return true;
 }
 
-/* Whoever wrote to the store, be it an upload or an import, has moved its data_version. */
+/* Whoever wrote to the store, be it an upload or an import, has moved its version. */
 static bool collect(struct webhook *webhook, struct arena *arena, struct error *err) {
     struct store *store = webhook->store;
     int64_t version = 0;
-    if (!sql_run(store, &version, "PRAGMA data_version", NULL, err)) return false;
+    if (!store_version(store, &version, err)) return false;
     if (version == webhook->seen) return true;
     if (!store_analyse(store, err) || !store_begin_batch(store, err) ||
         !store_end_batch(store, fill_outbox(store, arena, err), err))
@@ -63,30 +59,27 @@ static bool collect(struct webhook *webhook, struct arena *arena, struct error *
     return true;
 }
 
-/* *blocked says that the other messages would fare no better. */
-static bool post(struct webhook *webhook, bool *blocked, const char *key, struct error *err) {
+/* Posts the next message after *key. *over says that there is none, or that the others would fare no better. */
+static bool post_next(struct webhook *webhook, bool *over, int64_t *key, struct error *err) {
     struct arena arena = {0};
-    struct strings messages;
     struct http_reply reply = {0};
-    bool ok = sql_list(webhook->store, &arena, &messages, "SELECT message FROM outbox WHERE key = ?",
-                       VALUES(sql_text(key)), err);
-    if (ok && messages.count) {
-        struct http_request request = {"POST", webhook->url, .json = messages.items[0], strlen(messages.items[0])};
+    const char *message = NULL;
+    bool ok = outbox_next(webhook->store, &arena, &message, key, err);
+    if (ok && message) {
+        struct http_request request = {"POST", webhook->url, .json = message, strlen(message)};
         ok = http_send(&arena, &reply, &request, err) &&
              (reply.status / 100 == 2 || fail(err, ERR_SYSTEM, "the receiver answered %ld", reply.status));
     }
-    *blocked = !ok && reply.status != 400 && reply.status != 413 && reply.status != 422 && reply.status != 500;
-    ok = ok && sql_run(webhook->store, NULL, "DELETE FROM outbox WHERE key = ?", VALUES(sql_text(key)), err);
+    *over =
+        !message || (!ok && reply.status != 400 && reply.status != 413 && reply.status != 422 && reply.status != 500);
+    ok = ok && (!message || outbox_remove(webhook->store, *key, err));
     arena_free(&arena);
     return ok;
 }
 
-static bool deliver(struct webhook *webhook, struct arena *arena, struct error *err) {
-    struct strings keys;
-    bool blocked = false, ok = true;
-    if (!sql_list(webhook->store, arena, &keys, "SELECT key FROM outbox ORDER BY key", NULL, err)) return false;
-    for (size_t i = 0; i < keys.count && !blocked && !interrupt_signal(); i++)
-        ok &= post(webhook, &blocked, keys.items[i], err);
+static bool deliver(struct webhook *webhook, struct error *err) {
+    bool over = false, ok = true;
+    for (int64_t key = 0; !over && !interrupt_signal();) ok &= post_next(webhook, &over, &key, err);
     return ok;
 }
 
@@ -94,10 +87,10 @@ bool webhook_open(struct arena *arena, struct webhook *webhook, struct store *st
                   struct error *err) {
     *webhook = (struct webhook){store, url, log, .seen = -1, .pause = FIRST_PAUSE};
     struct arena scratch = {0};
-    bool ok =
-        http_check_url(url, err) &&
-        file_try_lock(arena, &(bool){false}, path_join(arena, path_parent(arena, store->path), "webhook.lock"), err) &&
-        collect(webhook, &scratch, err);
+    bool ok = http_check_url(url, err) &&
+              file_try_lock(arena, &(bool){false},
+                            path_join(arena, path_parent(arena, store_path(store)), "webhook.lock"), err) &&
+              collect(webhook, &scratch, err);
     arena_free(&scratch);
     return ok || fail_context(err, "--webhook");
 }
@@ -106,7 +99,7 @@ void webhook_poll(struct webhook *webhook) {
     struct arena arena = {0};
     struct error err;
     if (clock_now() < webhook->next_try) return;
-    if (collect(webhook, &arena, &err) && deliver(webhook, &arena, &err)) {
+    if (collect(webhook, &arena, &err) && deliver(webhook, &err)) {
         webhook->pause = FIRST_PAUSE;
     } else if (!interrupt_signal()) {
         /* The URL is often the only secret, so it stays out of the log. */

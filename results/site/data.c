@@ -111,7 +111,7 @@ static bool give_all(struct store *store, struct arena *lasting, const struct si
     struct strings names;
     json_t *index = json_own(lasting, json_pack("{s[]s[]}", "timelines", "projects"));
     if (sink->only) json_object_set_new(index, "served", json_true());
-    bool ok = project_names(store, lasting, &names, NULL, err);
+    bool ok = store_project_names(store, lasting, &names, NULL, err);
     for (size_t i = 0; ok && i < names.count; i++) {
         struct arena arena = {0};
         struct project project;
@@ -125,8 +125,8 @@ static bool give_all(struct store *store, struct arena *lasting, const struct si
 bool site_data(struct store *store, const struct site_sink *sink, struct error *err) {
     if (!wants(sink, "data/")) return true;
     struct arena arena = {0};
-    bool ok = store_analyse(store, err) && sql_begin_reading(store, err) &&
-              sql_finish(store, give_all(store, &arena, sink, err), err);
+    bool ok = store_analyse(store, err) && store_begin_reading(store, err) &&
+              store_end(store, give_all(store, &arena, sink, err), err);
     arena_free(&arena);
     return ok;
 }

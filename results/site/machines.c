@@ -88,7 +88,7 @@ static bool read_runs(const struct project *project, const struct machine *machi
         json_t *file = NULL;
         ok = store_run_text(project->store, &arena, &text, run->id, project->err);
         if (ok && (!back || strstr(text, "\"detectable\""))) {
-            ok = json_parse(&arena, &file, text, strlen(text), project->store->path, project->err);
+            ok = json_parse(&arena, &file, text, strlen(text), store_path(project->store), project->err);
             note_pairs(project, &sightings, json_object_get(file, "cases"));
             if (ok && !back) add_last_run(entry, run, file);
             parsed++;

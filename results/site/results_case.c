@@ -7,16 +7,6 @@
 
 enum { VALUE_DIGITS = 5, SPREAD_DIGITS = 4, RATIO_DIGITS = 5, WORKLOAD_DIGITS = 8 };
 
-static bool find_workload(const struct sheet *sheet, const char **workload, int64_t facts) {
-    struct strings found = {0};
-    bool ok = !facts || sql_list(sheet->project->store, sheet->arena, &found,
-                                 "SELECT ifnull(substr(json_extract(text, '$.workload'), 1, ?), '') FROM texts"
-                                 " WHERE tag = ?",
-                                 VALUES(sql_integer(WORKLOAD_DIGITS), sql_integer(facts)), sheet->project->err);
-    *workload = found.count ? found.items[0] : "";
-    return ok;
-}
-
 static bool same_state(const struct packed_result *a, const struct packed_result *b) {
     if (!a || !b) return a == b;
     return a->status == b->status && a->code == b->code && a->message == b->message;
@@ -39,11 +29,15 @@ static void put_state(const struct sheet *sheet, size_t at, const char *workload
 
 static bool put_states(const struct sheet *sheet) {
     const char *workload = "";
+    const struct project *project = sheet->project;
     int64_t facts = 0;
     for (size_t at = 0; at < sheet->count; at++) {
         const struct packed_result *result = sheet->results[at];
         const char *before = workload;
-        if (result && result->facts != facts && !find_workload(sheet, &workload, facts = result->facts)) return false;
+        if (result && result->facts != facts &&
+            !store_workload(project->store, sheet->arena, &workload, facts = result->facts, WORKLOAD_DIGITS,
+                            project->err))
+            return false;
         if (!same_state(result, at ? sheet->results[at - 1] : NULL) || !text_equal(workload, before))
             put_state(sheet, at, workload);
     }

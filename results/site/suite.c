@@ -124,7 +124,7 @@ static bool add_roof(const struct summary *summary, json_t *roofs, const char *t
     const char *text = NULL;
     json_t *file = NULL;
     bool ok = store_run_text(project->store, &arena, &text, run->id, project->err) &&
-              json_parse(&arena, &file, text, strlen(text), project->store->path, project->err);
+              json_parse(&arena, &file, text, strlen(text), store_path(project->store), project->err);
     const json_t *all = json_object_get(file, "roofs");
     for (size_t i = 0; i < json_array_size(all); i++)
         if (json_get_number(json_array_get(all, i), "threads") == strtod(threads, NULL))

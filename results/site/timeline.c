@@ -66,12 +66,8 @@ static bool list_metrics(struct project *project, struct arena *arena, struct st
                          const struct tracked_case *tracked) {
     for (size_t i = 0; i < tracked->stored_ids.count; i++) {
         struct strings found;
-        if (!sql_list(project->store, arena, &found,
-                      "SELECT name FROM series JOIN metrics ON metric = key WHERE case_key = ?",
-                      VALUES(sql_integer(tracked->keys[i])), project->err))
-            return false;
-        for (size_t j = 0; j < found.count; j++)
-            if (!strings_contain(*names, found.items[j])) strings_push(arena, names, found.items[j]);
+        if (!store_case_metrics(project->store, arena, &found, tracked->keys[i], project->err)) return false;
+        for (size_t j = 0; j < found.count; j++) strings_push_once(arena, names, found.items[j]);
     }
     strings_sort(*names);
     return true;

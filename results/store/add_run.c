@@ -3,7 +3,6 @@
 
 #include "base/hash.h"
 #include "results/runfile/read.h"
-#include "results/store/records.h"
 #include "results/store/tag.h"
 
 bool addition_insert(struct addition *add, int64_t *key, const char *sql, const struct sql_value *values) {
@@ -108,7 +107,7 @@ static bool add_rows(struct addition *add) {
                               VALUES(sql_integer(add->run_key), sql_text(add->text))) &&
               addition_insert(add, NULL,
                               "INSERT INTO projects (name, edits, analysed) VALUES (?, 1, 0)"
-                              " ON CONFLICT DO UPDATE SET edits = edits + 1",
+                              " ON CONFLICT (name) DO UPDATE SET edits = edits + 1",
                               VALUES(sql_text(run->project))) &&
               records_apply_to_run(add->store, run->id, add->err);
     /* An emulated case stays in the run file alone. */
@@ -147,7 +146,7 @@ bool store_add_parsed_run(struct store *store, enum store_outcome *outcome, cons
                           struct error *err) {
     struct arena arena = {0};
     struct addition add = {store, &arena, err, *run, .text = text};
-    bool ok = sql_begin_writing(store, err) && sql_finish(store, add_unless_known(&add, outcome), err);
+    bool ok = store_begin_writing(store, err) && store_end(store, add_unless_known(&add, outcome), err);
     arena_free(&arena);
     return ok;
 }

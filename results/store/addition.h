@@ -1,4 +1,4 @@
-/* A run on its way into the store. For store_add.c and store_case.c only. */
+/* A run on its way into the store. Private to results/store/. */
 #pragma once
 
 #include "base/map.h"
@@ -24,3 +24,5 @@ bool addition_find_or_insert(struct addition *add, int64_t *key, const char *fin
 bool addition_keep_text(struct addition *add, int64_t *tag, const char *text);
 bool addition_keep_json(struct addition *add, int64_t *tag, const json_t *value);
 bool addition_add_case(struct addition *add, const struct case_result *result);
+/* Marks a run as withdrawn or not, as its latest record says. */
+bool records_apply_to_run(struct store *store, const char *run, struct error *err);

@@ -1,7 +1,6 @@
 #include "results/store/export.h"
 
 #include "base/json.h"
-#include "results/store/sql.h"
 
 /* Edits the text, as printing the parsed value would respell its numbers. In JSON a line break is only ever layout. */
 static const char *export_line(struct arena *arena, const char *text, bool has_type) {
@@ -20,28 +19,21 @@ static bool write_run(struct store *store, const char *id, FILE *stream, struct 
     return ok;
 }
 
-static bool write_runs(struct store *store, FILE *stream, struct error *err) {
+static bool write_all(struct store *store, FILE *stream, struct error *err) {
     struct arena arena = {0};
-    struct strings ids;
-    bool ok = store_run_ids(store, &arena, &ids, err);
-    for (size_t i = 0; ok && i < ids.count; i++) ok = write_run(store, ids.items[i], stream, err);
-    arena_free(&arena);
-    return ok;
-}
-
-static bool write_records(struct store *store, FILE *stream, struct error *err) {
-    struct arena arena = {0};
-    struct strings texts;
-    bool ok = store_record_texts(store, &arena, &texts, err);
-    for (size_t i = 0; ok && i < texts.count; i++)
-        ok = fprintf(stream, "%s\n", texts.items[i]) >= 0 || fail_errno(err, "cannot write the export");
+    struct strings runs, records;
+    const char *text = NULL;
+    bool ok = store_run_ids(store, &arena, &runs, err) && store_record_ids(store, &arena, &records, err);
+    for (size_t i = 0; ok && i < runs.count; i++) ok = write_run(store, runs.items[i], stream, err);
+    for (size_t i = 0; ok && i < records.count; i++)
+        ok = store_record_text(store, &arena, &text, records.items[i], err) &&
+             (fprintf(stream, "%s\n", text) >= 0 || fail_errno(err, "cannot write the export"));
     arena_free(&arena);
     return ok;
 }
 
 bool store_export(struct store *store, FILE *stream, struct error *err) {
-    return sql_begin_reading(store, err) &&
-           sql_finish(store, write_runs(store, stream, err) && write_records(store, stream, err), err);
+    return store_begin_reading(store, err) && store_end(store, write_all(store, stream, err), err);
 }
 
 bool store_restore_line(struct store *store, enum store_outcome *outcome, const char *text, size_t length,

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "results/runfile/read.h"
-#include "results/store/sql.h"
+#include "results/store/addition.h"
 #include "results/store/tag.h"
 
 #include <strings.h>
@@ -122,12 +122,11 @@ bool records_apply_to_run(struct store *store, const char *run, struct error *er
 
 static bool add_unless_known(struct store *store, struct arena *arena, enum store_outcome *outcome,
                              const struct record *record, const char *text, struct error *err) {
-    struct strings known;
+    const char *known = NULL;
     double time = 0;
-    if (!sql_list(store, arena, &known, "SELECT text FROM records WHERE id = ?", VALUES(sql_text(record->id)), err))
-        return false;
-    *outcome = !known.count ? STORE_ADDED : text_equal(known.items[0], text) ? STORE_REPEAT : STORE_CONFLICT;
-    if (known.count) return true;
+    if (!store_record_text(store, arena, &known, record->id, err)) return false;
+    *outcome = !known ? STORE_ADDED : text_equal(known, text) ? STORE_REPEAT : STORE_CONFLICT;
+    if (known) return true;
     run_parse_time(&time, record->time);
     return sql_run(store, NULL,
                    "INSERT INTO records (id, type, time, project, run, undo, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -146,8 +145,8 @@ bool store_add_record(struct store *store, enum store_outcome *outcome, const ch
     struct record record;
     json_t *object = NULL;
     bool ok =
-        parse(&arena, &record, &object, text, length, err) && sql_begin_writing(store, err) &&
-        sql_finish(store, add_unless_known(store, &arena, outcome, &record, canonical_json(&arena, object), err), err);
+        parse(&arena, &record, &object, text, length, err) && store_begin_writing(store, err) &&
+        store_end(store, add_unless_known(store, &arena, outcome, &record, canonical_json(&arena, object), err), err);
     arena_free(&arena);
     return ok;
 }
@@ -178,6 +177,10 @@ bool store_records(struct store *store, struct arena *arena, struct record **rec
     return ok;
 }
 
-bool store_record_texts(struct store *store, struct arena *arena, struct strings *texts, struct error *err) {
-    return sql_list(store, arena, texts, "SELECT text FROM records ORDER BY time, id", NULL, err);
+bool store_record_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err) {
+    return sql_list(store, arena, ids, "SELECT id FROM records ORDER BY time, id", NULL, err);
+}
+
+bool store_record_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err) {
+    return sql_find(store, arena, text, "SELECT text FROM records WHERE id = ?", VALUES(sql_text(id)), err);
 }

@@ -44,9 +44,7 @@ bool store_make_record(struct store *store, struct arena *arena, struct record *
 /* A project's triage or renames, oldest first. */
 bool store_records(struct store *store, struct arena *arena, struct record **records, size_t *count,
                    enum record_type type, const char *project, struct error *err);
-
-/* The text of every record, oldest first, each one line without its newline. */
-bool store_record_texts(struct store *store, struct arena *arena, struct strings *texts, struct error *err);
-
-/* Marks a run as its withdrawals say. For the store's own use, in a writing transaction. */
-bool records_apply_to_run(struct store *store, const char *run, struct error *err);
+/* The id of every record, oldest first. */
+bool store_record_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err);
+/* One line of JSON without its newline, or NULL if no record has that id. */
+bool store_record_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err);

@@ -109,5 +109,5 @@ bool schema_migrate(struct store *store, struct strings migrations, struct error
     size_t version = 0;
     if (!read_version(store, &version, migrations.count, err)) return false;
     if (version == migrations.count) return true;
-    return sql_begin_writing(store, err) && sql_finish(store, apply_missing(store, migrations, err), err);
+    return store_begin_writing(store, err) && store_end(store, apply_missing(store, migrations, err), err);
 }

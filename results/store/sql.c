@@ -92,6 +92,13 @@ bool sql_list(struct store *store, struct arena *arena, struct strings *list, co
     return query_end(&query, err);
 }
 
+bool sql_find(struct store *store, struct arena *arena, const char **text, const char *sql,
+              const struct sql_value *values, struct error *err) {
+    struct query query = query_start(store, sql, values);
+    *text = query_next(&query) ? query_copy(arena, &query, 0) : NULL;
+    return query_end(&query, err);
+}
+
 bool sql_script(struct store *store, const char *sql, struct error *err) {
     return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK || sql_fail(store, err);
 }
@@ -101,18 +108,28 @@ bool sql_fail(struct store *store, struct error *err) {
     return fail(err, ERR_SYSTEM, "cannot use the store %s: %s", store->path, sqlite3_errmsg(store->db));
 }
 
-bool sql_begin_reading(struct store *store, struct error *err) {
+bool store_begin_reading(struct store *store, struct error *err) {
     return store->in_batch || sql_script(store, "BEGIN", err);
 }
 
-bool sql_begin_writing(struct store *store, struct error *err) {
+bool store_begin_writing(struct store *store, struct error *err) {
     return store->in_batch || sql_script(store, "BEGIN IMMEDIATE", err);
 }
 
-bool sql_finish(struct store *store, bool ok, struct error *err) {
+bool store_end(struct store *store, bool ok, struct error *err) {
     if (store->in_batch) return ok;
     if (ok && sql_script(store, "COMMIT", err)) return true;
     /* SQLite has rolled back by itself after some failures, and then this one's failure means nothing. */
     sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     return false;
+}
+
+bool store_begin_batch(struct store *store, struct error *err) {
+    store->in_batch = store_begin_writing(store, err);
+    return store->in_batch;
+}
+
+bool store_end_batch(struct store *store, bool ok, struct error *err) {
+    store->in_batch = false;
+    return store_end(store, ok, err);
 }

@@ -1,4 +1,4 @@
-/* The store's inside, for the files of results/ only: its connection, queries and transactions. */
+/* The connection to SQLite, and the statements that run on it. Private to results/store/. */
 #pragma once
 
 #include "results/store/store.h"
@@ -6,7 +6,10 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
+enum store_mode { STORE_WRITABLE, STORE_REPLICA };
+
 struct store {
+    enum store_mode mode;
     struct arena arena;
     const char *path;
     sqlite3 *db;
@@ -68,14 +71,10 @@ bool sql_run(struct store *store, int64_t *result, const char *sql, const struct
 /* The first column of each row. */
 bool sql_list(struct store *store, struct arena *arena, struct strings *list, const char *sql,
               const struct sql_value *values, struct error *err);
+/* The first column of the first row, or NULL if there is no row. */
+bool sql_find(struct store *store, struct arena *arena, const char **text, const char *sql,
+              const struct sql_value *values, struct error *err);
 /* Runs any number of statements that have no parameters. */
 bool sql_script(struct store *store, const char *sql, struct error *err);
 /* Describes the connection's last failure. */
 bool sql_fail(struct store *store, struct error *err);
-
-/* A reading transaction sees one state of the store. A writing one waits for other writers first.
- * In a batch these three leave all to the batch's own transaction. */
-bool sql_begin_reading(struct store *store, struct error *err);
-bool sql_begin_writing(struct store *store, struct error *err);
-/* Commits if `ok`, else rolls back. True if it committed. */
-bool sql_finish(struct store *store, bool ok, struct error *err);

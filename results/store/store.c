@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "results/store/packed.h"
 #include "results/store/schema.h"
 #include "results/store/sql.h"
 
@@ -59,8 +58,9 @@ bool store_open(struct store **out, const char *data_folder, struct error *err) 
     return keep_if(connect_writer(*out, data_folder, err), out);
 }
 
-bool store_open_reading(struct store **out, const char *data_folder, struct error *err) {
+bool store_open_replica(struct store **out, const char *data_folder, struct error *err) {
     *out = checked(calloc(1, sizeof **out));
+    (*out)->mode = STORE_REPLICA;
     return keep_if(connect_store(*out, data_folder, SQLITE_OPEN_READONLY, err), out);
 }
 
@@ -75,53 +75,6 @@ void store_close(struct store *store) {
     free(store);
 }
 
-bool store_begin_batch(struct store *store, struct error *err) {
-    store->in_batch = sql_begin_writing(store, err);
-    return store->in_batch;
-}
-
-bool store_end_batch(struct store *store, bool ok, struct error *err) {
-    store->in_batch = false;
-    return sql_finish(store, ok, err);
-}
-
-bool store_run_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err) {
-    return sql_list(store, arena, ids, "SELECT id FROM runs ORDER BY started, id", NULL, err);
-}
-
-bool store_has_run(struct store *store, bool *has, const char *id, struct error *err) {
-    int64_t found = 0;
-    bool ok = sql_run(store, &found, "SELECT 1 FROM runs WHERE id = ?", VALUES(sql_text(id)), err);
-    *has = found;
-    return ok;
-}
-
-bool store_run_text(struct store *store, struct arena *arena, const char **text, const char *id, struct error *err) {
-    struct strings found;
-    bool ok = sql_list(store, arena, &found, "SELECT text FROM runs JOIN run_files ON run = key WHERE id = ?",
-                       VALUES(sql_text(id)), err);
-    *text = found.count ? found.items[0] : NULL;
-    return ok;
-}
-
-bool store_measured_cases(struct store *store, struct arena *arena, struct strings *ids, const char *project,
-                          const char *machine, const char *commit, struct error *err) {
-    /* CROSS JOIN fixes the order of the loops, so that the cost does not grow with the history. */
-    static const char sql[] = "SELECT cases.id, packed FROM timelines"
-                              " CROSS JOIN cases ON cases.timeline = timelines.key"
-                              " CROSS JOIN runs ON runs.timeline = timelines.key"
-                              " CROSS JOIN results ON case_key = cases.key AND run = runs.key"
-                              " WHERE project = ? AND machine = ? AND commit_id = ? AND NOT dirty AND NOT withdrawn"
-                              " ORDER BY cases.id";
-    *ids = (struct strings){0};
-    struct query query = query_start(store, sql, VALUES(sql_text(project), sql_text(machine), sql_text(commit)));
-    while (query_next(&query)) {
-        size_t length = 0;
-        const uint8_t *packed = query_blob(&query, 1, &length);
-        bool known = ids->count && text_equal(ids->items[ids->count - 1], query_text(&query, 0));
-        if (!known && length >= sizeof(struct packed_result) &&
-            packed[offsetof(struct packed_result, status)] != CASE_SKIPPED)
-            strings_push(arena, ids, query_copy(arena, &query, 0));
-    }
-    return query_end(&query, err);
+const char *store_path(const struct store *store) {
+    return store->path;
 }

@@ -1,5 +1,6 @@
 /* The store: every run, in DATA/store.sqlite. Any number of processes may use it at once, and a change is on disk
- * before its call returns. One `struct store` serves one thread at a time. */
+ * before its call returns. One `struct store` serves one thread at a time. Unless a call says otherwise, its failure
+ * is ERR_SYSTEM and has changed nothing. */
 #pragma once
 
 #include "base/text.h"
@@ -12,13 +13,27 @@ struct store;
 /* Makes the folder and the store if they are missing, and migrates an older store. A newer one is ERR_INPUT.
  * On failure *out is NULL. */
 bool store_open(struct store **out, const char *data_folder, struct error *err);
-/* A handle that cannot write, on a store that store_open() has opened. It never waits for a writer, and shows changes
- * as they were last analysed. */
-bool store_open_reading(struct store **out, const char *data_folder, struct error *err);
-/* How long it waits for another writer, in place of 30 s. */
+/* A second handle on a store that store_open() has opened. It cannot write, never waits for a writer and never
+ * analyses, so it shows the changes that another handle last worked out. */
+bool store_open_replica(struct store **out, const char *data_folder, struct error *err);
+/* Sets how long a write waits for another writer, which is 30 s at first. */
 void store_set_wait(struct store *store, double seconds);
 /* Accepts NULL. */
 void store_close(struct store *store);
+const char *store_path(const struct store *store);
+
+/* Between a begin and store_end(), all calls see one state of the store. A writing transaction first waits for other
+ * writers, and then keeps them waiting. Transactions do not nest, but inside a batch these three do nothing. */
+bool store_begin_reading(struct store *store, struct error *err);
+bool store_begin_writing(struct store *store, struct error *err);
+/* Commits if `ok`, else rolls back. True if it committed. */
+bool store_end(struct store *store, bool ok, struct error *err);
+
+/* A batch joins the transactions inside it into one, which is much faster for many additions. Other writers wait
+ * meanwhile, so end a batch every few seconds. An addition that fails with ERR_INPUT has changed nothing, and the batch
+ * may go on; after any other failure pass `ok` as false, which undoes it all. True if it was committed. */
+bool store_begin_batch(struct store *store, struct error *err);
+bool store_end_batch(struct store *store, bool ok, struct error *err);
 
 enum store_outcome {
     STORE_ADDED,
@@ -33,12 +48,6 @@ bool store_add_run(struct store *store, enum store_outcome *outcome, const char 
 /* The same for a caller that has what run_parse() makes of the text. */
 bool store_add_parsed_run(struct store *store, enum store_outcome *outcome, const struct run *run, const char *text,
                           struct error *err);
-
-/* Makes the additions between the two one transaction, which is much faster for many. Other writers wait meanwhile,
- * for 30 s at most, so end a batch every few seconds. An addition that fails with ERR_INPUT has changed nothing, and
- * the batch may go on; after any other failure pass `ok` as false, which undoes it all. True if it was committed. */
-bool store_begin_batch(struct store *store, struct error *err);
-bool store_end_batch(struct store *store, bool ok, struct error *err);
 
 /* The id of every run, withdrawn ones too, oldest first. */
 bool store_run_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err);

@@ -27,7 +27,7 @@ static bool add_rows(struct store *store, const char *secret, struct strings mac
 bool token_add(struct store *store, struct arena *arena, const char **secret, struct strings machines, const char *note,
                struct error *err) {
     *secret = arena_printf(arena, "%s%s", PREFIX, hash_random_hex(arena, TOKEN_BYTES));
-    return sql_begin_writing(store, err) && sql_finish(store, add_rows(store, *secret, machines, note, err), err);
+    return store_begin_writing(store, err) && store_end(store, add_rows(store, *secret, machines, note, err), err);
 }
 
 static bool gather(struct arena *arena, struct tokens *tokens, struct query query, struct error *err) {
@@ -76,8 +76,8 @@ static bool revoke_one(struct store *store, struct arena *arena, struct strings 
 bool token_revoke(struct store *store, struct arena *arena, struct strings *ids, struct strings names,
                   struct error *err) {
     *ids = (struct strings){0};
-    if (!sql_begin_writing(store, err)) return false;
+    if (!store_begin_writing(store, err)) return false;
     bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++) ok = revoke_one(store, arena, ids, names.items[i], err);
-    return sql_finish(store, ok, err);
+    return store_end(store, ok, err);
 }

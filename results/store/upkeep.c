@@ -29,6 +29,10 @@ const char *store_take_passing_failure(struct store *store) {
     return code == SQLITE_BUSY ? "another process is writing to the store" : NULL;
 }
 
+bool store_version(struct store *store, int64_t *version, struct error *err) {
+    return sql_run(store, version, "PRAGMA data_version", NULL, err);
+}
+
 size_t store_free_space(const struct store *store) {
     struct statvfs disk;
     return statvfs(store->path, &disk) == 0 && disk.f_blocks ? disk.f_bavail * disk.f_frsize : SIZE_MAX;

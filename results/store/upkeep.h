@@ -9,6 +9,8 @@ bool store_check(struct store *store, struct error *err);
 /* Why the last call failed, in words that name no file, if the cause may pass by itself: the disk is full or failing,
  * or another writer took too long. Else NULL. Forgets the failure. */
 const char *store_take_passing_failure(struct store *store);
+/* A number that changes whenever another handle has written. Compare only those from one handle. */
+bool store_version(struct store *store, int64_t *version, struct error *err);
 /* The bytes that are free on its disk; SIZE_MAX if that cannot be told. */
 size_t store_free_space(const struct store *store);
 

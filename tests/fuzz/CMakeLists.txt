@@ -1,6 +1,6 @@
 add_library(fuzz_targets OBJECT support.c)
 add_folders(fuzz_targets targets)
-target_link_libraries(fuzz_targets PUBLIC harness reporters results collector)
+target_link_libraries(fuzz_targets PUBLIC harness reporters store changes import notify site collector)
 
 add_executable(replay replay.c)
 target_link_libraries(replay PRIVATE fuzz_targets protocol)

@@ -1,0 +1,3 @@
+add_library(publish STATIC)
+add_folders(publish .)
+target_link_libraries(publish PUBLIC base store PRIVATE runfile site)

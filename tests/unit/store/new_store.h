@@ -1,0 +1,28 @@
+/* Gives each test a new, empty store. */
+#pragma once
+
+#include "base/file.h"
+#include "results/store/store.h"
+
+#include "tests/unit/test.h"
+
+#define test_with_store(name) cmocka_unit_test_setup_teardown(name, open_new_store, remove_store)
+
+static struct arena arena;
+static struct error err;
+static struct store *store;
+static char *folder;
+
+static int open_new_store(void **state) {
+    (void)state;
+    folder = mkdtemp(arena_strdup(&arena, P_tmpdir "/plumbline-store-XXXXXX"));
+    return !folder || !store_open(&store, folder, &err);
+}
+
+static int remove_store(void **state) {
+    (void)state;
+    store_close(store);
+    bool removed = file_remove_tree(folder, &err);
+    arena_free(&arena);
+    return !removed;
+}
