@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/stats.h"
 #include "reporters/terminal.h"
+#include "results/verdict/wording.h"
 
 #include <math.h>
 
@@ -68,29 +69,17 @@ static void put_header(struct table *table) {
     fputc('\n', table->stream);
 }
 
-/* At least three significant digits, with an exponent only where they would drown in zeros. */
-static const char *format_number(struct arena *arena, double value) {
-    double size = fabs(value);
-    if (size >= 1e10 || (size > 0 && size < 0.09995)) return arena_printf(arena, "%.3g", value);
-    return arena_printf(arena, "%.*f",
-                        size >= 99.95 || size == 0 ? 0
-                        : size >= 9.995            ? 1
-                        : size >= 0.9995           ? 2
-                                                   : 3,
-                        value);
-}
-
 static const char *format_metric(struct arena *arena, const struct metric *metric) {
     double value = metric->value;
-    if (text_equal(metric->unit, "s") && value > 0) return clock_format_duration(arena, value);
+    if (text_equal(metric->def.unit, "s") && value > 0) return clock_format_duration(arena, value);
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
-    const char *unit = text_equal(metric->unit, "count") ? "" : text_clean(arena, metric->unit);
+    const char *unit = text_equal(metric->def.unit, "count") ? "" : text_clean(arena, metric->def.unit);
     /* "50.5 GB/s", but "1.23G items/s"; and cycles keep their digits for as long as those can be read. */
     bool is_bytes = text_equal(unit, "B") || text_starts(unit, "B/");
     size_t power = 0;
     for (; fabs(value) >= (is_bytes || power ? 999.5 : 1e7) && power + 1 < ARRAY_LEN(prefixes); power++) value /= 1000;
     const char *number =
-        !power && value == rint(value) ? arena_printf(arena, "%.0f", value) : format_number(arena, value);
+        !power && value == rint(value) ? arena_printf(arena, "%.0f", value) : number_describe(arena, value);
     if (text_starts(unit, "1/")) return arena_printf(arena, "%s%s%s", number, prefixes[power], unit + 1);
     if (is_bytes) return arena_printf(arena, "%s %s%s", number, prefixes[power], unit);
     return arena_printf(arena, "%s%s%s%s", number, prefixes[power], *unit ? " " : "", unit);
@@ -101,7 +90,7 @@ static const struct metric *first_metric(const struct case_result *result) {
 }
 
 static void put_rate(struct arena *arena, const struct table *table, const struct metric *rate) {
-    put_cell(table, RATE_WIDTH, PLAIN, rate ? format_number(arena, rate->value) : "-");
+    put_cell(table, RATE_WIDTH, PLAIN, rate ? number_describe(arena, rate->value) : "-");
 }
 
 double case_spread(const struct case_result *result) {
@@ -119,8 +108,8 @@ static void put_value(struct arena *arena, const struct table *table, const stru
         put_cell(table, TIME_WIDTH, colour, text_ends(value, " s") ? arena_printf(arena, "%s ", value) : value);
         return;
     }
-    put_cell(table, METRIC_WIDTH, PLAIN, metric ? text_clean(arena, metric->name) : "-");
-    put_cell(table, BETTER_WIDTH, DIM, !metric ? "-" : metric->higher_is_better ? "higher" : "lower");
+    put_cell(table, METRIC_WIDTH, PLAIN, metric ? text_clean(arena, metric->def.name) : "-");
+    put_cell(table, BETTER_WIDTH, DIM, !metric ? "-" : metric->def.higher_is_better ? "higher" : "lower");
     put_cell(table, VALUE_WIDTH, colour, value);
 }
 
@@ -151,21 +140,6 @@ static void put_numbers(struct arena *arena, const struct table *table, const st
                  has_ratio ? arena_printf(arena, "%#.3gx", result->baseline->ratio) : "-");
 }
 
-const char *comparison_describe(struct arena *arena, const struct comparison *comparison) {
-    const char *verdict = verdict_name(comparison->verdict);
-    if (comparison->verdict == VERDICT_INCOMPARABLE) return arena_printf(arena, "%s: %s", verdict, comparison->reason);
-    if (!comparison->pairs) return "same code";
-    bool invert = comparison->higher_is_better;
-    double change = 100 * ((invert ? 1 / comparison->ratio : comparison->ratio) - 1);
-    double low = invert ? 1 / comparison->high : comparison->low,
-           high = invert ? 1 / comparison->low : comparison->high;
-    int decimals = fabs(change) < 2 ? 2 : fabs(change) < 100 ? 1 : 0;
-    const char *numbers = arena_printf(arena, "%+.*f%% [%+.*f, %+.*f] %s", decimals, change, decimals, 100 * (low - 1),
-                                       decimals, 100 * (high - 1), verdict);
-    if (verdict_is_change(comparison->verdict) || comparison->detectable <= 0) return numbers;
-    return arena_printf(arena, "%s (would see %s%%)", numbers, format_number(arena, 100 * comparison->detectable));
-}
-
 static void put_comparison(struct arena *arena, const struct table *table, const struct case_result *result) {
     static const enum colour colours[VERDICT_COUNT] = {[VERDICT_SLOWER] = RED,
                                                        [VERDICT_FASTER] = GREEN,
@@ -177,8 +151,7 @@ static void put_comparison(struct arena *arena, const struct table *table, const
     else
         terminal_put(table->stream, colours[comparison->verdict],
                      comparison->reason ? verdict_name(comparison->verdict) : comparison_describe(arena, comparison));
-    if (comparison && comparison->change_kind)
-        fprintf(table->stream, ", %s since %.12s", comparison->change_kind, comparison->change_from);
+    if (result->attribution.kind) fprintf(table->stream, ", %s", attribution_describe(arena, result->attribution));
 }
 
 static void put_lines(struct arena *arena, const struct table *table, enum colour colour, const char *text) {
@@ -195,11 +168,11 @@ static void put_other_metrics(struct arena *arena, const struct table *table, co
     if (table->has_bytes) strings_push(arena, &unlisted, "bandwidth");
     for (size_t i = 1; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
-        if (strings_contain(unlisted, metric->name)) continue;
-        bool is_counter = text_equal(result->metrics->name, "time") &&
-                          (text_equal(metric->unit, "s") || text_equal(metric->unit, "count"));
+        if (strings_contain(unlisted, metric->def.name)) continue;
+        bool is_counter = text_equal(result->metrics->def.name, "time") &&
+                          (text_equal(metric->def.unit, "s") || text_equal(metric->def.unit, "count"));
         put_lines(arena, table, PLAIN,
-                  arena_printf(arena, "%s: %s%s", text_clean(arena, metric->name), format_metric(arena, metric),
+                  arena_printf(arena, "%s: %s%s", text_clean(arena, metric->def.name), format_metric(arena, metric),
                                is_counter ? " a call" : ""));
     }
 }
@@ -227,7 +200,7 @@ static const char *status_of(const struct case_result *result) {
 
 void table_print_row(struct table *table, const struct case_result *result) {
     struct arena arena = {0};
-    bool widens = !table->names_metrics && result->metric_count && !text_equal(result->metrics->name, "time");
+    bool widens = !table->names_metrics && result->metric_count && !text_equal(result->metrics->def.name, "time");
     table->names_metrics |= widens;
     if (widens || !table->has_header) put_header(table);
     put_id(table, PLAIN, result->id);

@@ -17,8 +17,6 @@ void table_fit(struct table *table, const char *id);
 /* A row shows the case's first metric. The header comes with the first row, and again with the first that is not
  * about `time`, since such rows need more columns. */
 void table_print_row(struct table *table, const struct case_result *result);
-/* As "+3.1% [+2.7, +3.5] slower"; the change is the metric's own, so a rate that is slower has fallen. */
-const char *comparison_describe(struct arena *arena, const struct comparison *comparison);
 
 static const double NOISY_SPREAD = 0.05;
 /* The MAD of the samples of the first metric over its value; 0 for a case without one. */

@@ -45,13 +45,13 @@ static void put_line(struct text *out, const struct report *report, const struct
     put_text(out, arena, report->commit.id);
     put_text(out, arena, result->id);
     put_text(out, arena, row->standing == STANDING_VANISHED ? "vanished" : case_status_name(result->status));
-    put_text(out, arena, metric ? metric->name : NULL);
+    put_text(out, arena, metric ? metric->def.name : NULL);
     put_number(out, metric ? metric->value : NAN);
-    put_text(out, arena, metric ? metric->unit : NULL);
-    put_text(out, arena, !metric ? NULL : metric->higher_is_better ? "higher" : "lower");
+    put_text(out, arena, metric ? metric->def.unit : NULL);
+    put_text(out, arena, !metric ? NULL : metric->def.higher_is_better ? "higher" : "lower");
     put_number(out, metric && metric->sample_count ? (double)metric->sample_count : NAN);
     put_comparison(out, arena, comparison);
-    put_text(out, arena, comparison ? comparison->waiver : NULL);
+    put_text(out, arena, comparison ? result->waiver : NULL);
     put_text(out, arena, metric == row->metric ? strings_join(arena, row_remarks(arena, row), "; ") : NULL);
     out->length--; /* the last comma */
     text_printf(out, "\r\n");

@@ -2,7 +2,7 @@
 #include "base/embedded.h"
 #include "base/markup.h"
 #include "reporters/report.h"
-#include "reporters/waivers.h"
+#include "results/waivers/waivers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,7 +62,7 @@ static void put_value(struct text *out, struct arena *arena, const struct report
                 markup_text(arena, metric_describe(arena, row->metric)));
     for (const struct metric *metric = result->metrics; metric < result->metrics + result->metric_count; metric++) {
         const char *value = metric_describe(arena, metric);
-        text_printf(out, "<dt>%s</dt><dd>%s</dd>", markup_text(arena, metric->name), markup_text(arena, value));
+        text_printf(out, "<dt>%s</dt><dd>%s</dd>", markup_text(arena, metric->def.name), markup_text(arena, value));
     }
     text_printf(out, "</dl></details></td>");
 }
@@ -76,7 +76,7 @@ static void put_row(struct text *out, const struct report *report, const struct 
     text_printf(out, "</th>");
     if (report->machines.count > 1) put_cell(out, arena, "name", row->machine);
     if (report->names_metrics && section->has_values)
-        put_cell(out, arena, "name", row->metric ? row->metric->name : "");
+        put_cell(out, arena, "name", row->metric ? row->metric->def.name : "");
     if (section->has_changes) {
         put_cell(out, arena, "change", row_change(arena, row));
         put_plot(out, arena, row, reach);

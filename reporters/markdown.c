@@ -1,7 +1,7 @@
 /* --markdown: a comment for a pull request. Users' text stands only in code spans and blocks. */
 #include "base/markup.h"
 #include "reporters/report.h"
-#include "reporters/waivers.h"
+#include "results/waivers/waivers.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. The difference is for the last lines of each section, and
  * for a line that the user adds. */
@@ -58,7 +58,7 @@ static const char *table_row(const struct report *report, const struct report_se
     text_printf(&out, "|");
     put_code(&out, arena, row->result->id);
     if (report->machines.count > 1) put_code(&out, arena, row->machine);
-    if (report->names_metrics && section->has_values) put_code(&out, arena, row->metric ? row->metric->name : "");
+    if (report->names_metrics && section->has_values) put_code(&out, arena, row->metric ? row->metric->def.name : "");
     if (section->has_changes) put_cell(&out, row_change(arena, row));
     if (section->has_changes) put_cell(&out, row_interval(arena, row));
     if (section->has_values) put_code(&out, arena, metric_describe(arena, row->metric));

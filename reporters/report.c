@@ -10,7 +10,7 @@ static struct report_row *add_row(struct report *report, const char *machine, co
     *row = (struct report_row){machine, result, standing_of(result),
                                .metric = comparison ? case_metric(result, comparison_metric(comparison)) : NULL};
     if (!row->metric && !comparison_has_ratio(comparison) && result->metric_count) row->metric = result->metrics;
-    report->names_metrics |= row->metric && !text_equal(row->metric->name, "time");
+    report->names_metrics |= row->metric && !text_equal(row->metric->def.name, "time");
     strings_push_once(report->arena, &report->machines, machine);
     strings_push_once(report->arena, &report->bases, comparison ? comparison->base_commit : NULL);
     return row;

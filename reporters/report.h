@@ -1,7 +1,9 @@
 /* What the Markdown, HTML, JUnit and CSV reports say, whether it comes from a run or from the store. */
 #pragma once
 
-#include "reporters/gate.h"
+#include "results/verdict/standing.h"
+#include "results/verdict/verdict.h"
+#include "results/verdict/wording.h"
 
 struct report_row {
     const char *machine;
@@ -19,6 +21,8 @@ struct report {
     bool strict, interrupted;
     struct report_row *rows; /* worst first */
     size_t row_count;
+    struct case_result *also_slower; /* a case once more for each further metric that needs a waiver */
+    size_t also_slower_count;
     size_t counts[STANDING_COUNT];
     struct strings machines, bases;
     bool names_metrics; /* not all rows are of time */

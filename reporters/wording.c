@@ -1,7 +1,7 @@
 /* The phrases that every format of a report uses. */
 #include "base/clock.h"
 #include "reporters/report.h"
-#include "reporters/waivers.h"
+#include "results/waivers/waivers.h"
 
 #include <math.h>
 
@@ -21,10 +21,6 @@ const char *report_headline(const struct report *report) {
     return arena_printf(arena, "%s: %s", word, strings_join(arena, counts, ", "));
 }
 
-static const char *percent(struct arena *arena, double change) {
-    return arena_printf(arena, "%+.*f%%", fabs(change) < 0.02 ? 2 : fabs(change) < 1 ? 1 : 0, 100 * change);
-}
-
 const char *section_summary(struct arena *arena, const struct report_section *section) {
     enum standing standing = section->standing;
     if (section->count < 2 || (standing != STANDING_SLOWER && standing != STANDING_FASTER)) return "";
@@ -36,8 +32,9 @@ const char *section_summary(struct arena *arena, const struct report_section *se
         least = fmin(least, comparison->ratio);
         most = fmax(most, comparison->ratio);
     }
-    return arena_printf(arena, "cost %s to %s, geometric mean %s", percent(arena, least - 1), percent(arena, most - 1),
-                        percent(arena, exp(sum / (double)section->count) - 1));
+    return arena_printf(arena, "cost %s to %s, geometric mean %s", percent_describe(arena, least - 1),
+                        percent_describe(arena, most - 1),
+                        percent_describe(arena, exp(sum / (double)section->count) - 1));
 }
 
 static void put_names(struct text *out, struct arena *arena, const char *before, struct strings names, size_t length,
@@ -60,41 +57,41 @@ const char *report_subject(const struct report *report, const char *(*quote)(str
     return text_finish(&out, arena);
 }
 
+static void suggest_waiver(const struct report *report, struct strings *entries, const struct case_result *result) {
+    if (entries->count < MOST_SUGGESTED && standing_of(result) == STANDING_SLOWER && result->comparison->base_commit)
+        strings_push(report->arena, entries, waiver_suggest(report->arena, result));
+}
+
 const char *report_waivers(const struct report *report) {
     struct strings entries = {0};
-    for (size_t i = 0; i < report->row_count && entries.count < MOST_SUGGESTED; i++) {
-        if (report->rows[i].standing != STANDING_SLOWER) continue;
-        for (struct case_result one = *report->rows[i].result; one.comparison; one.comparison = one.comparison->next)
-            if (comparison_has_ratio(one.comparison) && one.comparison->base_commit && !one.comparison->waiver)
-                strings_push(report->arena, &entries, waiver_suggest(report->arena, &one));
-    }
+    for (size_t i = 0; i < report->row_count; i++) suggest_waiver(report, &entries, report->rows[i].result);
+    for (size_t i = 0; i < report->also_slower_count; i++) suggest_waiver(report, &entries, &report->also_slower[i]);
     return strings_join(report->arena, entries, "\n");
 }
 
 const char *metric_describe(struct arena *arena, const struct metric *metric) {
     if (!metric) return "";
     double value = metric->value;
-    if (text_equal(metric->unit, "s") && value > 0) return clock_format_duration(arena, value);
+    if (text_equal(metric->def.unit, "s") && value > 0) return clock_format_duration(arena, value);
     bool whole = fabs(value) >= 999.5 && fabs(value) < 1e15;
-    return arena_printf(arena, "%.*g%s%s", whole ? 15 : 4, whole ? round(value) : value, *metric->unit ? " " : "",
-                        metric->unit);
-}
-
-static bool is_by_identity(const struct comparison *comparison) {
-    return comparison->same_code && !comparison->pairs;
+    return arena_printf(arena, "%.*g%s%s", whole ? 15 : 4, whole ? round(value) : value, *metric->def.unit ? " " : "",
+                        metric->def.unit);
 }
 
 const char *row_change(struct arena *arena, const struct report_row *row) {
     const struct comparison *comparison = row->result->comparison;
     if (!comparison_has_ratio(comparison)) return "";
-    return is_by_identity(comparison) ? "same code" : percent(arena, comparison_change(comparison, comparison->ratio));
+    return comparison_is_by_identity(comparison)
+               ? "same code"
+               : percent_describe(arena, comparison_change(comparison, comparison->ratio));
 }
 
 const char *row_interval(struct arena *arena, const struct report_row *row) {
     const struct comparison *comparison = row->result->comparison;
-    if (!comparison_has_ratio(comparison) || is_by_identity(comparison) || comparison->low <= 0) return "";
+    if (!comparison_has_ratio(comparison) || comparison_is_by_identity(comparison) || comparison->low <= 0) return "";
     double low = comparison_change(comparison, comparison->low), high = comparison_change(comparison, comparison->high);
-    return arena_printf(arena, "%s to %s", percent(arena, fmin(low, high)), percent(arena, fmax(low, high)));
+    return arena_printf(arena, "%s to %s", percent_describe(arena, fmin(low, high)),
+                        percent_describe(arena, fmax(low, high)));
 }
 
 const char *row_baseline(struct arena *arena, const struct report_row *row) {
@@ -113,9 +110,7 @@ struct strings row_remarks(struct arena *arena, const struct report_row *row) {
     if (comparison && comparison->reason) strings_push(arena, &remarks, comparison->reason);
     if (row->standing == STANDING_INCONCLUSIVE && comparison && comparison->detectable > 0)
         strings_push(arena, &remarks, arena_printf(arena, "would see %.2g%%", 100 * comparison->detectable));
-    if (comparison && comparison->change_kind && comparison->change_from)
-        strings_push(arena, &remarks,
-                     arena_printf(arena, "%s since %.*s", comparison->change_kind, SHORT_ID, comparison->change_from));
+    if (result->attribution.kind) strings_push(arena, &remarks, attribution_describe(arena, result->attribution));
     strings_extend(arena, &remarks, result->notes);
     if (result->emulated) strings_push(arena, &remarks, "emulated");
     if (result->status == CASE_OK && result->sampling && !result->checked) strings_push(arena, &remarks, "unchecked");
@@ -127,7 +122,7 @@ const char *row_describe(struct arena *arena, const struct report_row *row) {
     const char *change = row_change(arena, row), *interval = row_interval(arena, row);
     text_printf(&out, "%s",
                 row->result->status == CASE_OK ? standing_name(row->standing) : case_status_name(row->result->status));
-    if (row->metric) text_printf(&out, ": %s %s", row->metric->name, metric_describe(arena, row->metric));
+    if (row->metric) text_printf(&out, ": %s %s", row->metric->def.name, metric_describe(arena, row->metric));
     if (*change) text_printf(&out, ", %s", change);
     if (*interval) text_printf(&out, " (%s)", interval);
     return text_finish(&out, arena);

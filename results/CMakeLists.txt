@@ -1,5 +1,7 @@
 # Each folder is one library, which may use only those before it. Only the store uses SQLite.
 add_subdirectory(runfile)
+add_subdirectory(verdict)
+add_subdirectory(waivers)
 add_subdirectory(store)
 add_subdirectory(history)
 add_subdirectory(detect)

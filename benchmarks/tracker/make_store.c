@@ -44,7 +44,7 @@ static const char *measure(struct history *history, struct arena *arena, size_t 
         if (steps) *level += random_below(&history->random, 2) ? log(1.1) : -log(1.1);
         history->steps += steps;
         long nanoseconds = lround(1e5 * exp(*level + 0.01 * gauss(&history->random)));
-        history->metrics[i] = (struct metric){names[i % each], (double)nanoseconds / 1e9, .unit = "s"};
+        history->metrics[i] = (struct metric){{names[i % each], .unit = "s"}, .value = (double)nanoseconds / 1e9};
         if (i % each == 0) {
             result->metrics = &history->metrics[i];
             result->metric_count = each;

@@ -1,10 +1,9 @@
 /* bench-report gate: a commit's stored results against those of its merge base. */
-#include "reporters/gate.h"
 #include "base/git.h"
 #include "cli/report/commands.h"
-#include "reporters/waivers.h"
 #include "results/changes/compare.h"
 #include "results/changes/merge_base.h"
+#include "results/waivers/waivers.h"
 
 static bool make_query(struct arena *arena, struct compare_query *query, const struct report_settings *settings,
                        const char *root, struct error *err) {
@@ -29,7 +28,9 @@ static bool load_waivers(struct arena *arena, struct waivers *waivers, const str
 }
 
 /* The store was left to guess a base, and its guess can be no ancestor of the true one. */
-static void drop_guesses(struct run *run) {
+static void drop_guesses(struct compared *compared) {
+    struct run *run = &compared->run;
+    for (size_t i = 0; i < run->case_count; i++) compared->findings[i].also_slower_count = 0;
     run->vanished = (struct strings){0};
     for (struct case_result *result = run->cases; result < run->cases + run->case_count; result++)
         if (result->comparison && !result->comparison->pairs)
@@ -46,33 +47,43 @@ static bool compare(struct cli_call *call, struct compared **compared, size_t *c
         (in_clone && !merge_base_measured(store, call->arena, &query.base, query.project, root, base, err)) ||
         !store_compare(store, call->arena, compared, count, &query, err))
         return false;
-    for (size_t i = 0; in_clone && !query.base && i < *count; i++) drop_guesses(&(*compared)[i].run);
+    for (size_t i = 0; in_clone && !query.base && i < *count; i++) drop_guesses(&(*compared)[i]);
     return true;
 }
 
 /* Each slower metric needs its waiver. The case stands by the worst that has none, and notes tell of the others. */
-static void waive(struct arena *arena, struct case_result *result, struct waivers *waivers, const char *machine) {
-    bool several = result->comparison && result->comparison->next;
-    for (struct comparison *it = result->comparison; it; it = it->next) {
-        struct case_result one = {.id = result->id, .status = result->status, .comparison = it};
+static void waive(struct report *extra, struct case_result *result, const struct case_findings *findings,
+                  struct waivers *waivers, const char *machine) {
+    struct arena *arena = extra->arena;
+    for (size_t i = 0; i <= findings->also_slower_count; i++) {
+        struct case_result one = {.id = result->id,
+                                  .status = result->status,
+                                  .comparison = result->comparison,
+                                  .attribution = result->attribution,
+                                  .waiver = i ? NULL : result->waiver};
+        if (i) one.comparison = &findings->also_slower[i - 1];
         waivers_apply(waivers, arena, &one, machine);
-        if (!it->waiver && result->comparison->waiver) result->comparison = it;
+        if (!i || (result->waiver && !one.waiver)) {
+            result->comparison = one.comparison;
+            result->waiver = one.waiver;
+        } else {
+            *ARENA_PUSH(arena, extra->also_slower, extra->also_slower_count) = one;
+        }
         const char *remark = strings_join(arena, one.notes, "; ");
-        if (several)
-            remark = arena_printf(arena, "%s %+.1f%%%s%s", it->metric, 100 * comparison_change(it, it->ratio),
-                                  *remark ? ": " : "", remark);
+        if (findings->also_slower_count)
+            remark = arena_printf(arena, "%s %+.1f%%%s%s", one.comparison->metric,
+                                  100 * comparison_change(one.comparison, one.comparison->ratio), *remark ? ": " : "",
+                                  remark);
         if (*remark) strings_push(arena, &result->notes, remark);
     }
 }
 
-static void annotate(struct arena *arena, struct compared *compared, struct waivers *waivers) {
-    struct run *run = &compared->run;
-    struct map failing = {0};
-    for (size_t i = 0; i < compared->failing_before.count; i++)
-        map_put(arena, &failing, compared->failing_before.items[i], run);
-    for (struct case_result *result = run->cases; result < run->cases + run->case_count; result++) {
-        if (map_get(&failing, result->id)) strings_push(arena, &result->notes, "it fails at the base too");
-        waive(arena, result, waivers, run->machine);
+static void annotate(struct report *extra, struct compared *compared, struct waivers *waivers) {
+    for (size_t i = 0; i < compared->run.case_count; i++) {
+        struct case_result *result = &compared->run.cases[i];
+        if (compared->findings[i].failed_before && case_status_is_failure(result->status))
+            strings_push(extra->arena, &result->notes, "it fails at the base too");
+        waive(extra, result, &compared->findings[i], waivers, compared->run.machine);
     }
 }
 
@@ -107,6 +118,7 @@ bool report_gate(struct cli_call *call, struct error *err) {
         !load_waivers(arena, &waivers, settings, root, query.commit, err))
         return false;
     if (!compare(call, &compared, &count, query, root, err)) return false;
+    struct report extra = {.arena = arena};
     struct run *runs = arena_alloc(arena, count, sizeof *runs);
     for (size_t i = 0; i < count; i++) {
         if (!text_equal(compared[i].run.project, compared->run.project)) {
@@ -114,10 +126,12 @@ bool report_gate(struct cli_call *call, struct error *err) {
                       compared[i].run.project);
             return fail_hint(err, "choose one with --project");
         }
-        annotate(arena, &compared[i], &waivers);
+        annotate(&extra, &compared[i], &waivers);
         runs[i] = compared[i].run;
     }
     struct report report = report_of_runs(arena, runs, count, settings->outputs.strict);
+    report.also_slower = extra.also_slower;
+    report.also_slower_count = extra.also_slower_count;
     print_report(&report, report_stream(&settings->outputs));
     call->status = report_fails(&report) ? EXIT_CASE_FAILED : EXIT_FINE;
     return documents_write(&settings->outputs, &report, err);

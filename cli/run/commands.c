@@ -11,7 +11,7 @@
 #include "harness/measure/result.h"
 #include "harness/remote/dispatch.h"
 #include "reporters/upload.h"
-#include "reporters/waivers.h"
+#include "results/waivers/waivers.h"
 
 #include <stdlib.h>
 

@@ -38,7 +38,9 @@ bool aie_analyse(struct arena *arena, struct case_result *result, const struct a
         error_set(err, ERR_FAILED, "%s has no whole invocation", aie_stream_name(arena, core));
         return fail_hint(err, "the kernel must call event0() and then event1(), and both must be traced");
     }
-    double cycles = case_add_metric(arena, result, "cycles", "cycles", summary.cycles, summary.count)->value;
+    double cycles = case_add_metric(arena, result, (struct metric_def){"cycles", "cycles", .role = METRIC_DECIDES},
+                                    summary.cycles, summary.count)
+                        ->value;
     if (!aie_work_is_declared(&kernel->work)) return true;
     if (!aie_efficiency(arena, &table, &kernel->work, kernel->device, cycles, err)) return false;
     json_object_set(result->aie, "efficiency", table);

@@ -47,7 +47,8 @@ static struct lineage find_lineage(const struct anchoring *anchoring, struct mea
     const struct mark *itself = NULL;
     for (const struct mark *mark = lineage.marks.items; mark && mark < lineage.marks.items + lineage.marks.count;
          mark++) {
-        bool fits = text_equal(mark->workload, subject->workload.hex);
+        bool fits =
+            comparability_of((struct workload){.hash = mark->workload}, subject_workload(subject)) == COMPARABLE;
         if (distance(anchoring, mark) == 0 && !anchoring->revision->commit.dirty) {
             itself = fits && mark->is_anchor ? mark : NULL;
             continue;
@@ -91,8 +92,10 @@ static bool attribute(const struct anchoring *anchoring, struct measurement *mea
     if (must_try && !pair_with(anchoring, measurement, &step, lineage, lineage->previous, share, err)) return false;
     bool is_step = step.verdict == comparison->verdict;
     const struct mark *from = is_step ? lineage->previous : lineage->anchor;
-    comparison->change_kind = !is_step ? "drift" : text_equal(from->suite, lineage->suite) ? "step" : "suite";
-    comparison->change_from = arena_strdup(measurement->arena, from->commit);
+    enum attribution_kind kind = !is_step                                  ? ATTRIBUTED_DRIFT
+                                 : text_equal(from->suite, lineage->suite) ? ATTRIBUTED_STEP
+                                                                           : ATTRIBUTED_SUITE;
+    measurement->result->attribution = (struct attribution){kind, arena_strdup(measurement->arena, from->commit)};
     result_add_diff(measurement->arena, measurement->result, measurement->subject,
                     mark_folder(&measurement->scratch, &lineage->marks, from), mark_artifact(from));
     return true;
@@ -154,8 +157,7 @@ static bool measure(void *context, struct measurement *measurement, double share
     if (!lineage.anchor)
         measurement->result->unanchored =
             arena_printf(measurement->arena, "%s; %s",
-                         lineage.edited ? "its arguments or inputs were edited"
-                                        : "no earlier commit's build is kept on this machine",
+                         lineage.edited ? WORKLOAD_EDITED : "no earlier commit's build is kept on this machine",
                          anchoring->no_marks ? anchoring->no_marks : "this build is now the anchor");
     return anchoring->no_marks || leave_mark(anchoring, measurement, &lineage, err);
 }

@@ -2,7 +2,7 @@
 
 #include "harness/jobs/run.h"
 #include "harness/measure/result.h"
-#include "reporters/console.h"
+#include "results/verdict/wording.h"
 
 #include <math.h>
 
@@ -109,7 +109,7 @@ static bool compare(struct bisection *bisection, struct comparison *comparison, 
     *comparison = (struct comparison){0};
     if (!key)
         *comparison = comparison_refused(head->problem ? head->problem : base->problem);
-    else if (!text_equal(base->subject->workload.hex, head->subject->workload.hex))
+    else if (comparability_of(subject_workload(base->subject), subject_workload(head->subject)) != COMPARABLE)
         *comparison =
             comparison_refused("its arguments or inputs differ; a suite outside the repository stays the same");
     else if (text_equal(base->subject->identity.hex, head->subject->identity.hex))

@@ -74,7 +74,9 @@ static const char *obstacle(const struct comparing *comparing, const struct base
     if (!base && comparing->base.missing.count)
         return arena_printf(comparing->session->arena, "the base: %s", comparing->base.missing.items[0]);
     if (!base) return why_absent(comparing, head);
-    if (base->bench->threads != head->threads || base->bench->cold != head->cold)
+    struct workload asked = {.threads = head->threads, .cold = head->cold};
+    if (comparability_of((struct workload){.threads = base->bench->threads, .cold = base->bench->cold}, asked) ==
+        NOT_COMPARABLE)
         return "the base has another default for threads or cache";
     return base->problem;
 }
@@ -95,7 +97,7 @@ static bool measure(void *context, struct measurement *measurement, double share
     } else {
         struct opponent opponent = {&base->subject, .threshold = threshold, .rivals = comparing->head.task_count};
         if (!measure_against(measurement, &comparison, &opponent, share, err)) return false;
-        if (!text_equal(base->subject.workload.hex, head->workload.hex))
+        if (comparability_of(subject_workload(&base->subject), subject_workload(head)) == COMPARABLE_ON_REQUEST)
             strings_push(measurement->arena, &measurement->result->notes,
                          "the two sides differ in their arguments or inputs");
     }

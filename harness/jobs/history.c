@@ -3,6 +3,7 @@
 #include "harness/jobs/anchored.h"
 #include "reporters/console.h"
 #include "results/store/store.h"
+#include "results/verdict/wording.h"
 #include "targets/hardware.h"
 
 bool history_open(struct arena *arena, struct history *history, const struct session *session, const char *range,
@@ -86,12 +87,12 @@ bool history_visit(struct arena *arena, struct session *session, struct history_
     return ok;
 }
 
-static const char *place_of(struct arena *arena, const struct comparison *comparison, const struct run_commit *commit) {
-    const char *range = arena_printf(arena, "%.12s..%.12s", comparison->change_from, commit->id);
-    if (text_equal(comparison->change_kind, "drift")) return arena_printf(arena, "as drift over %s", range);
-    if (text_equal(comparison->change_kind, "suite"))
+static const char *place_of(struct arena *arena, struct attribution attribution, const struct run_commit *commit) {
+    const char *range = arena_printf(arena, "%.12s..%.12s", attribution.from, commit->id);
+    if (attribution.kind == ATTRIBUTED_DRIFT) return arena_printf(arena, "as drift over %s", range);
+    if (attribution.kind == ATTRIBUTED_SUITE)
         return arena_printf(arena, "within %s, or by the edit of the suite", range);
-    if (!commit->parents.count || !text_equal(comparison->change_from, commit->parents.items[0]))
+    if (!commit->parents.count || !text_equal(attribution.from, commit->parents.items[0]))
         return arena_printf(arena, "within %s", range);
     return arena_printf(arena, "at %.12s %s", commit->id, commit->subject);
 }
@@ -100,10 +101,10 @@ struct strings history_changes(struct arena *arena, const struct run *run) {
     struct strings lines = {0};
     for (size_t i = 0; i < run->case_count; i++) {
         const struct comparison *comparison = run->cases[i].comparison;
-        if (!comparison || !comparison->change_kind) continue;
+        if (!run->cases[i].attribution.kind) continue;
         strings_push(arena, &lines,
                      arena_printf(arena, "%s: %s %s", run->cases[i].id, comparison_describe(arena, comparison),
-                                  place_of(arena, comparison, &run->commit)));
+                                  place_of(arena, run->cases[i].attribution, &run->commit)));
     }
     return lines;
 }

@@ -5,7 +5,7 @@
 #include "harness/roof/roofs.h"
 #include "harness/suite/kind.h"
 #include "reporters/console.h"
-#include "reporters/waivers.h"
+#include "results/waivers/waivers.h"
 #include "targets/doctor.h"
 
 /* The time that counters or a baseline get, beside 1 for the case's own measurement. */

@@ -1,6 +1,7 @@
 #include "harness/measure/judge.h"
 
 #include "base/ranks.h"
+#include "results/verdict/verdict.h"
 
 #include <math.h>
 
@@ -29,20 +30,16 @@ static bool assess(struct comparison *comparison, const struct judge *judge, dou
     double low = 0, high = 0;
     if (!ranks_interval(&low, &high, judge->sorted, judge->count, risk)) return false;
     double estimate = ranks_estimate(judge->sorted, judge->count), half = (high - low) / 2;
-    double above = 1 + judge->threshold, below = 1 - judge->threshold;
     *comparison = (struct comparison){
-        .verdict = VERDICT_INCONCLUSIVE,
         .ratio = exp(estimate),
         .low = exp(low),
         .high = exp(high),
         .confidence = 1 - CASE_RISK,
         .threshold = judge->threshold,
-        .detectable = expm1(fmax(log(above), half) + MARGIN * half),
+        .detectable = expm1(fmax(log(1 + judge->threshold), half) + MARGIN * half),
         .pairs = judge->count,
     };
-    if (comparison->low >= below && comparison->high <= above) comparison->verdict = VERDICT_SAME;
-    if (low > 0 && comparison->ratio > above) comparison->verdict = VERDICT_SLOWER;
-    if (high < 0 && comparison->ratio < below) comparison->verdict = VERDICT_FASTER;
+    comparison->verdict = verdict_of(comparison);
     return true;
 }
 
@@ -62,16 +59,10 @@ static bool look_at(struct judge *judge, struct look look) {
     return true;
 }
 
-/* To stop early, the whole interval must lie on one side of the threshold, not just its middle. */
-static bool is_settled(const struct comparison *comparison) {
-    return comparison->verdict == VERDICT_SAME || comparison->low > 1 + comparison->threshold ||
-           comparison->high < 1 - comparison->threshold;
-}
-
 static bool look_early(struct judge *judge) {
     for (size_t i = 0; i < ARRAY_LEN(early_counts); i++)
         if (judge->count == early_counts[i])
-            return !look_at(judge, i ? EARLY_LOOK : FIRST_LOOK) && is_settled(&judge->comparison);
+            return !look_at(judge, i ? EARLY_LOOK : FIRST_LOOK) && comparison_is_settled(&judge->comparison);
     return false;
 }
 

@@ -15,10 +15,10 @@ static bool observe_runtimes(struct arena *arena, struct case_result *result, st
         if (runtime->threads > wanted)
             return fail(err, ERR_FAILED, "%s", text), fail_hint(err, "leave the count to the threads parameter");
         if (runtime->threads < wanted) strings_push(arena, &result->notes, text);
-        if (*runtime->schedule) json_set_text(result->placement, "omp_schedule", runtime->schedule);
+        if (*runtime->schedule) json_set_text(result->placement->rest, "omp_schedule", runtime->schedule);
         json_object_set_new(runtimes, runtime->name, json_integer(runtime->threads));
     }
-    if (reply->count) json_object_set(result->placement, "runtimes", runtimes);
+    if (reply->count) json_object_set(result->placement->rest, "runtimes", runtimes);
     return true;
 }
 
@@ -27,9 +27,10 @@ static void observe_threads(struct arena *arena, struct case_result *result, con
     struct strings bindings = {0}, *notes = &result->notes;
     hwloc_bitmap_t obtained = bitmap_new(arena);
     threads_read_back(arena, &bindings, obtained, side->topology, side->worker.process.pid);
-    json_object_set_new(result->placement, "cpus", bitmap_json(obtained));
-    json_object_set_new(result->placement, "threads", json_strings(bindings));
-    json_object_set_new(result->placement, "nice", json_integer(getpriority(PRIO_PROCESS, (id_t)side->worker.pid)));
+    result->placement->cpus = bitmap_indices(arena, obtained);
+    json_object_set_new(result->placement->rest, "threads", json_strings(bindings));
+    json_object_set_new(result->placement->rest, "nice",
+                        json_integer(getpriority(PRIO_PROCESS, (id_t)side->worker.pid)));
     if (!hwloc_topology_is_thissystem(side->topology->hwloc))
         strings_push(arena, notes, "not pinned: hwloc was told to describe another machine");
     else if (!hwloc_bitmap_isequal(obtained, placement->cpus))
@@ -48,7 +49,7 @@ static void observe_threads(struct arena *arena, struct case_result *result, con
 
 bool observe_side(struct arena *arena, struct case_result *result, struct side *side, const struct pages *pages,
                   struct error *err) {
-    result->placement = json_own(arena, json_object());
+    result->placement = placement_read(arena, json_own(arena, json_object()));
     observe_threads(arena, result, side);
     pages_describe(arena, result->placement, pages, side->topology);
     return observe_runtimes(arena, result, side, err);

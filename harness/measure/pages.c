@@ -109,16 +109,16 @@ static bool has_huge_pages(struct arena *arena, const struct pages *pages) {
     return line && strtol(strchr(line, ':') + 1, NULL, 10) > 0;
 }
 
-void pages_describe(struct arena *arena, json_t *placement, const struct pages *pages,
+void pages_describe(struct arena *arena, struct run_placement *placement, const struct pages *pages,
                     const struct topology *topology) {
     hwloc_bitmap_t nodes = bitmap_new(arena);
     if (hwloc_topology_is_thissystem(topology->hwloc) &&
         hwloc_get_area_memlocation(topology->hwloc, pages->base, pages->size, nodes, HWLOC_MEMBIND_BYNODESET) == 0)
-        json_object_set_new(placement, "memory_nodes", bitmap_json(nodes));
+        placement->memory_nodes = bitmap_indices(arena, nodes);
     const char *huge = has_huge_pages(arena, pages)
                            ? file_read_value(arena, "/sys/kernel/mm/transparent_hugepage/hpage_pmd_size")
                            : NULL;
-    json_object_set_new(placement, "page_size", json_integer(huge ? strtol(huge, NULL, 10) : sysconf(_SC_PAGESIZE)));
+    placement->page_size = huge ? strtol(huge, NULL, 10) : sysconf(_SC_PAGESIZE);
 }
 
 void pages_close(struct pages *pages) {

@@ -1,7 +1,6 @@
 /* The memory that kernels work on: one memfd, which bench-run fills and inspects and each worker maps. */
 #pragma once
 
-#include "base/json.h"
 #include "harness/measure/dataset.h"
 #include "harness/measure/placement.h"
 
@@ -27,5 +26,6 @@ void pages_load(const struct pages *pages, const struct dataset *data);
 void pages_poison(const struct pages *pages, const struct dataset *data, unsigned round);
 unsigned char pages_poison_byte(const struct dtype *type, unsigned round);
 /* Adds the NUMA nodes and the page size that were obtained. */
-void pages_describe(struct arena *arena, json_t *placement, const struct pages *pages, const struct topology *topology);
+void pages_describe(struct arena *arena, struct run_placement *placement, const struct pages *pages,
+                    const struct topology *topology);
 void pages_close(struct pages *pages);

@@ -163,7 +163,7 @@ static bool sample(struct arena *arena, struct case_result *result, struct pair 
         enough = judge_add(judge, rounds_log_ratio(&pair->rounds), now + 1.5 * fmax(usual, now - begun) > deadline);
     }
     if (!result) return true;
-    case_add_metric(arena, result, "time", "s", times, judge->count);
+    case_add_metric(arena, result, MEASURED_TIME, times, judge->count);
     observe_sampling(arena, result, pair->pairing->sides[HEAD], judge->count, pair->turn[HEAD].calls, calls);
     return true;
 }

@@ -75,3 +75,9 @@ bool placement_choose(struct arena *arena, struct placement *placement, const st
     hwloc_cpuset_to_nodeset(topology->hwloc, placement->cpus, placement->nodes);
     return true;
 }
+
+struct indices bitmap_indices(struct arena *arena, hwloc_const_bitmap_t bitmap) {
+    struct indices list = {0};
+    for (int bit = -1; (bit = hwloc_bitmap_next(bitmap, bit)) >= 0;) *ARENA_PUSH(arena, list.items, list.count) = bit;
+    return list;
+}

@@ -2,6 +2,7 @@
  * one machine, gets the same. */
 #pragma once
 
+#include "results/runfile/provenance.h"
 #include "targets/topology.h"
 
 struct placement {
@@ -15,3 +16,4 @@ struct placement {
 /* Fails with ERR_SKIPPED if fewer CPUs are allowed. */
 bool placement_choose(struct arena *arena, struct placement *placement, const struct topology *topology,
                       unsigned threads, struct error *err);
+struct indices bitmap_indices(struct arena *arena, hwloc_const_bitmap_t bitmap);

@@ -4,6 +4,8 @@
 
 #include "harness/suite/kind.h"
 
+#include <math.h>
+
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
     struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};
     for (const struct param *param = bench->params; param < bench->params + bench->param_count; param++) {
@@ -18,22 +20,32 @@ static void add_rate(struct arena *arena, struct case_result *result, const char
     if (!time || work <= 0) return;
     double *rates = arena_alloc(arena, time->sample_count, sizeof *rates), value = work / time->value * 1e-9;
     for (size_t i = 0; i < time->sample_count; i++) rates[i] = work / time->samples[i] * 1e-9;
-    struct metric *rate = case_add_metric(arena, result, name, unit, rates, time->sample_count);
+    struct metric *rate = case_add_metric(arena, result, (struct metric_def){name, unit, true, METRIC_EXPLAINS}, rates,
+                                          time->sample_count);
     rate->value = value; /* exactly the work over the time, which a median of an even count would miss */
-    rate->higher_is_better = true;
+}
+
+static struct artifact *artifact_of(struct arena *arena, const struct subject *subject, json_t *diff) {
+    const struct bundle_facts *facts = &subject->bundle.facts;
+    struct artifact *artifact = arena_alloc(arena, 1, sizeof *artifact);
+    *artifact = (struct artifact){
+        .hash = arena_strdup(arena, facts->hash),
+        .env = subject->bench->function.env.count ? arena_strdup(arena, subject->env.hex) : NULL,
+        .instructions = facts->instructions ? arena_strdup(arena, facts->instructions) : NULL,
+        .instruction_count = facts->instructions ? (double)facts->instruction_count : NAN,
+        .vector_instructions = facts->instructions ? (double)facts->vector_instructions : NAN,
+        .libraries = components_read(arena, json_own(arena, bundle_parts_json(facts->libraries))),
+        .diff = diff,
+    };
+    return artifact;
 }
 
 void result_finish(struct arena *arena, struct case_result *result, const struct subject *subject) {
-    if (subject->toolchain && result->toolchain) json_object_update(result->toolchain, subject->toolchain);
-    if (subject->toolchain && !result->toolchain) result->toolchain = json_own(arena, json_incref(subject->toolchain));
-    static const char *const told[] = {"hash", "libraries", "instructions", "instruction_count", "vector_instructions"};
-    json_t *facts = subject->bundle.facts.hash ? json_own(arena, bundle_facts_json(&subject->bundle.facts)) : NULL;
-    if (facts && !result->artifact) result->artifact = json_own(arena, json_object());
-    for (size_t i = 0; facts && i < ARRAY_LEN(told); i++)
-        if (json_object_get(facts, told[i]))
-            json_object_set(result->artifact, told[i], json_object_get(facts, told[i]));
-    if (result->artifact && subject->bench->function.env.count)
-        json_set_text(result->artifact, "env", subject->env.hex);
+    json_t *tools = json_own(arena, result->toolchain ? toolchain_json(result->toolchain) : json_object());
+    json_object_update(tools, subject->toolchain);
+    result->toolchain = json_object_size(tools) ? toolchain_read(arena, tools) : NULL;
+    if (subject->bundle.facts.hash)
+        result->artifact = artifact_of(arena, subject, result->artifact ? result->artifact->diff : NULL);
     if (result->status != CASE_OK) return;
     result->workload = arena_strdup(arena, subject->workload.hex);
     result->checked |= subject->bench->check.kind != CHECK_NONE && !subject->function.kind->on_device;
@@ -41,8 +53,11 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);
     add_rate(arena, result, "bandwidth", "GB/s", subject->bench->bytes);
     double code_size = (double)subject->bundle.facts.code_size;
-    if (subject->build_seconds > 0) case_add_metric(arena, result, "build_time", "s", &subject->build_seconds, 1);
-    if (code_size > 0) case_add_metric(arena, result, "code_size", "B", &code_size, 1);
+    if (subject->build_seconds > 0)
+        case_add_metric(arena, result, (struct metric_def){"build_time", "s", .role = METRIC_TRACKED},
+                        &subject->build_seconds, 1);
+    if (code_size > 0)
+        case_add_metric(arena, result, (struct metric_def){"code_size", "B", .role = METRIC_EXPLAINS}, &code_size, 1);
 }
 
 void result_add_diff(struct arena *arena, struct case_result *result, const struct subject *subject,
@@ -50,7 +65,7 @@ void result_add_diff(struct arena *arena, struct case_result *result, const stru
     json_t *diff = evidence_compare(arena, base_folder, subject->bundle.folder);
     if (!json_object_size(diff)) return;
     json_set_text(diff, "from", base_artifact);
-    result->artifact = json_own(arena, json_pack("{sO}", "diff", diff));
+    result->artifact = artifact_read(arena, json_own(arena, json_pack("{sO}", "diff", diff)));
 }
 
 bool result_absorb(struct arena *arena, struct case_result *result, const struct error *err) {
@@ -64,7 +79,9 @@ bool result_absorb(struct arena *arena, struct case_result *result, const struct
     result->checked = false;
     result->metric_count = 0;
     result->notes = (struct strings){0};
-    result->absent = result->sampling = result->artifact = NULL;
+    result->absent = result->sampling = NULL;
+    result->artifact = NULL;
+    result->attribution = (struct attribution){0};
     result->comparison = result->baseline = NULL;
     result->unanchored = NULL;
     return true;
@@ -73,13 +90,4 @@ bool result_absorb(struct arena *arena, struct case_result *result, const struct
 const char *error_message(struct arena *arena, const struct error *err) {
     return text_clean(arena, arena_printf(arena, "%s%s%s%s%s", err->context, *err->context ? ": " : "", err->cause,
                                           *err->hint ? "\nhint: " : "", err->hint));
-}
-
-struct comparison comparison_of_same_code(double threshold) {
-    return (struct comparison){VERDICT_SAME,           .ratio = 1,       .low = 1, .high = 1, .confidence = 1,
-                               .threshold = threshold, .same_code = true};
-}
-
-struct comparison comparison_refused(const char *reason) {
-    return (struct comparison){VERDICT_INCOMPARABLE, .reason = reason};
 }

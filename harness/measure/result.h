@@ -3,6 +3,7 @@
 
 #include "harness/measure/subject.h"
 #include "results/runfile/run.h"
+#include "results/verdict/verdict.h"
 
 /* Starts a result that knows only which case it is. */
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench);
@@ -15,7 +16,3 @@ void result_add_diff(struct arena *arena, struct case_result *result, const stru
  * that should end the run. */
 bool result_absorb(struct arena *arena, struct case_result *result, const struct error *err);
 const char *error_message(struct arena *arena, const struct error *err);
-
-/* Its ratio is 1 by identity, from no pairs. */
-struct comparison comparison_of_same_code(double threshold);
-struct comparison comparison_refused(const char *reason);

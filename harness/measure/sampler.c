@@ -118,7 +118,7 @@ bool sample_time(struct arena *arena, struct case_result *result, struct side *s
         calls += sample.calls;
         longest = fmax(longest, clock_now() - start);
     }
-    case_add_metric(arena, result, "time", "s", times, count);
+    case_add_metric(arena, result, MEASURED_TIME, times, count);
     observe_sampling(arena, result, side, count, sample.batch, calls);
     return true;
 }
@@ -180,8 +180,10 @@ bool sample_counters(struct arena *arena, struct case_result *result, struct sid
         const struct tally *tally = map_get(&tallies, counters.items[i]);
         json_set_text(result->absent, counters.items[i], tally->absent);
         if (!tally->absent)
-            case_add_metric(arena, result, counters.items[i], tally->in_seconds ? "s" : "count", tally->values,
-                            tally->count);
+            case_add_metric(
+                arena, result,
+                (struct metric_def){counters.items[i], tally->in_seconds ? "s" : "count", .role = METRIC_EXPLAINS},
+                tally->values, tally->count);
     }
     return true;
 }

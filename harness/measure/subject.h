@@ -3,6 +3,7 @@
 
 #include "harness/build/bundle.h"
 #include "harness/measure/side.h"
+#include "results/verdict/verdict.h"
 
 /* What all cases on this machine share. */
 struct lab {
@@ -38,3 +39,7 @@ bool subject_check(struct arena *arena, const struct subject *subject, const str
                    struct error *err);
 struct side *subject_side(struct arena *arena, const struct subject *subject, const struct lab *lab,
                           struct dataset *data);
+
+static inline struct workload subject_workload(const struct subject *subject) {
+    return (struct workload){subject->workload.hex, subject->bench->threads, subject->bench->cold};
+}

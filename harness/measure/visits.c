@@ -6,6 +6,7 @@
 #include "harness/measure/sampler.h"
 #include "harness/measure/threads.h"
 #include "harness/suite/kind.h"
+#include "results/verdict/roles.h"
 
 #include <math.h>
 
@@ -35,30 +36,33 @@ static void record_first(const struct guest_book *book, const struct visit *visi
     struct strings bindings = {0};
     hwloc_bitmap_t obtained = bitmap_new(visit->arena);
     threads_read_back(visit->arena, &bindings, obtained, book->side->topology, book->side->worker.process.pid);
-    result->placement = json_own(book->arena, json_pack("{so}", "cpus", bitmap_json(obtained)));
-    json_object_update(result->placement, first->placement);
+    result->placement = placement_read(
+        book->arena, json_own(book->arena, first->placement ? placement_json(first->placement) : json_object()));
+    result->placement->cpus = bitmap_indices(book->arena, obtained);
     result->checked = first->checked;
     result->emulated = first->emulated;
     result->absent = keep(book->arena, first->absent);
     result->aie = keep(book->arena, first->aie);
-    result->toolchain = keep(book->arena, first->toolchain);
+    result->toolchain = toolchain_read(book->arena, json_own(book->arena, toolchain_json(first->toolchain)));
     for (size_t i = 0; i < first->notes.count; i++)
         strings_push(book->arena, &result->notes, arena_strdup(book->arena, first->notes.items[i]));
 }
 
 static struct metric name_of(struct arena *arena, const struct metric *metric) {
-    return (struct metric){arena_strdup(arena, metric->name), metric->value, arena_strdup(arena, metric->unit),
-                           .higher_is_better = metric->higher_is_better};
+    struct metric copy = {metric->def, .value = metric->value};
+    copy.def.name = arena_strdup(arena, metric->def.name);
+    copy.def.unit = arena_strdup(arena, metric->def.unit);
+    return copy;
 }
 
 /* A program may print a metric of that name too, which is then one like any other. */
 static bool is_device_cycles(const struct guest_book *book, const struct metric *metric) {
-    return metric && book->side->program->kind->on_device && text_equal(metric->name, "cycles");
+    return metric && book->side->program->kind->on_device && text_equal(metric->def.name, "cycles");
 }
 
 static void record_metric(struct guest_book *book, const struct metric *metric) {
     size_t at = 0;
-    while (at < book->metric_count && !text_equal(book->metrics[at].name, metric->name)) at++;
+    while (at < book->metric_count && !text_equal(book->metrics[at].def.name, metric->def.name)) at++;
     if (at == book->metric_count)
         *ARENA_PUSH(book->arena, book->metrics, book->metric_count) = name_of(book->arena, metric);
     struct metric *all = &book->metrics[at];
@@ -68,8 +72,7 @@ static void record_metric(struct guest_book *book, const struct metric *metric) 
 }
 
 static void record(struct guest_book *book, const struct visit *visit) {
-    const struct metric *cycles = case_metric(&visit->result, "cycles");
-    book->decider = name_of(book->arena, is_device_cycles(book, cycles) ? cycles : visit->result.metrics);
+    book->decider = name_of(book->arena, deciding_metric(&visit->result));
     if (book->result && !book->visits) record_first(book, visit);
     for (size_t i = 0; book->result && i < visit->result.metric_count; i++)
         record_metric(book, &visit->result.metrics[i]);
@@ -103,8 +106,7 @@ static bool pay_visit(struct guest_book *book, double seconds, struct error *err
 static void close_book(const struct guest_book *book) {
     for (size_t i = 0; i < book->metric_count; i++) {
         const struct metric *all = &book->metrics[i];
-        case_add_metric(book->arena, book->result, all->name, all->unit, all->samples, all->sample_count)
-            ->higher_is_better = all->higher_is_better;
+        case_add_metric(book->arena, book->result, all->def, all->samples, all->sample_count);
     }
     book->result->sampling = json_own(book->arena, json_pack("{sI}", "processes", (json_int_t)book->visits));
 }
@@ -123,18 +125,18 @@ bool visits_sample(struct arena *arena, struct case_result *result, struct side 
 }
 
 static bool check_deciders(const struct metric *base, const struct metric *head, struct error *err) {
-    if (!text_equal(base->name, head->name) || !text_equal(base->unit, head->unit))
-        return fail(err, ERR_FAILED, "it reports %s in %s, not %s in %s", base->name, base->unit, head->name,
-                    head->unit);
+    if (!text_equal(base->def.name, head->def.name) || !text_equal(base->def.unit, head->def.unit))
+        return fail(err, ERR_FAILED, "it reports %s in %s, not %s in %s", base->def.name, base->def.unit,
+                    head->def.name, head->def.unit);
     return (base->value > 0 && head->value > 0) ||
-           fail(err, ERR_FAILED, "a ratio needs values above 0, and %s went from %g to %g", head->name, base->value,
+           fail(err, ERR_FAILED, "a ratio needs values above 0, and %s went from %g to %g", head->def.name, base->value,
                 head->value);
 }
 
 bool visits_pair(struct arena *arena, struct case_result *result, struct pairing *pairing, double deadline,
                  struct error *err) {
-    struct guest_book books[] = {[BASE] = {arena, pairing->sides[BASE], .decider = {"", .unit = ""}},
-                                 [HEAD] = {arena, pairing->sides[HEAD], result, .decider = {"", .unit = ""}}};
+    struct guest_book books[] = {[BASE] = {arena, pairing->sides[BASE], .decider.def = {"", .unit = ""}},
+                                 [HEAD] = {arena, pairing->sides[HEAD], result, .decider.def = {"", .unit = ""}}};
     const struct metric *base = &books[BASE].decider, *head = &books[HEAD].decider;
     struct random random = random_from_text(hash_random_hex(arena, 8));
     /* Many short visits see less of the machine's drift than few long ones. */
@@ -149,11 +151,11 @@ bool visits_pair(struct arena *arena, struct case_result *result, struct pairing
         pairing->base_failed = !check_deciders(base, head, err);
         if (pairing->base_failed) return false;
         double now = clock_now(), usual = (now - start) / (double)books[HEAD].visits;
-        double cost = log(head->value / base->value) * (head->higher_is_better ? -1 : 1);
+        double cost = log(head->value / base->value) * (head->def.higher_is_better ? -1 : 1);
         enough = judge_add(&pairing->judge, cost, now + 1.5 * usual > deadline);
     }
-    pairing->judge.comparison.metric = head->name;
-    pairing->judge.comparison.higher_is_better = head->higher_is_better;
+    pairing->judge.comparison.metric = head->def.name;
+    pairing->judge.comparison.higher_is_better = head->def.higher_is_better;
     if (result) close_book(&books[HEAD]);
     return true;
 }

@@ -11,9 +11,9 @@ struct visit {
     struct side *side;
     struct pages *pages; /* loaded */
     double seconds;      /* that it should take, roughly */
-    /* To fill in: at least one metric. The case gets each metric's value as one sample, but every sample of a device's
-     * `cycles`. Those decide a comparison, or else the first metric does. The first visit also gives the notes,
-     * `checked`, `emulated`, `absent`, `aie`, and members for `toolchain` and `placement`. */
+    /* To fill in: metrics, of which one decides. The case gets each metric's value as one sample, but every sample of a
+     * device's `cycles`. The first visit also gives the notes, `checked`, `emulated`, `absent`, `aie`, and members for
+     * `toolchain` and `placement`. */
     struct case_result result;
 };
 

@@ -3,8 +3,10 @@
 #include "base/stats.h"
 #include "results/changes/cause.h"
 #include "results/detect/detect.h"
+#include "results/verdict/roles.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { HISTORY = 48, LEAST_HISTORY = 5, LEAST_SAMPLES = 3, LEVEL_POINTS = 10 };
 /* The samples of one run scatter less than runs do, so they alone can show only a large change. */
@@ -52,15 +54,11 @@ static bool pair_fits(const struct line *line, const struct trial *trial) {
     return true;
 }
 
-static struct comparison refuse(const char *reason) {
-    return (struct comparison){VERDICT_INCOMPARABLE, .reason = reason};
-}
-
 static uint32_t key_of(const struct project *project, const struct metric *metric) {
     for (uint32_t key = 1; key < project->metric_count; key++) {
-        const struct metric *known = &project->metrics[key];
-        if (text_equal(known->name, metric->name) && text_equal(known->unit, metric->unit) &&
-            known->higher_is_better == metric->higher_is_better)
+        const struct metric_def *known = &project->metrics[key];
+        if (text_equal(known->name, metric->def.name) && text_equal(known->unit, metric->def.unit) &&
+            known->higher_is_better == metric->def.higher_is_better)
             return key;
     }
     return 0;
@@ -75,19 +73,16 @@ static double level_of(struct arena *arena, const double *values, size_t count) 
     return stats_median(values + from, count - from);
 }
 
-static void decide(struct comparison *judged) {
-    if (judged->higher_is_better)
-        *judged = (struct comparison){.ratio = 1 / judged->ratio,
-                                      .low = 1 / judged->high,
-                                      .high = 1 / judged->low,
-                                      .confidence = judged->confidence,
-                                      .threshold = judged->threshold,
-                                      .higher_is_better = true};
-    double limit = 1 + judged->threshold;
-    judged->verdict = judged->low > 1 && judged->ratio > limit            ? VERDICT_SLOWER
-                      : judged->high < 1 && judged->ratio < 1 / limit     ? VERDICT_FASTER
-                      : judged->low >= 1 / limit && judged->high <= limit ? VERDICT_SAME
-                                                                          : VERDICT_INCONCLUSIVE;
+/* Takes ratios of the metric itself, and makes them ratios of costs. */
+static struct comparison decide(struct comparison own) {
+    struct comparison judged = own;
+    if (own.higher_is_better) {
+        judged.ratio = 1 / own.ratio;
+        judged.low = 1 / own.high;
+        judged.high = 1 / own.low;
+    }
+    judged.verdict = verdict_of(&judged);
+    return judged;
 }
 
 /* The margin is wide since timings have heavy tails, a suite has many cases, and few values give the noise badly. */
@@ -100,9 +95,8 @@ static struct comparison by_history(struct arena *arena, const struct metric *me
                                 .high = ratio * margin,
                                 .confidence = CONFIDENCE,
                                 .threshold = THRESHOLD,
-                                .higher_is_better = metric->higher_is_better};
-    decide(&judged);
-    return judged;
+                                .higher_is_better = metric->def.higher_is_better};
+    return decide(judged);
 }
 
 static struct comparison by_samples(const struct metric *metric, const struct packed_point *head,
@@ -114,8 +108,8 @@ static struct comparison by_samples(const struct metric *metric, const struct pa
                                 .low = spread ? fmin(ratio, head->low / base->high) : ratio,
                                 .high = spread ? fmax(ratio, head->high / base->low) : ratio,
                                 .threshold = THRESHOLD_BY_SAMPLES,
-                                .higher_is_better = metric->higher_is_better};
-    decide(&judged);
+                                .higher_is_better = metric->def.higher_is_better};
+    judged = decide(judged);
     if (!spread) judged.verdict = VERDICT_INCONCLUSIVE;
     if (!spread) judged.reason = "the base has too few commits or samples to show its noise";
     return judged;
@@ -136,18 +130,20 @@ static struct comparison judge_metric(const struct trial *trial, const struct me
         values[count++] = value;
     }
     if (!other)
-        return refuse(arena_printf(trial->project->arena, "the base has no %s in %s", metric->name, metric->unit));
-    if (workload_differs(trial->project, base ? base : other, &trial->head)) return refuse(WORKLOAD_EDITED);
+        return comparison_refused(
+            arena_printf(trial->project->arena, "the base has no %s in %s", metric->def.name, metric->def.unit));
+    if (workload_differs(trial->project, base ? base : other, &trial->head)) return comparison_refused(WORKLOAD_EDITED);
     const char *machine = machine_difference(trial->project, trial->arena, base ? base : other, &trial->head);
-    struct comparison judged = {VERDICT_SAME,           .ratio = 1,       .low = 1, .high = 1, .confidence = 1,
-                                .threshold = THRESHOLD, .same_code = true};
-    if (!base || !is_same_code(base, &trial->head) || !code_decides(metric)) {
-        if (!base || machine) return refuse(arena_printf(trial->project->arena, "the machine changed: %s", machine));
+    struct comparison judged = comparison_of_same_code(THRESHOLD);
+    if (!base || !is_same_code(base, &trial->head) || !code_decides(&metric->def)) {
+        if (!base || machine)
+            return comparison_refused(arena_printf(trial->project->arena, "the machine changed: %s", machine));
         judged = count >= LEAST_HISTORY ? by_history(trial->arena, metric, values, count)
                                         : by_samples(metric, packed_find(trial->head.result, key),
                                                      packed_find(base->result, key), values[count - 1]);
     }
-    if (!(judged.ratio > 0 && isfinite(judged.ratio))) return refuse("a value is zero or has changed its sign");
+    if (!(judged.ratio > 0 && isfinite(judged.ratio)))
+        return comparison_refused("a value is zero or has changed its sign");
     judged.base_commit = base->place->id;
     return judged;
 }
@@ -159,33 +155,32 @@ static bool fares_worse(const struct comparison *a, const struct comparison *b) 
     return a->verdict == b->verdict ? a->ratio > b->ratio : rank[a->verdict] > rank[b->verdict];
 }
 
-/* Keeps the worst at the head, and behind it those that are slower too. */
-static void rank_metric(struct arena *arena, struct comparison **list, struct comparison judged) {
-    struct comparison *added = memcpy(arena_alloc(arena, 1, sizeof judged), &judged, sizeof judged);
-    if (*list && judged.verdict != VERDICT_SLOWER && !fares_worse(added, *list)) return;
-    while (*list && !fares_worse(added, *list)) list = &(*list)->next;
-    added->next = *list && (*list)->verdict == VERDICT_SLOWER ? *list : NULL;
-    *list = added;
+static int worst_first(const void *a, const void *b) {
+    return fares_worse(b, a) - fares_worse(a, b);
 }
 
-/* By its cycles or its time; a case with neither, by whichever metric fares worst. */
-static struct comparison judge_unpaired(const struct trial *trial) {
+/* By the metric that decides; a case without one, by whichever fares worst. */
+static struct comparison judge_unpaired(const struct trial *trial, struct case_findings *findings) {
     const struct case_result *result = trial->result;
     const struct entry *last = trial->history.count ? &trial->history.items[trial->history.count - 1] : NULL;
-    if (result->emulated) return refuse("no real device ran it");
-    if (!trial->head.run->commit && !last) return refuse("the run names no commit, so it has no base");
-    if (!last || last->state == STATE_ABSENT || !trial->head.result) return refuse("the base lacks the case");
-    if (last->state == STATE_FAILED) return refuse("the case fails at the base");
-    const struct metric *cycles = case_metric(result, "cycles"), *time = case_metric(result, "time");
-    const struct metric *chosen = cycles && !(time && text_equal(cycles->unit, "count")) ? cycles : time;
-    struct comparison *worst = NULL;
-    for (size_t i = 0; i < result->metric_count; i++) {
-        if (chosen && &result->metrics[i] != chosen) continue;
-        struct comparison judged = judge_metric(trial, &result->metrics[i]);
-        judged.metric = result->metrics[i].name;
-        rank_metric(trial->project->arena, &worst, judged);
+    if (result->emulated) return comparison_refused("no real device ran it");
+    if (!trial->head.run->commit && !last) return comparison_refused("the run names no commit, so it has no base");
+    if (!last || last->state == STATE_ABSENT || !trial->head.result)
+        return comparison_refused("the base lacks the case");
+    if (last->state == STATE_FAILED) return comparison_refused("the case fails at the base");
+    const struct metric *deciding = deciding_metric(result);
+    struct comparison *all = arena_alloc(trial->project->arena, result->metric_count, sizeof *all);
+    size_t count = 0;
+    for (const struct metric *metric = result->metrics; metric < result->metrics + result->metric_count; metric++) {
+        if (deciding && metric != deciding) continue;
+        all[count] = judge_metric(trial, metric);
+        all[count++].metric = metric->def.name;
     }
-    return worst ? *worst : refuse("the case has no metric");
+    if (!count) return comparison_refused("the case has no metric");
+    qsort(all, count, sizeof *all, worst_first);
+    findings->also_slower = all + 1;
+    for (size_t i = 1; i < count; i++) findings->also_slower_count += all[i].verdict == VERDICT_SLOWER;
+    return *all;
 }
 
 static bool load_head(const struct line *line, struct trial *trial, const struct tracked_case *tracked) {
@@ -198,17 +193,19 @@ static bool load_head(const struct line *line, struct trial *trial, const struct
 }
 
 bool judge_against_base(const struct line *line, struct case_result *result, const struct run_row *row,
-                        bool *failed_before) {
+                        struct case_findings *findings) {
     struct arena arena = {0};
     struct trial trial = {line->project, &arena, .head = {.run = row}, .result = result};
     const struct tracked_case *tracked = machine_find_case(line->machine, result->id);
     bool ok = load_history(line, &arena, &trial.history, tracked, HISTORY) && load_head(line, &trial, tracked);
-    *failed_before = ok && trial.history.count && trial.history.items[trial.history.count - 1].state == STATE_FAILED;
+    findings->failed_before =
+        ok && trial.history.count && trial.history.items[trial.history.count - 1].state == STATE_FAILED;
     if (ok && result->status == CASE_OK && (result->emulated || !pair_fits(line, &trial))) {
-        struct comparison judged = judge_unpaired(&trial);
+        struct comparison judged = judge_unpaired(&trial, findings);
         /* The run's waiver was for what its pair showed, and for no more. */
         const struct comparison *pair = result->comparison;
-        if (pair && judged.ratio <= pair->high) judged.waiver = pair->waiver;
+        if (pair && judged.ratio > pair->high) result->waiver = NULL;
+        result->attribution = (struct attribution){0};
         result->comparison = memcpy(arena_alloc(line->project->arena, 1, sizeof judged), &judged, sizeof judged);
     }
     arena_free(&arena);

@@ -19,7 +19,7 @@ bool is_same_code(const struct entry *before, const struct entry *after) {
     return before->result && after->result && before->result->code && before->result->code == after->result->code;
 }
 
-bool code_decides(const struct metric *metric) {
+bool code_decides(const struct metric_def *metric) {
     return !text_equal(metric->name, "build_time") && !text_equal(metric->name, "compile_time");
 }
 
@@ -60,7 +60,7 @@ static const char *describe_differences(struct arena *arena, const json_t *befor
 
 static const json_t *setting_of(struct project *project, struct arena *arena, const struct entry *entry) {
     return setting_json(arena, project_json(project, arena, entry->run->environment),
-                        json_object_get(facts_of(project, arena, entry), "placement"));
+                        placement_read(arena, json_object_get(facts_of(project, arena, entry), "placement")));
 }
 
 const char *machine_difference(struct project *project, struct arena *arena, const struct entry *before,
@@ -82,7 +82,7 @@ bool workload_differs(struct project *project, const struct entry *before, const
     struct arena arena = {0};
     const char *old = json_get_text(facts_of(project, &arena, before), "workload"),
                *new = json_get_text(facts_of(project, &arena, after), "workload");
-    bool differs = old && new && !text_equal(old, new);
+    bool differs = comparability_of((struct workload){.hash = old}, (struct workload){.hash = new}) != COMPARABLE;
     arena_free(&arena);
     return differs;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "results/changes/analysis.h"
+#include "results/verdict/verdict.h"
 
 /* Sets the finding's `causes` and `excused`, after its kind, metric and `paired`. */
 void explain(const struct window *window, struct finding *finding, const struct entry *before,
@@ -14,7 +15,6 @@ const char *machine_difference(struct project *project, struct arena *arena, con
 bool machine_differs(struct project *project, const struct entry *before, const struct entry *after);
 /* The two ran with other arguments or inputs, so their values cannot be compared. */
 bool workload_differs(struct project *project, const struct entry *before, const struct entry *after);
-#define WORKLOAD_EDITED "its arguments or inputs were edited"
 bool is_same_code(const struct entry *before, const struct entry *after);
 /* False for a metric of the build, which may change though its product does not. */
-bool code_decides(const struct metric *metric);
+bool code_decides(const struct metric_def *metric);

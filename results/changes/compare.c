@@ -68,10 +68,9 @@ static bool add_cases(struct gathering *into, const struct run *run, const struc
         result.id = project_case_id(project, project->arena, result.id);
         if (map_get(&into->ids, result.id) || (result.status == CASE_SKIPPED) != skipped) continue;
         map_put(project->arena, &into->ids, result.id, compared);
-        bool failed_before = false;
-        if (!judge_against_base(&into->line, &result, row, &failed_before)) return false;
-        if (failed_before && case_status_is_failure(result.status))
-            strings_push(project->arena, &compared->failing_before, result.id);
+        size_t count = compared->run.case_count;
+        if (!judge_against_base(&into->line, &result, row, ARENA_PUSH(project->arena, compared->findings, count)))
+            return false;
         *ARENA_PUSH(project->arena, compared->run.cases, compared->run.case_count) = result;
     }
     return true;

@@ -10,14 +10,21 @@ struct compare_query {
     const char *base;              /* NULL: the merge base, or for a commit of the tracked branch its first parent */
 };
 
+/* What the store knows of a case besides its comparison. */
+struct case_findings {
+    bool failed_before;             /* it failed at the base */
+    struct comparison *also_slower; /* of further metrics, worst first, where no one metric decides */
+    size_t also_slower_count;
+};
+
 struct compared {
     /* The commit's cases on one machine, each from its latest run, with `vanished` filled in. Each ok case has a
      * `comparison` whose `base_commit` is the nearest commit at or before the base at which the case was measured:
      * the run's own pair where that fits, else one judged by the noise of the base's history, with `pairs` 0.
      * A case with no baseline, an emulated one, or one whose machine has changed is incomparable, with the reason. */
     struct run run;
-    const char *base;              /* NULL if there is none */
-    struct strings failing_before; /* the cases that fail and did so at the base too */
+    const char *base;               /* NULL if there is none */
+    struct case_findings *findings; /* for each of the run's cases */
 };
 
 /* One for each project and machine. ERR_INPUT if the commit has no run, or the base is unknown. */

@@ -7,7 +7,7 @@
 enum gauge { WALL_TIME, CPU_TIME, RATE, NO_SPEED };
 
 static enum gauge gauge_of(const struct line *line, const struct finding *finding) {
-    const struct metric *metric = &line->project->metrics[finding->metric];
+    const struct metric_def *metric = &line->project->metrics[finding->metric];
     if (!finding->metric || isnan(finding->ratio)) return NO_SPEED;
     if (text_equal(metric->name, "time")) return WALL_TIME;
     if (text_equal(metric->name, "cpu_time")) return CPU_TIME;

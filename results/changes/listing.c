@@ -81,7 +81,7 @@ static void set_range(const struct line *line, struct change *change, const stru
 
 static struct change make_change(const struct line *line, struct arena *arena, const struct finding *finding) {
     const struct project *project = line->project;
-    const struct metric *metric = &project->metrics[finding->metric];
+    const struct metric_def *metric = &project->metrics[finding->metric];
     struct change change = {
         .project = project->name,
         .machine = line->machine->name,

@@ -99,7 +99,7 @@ static bool is_told_by_pair(const struct series *series, const struct level_step
 
 /* The code is the same, or its pair shows that it did not change by so much. */
 static bool clears_the_commit(const struct series *series, const struct level_step *step) {
-    const struct metric *metric = &series->window->project->metrics[series->metric];
+    const struct metric_def *metric = &series->window->project->metrics[series->metric];
     const struct packed_pair *pair = pair_at(series, step->index);
     double cost = metric->higher_is_better ? 1 / ratio_of(step) : ratio_of(step);
     if (pair && (pair->verdict == VERDICT_SAME || cost < pair->low || cost > pair->high)) return true;

@@ -45,7 +45,7 @@ struct project {
     size_t machine_count;
     struct record *renames, *triage;
     size_t rename_count, triage_count;
-    struct metric *metrics; /* by key, without values */
+    struct metric_def *metrics; /* by key */
     size_t metric_count;
 };
 

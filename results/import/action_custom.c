@@ -20,20 +20,21 @@ static double unit_bytes(const char *unit) {
 
 /* A tool may choose another unit from one run to the next, so times, sizes and rates are brought to one. Anything but
  * a time or a size is named by its unit, as one benchmark may have several. */
-static struct measure measure_of(struct arena *arena, double *scale, const char *unit, bool bigger) {
+static struct metric_def measure_of(struct arena *arena, double *scale, const char *unit, bool bigger) {
     *scale = unit_seconds(unit);
-    if (*scale > 0) return bigger ? (struct measure){"duration", "s", true} : WALL_TIME;
+    if (*scale > 0) return bigger ? (struct metric_def){"duration", "s", true, METRIC_UNSTATED} : WALL_TIME;
     *scale = unit_bytes(unit);
-    if (*scale > 0) return (struct measure){"size", "B", bigger};
+    if (*scale > 0) return (struct metric_def){"size", "B", bigger, METRIC_UNSTATED};
     const char *slash = strrchr(unit, '/');
     double period = slash ? unit_seconds(slash + 1) : 0;
     *scale = 1;
-    if (period == 0) return (struct measure){*unit ? unit : "value", unit, bigger || unit_is_rate(unit)};
+    if (period == 0)
+        return (struct metric_def){*unit ? unit : "value", unit, bigger || unit_is_rate(unit), METRIC_UNSTATED};
     const char *work = text_trim(arena_strndup(arena, unit, (size_t)(slash - unit)));
     double bytes = unit_bytes(work);
     *scale = (bytes > 0 ? bytes : 1) / period;
     unit = arena_printf(arena, "%s/s", bytes > 0 ? "B" : work);
-    return (struct measure){unit, unit, true};
+    return (struct metric_def){unit, unit, true, METRIC_UNSTATED};
 }
 
 void action_read_benches(struct readings *readings, const json_t *benches, const char *prefix, bool bigger) {
@@ -46,7 +47,7 @@ void action_read_benches(struct readings *readings, const json_t *benches, const
             continue;
         }
         double scale = 1;
-        struct measure measure = measure_of(arena, &scale, text_trim(arena_strdup(arena, unit ? unit : "")), bigger);
+        struct metric_def measure = measure_of(arena, &scale, text_trim(arena_strdup(arena, unit ? unit : "")), bigger);
         readings_add(readings, arena_printf(arena, "%s%s", prefix, name), measure,
                      import_number(json_object_get(bench, "value")) * scale);
     }

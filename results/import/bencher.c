@@ -11,9 +11,9 @@ static bool recognises(const struct source *source) {
 }
 
 static void read_measure(struct readings *readings, const char *name, const char *key, double value) {
-    static const struct measure built_in[] = {
-        {"throughput", "ops/s", true}, {"file-size", "B", false}, {"build-time", "s", false}};
-    struct measure measure = {key, "", unit_is_rate(key)};
+    static const struct metric_def built_in[] = {
+        {"throughput", "ops/s", .higher_is_better = true}, {"file-size", .unit = "B"}, {"build-time", .unit = "s"}};
+    struct metric_def measure = {key, "", .higher_is_better = unit_is_rate(key)};
     for (size_t i = 0; i < ARRAY_LEN(built_in); i++)
         if (strcasecmp(key, built_in[i].name) == 0) measure = built_in[i];
     if (strcasecmp(key, "latency") == 0)

@@ -47,5 +47,5 @@ const char *import_time_from_seconds(struct arena *arena, double seconds);
 /* A number, also if it was written as a string; else NaN. */
 double import_number(const json_t *value);
 /* Adds a number, or each of a list of numbers, times `scale`. */
-void import_samples(struct readings *readings, const char *name, struct measure measure, const json_t *values,
+void import_samples(struct readings *readings, const char *name, struct metric_def measure, const json_t *values,
                     double scale);

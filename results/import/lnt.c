@@ -9,11 +9,11 @@ static bool recognises(const struct source *source) {
                : json_is_array(json_object_get(source->json, "Tests"));
 }
 
-static struct measure measure_of(const char *key) {
+static struct metric_def measure_of(const char *key) {
     if (text_equal(key, "execution_time")) return WALL_TIME;
-    if (text_ends(key, "_time")) return (struct measure){key, "s", false};
-    if (text_ends(key, "_bytes") || text_ends(key, "size")) return (struct measure){key, "B", false};
-    return (struct measure){key, "", text_equal(key, "score") || unit_is_rate(key)};
+    if (text_ends(key, "_time")) return (struct metric_def){key, .unit = "s"};
+    if (text_ends(key, "_bytes") || text_ends(key, "size")) return (struct metric_def){key, .unit = "B"};
+    return (struct metric_def){key, "", text_equal(key, "score") || unit_is_rate(key), METRIC_UNSTATED};
 }
 
 static const json_t *first_of(const json_t *value) {
@@ -42,8 +42,9 @@ static void read_test(struct readings *readings, const char *name, json_t *test,
     }
     struct case_result *result = readings_case(readings, name);
     if (!result->metric_count) readings_skip(readings, name, "it has no numbers");
-    if (hash && *hash) result->artifact = json_own(readings->arena, json_pack("{ss}", "hash", hash));
-    result->toolchain = toolchain;
+    if (hash && *hash)
+        result->artifact = artifact_read(readings->arena, json_own(readings->arena, json_pack("{ss}", "hash", hash)));
+    result->toolchain = toolchain_read(readings->arena, toolchain);
 }
 
 /* The schema, which is not in the report, says which field orders the runs. These are the usual ones. */

@@ -57,8 +57,8 @@ static void review_case(struct import *import, struct case_result *result) {
         import_remark(import, "%.200s: %s", result->id, result->notes.items[i]);
     for (size_t i = 0; i < result->metric_count; i++) {
         struct metric *metric = &result->metrics[i];
-        if (text_equal(metric->name, "time") || text_equal(metric->name, "cpu_time")) continue;
-        if (matches(higher, metric->name) || matches(higher, result->id)) metric->higher_is_better = true;
+        if (text_equal(metric->def.name, "time") || text_equal(metric->def.name, "cpu_time")) continue;
+        if (matches(higher, metric->def.name) || matches(higher, result->id)) metric->def.higher_is_better = true;
     }
 }
 

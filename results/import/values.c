@@ -31,7 +31,7 @@ double import_number(const json_t *value) {
     return end != text && !end[strspn(end, " ")] ? number : (double)NAN;
 }
 
-void import_samples(struct readings *readings, const char *name, struct measure measure, const json_t *values,
+void import_samples(struct readings *readings, const char *name, struct metric_def measure, const json_t *values,
                     double scale) {
     if (values && !json_is_array(values)) readings_add(readings, name, measure, import_number(values) * scale);
     for (size_t i = 0; i < json_array_size(values); i++)

@@ -36,25 +36,38 @@ static bool read_base(const struct fields *top, struct comparison *pair) {
            field_text(&in, "case", OPTIONAL, &pair->base_case);
 }
 
-static bool read_change(const struct fields *top, struct comparison *pair) {
+/* A kind that this version does not know counts as a step. */
+static bool read_attribution(const struct fields *top, struct attribution *attribution) {
     json_t *object = NULL;
+    const char *name = "";
     if (!field_value(top, "change", OPTIONAL, JSON_OBJECT, &object)) return false;
     struct fields in = fields_within(top, "change", object);
-    return !object || (field_text(&in, "kind", REQUIRED, &pair->change_kind) &&
-                       field_name(&in, "from", REQUIRED, &pair->change_from));
+    if (!object) return true;
+    if (!field_text(&in, "kind", REQUIRED, &name)) return false;
+    attribution->kind = ATTRIBUTED_STEP;
+    for (enum attribution_kind kind = ATTRIBUTED_STEP; kind < ATTRIBUTED_COUNT; kind++)
+        if (text_equal(name, attribution_name(kind))) attribution->kind = kind;
+    return field_name(&in, "from", REQUIRED, &attribution->from);
 }
 
-bool comparison_read(const struct fields *of_case, const char *key, const struct case_result *result,
-                     struct comparison **out) {
+static bool read_comparison(const struct fields *of_case, const char *key, const struct case_result *result,
+                            struct comparison **out) {
     json_t *object = NULL;
     if (!field_value(of_case, key, OPTIONAL, JSON_OBJECT, &object)) return false;
     if (!object) return true;
     struct fields in = fields_within(of_case, key, object);
     struct comparison *pair = *out = arena_alloc(in.arena, 1, sizeof *pair);
     if (!field_name(&in, "metric", OPTIONAL, &pair->metric) || !read_verdict(&in, &pair->verdict)) return false;
-    const struct metric *metric = case_metric(result, pair->metric ? pair->metric : "time");
-    pair->higher_is_better = metric && metric->higher_is_better;
+    const struct metric *metric = case_metric(result, comparison_metric(pair));
+    pair->higher_is_better = metric && metric->def.higher_is_better;
     return (pair->verdict == VERDICT_INCOMPARABLE || read_numbers(&in, pair)) &&
            field_flag(&in, "same_code", &pair->same_code) && field_text(&in, "reason", OPTIONAL, &pair->reason) &&
-           field_text(&in, "waiver", OPTIONAL, &pair->waiver) && read_base(&in, pair) && read_change(&in, pair);
+           read_base(&in, pair);
+}
+
+bool comparisons_read(const struct fields *of_case, struct case_result *result) {
+    struct fields in = fields_within(of_case, "comparison", json_object_get(of_case->object, "comparison"));
+    return read_comparison(of_case, "comparison", result, &result->comparison) &&
+           field_text(&in, "waiver", OPTIONAL, &result->waiver) && read_attribution(&in, &result->attribution) &&
+           read_comparison(of_case, "baseline", result, &result->baseline);
 }

@@ -4,6 +4,5 @@
 #include "results/runfile/fields.h"
 #include "results/runfile/run.h"
 
-/* Reads the member `key` of a case whose metrics are known. *out stays NULL if it is absent. */
-bool comparison_read(const struct fields *of_case, const char *key, const struct case_result *result,
-                     struct comparison **out);
+/* Reads the comparison, with its waiver and attribution, and the baseline of a case whose metrics are known. */
+bool comparisons_read(const struct fields *of_case, struct case_result *result);

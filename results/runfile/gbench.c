@@ -45,12 +45,13 @@ static bool is_counter(const char *key, const json_t *value) {
     return json_is_number(value) || json_is_null(value);
 }
 
-static struct measure counter_measure(const char *name) {
-    if (text_equal(name, "bytes_per_second")) return (struct measure){name, "B/s", true};
+static struct metric_def counter_measure(const char *name) {
+    if (text_equal(name, "bytes_per_second")) return (struct metric_def){name, "B/s", true, METRIC_UNSTATED};
     if (text_equal(name, "max_bytes_used") || text_equal(name, "total_allocated_bytes"))
-        return (struct measure){name, "B", false};
+        return (struct metric_def){name, .unit = "B"};
     /* The output does not say which counters are rates. */
-    return unit_is_rate(name) ? (struct measure){name, "1/s", true} : (struct measure){name, "", false};
+    return unit_is_rate(name) ? (struct metric_def){name, "1/s", true, METRIC_UNSTATED}
+                              : (struct metric_def){name, .unit = ""};
 }
 
 static bool read_failure(struct readings *readings, const struct row *row) {
@@ -70,7 +71,7 @@ static void read_numbers(struct readings *readings, const struct row *row, bool 
     }
     readings_add(readings, name, WALL_TIME, json_get_number(row->fields, "real_time") * scale);
     if (has_cpu_time && cpu_time > 0)
-        readings_add(readings, name, (struct measure){"cpu_time", "s", false}, cpu_time * scale);
+        readings_add(readings, name, (struct metric_def){"cpu_time", .unit = "s"}, cpu_time * scale);
     json_t *value = NULL;
     json_object_foreach(row->fields, key, value) {
         if (is_counter(key, value))

@@ -43,8 +43,9 @@ static bool read_description(const struct fields *in, const char *key, json_t **
 }
 
 static bool check_seconds(const struct fields *in, const struct metric *metric) {
-    if (!text_equal(metric->unit, "s")) return field_reject(in, "unit", "must be \"s\", not \"%.40s\"", metric->unit);
-    if (metric->higher_is_better) return field_reject(in, "better", "must be \"lower\"");
+    if (!text_equal(metric->def.unit, "s"))
+        return field_reject(in, "unit", "must be \"s\", not \"%.40s\"", metric->def.unit);
+    if (metric->def.higher_is_better) return field_reject(in, "better", "must be \"lower\"");
     if (metric->value < 0) return field_reject(in, "value", "is negative");
     for (size_t i = 0; i < metric->sample_count; i++)
         if (metric->samples[i] < 0) return field_reject(in, "samples", "holds a negative time");
@@ -54,17 +55,20 @@ static bool check_seconds(const struct fields *in, const struct metric *metric) 
 static bool read_metric(const struct fields *metrics, const char *name, struct metric *metric) {
     json_t *object = NULL;
     const char *better = "";
-    *metric = (struct metric){.name = name, .unit = ""};
+    *metric = (struct metric){.def = {name, .unit = ""}};
     if (!run_check_name(name, arena_printf(metrics->arena, "the name in %s*", metrics->path), metrics->err) ||
         !field_value(metrics, name, REQUIRED, JSON_OBJECT, &object))
         return false;
     struct fields in = fields_within(metrics, name, object);
-    if (!field_number(&in, "value", REQUIRED, &metric->value) || !field_text(&in, "unit", REQUIRED, &metric->unit) ||
-        !field_text(&in, "better", REQUIRED, &better) ||
+    if (!field_number(&in, "value", REQUIRED, &metric->value) ||
+        !field_text(&in, "unit", REQUIRED, &metric->def.unit) || !field_text(&in, "better", REQUIRED, &better) ||
         !field_numbers(&in, "samples", &metric->samples, &metric->sample_count))
         return false;
-    metric->higher_is_better = text_equal(better, "higher");
-    if (!metric->higher_is_better && !text_equal(better, "lower"))
+    const char *role = json_get_text(object, "role");
+    for (enum metric_role i = METRIC_DECIDES; role && i < METRIC_ROLE_COUNT; i++)
+        if (text_equal(role, metric_role_name(i))) metric->def.role = i;
+    metric->def.higher_is_better = text_equal(better, "higher");
+    if (!metric->def.higher_is_better && !text_equal(better, "lower"))
         return field_reject(&in, "better", "must be \"lower\" or \"higher\", not \"%.40s\"", better);
     return !text_equal(name, "time") || check_seconds(&in, metric);
 }
@@ -89,21 +93,34 @@ static bool read_status(const struct fields *in, enum case_status *status) {
     return field_reject(in, "status", "must be ok, wrong, crashed, timeout, failed or skipped, not \"%.40s\"", name);
 }
 
+static bool read_provenance(const struct fields *in, struct case_result *result) {
+    json_t *artifact = NULL, *toolchain = NULL, *placement = NULL;
+    bool ok = read_description(in, "artifact", &artifact) && read_description(in, "toolchain", &toolchain) &&
+              read_description(in, "placement", &placement);
+    result->artifact = artifact_read(in->arena, artifact);
+    result->toolchain = toolchain_read(in->arena, toolchain);
+    result->placement = placement_read(in->arena, placement);
+    return ok;
+}
+
 static bool read_case(const struct fields *in, struct case_result *result) {
+    /* Files of format 1 from before this field may use its name for anything, so no value of it is an error. */
+    double threshold = json_get_number(in->object, "threshold");
+    result->threshold = threshold > 0 && threshold < 1 ? threshold : 0;
     return field_name(in, "id", REQUIRED, &result->id) && read_status(in, &result->status) &&
            field_text(in, "message", OPTIONAL, &result->message) && field_flag(in, "checked", &result->checked) &&
            field_strings(in, "notes", &result->notes) && read_metrics(in, result) &&
            read_description(in, "params", &result->params) && read_description(in, "absent", &result->absent) &&
-           read_description(in, "artifact", &result->artifact) &&
-           read_description(in, "toolchain", &result->toolchain) &&
-           read_description(in, "placement", &result->placement) &&
-           read_description(in, "sampling", &result->sampling) && read_description(in, "roof", &result->roof) &&
-           read_description(in, "aie", &result->aie) && field_flag(in, "emulated", &result->emulated) &&
-           field_count(in, "examples", &result->examples) &&
+           read_provenance(in, result) && read_description(in, "sampling", &result->sampling) &&
+           read_description(in, "roof", &result->roof) && read_description(in, "aie", &result->aie) &&
+           field_flag(in, "emulated", &result->emulated) && field_count(in, "examples", &result->examples) &&
            field_text(in, "unanchored", OPTIONAL, &result->unanchored) &&
-           field_text(in, "workload", OPTIONAL, &result->workload) &&
-           comparison_read(in, "comparison", result, &result->comparison) &&
-           comparison_read(in, "baseline", result, &result->baseline);
+           field_text(in, "workload", OPTIONAL, &result->workload) && comparisons_read(in, result);
+}
+
+bool case_parse(struct arena *arena, struct case_result *result, const json_t *object, struct error *err) {
+    *result = (struct case_result){0};
+    return read_case(&(struct fields){arena, json_own(arena, json_incref((json_t *)object)), "", err}, result);
 }
 
 static bool read_cases(const struct fields *top, struct run *run) {
@@ -170,6 +187,7 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
     if (!json_parse(arena, &object, text, length, "run file", err)) return false;
     if (!json_is_object(object)) return fail(err, ERR_INPUT, "a run file must be one JSON object");
     struct fields top = {arena, object, "", err};
+    if (json_is_array(json_object_get(object, "roofs"))) run->roofs = json_object_get(object, "roofs");
     return read_format(&top) && field_text(&top, "id", REQUIRED, &run->id) && run_check_id(run->id, err) &&
            field_name(&top, "project", OPTIONAL, &run->project) && read_machine(&top, run) &&
            field_time(&top, "started", &run->started) && field_number(&top, "duration", OPTIONAL, &run->duration) &&

@@ -9,6 +9,9 @@ enum { RUN_SIZE_LIMIT = 64 << 20, RUN_ID_LIMIT = 128, RUN_NAME_LIMIT = 4096 };
  * Unknown fields are skipped, and null stands for an absent field. The project defaults to "default".
  * The time of a case that is not ok is left out. */
 bool run_parse(struct arena *arena, struct run *run, const char *text, size_t length, struct error *err);
+/* Reads one entry of "cases", as case_json() makes it. The arena takes a reference to `object`, which must not change
+ * afterwards. Fails with ERR_INPUT. */
+bool case_parse(struct arena *arena, struct case_result *result, const json_t *object, struct error *err);
 
 /* An id is safe as a file's name and in a URL as it stands. ERR_INPUT if not. */
 bool run_check_id(const char *id, struct error *err);

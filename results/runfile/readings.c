@@ -49,13 +49,13 @@ void readings_skip(struct readings *readings, const char *name, const char *form
     strings_push(readings->arena, &readings->skipped, plain_name(readings->arena, line));
 }
 
-static const char *fault_of(struct measure measure, double value) {
+static const char *fault_of(struct metric_def measure, double value) {
     if (!isfinite(value)) return "is not a finite number";
     if (fabs(value) > FIELD_LARGEST_NUMBER) return "is too large";
     return text_equal(measure.name, "time") && value <= 0 ? "is not above zero" : NULL;
 }
 
-void readings_add(struct readings *readings, const char *name, struct measure measure, double value) {
+void readings_add(struct readings *readings, const char *name, struct metric_def measure, double value) {
     struct arena *arena = readings->arena;
     struct error err;
     measure.name = plain_name(arena, measure.name);
@@ -74,8 +74,7 @@ void readings_add(struct readings *readings, const char *name, struct measure me
     struct case_result *result = readings_case(readings, name);
     size_t place = place_of(readings, arena_printf(arena, "%s\n%s", result->id, measure.name), result->metric_count);
     if (place == result->metric_count)
-        *ARENA_PUSH(arena, result->metrics, result->metric_count) =
-            (struct metric){.name = measure.name, .unit = measure.unit, .higher_is_better = measure.higher_is_better};
+        *ARENA_PUSH(arena, result->metrics, result->metric_count) = (struct metric){.def = measure};
     struct metric *metric = &result->metrics[place];
     *ARENA_PUSH(arena, metric->samples, metric->sample_count) = value;
 }

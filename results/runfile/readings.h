@@ -13,17 +13,12 @@ struct readings {
     struct map places;      /* of cases and metrics, by name */
 };
 
-struct measure {
-    const char *name, *unit;
-    bool higher_is_better;
-};
-
-#define WALL_TIME ((struct measure){"time", "s", false})
+#define WALL_TIME ((struct metric_def){"time", .unit = "s"})
 
 /* Finds or adds a case. The pointer holds until the next case is added. */
 struct case_result *readings_case(struct readings *readings, const char *name);
 /* Adds a sample. One that is not finite, or a wall time that is not above zero, is listed as skipped. */
-void readings_add(struct readings *readings, const char *name, struct measure measure, double value);
+void readings_add(struct readings *readings, const char *name, struct metric_def measure, double value);
 /* The case takes this status, or only a note if it also has a valid time. */
 void readings_fail(struct readings *readings, const char *name, enum case_status status, const char *message);
 void readings_skip(struct readings *readings, const char *name, const char *format, ...) PRINTF_LIKE(3);

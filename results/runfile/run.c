@@ -25,23 +25,39 @@ const char *verdict_name(enum verdict verdict) {
     return names[verdict];
 }
 
+const char *attribution_name(enum attribution_kind kind) {
+    static const char *const names[ATTRIBUTED_COUNT] = {NULL, "step", "drift", "suite"};
+    return names[kind];
+}
+
+const char *metric_role_name(enum metric_role role) {
+    static const char *const names[METRIC_ROLE_COUNT] = {NULL, "decides", "tracked", "explains"};
+    return names[role];
+}
+
+const char *comparison_metric(const struct comparison *comparison) {
+    return comparison->metric ? comparison->metric : "time";
+}
+
 bool case_status_is_failure(enum case_status status) {
     return status != CASE_OK && status != CASE_SKIPPED;
 }
 
 const struct metric *case_metric(const struct case_result *result, const char *name) {
     for (size_t i = 0; i < result->metric_count; i++)
-        if (text_equal(result->metrics[i].name, name)) return &result->metrics[i];
+        if (text_equal(result->metrics[i].def.name, name)) return &result->metrics[i];
     return NULL;
 }
 
-struct metric *case_add_metric(struct arena *arena, struct case_result *result, const char *name, const char *unit,
+struct metric *case_add_metric(struct arena *arena, struct case_result *result, struct metric_def def,
                                const double *samples, size_t count) {
+    for (size_t i = 0; i < result->metric_count; i++)
+        if (def.role == METRIC_DECIDES && result->metrics[i].def.role == METRIC_DECIDES) def.role = METRIC_TRACKED;
+    def.name = arena_strdup(arena, def.name);
     struct metric *metric = ARENA_PUSH(arena, result->metrics, result->metric_count);
     *metric = (struct metric){
-        .name = arena_strdup(arena, name),
+        .def = def,
         .value = stats_median(samples, count),
-        .unit = unit,
         .samples = memcpy(arena_alloc(arena, count, sizeof *samples), samples, count * sizeof *samples),
         .sample_count = count,
     };

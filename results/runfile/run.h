@@ -3,7 +3,7 @@
  * json_t members are descriptions for people, which the tracker keeps without needing their shape. */
 #pragma once
 
-#include "base/json.h"
+#include "results/runfile/provenance.h"
 
 #include <stdint.h>
 
@@ -11,11 +11,26 @@ enum { RUN_FORMAT = 1 };
 
 enum case_status { CASE_OK, CASE_WRONG, CASE_CRASHED, CASE_TIMEOUT, CASE_FAILED, CASE_SKIPPED, CASE_STATUS_COUNT };
 
-struct metric {
-    const char *name;
-    double value;
-    const char *unit;
+/* What a metric is for. Its producer says so; metric_role() in results/verdict also answers where none did. */
+enum metric_role {
+    METRIC_UNSTATED,
+    METRIC_DECIDES,  /* the case's verdict is about it */
+    METRIC_TRACKED,  /* its changes are reported too */
+    METRIC_EXPLAINS, /* it only helps to explain a change of another */
+    METRIC_ROLE_COUNT
+};
+
+struct metric_def {
+    const char *name, *unit;
     bool higher_is_better;
+    enum metric_role role;
+};
+
+#define MEASURED_TIME ((struct metric_def){"time", "s", .role = METRIC_DECIDES})
+
+struct metric {
+    struct metric_def def;
+    double value;
     double *samples;
     size_t sample_count;
 };
@@ -39,17 +54,21 @@ struct comparison {
     bool same_code;
     const char *reason;
     const char *base_commit, *base_artifact, *base_case;
-    /* For a change against an anchor: "step", "drift" or "suite", and the last commit known not to have it. */
-    const char *change_kind, *change_from;
-    const char *waiver;      /* why a slowdown was intended, if a waiver covers it */
-    const char *metric;      /* NULL stands for time */
-    struct comparison *next; /* of another metric that is slower too. Only from the store; not in the run file */
+    const char *metric; /* NULL stands for time */
     bool higher_is_better;
 };
 
 static inline bool verdict_is_change(enum verdict verdict) {
     return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
 }
+
+enum attribution_kind { ATTRIBUTED_NOWHERE, ATTRIBUTED_STEP, ATTRIBUTED_DRIFT, ATTRIBUTED_SUITE, ATTRIBUTED_COUNT };
+
+/* Where a change against an anchor came from: see docs/history.md. */
+struct attribution {
+    enum attribution_kind kind;
+    const char *from; /* the last commit known not to have the change */
+};
 
 struct case_result {
     const char *id;
@@ -61,18 +80,21 @@ struct case_result {
     struct strings notes; /* what a reader should know before trusting the numbers */
     struct metric *metrics;
     size_t metric_count;
-    struct comparison *comparison; /* with the base or the anchor */
-    struct comparison *baseline;   /* with the suite's baseline kernel */
-    const char *unanchored;        /* why a case of a commit had no anchor */
-    const char *workload;          /* a hash of its arguments and inputs: equal where times can be compared */
-    json_t *params;                /* name -> number or string, those at their default too */
-    json_t *absent;                /* metric name -> why it could not be measured */
-    json_t *artifact;              /* the code that ran */
-    json_t *toolchain;             /* what built it */
-    json_t *placement;             /* where it ran */
-    json_t *sampling;              /* how it was timed */
-    json_t *roof;                  /* its share of what the CPU can do */
-    json_t *aie;                   /* what a trace or a listing shows */
+    struct comparison *comparison;   /* with the base or the anchor */
+    struct attribution attribution;  /* of that comparison */
+    const char *waiver;              /* why its slowdown was intended, if a waiver covers it */
+    double threshold;                /* the least change that counts, as a fraction; 0 if none was asked for */
+    struct comparison *baseline;     /* with the suite's baseline kernel */
+    const char *unanchored;          /* why a case of a commit had no anchor */
+    const char *workload;            /* a hash of its arguments and inputs: equal where times can be compared */
+    json_t *params;                  /* name -> number or string, those at their default too */
+    json_t *absent;                  /* metric name -> why it could not be measured */
+    struct artifact *artifact;       /* the code that ran */
+    struct toolchain *toolchain;     /* what built it */
+    struct run_placement *placement; /* where it ran */
+    json_t *sampling;                /* how it was timed */
+    json_t *roof;                    /* its share of what the CPU can do */
+    json_t *aie;                     /* what a trace or a listing shows */
 };
 
 struct run_commit {
@@ -113,12 +135,20 @@ struct run {
 void case_id_append(struct text *id, const char *part);
 const char *case_status_name(enum case_status status);
 const char *verdict_name(enum verdict verdict);
+/* As in the run file. Both are NULL for the first value, which stands for none. */
+const char *attribution_name(enum attribution_kind kind);
+const char *metric_role_name(enum metric_role role);
+/* The name of the metric that was compared. */
+const char *comparison_metric(const struct comparison *comparison);
 /* True for the statuses that fail a run: all but ok and skipped. */
 bool case_status_is_failure(enum case_status status);
 const struct metric *case_metric(const struct case_result *result, const char *name);
-/* Adds a metric whose value is the median of the samples, which are copied. The pointer holds until the next one. */
-struct metric *case_add_metric(struct arena *arena, struct case_result *result, const char *name, const char *unit,
+/* Adds a metric whose value is the median of the samples, which are copied. The pointer holds until the next one.
+ * Only one metric decides: the first that is added as such. Later ones are tracked. */
+struct metric *case_add_metric(struct arena *arena, struct case_result *result, struct metric_def def,
                                const double *samples, size_t count);
 
+/* One entry of the run file's "cases", as a new reference. case_parse() reads it back. */
+json_t *case_json(const struct case_result *result);
 /* The run file's text: one line. */
 char *run_format(struct arena *arena, const struct run *run);

@@ -7,15 +7,16 @@ static void set_description(json_t *object, const char *key, json_t *description
 static json_t *metric_json(const struct metric *metric) {
     json_t *object = json_object(), *samples = json_array();
     json_object_set_new(object, "value", json_real(metric->value));
-    json_set_text(object, "unit", metric->unit);
-    json_set_text(object, "better", metric->higher_is_better ? "higher" : "lower");
+    json_set_text(object, "unit", metric->def.unit);
+    json_set_text(object, "better", metric->def.higher_is_better ? "higher" : "lower");
+    json_set_text(object, "role", metric_role_name(metric->def.role));
     for (size_t i = 0; i < metric->sample_count; i++) json_array_append_new(samples, json_real(metric->samples[i]));
     json_object_set_new(object, "samples", samples);
     return object;
 }
 
 static json_t *comparison_json(const struct comparison *comparison) {
-    json_t *object = json_pack("{ssss}", "metric", comparison->metric ? comparison->metric : "time", "verdict",
+    json_t *object = json_pack("{ssss}", "metric", comparison_metric(comparison), "verdict",
                                verdict_name(comparison->verdict)),
            *base = json_object();
     bool invert = comparison->higher_is_better;
@@ -28,18 +29,25 @@ static json_t *comparison_json(const struct comparison *comparison) {
     if (comparison->pairs) json_object_set_new(object, "detectable", json_real(comparison->detectable));
     if (comparison->same_code) json_object_set_new(object, "same_code", json_true());
     json_set_text(object, "reason", comparison->reason);
-    json_set_text(object, "waiver", comparison->waiver);
     json_set_text(base, "commit", comparison->base_commit);
     json_set_text(base, "artifact", comparison->base_artifact);
     json_set_text(base, "case", comparison->base_case);
     json_object_set_new(object, "base", base);
-    if (comparison->change_kind)
-        json_object_set_new(object, "change",
-                            json_pack("{ssss}", "kind", comparison->change_kind, "from", comparison->change_from));
     return object;
 }
 
-static json_t *case_json(const struct case_result *result) {
+/* The run file has the waiver and the attribution inside the comparison. */
+static json_t *main_comparison_json(const struct case_result *result) {
+    json_t *object = comparison_json(result->comparison);
+    json_set_text(object, "waiver", result->waiver);
+    if (result->attribution.kind)
+        json_object_set_new(
+            object, "change",
+            json_pack("{ssss}", "kind", attribution_name(result->attribution.kind), "from", result->attribution.from));
+    return object;
+}
+
+json_t *case_json(const struct case_result *result) {
     json_t *object = json_object(), *metrics = json_object();
     json_set_text(object, "id", result->id);
     json_set_text(object, "status", case_status_name(result->status));
@@ -50,16 +58,17 @@ static json_t *case_json(const struct case_result *result) {
     if (result->notes.count) json_object_set_new(object, "notes", json_strings(result->notes));
     set_description(object, "params", result->params);
     for (size_t i = 0; i < result->metric_count; i++)
-        json_object_set_new(metrics, result->metrics[i].name, metric_json(&result->metrics[i]));
+        json_object_set_new(metrics, result->metrics[i].def.name, metric_json(&result->metrics[i]));
     json_object_set_new(object, "metrics", metrics);
-    if (result->comparison) json_object_set_new(object, "comparison", comparison_json(result->comparison));
+    if (result->comparison) json_object_set_new(object, "comparison", main_comparison_json(result));
     if (result->baseline) json_object_set_new(object, "baseline", comparison_json(result->baseline));
+    if (result->threshold > 0) json_object_set_new(object, "threshold", json_real(result->threshold));
     json_set_text(object, "unanchored", result->unanchored);
     json_set_text(object, "workload", result->workload);
     set_description(object, "absent", result->absent);
-    set_description(object, "artifact", result->artifact);
-    set_description(object, "toolchain", result->toolchain);
-    set_description(object, "placement", result->placement);
+    json_object_set_new(object, "artifact", artifact_json(result->artifact));
+    json_object_set_new(object, "toolchain", toolchain_json(result->toolchain));
+    json_object_set_new(object, "placement", placement_json(result->placement));
     set_description(object, "sampling", result->sampling);
     set_description(object, "roof", result->roof);
     set_description(object, "aie", result->aie);

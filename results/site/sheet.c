@@ -9,8 +9,8 @@
 enum { EXACT_DIGITS = 15, LEAST_EXPONENT = -300 };
 
 static int by_name(const void *left, const void *right, void *metrics) {
-    const struct metric *a = (const struct metric *)metrics + *(const uint32_t *)left;
-    const struct metric *b = (const struct metric *)metrics + *(const uint32_t *)right;
+    const struct metric_def *a = (const struct metric_def *)metrics + *(const uint32_t *)left;
+    const struct metric_def *b = (const struct metric_def *)metrics + *(const uint32_t *)right;
     int order = strcmp(a->name, b->name);
     if (!order) order = strcmp(a->unit, b->unit);
     return order ? order : b->higher_is_better - a->higher_is_better;
@@ -130,7 +130,7 @@ void start_row(const struct sheet *sheet, size_t at) {
 }
 
 void start_series(const struct sheet *sheet, uint32_t key) {
-    const struct metric *metric = &sheet->project->metrics[key];
+    const struct metric_def *metric = &sheet->project->metrics[key];
     put_separator(sheet->text);
     put(sheet->text, "{\"metric\":");
     put_string(sheet, metric->name);

@@ -60,7 +60,7 @@ static json_t *metrics_json(const struct project *project, const struct packed_r
     json_t *array = json_array();
     for (uint32_t i = 0; i < result->point_count; i++) {
         const struct packed_point *point = &packed_points(result)[i];
-        const struct metric *metric = &project->metrics[point->metric];
+        const struct metric_def *metric = &project->metrics[point->metric];
         json_array_append_new(array, json_pack("[sssfff]", metric->name, metric->unit,
                                                metric->higher_is_better ? "higher" : "lower", point->value, point->low,
                                                point->high));

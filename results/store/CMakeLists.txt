@@ -1,4 +1,4 @@
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.34)
 add_library(store STATIC)
 add_folders(store .)
-target_link_libraries(store PUBLIC base runfile PRIVATE PkgConfig::SQLITE)
+target_link_libraries(store PUBLIC base runfile verdict PRIVATE PkgConfig::SQLITE)

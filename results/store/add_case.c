@@ -3,6 +3,8 @@
 
 #include "results/store/packed.h"
 #include "results/store/tag.h"
+#include "results/verdict/roles.h"
+#include "results/verdict/verdict.h"
 
 #include <math.h>
 
@@ -12,30 +14,23 @@ struct known_metric {
 };
 
 static bool find_metric(struct addition *add, uint32_t *key, const struct metric *metric) {
-    struct known_metric *known = map_get(&add->metrics, metric->name);
-    if (!known || !text_equal(known->metric->unit, metric->unit) ||
-        known->metric->higher_is_better != metric->higher_is_better) {
+    struct known_metric *known = map_get(&add->metrics, metric->def.name);
+    if (!known || !text_equal(known->metric->def.unit, metric->def.unit) ||
+        known->metric->def.higher_is_better != metric->def.higher_is_better) {
         known = arena_alloc(add->arena, 1, sizeof *known);
         known->metric = metric;
-        map_put(add->arena, &add->metrics, metric->name, known);
-        if (!addition_find_or_insert(
-                add, &known->key, "SELECT key FROM metrics WHERE name = ? AND unit = ? AND higher_is_better = ?",
-                "INSERT INTO metrics (name, unit, higher_is_better) VALUES (?, ?, ?)",
-                VALUES(sql_text(metric->name), sql_text(metric->unit), sql_integer(metric->higher_is_better))))
+        map_put(add->arena, &add->metrics, metric->def.name, known);
+        if (!addition_find_or_insert(add, &known->key,
+                                     "SELECT key FROM metrics WHERE name = ? AND unit = ? AND higher_is_better = ?",
+                                     "INSERT INTO metrics (name, unit, higher_is_better) VALUES (?, ?, ?)",
+                                     VALUES(sql_text(metric->def.name), sql_text(metric->def.unit),
+                                            sql_integer(metric->def.higher_is_better))))
             return false;
     }
     *key = (uint32_t)known->key;
     return true;
 }
 
-static const struct metric *paired_metric(const struct case_result *result) {
-    const struct comparison *pair = result->comparison;
-    if (!pair || pair->verdict == VERDICT_INCOMPARABLE) return NULL;
-    return case_metric(result, pair->metric ? pair->metric : "time");
-}
-
-/* bench-run adds rates, counters and the code's size to a time. They explain its changes. If watched, they would
- * repeat those, and the size would raise an alarm for every loop that is unrolled. */
 static struct packed_point pack_point(const struct run *run, const struct case_result *result,
                                       const struct metric *metric) {
     struct packed_point point = {.value = metric->value, .low = metric->value, .high = metric->value};
@@ -44,31 +39,26 @@ static struct packed_point pack_point(const struct run *run, const struct case_r
         point.high = fmax(point.high, metric->samples[i]);
     }
     point.samples = metric->sample_count < UINT16_MAX ? (uint16_t)metric->sample_count : UINT16_MAX;
-    bool has_time = case_metric(result, "time") != NULL, is_paired = metric == paired_metric(result);
-    bool is_rate = text_equal(metric->name, "gflops") || text_equal(metric->name, "bandwidth");
-    point.is_counter = has_time && !is_paired && text_equal(metric->unit, "count");
-    bool follows =
-        point.is_counter || is_rate || text_ends(metric->name, "-clock") || text_equal(metric->name, "code_size");
-    point.is_watched = is_paired || !(run->version && has_time && follows);
+    point.is_counter = metric_is_counter(result, metric);
+    point.is_watched = metric_role(run, result, metric) != METRIC_EXPLAINS;
     return point;
 }
 
 static bool pack_pair(struct addition *add, struct packed_pair *packed, const struct case_result *result) {
     const struct comparison *pair = result->comparison;
-    const char *kind = pair->change_kind ? pair->change_kind : "step";
     *packed = (struct packed_pair){pair->ratio,
                                    pair->low,
                                    pair->high,
                                    pair->threshold,
                                    .verdict = (uint8_t)pair->verdict,
-                                   .is_drift = text_equal(kind, "drift"),
-                                   .is_suite_edit = text_equal(kind, "suite"),
-                                   .is_identity = pair->same_code && !pair->pairs && pair->verdict == VERDICT_SAME};
-    return find_metric(add, &packed->metric, paired_metric(result)) &&
+                                   .is_drift = result->attribution.kind == ATTRIBUTED_DRIFT,
+                                   .is_suite_edit = result->attribution.kind == ATTRIBUTED_SUITE,
+                                   .is_identity = comparison_is_by_identity(pair)};
+    return find_metric(add, &packed->metric, compared_metric(result)) &&
            addition_keep_text(add, &packed->base, pair->base_commit) &&
-           addition_keep_text(add, &packed->since, pair->change_from) &&
-           addition_keep_text(add, &packed->waiver, pair->waiver) &&
-           addition_keep_json(add, &packed->diff, json_object_get(result->artifact, "diff"));
+           addition_keep_text(add, &packed->since, result->attribution.from) &&
+           addition_keep_text(add, &packed->waiver, result->waiver) &&
+           addition_keep_json(add, &packed->diff, result->artifact ? result->artifact->diff : NULL);
 }
 
 /* The member without one of its own, as a new reference. */
@@ -97,11 +87,13 @@ static void add_circumstances(struct addition *add, json_t *facts, const struct 
 static bool pack_facts(struct addition *add, struct packed_result *packed, const struct case_result *result) {
     json_t *facts = json_own(add->arena, json_object());
     if (result->artifact || result->toolchain || result->placement || result->workload) {
-        json_t *artifact = without(result->artifact, "diff");
-        packed->code = code_tag(artifact);
+        json_t *artifact = artifact_json(result->artifact);
+        json_object_del(artifact, "diff");
+        packed->code = code_tag(result->artifact);
         packed->placement = tag_of_json(setting_json(add->arena, NULL, result->placement));
-        json_object_update_new(facts, json_pack("{so*sO*sO*ss*}", "artifact", artifact, "toolchain", result->toolchain,
-                                                "placement", result->placement, "workload", result->workload));
+        json_object_update_new(facts, json_pack("{so*so*so*ss*}", "artifact", artifact, "toolchain",
+                                                toolchain_json(result->toolchain), "placement",
+                                                placement_json(result->placement), "workload", result->workload));
     }
     add_circumstances(add, facts, result);
     return addition_keep_json(add, &packed->facts, facts);
@@ -112,7 +104,7 @@ static bool pack(struct addition *add, struct packed_result **out, const struct 
     struct packed_result head = {.point_count = ok ? (uint32_t)result->metric_count : 0,
                                  .status = (uint8_t)result->status,
                                  .checked = result->checked,
-                                 .paired = ok && paired_metric(result),
+                                 .paired = ok && compared_metric(result),
                                  .sampled = true};
     size_t room = packed_summary_size(&head);
     for (size_t i = 0; i < head.point_count; i++) room += result->metrics[i].sample_count * sizeof(double);

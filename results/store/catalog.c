@@ -99,15 +99,15 @@ bool store_cases(struct store *store, struct arena *arena, struct stored_case **
 }
 
 /* Keys count up from 1, and none is ever removed. */
-bool store_metrics(struct store *store, struct arena *arena, struct metric **metrics, size_t *count,
+bool store_metrics(struct store *store, struct arena *arena, struct metric_def **metrics, size_t *count,
                    struct error *err) {
     *metrics = NULL, *count = 0;
-    *ARENA_PUSH(arena, *metrics, *count) = (struct metric){.name = "status"};
+    *ARENA_PUSH(arena, *metrics, *count) = (struct metric_def){.name = "status"};
     struct query row = query_start(store, "SELECT name, unit, higher_is_better FROM metrics ORDER BY key", NULL);
     while (query_next(&row))
-        *ARENA_PUSH(arena, *metrics, *count) = (struct metric){.name = query_copy(arena, &row, 0),
-                                                               .unit = query_copy(arena, &row, 1),
-                                                               .higher_is_better = query_integer(&row, 2)};
+        *ARENA_PUSH(arena, *metrics, *count) = (struct metric_def){.name = query_copy(arena, &row, 0),
+                                                                   .unit = query_copy(arena, &row, 1),
+                                                                   .higher_is_better = query_integer(&row, 2)};
     return query_end(&row, err);
 }
 

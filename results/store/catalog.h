@@ -49,7 +49,8 @@ bool store_each_parent(struct store *store, const char *project,
 bool store_cases(struct store *store, struct arena *arena, struct stored_case **cases, size_t *count,
                  const char *project, const char *machine, struct error *err);
 /* All metrics, indexed by key and without values. Key 0 is "status", which stands for a case's failing or vanishing. */
-bool store_metrics(struct store *store, struct arena *arena, struct metric **metrics, size_t *count, struct error *err);
+bool store_metrics(struct store *store, struct arena *arena, struct metric_def **metrics, size_t *count,
+                   struct error *err);
 /* The names of the metrics that a case has ever had. */
 bool store_case_metrics(struct store *store, struct arena *arena, struct strings *names, int64_t case_key,
                         struct error *err);

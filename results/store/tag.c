@@ -39,12 +39,12 @@ static void copy_member(json_t *to, const char *name, const json_t *from, const 
     if (value && !json_is_null(value)) json_object_set(to, name, value);
 }
 
-json_t *setting_json(struct arena *arena, const json_t *environment, const json_t *placement) {
+json_t *setting_json(struct arena *arena, const json_t *environment, const struct run_placement *placed) {
     /* Not the load, the memory or a clock rate: those differ on an unchanged machine. */
     static const char *const keys[] = {"cpu",  "architecture", "packages",    "numa_nodes", "cores",
                                        "cpus", "os",           "kernel",      "governor",   "turbo",
                                        "smt",  "hypervisor",   "clock_source"};
-    json_t *setting = json_own(arena, json_object());
+    json_t *setting = json_own(arena, json_object()), *placement = json_own(arena, placement_json(placed));
     for (size_t i = 0; environment && i < ARRAY_LEN(keys); i++) copy_member(setting, keys[i], environment, keys[i]);
     copy_member(setting, "placement.cpus", placement, "cpus");
     copy_member(setting, "placement.memory_nodes", placement, "memory_nodes");
@@ -56,11 +56,15 @@ int64_t hardware_tag(const json_t *environment) {
     return tag_of(json_get_text(environment, "cpu"));
 }
 
-int64_t code_tag(const json_t *artifact) {
-    const char *hash = json_get_text(artifact, "hash");
-    uint64_t around = mix((uint64_t)tag_of_json(json_object_get(artifact, "libraries")),
-                          (uint64_t)tag_of(json_get_text(artifact, "env")));
-    return hash ? (int64_t)mix((uint64_t)tag_of(hash), around) : 0;
+int64_t code_tag(const struct artifact *artifact) {
+    if (!artifact || !artifact->hash) return 0;
+    uint64_t libraries = 0; /* as tag_of_json() has it */
+    for (size_t i = 0; i < artifact->libraries.count; i++)
+        libraries += mix((uint64_t)tag_of(artifact->libraries.items[i].name),
+                         (uint64_t)tag_of(artifact->libraries.items[i].version));
+    const json_t *irregular = json_object_get(artifact->rest, "libraries");
+    if (irregular) libraries = (uint64_t)tag_of_json(irregular);
+    return (int64_t)mix((uint64_t)tag_of(artifact->hash), mix(libraries, (uint64_t)tag_of(artifact->env)));
 }
 
 const char *suite_of(struct arena *arena, const char *case_id) {

@@ -1,7 +1,7 @@
 /* Tags: 64-bit hashes, the same in every store, by which rows that come by the million tell things apart. */
 #pragma once
 
-#include "base/json.h"
+#include "results/runfile/provenance.h"
 
 #include <stdint.h>
 
@@ -13,11 +13,11 @@ int64_t tag_of_json(const json_t *value);
 const char *canonical_json(struct arena *arena, const json_t *value);
 
 /* The parts of an environment and a placement that bear on speed and stay put from one boot to the next. */
-json_t *setting_json(struct arena *arena, const json_t *environment, const json_t *placement);
+json_t *setting_json(struct arena *arena, const json_t *environment, const struct run_placement *placement);
 /* Of the processor alone. Times from two kinds of processor are never compared. */
 int64_t hardware_tag(const json_t *environment);
 /* Of the parts of an artifact that say which code ran. 0 without a hash. */
-int64_t code_tag(const json_t *artifact);
+int64_t code_tag(const struct artifact *artifact);
 
 /* The part of a case's id that names its suite, with the slash. All ids without a slash are of one suite, "/". */
 const char *suite_of(struct arena *arena, const char *case_id);

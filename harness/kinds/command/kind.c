@@ -20,7 +20,7 @@ static bool visit_program(struct visit *visit, struct error *err) {
     if (rules && !(launch_take_file(visit, &output, &length, "stdout", err) &&
                    output_read(visit->arena, &visit->result, rules, output, length, err)))
         return false;
-    if (!case_metric(&visit->result, "time")) case_add_metric(visit->arena, &visit->result, "time", "s", &seconds, 1);
+    if (!case_metric(&visit->result, "time")) case_add_metric(visit->arena, &visit->result, MEASURED_TIME, &seconds, 1);
     return true;
 }
 

@@ -159,8 +159,8 @@ static bool add_printed(struct arena *arena, struct case_result *result, const s
         *ARENA_PUSH(arena, values, count) = value;
     }
     if (!count) return fail_unmatched(err, ERR_FAILED, &metric->pattern, output);
-    case_add_metric(arena, result, metric->name, seconds > 0 ? "s" : metric->unit, values, count)->higher_is_better =
-        metric->higher_is_better;
+    struct metric_def def = {metric->name, seconds > 0 ? "s" : metric->unit, metric->higher_is_better, METRIC_DECIDES};
+    case_add_metric(arena, result, def, values, count);
     return true;
 }
 

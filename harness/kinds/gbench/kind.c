@@ -108,6 +108,7 @@ static bool visit_benchmark(struct visit *visit, struct error *err) {
     if (!gbench_parse(&readings, text, length, "its results", err)) return fail(err, ERR_FAILED, "%s", err->cause);
     if (!readings.case_count) return fail(err, ERR_FAILED, "its results hold no time");
     visit->result = readings.cases[0];
+    if (visit->result.metric_count) visit->result.metrics->def.role = METRIC_DECIDES;
     if (visit->result.status == CASE_OK && visit->result.metric_count) return true;
     return fail(err, visit->result.status == CASE_SKIPPED ? ERR_SKIPPED : ERR_FAILED, "%s",
                 visit->result.message ? visit->result.message : "its results hold no time");

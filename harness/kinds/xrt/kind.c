@@ -66,7 +66,9 @@ static bool add_transfers(struct visit *visit, struct error *err) {
     if (!read_report(visit, &transfers, "transfers.json", err)) return false;
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {
         double seconds = json_number_value(json_object_get(transfers, names[i]));
-        if (seconds > 0) case_add_metric(visit->arena, &visit->result, names[i], "s", &seconds, 1);
+        if (seconds > 0)
+            case_add_metric(visit->arena, &visit->result, (struct metric_def){names[i], "s", .role = METRIC_TRACKED},
+                            &seconds, 1);
     }
     return true;
 }
@@ -75,8 +77,9 @@ static void describe(struct visit *visit, const json_t *told, bool computes) {
     struct arena *arena = visit->arena;
     struct case_result *result = &visit->result;
     const struct xrt_design *design = visit->side->function->details;
-    result->placement = json_own(arena, json_pack("{sO}", "device", xrt_describe_device(arena, told, "")));
-    result->toolchain = json_own(arena, json_pack("{sO}", "xrt", json_object_get(told, "xrt")));
+    result->placement =
+        placement_read(arena, json_own(arena, json_pack("{sO}", "device", xrt_describe_device(arena, told, ""))));
+    result->toolchain = toolchain_read(arena, json_own(arena, json_pack("{sO}", "xrt", json_object_get(told, "xrt"))));
     result->emulated = json_object_get(told, "emulation") != NULL;
     for (size_t i = 0; computes && i < visit->side->data->count; i++)
         result->checked |= visit->side->data->buffers[i].expected != NULL;
@@ -101,7 +104,7 @@ static bool use_device(struct visit *visit, struct error *err) {
     double seconds = 0;
     if (!launch_all(visit, computes, &seconds, err)) return false;
     if (computes && design->trace_bytes && !xrt_add_cycles(visit, json_get_text(told, "name"), err)) return false;
-    case_add_metric(visit->arena, &visit->result, "time", "s", &seconds, 1);
+    case_add_metric(visit->arena, &visit->result, MEASURED_TIME, &seconds, 1);
     return add_transfers(visit, err) && xrt_add_loops(visit, err);
 }
 

@@ -1,7 +1,7 @@
 /* The small TOML files: devices and waivers. */
 #include "harness/aie/describe.h"
 #include "harness/aie/efficiency.h"
-#include "reporters/waivers.h"
+#include "results/waivers/waivers.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool read_device(struct arena *arena, const char *path) {
@@ -26,7 +26,7 @@ static bool read_waivers(struct arena *arena) {
     struct case_result result = {"blas/scale/n=1024/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", .comparison = &slower};
     if (!waivers_load(arena, &waivers, fuzz_folder(), NULL, &err)) return fuzz_refused(&err, ERR_INPUT);
     waivers_apply(&waivers, arena, &result, "lab-1");
-    require(!slower.waiver); /* with no base, any may be spent */
+    require(!result.waiver); /* with no base, any may be spent */
     return true;
 }
 

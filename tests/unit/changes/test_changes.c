@@ -8,7 +8,7 @@ static void add_value(int number, const char *parent, const char *case_id, doubl
     enum store_outcome outcome;
     struct case_result result = {.id = case_id};
     double noisy = value * (1 + 0.002 * (number * 7 % 5 - 2));
-    case_add_metric(&arena, &result, "time", "s", &noisy, 1);
+    case_add_metric(&arena, &result, (struct metric_def){"time", .unit = "s"}, &noisy, 1);
     const char *id = arena_printf(&arena, "c%d", number);
     struct run run = {id, "p", "m", .cases = &result, .case_count = 1};
     run.commit = (struct run_commit){id, STRINGS(&arena, parent ? parent : arena_printf(&arena, "c%d", number - 1)),

@@ -37,7 +37,7 @@ static void add_case(struct world *world, struct run *run, const struct fake_com
     double value = commit->level[index] * (1 + 0.02 * (random_unit(&world->random) - 0.5));
     *result =
         (struct case_result){CASE_IDS[index], .status = index == 2 && chance(world, 0.04) ? CASE_CRASHED : CASE_OK};
-    case_add_metric(arena, result, "time", "s", &value, 1);
+    case_add_metric(arena, result, (struct metric_def){"time", .unit = "s"}, &value, 1);
     if (index || !commit->anchor) return;
     double ratio = commit->level[0] / commit->anchor->level[0];
     enum verdict verdict = ratio > 1 ? VERDICT_SLOWER : ratio < 1 ? VERDICT_FASTER : VERDICT_SAME;

@@ -27,8 +27,8 @@ TEST(columns_line_up_whatever_the_ids_and_units) {
                                   {.id = arena_printf(&arena, "s/%099d", 0)},
                                   {.id = "s/f", .status = CASE_WRONG, .message = "one\ntwo"}};
     assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
-    case_add_metric(&arena, &cases[0], "time", "s", (double[]){1.98e-3, 2e-3, 2.04e-3}, 3);
-    case_add_metric(&arena, &cases[1], "time", "s", (double[]){3.5}, 1);
+    case_add_metric(&arena, &cases[0], (struct metric_def){"time", .unit = "s"}, (double[]){1.98e-3, 2e-3, 2.04e-3}, 3);
+    case_add_metric(&arena, &cases[1], (struct metric_def){"time", .unit = "s"}, (double[]){3.5}, 1);
     struct strings lines = print_table(&arena, cases, ARRAY_LEN(cases));
     assert_int_equal(lines.count, 7);
     int status = column_of(&arena, lines.items[0], "status");
@@ -47,15 +47,19 @@ TEST(a_first_metric_other_than_time_is_named_with_its_unit_and_direction) {
     struct case_result *cases = arena_alloc(&arena, ARRAY_LEN(ids), sizeof *cases);
     for (size_t i = 0; i < ARRAY_LEN(ids); i++) cases[i].id = ids[i];
     cases[2].emulated = true;
-    case_add_metric(&arena, &cases[0], "time", "s", (double[]){2e-3}, 1);
-    case_add_metric(&arena, &cases[1], "throughput", "req/s", (double[]){990, 1000, 1020}, 3)->higher_is_better = true;
-    case_add_metric(&arena, &cases[1], "time", "s", (double[]){1.5}, 1);
-    case_add_metric(&arena, &cases[1], "bytes_per_second", "B/s", (double[]){50548624471}, 1);
-    case_add_metric(&arena, &cases[1], "items_per_second", "items/s", (double[]){12345678}, 1);
-    case_add_metric(&arena, &cases[1], "hits", "1/s", (double[]){2.5}, 1);
+    case_add_metric(&arena, &cases[0], (struct metric_def){"time", .unit = "s"}, (double[]){2e-3}, 1);
+    case_add_metric(&arena, &cases[1], (struct metric_def){"throughput", .unit = "req/s"}, (double[]){990, 1000, 1020},
+                    3)
+        ->def.higher_is_better = true;
+    case_add_metric(&arena, &cases[1], (struct metric_def){"time", .unit = "s"}, (double[]){1.5}, 1);
+    case_add_metric(&arena, &cases[1], (struct metric_def){"bytes_per_second", .unit = "B/s"}, (double[]){50548624471},
+                    1);
+    case_add_metric(&arena, &cases[1], (struct metric_def){"items_per_second", .unit = "items/s"}, (double[]){12345678},
+                    1);
+    case_add_metric(&arena, &cases[1], (struct metric_def){"hits", .unit = "1/s"}, (double[]){2.5}, 1);
     cases[1].comparison = &(struct comparison){VERDICT_SLOWER, 1.25, 1 / 0.9, 2, .pairs = 8, .higher_is_better = true};
-    case_add_metric(&arena, &cases[2], "cycles", "cycles", (double[]){72}, 1);
-    case_add_metric(&arena, &cases[3], "error", "", (double[]){-2.5e-7}, 1);
+    case_add_metric(&arena, &cases[2], (struct metric_def){"cycles", .unit = "cycles"}, (double[]){72}, 1);
+    case_add_metric(&arena, &cases[3], (struct metric_def){"error", .unit = ""}, (double[]){-2.5e-7}, 1);
     struct strings lines = print_table(&arena, cases, ARRAY_LEN(ids));
     const char *expected[] = {
         "case time MAD n status",

@@ -17,7 +17,7 @@ static char *summary(struct arena *arena, const char *rows) {
         if (c->message) text_printf(&out, " (%s)", c->message);
         if (c->notes.count) text_printf(&out, " [%s]", c->notes.items[0]);
         for (const struct metric *m = c->metrics; m < c->metrics + c->metric_count; m++)
-            text_printf(&out, " %s=%g%s%s*%zu", m->name, m->value, m->unit, m->higher_is_better ? "+" : "",
+            text_printf(&out, " %s=%g%s%s*%zu", m->def.name, m->value, m->def.unit, m->def.higher_is_better ? "+" : "",
                         m->sample_count);
         text_printf(&out, "; ");
     }

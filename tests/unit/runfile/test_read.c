@@ -104,16 +104,18 @@ static void add_random_case(struct arena *arena, struct random *random, struct r
     result->status = random_below(random, 2) ? CASE_OK : (enum case_status)random_below(random, CASE_STATUS_COUNT);
     result->checked = random_below(random, 2);
     if (random_below(random, 2)) result->notes = STRINGS(arena, random_name(arena, random));
-    json_t **descriptions[] = {&result->params,    &result->absent,    &result->artifact,
-                               &result->toolchain, &result->placement, &result->sampling};
+    json_t **descriptions[] = {&result->params, &result->absent, &result->sampling};
+    result->artifact = artifact_read(arena, random_description(arena, random));
+    result->toolchain = toolchain_read(arena, random_description(arena, random));
+    result->placement = placement_read(arena, random_description(arena, random));
     for (size_t i = 0; i < ARRAY_LEN(descriptions); i++) *descriptions[i] = random_description(arena, random);
     double samples[] = {random_unit(random) * 1e-9, random_unit(random), random_unit(random) * 1e12};
     if (result->status == CASE_OK)
-        case_add_metric(arena, result, "time", "s", samples, 1 + random_below(random, 3));
+        case_add_metric(arena, result, (struct metric_def){"time", .unit = "s"}, samples, 1 + random_below(random, 3));
     else
         result->message = random_name(arena, random);
-    case_add_metric(arena, result, random_name(arena, random), "B", samples, 3)->higher_is_better =
-        random_below(random, 2);
+    case_add_metric(arena, result, (struct metric_def){random_name(arena, random), .unit = "B"}, samples, 3)
+        ->def.higher_is_better = random_below(random, 2);
 }
 
 static char *random_run_text(struct arena *arena, struct random *random) {

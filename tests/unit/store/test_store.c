@@ -15,7 +15,7 @@ static bool add(const char *id, const char *machine, struct run_commit commit, c
                 enum case_status status) {
     enum store_outcome outcome = STORE_CONFLICT;
     struct case_result result = {.id = case_id, .status = status};
-    case_add_metric(&arena, &result, "time", "s", (double[]){1, 2, 3}, 3);
+    case_add_metric(&arena, &result, (struct metric_def){"time", .unit = "s"}, (double[]){1, 2, 3}, 3);
     struct run run = {id, "p", machine, .commit = commit, .cases = &result, .case_count = 1};
     const char *text = run_format(&arena, &run);
     return store_add_run(store, &outcome, text, strlen(text), &err) && outcome == STORE_ADDED;

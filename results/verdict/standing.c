@@ -1,4 +1,4 @@
-#include "reporters/gate.h"
+#include "results/verdict/standing.h"
 
 enum standing standing_of(const struct case_result *result) {
     static const enum standing by_verdict[VERDICT_COUNT] = {
@@ -11,7 +11,7 @@ enum standing standing_of(const struct case_result *result) {
     if (result->status != CASE_OK) return case_status_is_failure(result->status) ? STANDING_FAILED : STANDING_SKIPPED;
     if (!result->comparison) return STANDING_MEASURED;
     enum standing standing = by_verdict[result->comparison->verdict];
-    return standing == STANDING_SLOWER && result->comparison->waiver ? STANDING_WAIVED : standing;
+    return standing == STANDING_SLOWER && result->waiver ? STANDING_WAIVED : standing;
 }
 
 const char *standing_name(enum standing standing) {
@@ -32,12 +32,4 @@ const char *standing_name(enum standing standing) {
 
 bool standing_fails(enum standing standing, bool strict) {
     return standing <= STANDING_SLOWER || (strict && standing >= STANDING_VANISHED && standing <= STANDING_SKIPPED);
-}
-
-double comparison_change(const struct comparison *comparison, double cost) {
-    return (comparison->higher_is_better ? 1 / cost : cost) - 1;
-}
-
-const char *comparison_metric(const struct comparison *comparison) {
-    return comparison->metric ? comparison->metric : "time";
 }

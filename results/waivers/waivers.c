@@ -1,9 +1,10 @@
-#include "reporters/waivers.h"
+#include "results/waivers/waivers.h"
 
 #include "base/file.h"
 #include "base/git.h"
 #include "base/toml.h"
-#include "reporters/gate.h"
+#include "results/verdict/standing.h"
+#include "results/verdict/wording.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -110,9 +111,10 @@ static double size_of(const struct comparison *comparison, double cost) {
 
 /* NULL if the waiver covers the comparison. */
 static const char *objection(struct waivers *waivers, struct arena *arena, const struct waiver *waiver,
-                             const struct comparison *comparison) {
+                             const struct case_result *result) {
+    const struct comparison *comparison = result->comparison;
     /* An anchor may be far older than the change, and would lack waivers that were meant for something else. */
-    const char *before = comparison->change_from ? comparison->change_from : comparison->base_commit;
+    const char *before = result->attribution.kind ? result->attribution.from : comparison->base_commit;
     const struct base_file *base = before ? base_file(waivers, before) : NULL;
     if (!base || !base->readable) return "may be spent: the base's " WAIVER_FILE " cannot be read in this clone";
     if (map_get(&base->identities, waiver->identity)) return "is spent: the base has it too";
@@ -122,15 +124,14 @@ static const char *objection(struct waivers *waivers, struct arena *arena, const
 }
 
 void waivers_apply(struct waivers *waivers, struct arena *arena, struct case_result *result, const char *machine) {
-    struct comparison *comparison = result->comparison;
     const char *note = NULL;
     for (size_t i = 0; i < waivers->count && standing_of(result) == STANDING_SLOWER; i++) {
         const struct waiver *waiver = &waivers->items[i];
         if (!fits(waiver->case_glob, result->id) || !fits(waiver->machine_glob, machine) ||
-            !fits(waiver->metric_glob, comparison_metric(comparison)))
+            !fits(waiver->metric_glob, comparison_metric(result->comparison)))
             continue;
-        const char *why = objection(waivers, arena, waiver, comparison);
-        if (!why) comparison->waiver = arena_strdup(arena, waiver->reason);
+        const char *why = objection(waivers, arena, waiver, result);
+        if (!why) result->waiver = arena_strdup(arena, waiver->reason);
         note = why ? arena_printf(arena, "the waiver at " WAIVER_FILE ":%u %s", waiver->line, why)
                    : arena_printf(arena, "waived up to %g%%: %s", 100 * waiver->limit, waiver->reason);
     }

@@ -19,7 +19,7 @@ struct waivers {
  * A mistake in the file is ERR_INPUT. */
 bool waivers_load(struct arena *arena, struct waivers *waivers, const char *root, const char *commit,
                   struct error *err);
-/* Sets the comparison's waiver if one covers it. A note on the case says so, or why one that names it does not. */
+/* Sets the case's waiver if one covers it. A note on the case says so, or why one that names it does not. */
 void waivers_apply(struct waivers *waivers, struct arena *arena, struct case_result *result, const char *machine);
 /* The entry that would waive this slowdown, but for its reason. */
 const char *waiver_suggest(struct arena *arena, const struct case_result *result);

@@ -21,11 +21,3 @@ enum standing {
 enum standing standing_of(const struct case_result *result);
 const char *standing_name(enum standing standing);
 bool standing_fails(enum standing standing, bool strict);
-
-static inline bool comparison_has_ratio(const struct comparison *comparison) {
-    return comparison && comparison->verdict != VERDICT_INCOMPARABLE && comparison->ratio > 0;
-}
-
-/* A ratio of costs as the change of the metric itself: 0.03 if it rose by 3%. */
-double comparison_change(const struct comparison *comparison, double cost);
-const char *comparison_metric(const struct comparison *comparison);

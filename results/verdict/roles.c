@@ -1,0 +1,31 @@
+#include "results/verdict/roles.h"
+
+const struct metric *deciding_metric(const struct case_result *result) {
+    for (size_t i = 0; i < result->metric_count; i++)
+        if (result->metrics[i].def.role == METRIC_DECIDES) return &result->metrics[i];
+    const struct metric *cycles = case_metric(result, "cycles"), *time = case_metric(result, "time");
+    /* Beside a time, cycles in the unit "count" are the CPU's counter. */
+    if (cycles && !cycles->def.role && !(time && text_equal(cycles->def.unit, "count"))) return cycles;
+    return time && !time->def.role ? time : NULL;
+}
+
+const struct metric *compared_metric(const struct case_result *result) {
+    const struct comparison *pair = result->comparison;
+    return pair && pair->verdict != VERDICT_INCOMPARABLE ? case_metric(result, comparison_metric(pair)) : NULL;
+}
+
+bool metric_is_counter(const struct case_result *result, const struct metric *metric) {
+    return case_metric(result, "time") && metric != compared_metric(result) && text_equal(metric->def.unit, "count");
+}
+
+/* bench-run adds rates, counters and the code's size to a time. They explain its changes. If tracked, they would
+ * repeat those, and the size would raise an alarm for every loop that is unrolled. */
+enum metric_role metric_role(const struct run *run, const struct case_result *result, const struct metric *metric) {
+    const char *name = metric->def.name;
+    if (metric->def.role) return metric->def.role;
+    if (metric == deciding_metric(result)) return METRIC_DECIDES;
+    if (!run->version || !case_metric(result, "time") || metric == compared_metric(result)) return METRIC_TRACKED;
+    bool explains = metric_is_counter(result, metric) || text_equal(name, "gflops") || text_equal(name, "bandwidth") ||
+                    text_ends(name, "-clock") || text_equal(name, "code_size");
+    return explains ? METRIC_EXPLAINS : METRIC_TRACKED;
+}

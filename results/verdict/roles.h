@@ -1,0 +1,15 @@
+/* Which metric decides a case, and which are tracked. A role that the producer stated always holds. For a file that
+ * states none, such as an import, it follows from names and units. */
+#pragma once
+
+#include "results/runfile/run.h"
+
+/* The metric stated to decide, else a device's cycles, else the time. NULL if the case has none of them: each of its
+ * metrics is then judged, and the worst stands. */
+const struct metric *deciding_metric(const struct case_result *result);
+/* The metric that the case's comparison has numbers for, or NULL. */
+const struct metric *compared_metric(const struct case_result *result);
+/* Never METRIC_UNSTATED. `metric` is one of the result's, and the result is one of the run's. */
+enum metric_role metric_role(const struct run *run, const struct case_result *result, const struct metric *metric);
+/* Whether it counts events during the timed calls, so that its moves may explain a change of the time. */
+bool metric_is_counter(const struct case_result *result, const struct metric *metric);

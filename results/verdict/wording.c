@@ -1,0 +1,44 @@
+#include "results/verdict/wording.h"
+
+#include <math.h>
+
+const char *number_describe(struct arena *arena, double value) {
+    double size = fabs(value);
+    if (size >= 1e10 || (size > 0 && size < 0.09995)) return arena_printf(arena, "%.3g", value);
+    return arena_printf(arena, "%.*f",
+                        size >= 99.95 || size == 0 ? 0
+                        : size >= 9.995            ? 1
+                        : size >= 0.9995           ? 2
+                                                   : 3,
+                        value);
+}
+
+static int decimals_of(double change) {
+    return fabs(change) < 0.02 ? 2 : fabs(change) < 1 ? 1 : 0;
+}
+
+const char *percent_describe(struct arena *arena, double change) {
+    return arena_printf(arena, "%+.*f%%", decimals_of(change), 100 * change);
+}
+
+double comparison_change(const struct comparison *comparison, double cost) {
+    return (comparison->higher_is_better ? 1 / cost : cost) - 1;
+}
+
+const char *comparison_describe(struct arena *arena, const struct comparison *comparison) {
+    const char *verdict = verdict_name(comparison->verdict);
+    if (comparison->verdict == VERDICT_INCOMPARABLE) return arena_printf(arena, "%s: %s", verdict, comparison->reason);
+    if (!comparison->pairs) return "same code";
+    double change = comparison_change(comparison, comparison->ratio);
+    double one = comparison_change(comparison, comparison->low),
+           other = comparison_change(comparison, comparison->high);
+    int decimals = decimals_of(change);
+    const char *numbers = arena_printf(arena, "%s [%+.*f, %+.*f] %s", percent_describe(arena, change), decimals,
+                                       100 * fmin(one, other), decimals, 100 * fmax(one, other), verdict);
+    if (verdict_is_change(comparison->verdict) || comparison->detectable <= 0) return numbers;
+    return arena_printf(arena, "%s (would see %s%%)", numbers, number_describe(arena, 100 * comparison->detectable));
+}
+
+const char *attribution_describe(struct arena *arena, struct attribution attribution) {
+    return arena_printf(arena, "%s since %.12s", attribution_name(attribution.kind), attribution.from);
+}

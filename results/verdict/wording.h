@@ -1,0 +1,15 @@
+/* How ratios are put into words. The texts live in the arena. */
+#pragma once
+
+#include "results/runfile/run.h"
+
+/* With at least three significant digits, and an exponent only where they would drown in zeros. */
+const char *number_describe(struct arena *arena, double value);
+/* A fraction as "+3.1%". */
+const char *percent_describe(struct arena *arena, double change);
+/* A ratio of costs as the change of the metric itself: 0.03 if it rose by 3%. */
+double comparison_change(const struct comparison *comparison, double cost);
+/* As "+3.1% [+2.7, +3.5] slower". The change is the metric's own, so a rate that is slower has fallen. */
+const char *comparison_describe(struct arena *arena, const struct comparison *comparison);
+/* As "step since 1a2b3c4d5e6f". The attribution must have a kind. */
+const char *attribution_describe(struct arena *arena, struct attribution attribution);
