@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/partial.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -102,32 +104,14 @@ char *file_read_value(struct arena *arena, const char *path) {
     return file_read(arena, &data, NULL, path, 1 << 22, &ignored) ? text_trim(data) : NULL;
 }
 
-static bool write_new(const char *path, const void *data, size_t length, bool durable) {
-    FILE *file = fopen(path, "wbe");
-    if (!file) return false;
-    bool ok = fwrite(data, 1, length, file) == length && fflush(file) == 0 && (!durable || fsync(fileno(file)) == 0);
-    return fclose(file) == 0 && ok;
-}
-
-static bool sync_folder(const char *path) {
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0) return false;
-    bool ok = fsync(fd) == 0;
-    close(fd);
-    return ok;
-}
-
-static bool replace(const char *path, const void *data, size_t length, bool durable, struct error *err) {
+static bool replace(const char *path, const char *data, size_t length, bool durable, struct error *err) {
     struct arena arena = {0};
-    const char *folder = path_parent(&arena, path);
-    const char *partial = arena_printf(&arena, "%s/.partial-%d", folder, (int)gettid());
-    bool ok = write_new(partial, data, length, durable) && rename(partial, path) == 0;
-    /* The folder itself may be new. */
-    if (ok && durable) sync_folder(path_join(&arena, folder, ".."));
-    if (!ok || (durable && !sync_folder(folder))) {
-        ok = fail_errno(err, "cannot write %s", path);
-        unlink(partial);
-    }
+    const struct partial_file *file = partial_create(&arena, path_parent(&arena, path), 0666);
+    size_t done = 0;
+    for (ssize_t size; file && done < length && (size = write(file->fd, data + done, length - done)) > 0;)
+        done += (size_t)size;
+    bool ok = (file && done == length && partial_install(&arena, file, path, durable)) ||
+              fail_errno(err, "cannot write %s", path);
     arena_free(&arena);
     return ok;
 }
@@ -141,17 +125,18 @@ bool file_write_durably(const char *path, const void *data, size_t length, struc
 }
 
 bool file_copy(const char *from, const char *to, struct error *err) {
+    struct arena arena = {0};
     struct stat info;
-    int source = open(from, O_RDONLY | O_CLOEXEC), target = -1;
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    bool opened = source >= 0 && fstat(source, &info) == 0;
+    const struct partial_file *file =
+        opened ? partial_create(&arena, path_parent(&arena, to), info.st_mode & 0777) : NULL;
     ssize_t sent = -1;
-    if (source >= 0 && fstat(source, &info) == 0) {
-        unlink(to);
-        target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, info.st_mode & 0777);
-    }
-    while (target >= 0 && (sent = sendfile(target, source, NULL, 1 << 30)) > 0) continue;
-    bool ok = sent == 0 || fail_errno(err, "cannot copy %s to %s", from, to);
+    while (file && (sent = sendfile(file->fd, source, NULL, 1 << 30)) > 0) continue;
+    bool ok =
+        (sent == 0 && partial_install(&arena, file, to, false)) || fail_errno(err, "cannot copy %s to %s", from, to);
     if (source >= 0) close(source);
-    if (target >= 0) close(target);
+    arena_free(&arena);
     return ok;
 }
 
@@ -197,7 +182,9 @@ bool folder_list_files(struct arena *arena, struct strings *files, const char *p
         const char *name = names.items[i], *child = path_join(arena, path, name);
         struct stat info;
         if (*name == '.' || text_equal(name, "__pycache__") || (except && text_equal(child, except))) continue;
-        if (lstat(child, &info) == 0 && S_ISDIR(info.st_mode)) {
+        if (lstat(child, &info) != 0) {
+            if (errno != ENOENT) return fail_errno(err, "cannot read %s", child);
+        } else if (S_ISDIR(info.st_mode)) {
             if (!folder_list_files(arena, files, child, except, err)) return false;
         } else if (!file_is_folder(child)) {
             strings_push(arena, files, child);
@@ -225,11 +212,24 @@ const char *file_remove_later(struct arena *arena, const char *path) {
     return arena_own(arena, arena_strdup(arena, path), remove_file);
 }
 
+/* It takes its name only once it is marked. Whoever comes next takes over what a killed process left. */
+static bool make_ignored_folder(struct arena *arena, const char *path, struct error *err) {
+    const char *name = basename(arena_strdup(arena, path));
+    const char *partial = arena_printf(arena, "%s/" PARTIAL_PREFIX "%.200s", path_parent(arena, path), name);
+    if (!folder_make(path_parent(arena, path), err)) return false;
+    bool made = (mkdir(partial, 0777) == 0 || errno == EEXIST) &&
+                file_write(path_join(arena, partial, ".gitignore"), "*\n", 2, err) && rename(partial, path) == 0;
+    if (made) return true;
+    error_set_errno(err, "cannot make the folder %s", path);
+    /* Another process may have been quicker. If none was, it may still be using the partial folder. */
+    if (!file_exists(path)) return false;
+    file_remove_tree(partial, &(struct error){0});
+    return file_is_folder(path);
+}
+
 bool folder_make_data(struct arena *arena, const char **absolute, const char *path, struct error *err) {
     /* Only a folder of our own making is marked: an existing one may hold files that the user tracks. */
-    bool existed = file_is_folder(path);
-    if (!folder_make(path, err)) return false;
-    if (!existed && !file_write(path_join(arena, path, ".gitignore"), "*\n", 2, err)) return false;
+    if (!file_is_folder(path) && !make_ignored_folder(arena, path, err)) return false;
     *absolute = path_resolve(arena, path);
     return *absolute || fail_errno(err, "cannot resolve %s", path);
 }

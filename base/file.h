@@ -33,11 +33,11 @@ bool file_read(struct arena *arena, char **data, size_t *length, const char *pat
 /* The trimmed content of a small file such as those in /sys, or NULL. */
 char *file_read_value(struct arena *arena, const char *path);
 
-/* Replaces `path` in one step, so that no reader sees half a file. */
+/* Replaces `path` in one step, so that no reader sees half a file. After a failure the old one is still there. */
 bool file_write(const char *path, const void *data, size_t length, struct error *err);
 /* The same, and returns only once the file and its name would survive a power cut. */
 bool file_write_durably(const char *path, const void *data, size_t length, struct error *err);
-/* Copies the content and the permissions. */
+/* Copies the content and the permissions, replacing `to` in one step. */
 bool file_copy(const char *from, const char *to, struct error *err);
 
 /* Makes the folder and any missing parents. */

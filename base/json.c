@@ -8,6 +8,15 @@
 
 enum { LARGEST_FILE = 64 << 20 };
 
+static void *allocate(size_t size) {
+    return checked(malloc(size));
+}
+
+/* Left to itself, jansson drops what it has no memory for, or calls it a syntax error with no text. */
+__attribute__((constructor)) static void check_allocations(void) {
+    json_set_alloc_funcs(allocate, free);
+}
+
 static void release(void *value) {
     json_decref(value);
 }

@@ -1,4 +1,4 @@
-/* Conveniences over jansson. */
+/* Conveniences over jansson. As with an arena, running out of memory in any of its calls ends the program. */
 #pragma once
 
 #include "base/text.h"
