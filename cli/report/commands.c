@@ -12,19 +12,14 @@ static void close_store(void *store) {
     store_close(store);
 }
 
-bool report_make_store(struct cli_call *call, struct store **store, struct error *err) {
+bool report_open_store(struct cli_call *call, struct store **store, enum store_use use, struct error *err) {
     const struct report_settings *settings = call->settings;
-    if (!store_open(store, settings->data, err)) return false;
+    /* An empty store is no error, but a mistyped --data would look just the same. */
+    if (use != TO_FILL && !file_exists(settings->data))
+        fprintf(stderr, "note: %s did not exist, so there are no runs; --data names the folder\n", settings->data);
+    if (!(use == TO_READ ? store_open_to_read : store_open)(store, settings->data, err)) return false;
     arena_own(call->arena, *store, close_store);
     return true;
-}
-
-/* An empty store is no error, but a mistyped --data would look just the same. */
-bool report_open_store(struct cli_call *call, struct store **store, struct error *err) {
-    const struct report_settings *settings = call->settings;
-    if (!file_exists(settings->data))
-        fprintf(stderr, "note: %s did not exist, so there are no runs; --data names the folder\n", settings->data);
-    return report_make_store(call, store, err);
 }
 
 const char *report_commit_named(struct arena *arena, const char *root, const char *revision) {
@@ -48,12 +43,12 @@ bool report_site(struct cli_call *call, struct error *err) {
         return fail_hint(err,
                          "install Node.js and npm, then: cmake -B build -DPLUMBLINE_WEB=ON && cmake --build build");
     }
-    if (!report_open_store(call, &store, err) || !site_write(store, view_files, folder, err)) return false;
+    if (!report_open_store(call, &store, TO_READ, err) || !site_write(store, view_files, folder, err)) return false;
     printf("Wrote %s\n", path_join(call->arena, folder, "index.html"));
     return true;
 }
 
 bool report_export(struct cli_call *call, struct error *err) {
     struct store *store = NULL;
-    return report_open_store(call, &store, err) && store_export(store, stdout, err);
+    return report_open_store(call, &store, TO_READ, err) && store_export(store, stdout, err);
 }

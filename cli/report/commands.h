@@ -18,10 +18,9 @@ struct report_settings {
 };
 
 struct store;
-/* Opens the store, which may be new, until the command ends. */
-bool report_make_store(struct cli_call *call, struct store **store, struct error *err);
-/* The same, with a note if its folder is new. */
-bool report_open_store(struct cli_call *call, struct store **store, struct error *err);
+enum store_use { TO_READ, TO_EDIT, TO_FILL };
+/* Opens the store until the command ends. If its folder is new, a note says so, unless the store is to be filled. */
+bool report_open_store(struct cli_call *call, struct store **store, enum store_use use, struct error *err);
 /* The commit's id, if there is a clone at `root` that knows the revision; else the revision as it is. */
 const char *report_commit_named(struct arena *arena, const char *root, const char *revision);
 /* Likewise, in the working folder. Hex digits are left for the store, where they may start a change's id. */

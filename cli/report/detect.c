@@ -50,6 +50,8 @@ bool report_detect(struct cli_call *call, struct error *err) {
             ok = answer_line(&arena, line, (size_t)length, number, err);
         arena_free(&arena);
     }
+    /* When getline() runs out of memory, it marks the stream with neither an error nor its end. */
+    ok = ok && ((feof(stdin) && !ferror(stdin)) || fail_errno(err, "cannot read standard input"));
     free(line);
-    return ok && (!ferror(stdin) || fail_errno(err, "cannot read standard input"));
+    return ok;
 }

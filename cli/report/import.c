@@ -25,7 +25,7 @@ bool report_import(struct cli_call *call, struct error *err) {
         fputs("note: importing without what git knows of the project and its commits, because of this ", stderr);
         error_print(err, stderr);
     }
-    if (!store_open(&store, settings->data, err)) return false;
+    if (!report_open_store(call, &store, TO_FILL, err)) return false;
     bool ok = true;
     for (size_t i = 0; ok && i < call->operands.count; i++) {
         if (import_and_tell(store, &options, call->operands.items[i], err)) continue;
@@ -33,6 +33,5 @@ bool report_import(struct cli_call *call, struct error *err) {
         if (ok) error_print(err, stderr);
         call->status = EXIT_BAD_INPUT;
     }
-    store_close(store);
     return ok;
 }

@@ -22,10 +22,9 @@ static bool exchange(struct cli_call *call, struct publication *result, const st
                      bool push, struct error *err) {
     struct store *store = NULL;
     interrupt_install();
-    bool ok = store_open(&store, settings->data_folder, err) &&
-              (push ? publish_push : publish_fetch)(store, call->arena, result, settings, err);
-    store_close(store);
-    if (!ok) return false;
+    if (!report_open_store(call, &store, TO_FILL, err) ||
+        !(push ? publish_push : publish_fetch)(store, call->arena, result, settings, err))
+        return false;
     for (size_t i = 0; i < result->warnings.count; i++) fprintf(stderr, "warning: %s\n", result->warnings.items[i]);
     if (result->found)
         printf("Fetched %s from %s of %s\n", describe(call->arena, result->fetched), settings->branch, result->remote);

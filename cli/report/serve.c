@@ -59,7 +59,7 @@ bool report_serve(struct cli_call *call, struct error *err) {
     struct webhook webhook;
     interrupt_install();
     if (!read_settings(call, &settings, err)) return false;
-    if (options->webhook && !(report_make_store(call, &store, err) &&
+    if (options->webhook && !(report_open_store(call, &store, TO_FILL, err) &&
                               webhook_open(call->arena, &webhook, store, options->webhook, stderr, err)))
         return false;
     if (!collector_start(&collector, &settings, err)) return false;
@@ -83,7 +83,7 @@ bool report_backup(struct cli_call *call, struct error *err) {
     if (printed && isatty(STDOUT_FILENO))
         return fail(err, ERR_INPUT, "a backup is not text: send it to a file or a pipe");
     interrupt_install();
-    if (!report_make_store(call, &store, err) || !store_back_up(store, path, err)) return false;
+    if (!report_open_store(call, &store, TO_READ, err) || !store_back_up(store, path, err)) return false;
     if (!printed) printf("Wrote %s\n", path);
     return true;
 }

@@ -13,7 +13,8 @@ static bool add(struct cli_call *call, struct strings machines, struct error *er
         return fail(err, ERR_INPUT, "a read-only token has no machines; --note can say whose it is");
     if (!settings->read_only && !machines.count)
         return fail(err, ERR_INPUT, "name the machines that the token may write as, or give --read-only");
-    if (!report_make_store(call, &store, err) || !token_add(store, call->arena, &secret, machines, settings->note, err))
+    if (!report_open_store(call, &store, TO_FILL, err) ||
+        !token_add(store, call->arena, &secret, machines, settings->note, err))
         return false;
     puts(secret);
     return true;
@@ -23,7 +24,7 @@ static bool list(struct cli_call *call, struct strings operands, struct error *e
     struct store *store = NULL;
     struct tokens tokens;
     if (operands.count) return fail(err, ERR_INPUT, "\"token list\" takes no names");
-    if (!report_open_store(call, &store, err) || !token_list(store, call->arena, &tokens, err)) return false;
+    if (!report_open_store(call, &store, TO_READ, err) || !token_list(store, call->arena, &tokens, err)) return false;
     if (!tokens.count) fputs("There are no tokens\n", stderr);
     for (size_t i = 0; i < tokens.count; i++) {
         const struct token *token = &tokens.items[i];
@@ -38,7 +39,8 @@ static bool revoke_named(struct cli_call *call, struct strings names, struct err
     struct store *store = NULL;
     struct strings ids;
     if (!names.count) return fail(err, ERR_INPUT, "name the tokens to revoke, by the ids that \"token list\" shows");
-    if (!report_open_store(call, &store, err) || !token_revoke(store, call->arena, &ids, names, err)) return false;
+    if (!report_open_store(call, &store, TO_EDIT, err) || !token_revoke(store, call->arena, &ids, names, err))
+        return false;
     for (size_t i = 0; i < ids.count; i++) printf("Revoked %s\n", ids.items[i]);
     return true;
 }

@@ -11,7 +11,8 @@
 bool store_stale_projects(struct store *store, struct arena *arena, struct strings *names, struct error *err) {
     *names = (struct strings){0};
     if (store->mode == STORE_REPLICA) return true;
-    return sql_list(store, arena, names, "SELECT name FROM projects WHERE analysed < edits", NULL, err);
+    return sql_list(store, arena, names, "SELECT name FROM projects WHERE analysed < edits", NULL, err) &&
+           (!names->count || store->mode != STORE_READ_ONLY || read_only_prepare_analysis(store, err));
 }
 
 bool store_mark_analysed(struct store *store, const char *project, struct error *err) {

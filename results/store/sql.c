@@ -48,11 +48,12 @@ bool query_next(struct query *query) {
 bool query_end(struct query *query, struct error *err) {
     bool ok = query->status == SQLITE_DONE || query->status == SQLITE_ROW || sql_fail(query->store, err);
     sqlite3_reset(query->statement);
-    return ok;
+    return ok && read_only_check(query->store, err);
 }
 
 const char *query_text(const struct query *query, int column) {
-    return (const char *)sqlite3_column_text(query->statement, column);
+    const char *text = (const char *)sqlite3_column_text(query->statement, column);
+    return !text && sqlite3_errcode(query->store->db) == SQLITE_NOMEM ? checked(NULL) : text;
 }
 
 char *query_copy(struct arena *arena, const struct query *query, int column) {

@@ -5,8 +5,9 @@
 
 #include <sqlite3.h>
 #include <stdint.h>
+#include <time.h>
 
-enum store_mode { STORE_WRITABLE, STORE_REPLICA };
+enum store_mode { STORE_WRITABLE, STORE_REPLICA, STORE_READ_ONLY };
 
 struct store {
     enum store_mode mode;
@@ -16,9 +17,21 @@ struct store {
     struct prepared *prepared;
     size_t prepared_count;
     bool in_batch;
-    double wait, waiting_since; /* for another writer */
-    int last_failure;           /* SQLite's code */
+    double wait, waiting_since;  /* for another writer */
+    int last_failure;            /* SQLite's code */
+    struct timespec unlocked_at; /* when its file last changed, if SQLite reads it without locks; else 0 */
 };
+
+/* `name` is the path, or with SQLITE_OPEN_URI a URI. */
+bool sql_connect(struct store *store, const char *name, int flags, struct error *err);
+
+/* These are in read_only.c. The first says whether this process lacks the right to write the store. */
+bool read_only_applies(struct store *store);
+bool read_only_connect(struct store *store, struct error *err);
+/* Fails if SQLite may have read parts of two states of the store. */
+bool read_only_check(struct store *store, struct error *err);
+/* From here on, the handle sees one state of the store, and what it analyses goes into its own memory. */
+bool read_only_prepare_analysis(struct store *store, struct error *err);
 
 struct sql_value {
     int type; /* SQLITE_INTEGER and so on; 0 ends a list */

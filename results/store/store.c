@@ -27,11 +27,8 @@ static int await_writer(void *context, int tries) {
     return clock_now() < store->waiting_since + store->wait;
 }
 
-static bool connect_store(struct store *store, const char *folder, int flags, struct error *err) {
-    store->path = path_join(&store->arena, folder, STORE_FILE);
-    store->wait = WAIT_SECONDS;
-    if (sqlite3_open_v2(store->path, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
-        return sql_fail(store, err);
+bool sql_connect(struct store *store, const char *name, int flags, struct error *err) {
+    if (sqlite3_open_v2(name, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) return sql_fail(store, err);
     sqlite3_busy_handler(store->db, await_writer, store);
     return true;
 }
@@ -41,27 +38,35 @@ static bool connect_writer(struct store *store, const char *data_folder, struct 
     static const char settings[] = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                                    "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 20000;";
     const char *folder = NULL;
-    return folder_make_data(&store->arena, &folder, data_folder, err) &&
-           connect_store(store, folder, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) && use_wal(store, err) &&
+    if (!folder_make_data(&store->arena, &folder, data_folder, err)) return false;
+    store->path = path_join(&store->arena, folder, STORE_FILE);
+    return sql_connect(store, store->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) && use_wal(store, err) &&
            sql_script(store, settings, err) && schema_migrate(store, schema_migrations(), err);
 }
 
-static bool keep_if(bool ok, struct store **store) {
-    if (ok) return true;
-    store_close(*store);
-    *store = NULL;
-    return false;
+static bool open_as(enum store_mode mode, struct store **out, const char *data_folder, struct error *err) {
+    struct store *store = checked(calloc(1, sizeof *store));
+    store->path = path_join(&store->arena, data_folder, STORE_FILE);
+    store->mode = mode == STORE_READ_ONLY && !read_only_applies(store) ? STORE_WRITABLE : mode;
+    store->wait = WAIT_SECONDS;
+    bool ok = store->mode == STORE_WRITABLE  ? connect_writer(store, data_folder, err)
+              : store->mode == STORE_REPLICA ? sql_connect(store, store->path, SQLITE_OPEN_READONLY, err)
+                                             : read_only_connect(store, err);
+    if (!ok) store_close(store);
+    *out = ok ? store : NULL;
+    return ok;
 }
 
 bool store_open(struct store **out, const char *data_folder, struct error *err) {
-    *out = checked(calloc(1, sizeof **out));
-    return keep_if(connect_writer(*out, data_folder, err), out);
+    return open_as(STORE_WRITABLE, out, data_folder, err);
+}
+
+bool store_open_to_read(struct store **out, const char *data_folder, struct error *err) {
+    return open_as(STORE_READ_ONLY, out, data_folder, err);
 }
 
 bool store_open_replica(struct store **out, const char *data_folder, struct error *err) {
-    *out = checked(calloc(1, sizeof **out));
-    (*out)->mode = STORE_REPLICA;
-    return keep_if(connect_store(*out, data_folder, SQLITE_OPEN_READONLY, err), out);
+    return open_as(STORE_REPLICA, out, data_folder, err);
 }
 
 void store_set_wait(struct store *store, double seconds) {

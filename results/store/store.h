@@ -13,6 +13,9 @@ struct store;
 /* Makes the folder and the store if they are missing, and migrates an older store. A newer one is ERR_INPUT.
  * On failure *out is NULL. */
 bool store_open(struct store **out, const char *data_folder, struct error *err);
+/* The same for a caller that adds nothing. If the store is only readable, it leaves the folder untouched, and gives
+ * the answers that store_open() would: runs that are new are then analysed in memory. */
+bool store_open_to_read(struct store **out, const char *data_folder, struct error *err);
 /* A second handle on a store that store_open() has opened. It cannot write, never waits for a writer and never
  * analyses, so it shows the changes that another handle last worked out. */
 bool store_open_replica(struct store **out, const char *data_folder, struct error *err);

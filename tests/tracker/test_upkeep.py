@@ -128,6 +128,29 @@ def test_a_backup_taken_under_uploads_restores_runs_and_tokens(collector, tmp_pa
         assert second.put(make_run("new"), bearer(collector.token))[0] == 201
 
 
+@pytest.mark.parametrize("printed", [False, True])
+def test_a_backup_removes_the_copy_of_a_killed_one_but_not_of_a_live_one(store, printed):
+    store.add([make_run(padding="x" * 1_000_000)])
+
+    def copies():
+        return len(list(store.folder.glob(".partial-*")))
+
+    def back_up():
+        target = "-" if printed else store.folder / "backup.sqlite"
+        subprocess.check_output([BIN / "bench-report", "backup", target, "--data", store.folder])
+
+    with subprocess.Popen(
+        [BIN / "bench-report", "backup", "-", "--data", store.folder], stdout=subprocess.PIPE
+    ) as slow:
+        slow.stdout.read(1)
+        back_up()
+        assert copies() == 1
+        slow.kill()
+    assert copies() == 1
+    back_up()
+    assert copies() == 0
+
+
 def test_a_backup_replaces_nothing_else(collector, tmp_path):
     (tmp_path / "notes").write_text("mine")
     other = tmp_path / "other"
