@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -174,10 +175,10 @@ enum process_event process_wait(struct process *process, int fd, double deadline
         if (interrupt_signal() && !process->outlasts_interrupt) return PROCESS_INTERRUPTED;
         if (has_ended(process)) return PROCESS_ENDED;
         if (clock_now() >= deadline) return PROCESS_TIMED_OUT;
-        if (idle_tick && clock_now() >= next_tick) {
-            idle_tick(idle_context);
-            next_tick = clock_now() + IDLE_PERIOD;
-        }
+        if (clock_now() < next_tick) continue;
+        supervisor_reap_orphans();
+        if (idle_tick) idle_tick(idle_context);
+        next_tick = clock_now() + IDLE_PERIOD;
     }
 }
 

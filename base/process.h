@@ -1,4 +1,5 @@
-/* Other programs. Each runs in a process group of its own, which is killed whole when we are done with it. */
+/* Running other programs. Each gets a process group of its own, and process_stop() kills the whole group. A daemon that
+ * leaves the group is ended later: see supervisor.h. */
 #pragma once
 
 #include "base/text.h"

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,6 +30,8 @@ static struct flock byte_lock(short type, off_t byte) {
 
 static bool take_byte(int fd, off_t byte, struct error *err) {
     struct flock wanted = byte_lock(F_WRLCK, byte);
+    /* The system would tell a waiter the id of the supervisor's child. The lock's length tells it the user's. */
+    if (byte == MACHINE_BYTE) wanted.l_len = supervisor_pid();
     while (fcntl(fd, F_SETLK, &wanted) != 0) {
         if (errno != EAGAIN && errno != EACCES) return fail_errno(err, "cannot lock the machine");
         if (!interrupt_check(err)) return false;
@@ -50,7 +53,8 @@ static bool take(struct machine_lock *lock, const char *path, void (*on_wait)(vo
         return fail_hint(err, "make it writable by all, or name another file in BENCH_LOCK");
     }
     struct flock holder = byte_lock(F_WRLCK, MACHINE_BYTE), leave = byte_lock(F_UNLCK, QUEUE_BYTE);
-    if (fcntl(lock->fd, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK) on_wait(context, holder.l_pid);
+    if (fcntl(lock->fd, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK)
+        on_wait(context, holder.l_pid && holder.l_len > 2 ? holder.l_start + holder.l_len - 1 : holder.l_pid);
     if (!take_byte(lock->fd, QUEUE_BYTE, err) || !take_byte(lock->fd, MACHINE_BYTE, err)) {
         machine_lock_release(lock);
         return false;
@@ -72,6 +76,7 @@ bool device_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), 
 }
 
 void machine_lock_release(struct machine_lock *lock) {
+    supervisor_end_descendants();
     if (lock->fd >= 0) close(lock->fd);
     lock->fd = -1;
 }

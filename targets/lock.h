@@ -12,4 +12,5 @@ bool machine_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long),
 /* The same for the accelerators. Its file lies beside the machine's, so runs that divide the CPUs among several locks
  * still share this one. */
 bool device_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), void *context, struct error *err);
+/* First ends whatever this program started and is still running, so that the next run has the CPUs to itself. */
 void machine_lock_release(struct machine_lock *lock);

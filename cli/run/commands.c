@@ -2,6 +2,7 @@
 
 #include "base/git.h"
 #include "base/interrupt.h"
+#include "base/supervisor.h"
 #include "harness/jobs/anchored.h"
 #include "harness/jobs/bisect.h"
 #include "harness/jobs/compare.h"
@@ -27,7 +28,9 @@ static struct run_options options_of(const struct cli_call *call, double default
 static bool open_session(struct session **session, struct cli_call *call, struct run_options options,
                          struct strings suites, struct error *err) {
     *session = arena_alloc(call->arena, 1, sizeof **session);
-    return session_open(*session, call->arena, &options, suites, err);
+    /* With --on nothing is measured here, and ssh may keep a shared connection open. */
+    return (((const struct settings *)call->settings)->on.count || supervisor_start(NULL, err)) &&
+           session_open(*session, call->arena, &options, suites, err);
 }
 
 /* Before a folder is made. There are no machines without --on. */

@@ -1,6 +1,7 @@
 #include "harness/measure/measure.h"
 
 #include "base/clock.h"
+#include "base/supervisor.h"
 #include "harness/measure/result.h"
 #include "harness/measure/sampler.h"
 #include "harness/measure/visits.h"
@@ -14,6 +15,7 @@ bool measurement_begin(struct measurement *measurement, struct arena *arena, str
 }
 
 void measurement_end(struct measurement *measurement) {
+    supervisor_end_descendants();
     arena_free(&measurement->scratch);
 }
 

@@ -1,8 +1,8 @@
 #include "harness/remote/agent/agent.h"
 
 #include "base/interrupt.h"
+#include "base/supervisor.h"
 #include "harness/remote/agent/requests.h"
-#include "harness/remote/agent/warden.h"
 #include "targets/hardware.h"
 
 #include <fcntl.h>
@@ -130,7 +130,8 @@ static bool open_link(struct agent *agent, double patience, struct error *err) {
 bool agent_run(double patience, struct error *err) {
     struct arena arena = {0};
     struct agent agent = {&arena, .node = getenv("SLURMD_NODENAME"), .lock = {-1}};
-    if (!warden_post(err)) return false;
+    if (!supervisor_start("the agent", err)) return false;
+    signal(SIGTERM, SIG_DFL); /* in case the launcher left it ignored */
     interrupt_install();
     if (!open_link(&agent, patience, err)) return false;
     FILE *own_output = stdout, *own_errors = stderr;
