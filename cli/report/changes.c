@@ -27,7 +27,7 @@ bool report_changes(struct cli_call *call, struct error *err) {
     struct store *store = NULL;
     struct changes changes;
     if (settings->json && !report_check_path(settings->json, err)) return false;
-    if (!report_open_store(call, &store, TO_READ, err) || !store_changes(store, call->arena, &changes, &query, err))
+    if (!report_open_store(call, &store, TO_READ, err) || !changes_list(store, call->arena, &changes, &query, err))
         return false;
     if (settings->json && !write_json(changes, settings->json, err)) return false;
     if (!settings->json || !text_equal(settings->json, "-"))

@@ -45,7 +45,7 @@ static bool compare(struct cli_call *call, struct compared **compared, size_t *c
     bool in_clone = root && query.base && git_resolve(call->arena, &base, root, query.base, err);
     if (!report_open_store(call, &store, TO_READ, err) ||
         (in_clone && !merge_base_measured(store, call->arena, &query.base, query.project, root, base, err)) ||
-        !store_compare(store, call->arena, compared, count, &query, err))
+        !compare_with_base(store, call->arena, compared, count, &query, err))
         return false;
     for (size_t i = 0; in_clone && !query.base && i < *count; i++) drop_guesses(&(*compared)[i]);
     return true;

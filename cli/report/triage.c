@@ -79,7 +79,7 @@ static bool apply_request(struct cli_call *call, json_t **records, const json_t 
     struct store *store = NULL;
     struct triage_result result;
     if (!report_open_store(call, &store, TO_EDIT, err) ||
-        !store_triage(store, call->arena, &result, request, NULL, err))
+        !triage_apply(store, call->arena, &result, request, NULL, err))
         return false;
     *records = json_own(call->arena, triage_result_json(&result));
     return true;

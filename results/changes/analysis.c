@@ -26,7 +26,7 @@ struct finding *window_add(const struct window *window, enum change_kind kind, c
 
 static void find_status_changes(const struct window *window) {
     static const enum change_kind kinds[] = {
-        [STATE_OK] = FINDING_WELL, [STATE_FAILED] = CHANGE_FAILURE, [STATE_ABSENT] = CHANGE_VANISHED};
+        [STATE_OK] = FINDING_OK_AGAIN, [STATE_FAILED] = CHANGE_FAILURE, [STATE_ABSENT] = CHANGE_VANISHED};
     for (size_t i = window->core_from; i < window->core_to; i++) {
         const struct entry *entry = &window->entries[i], *before = i ? entry - 1 : NULL;
         if (before ? before->state == entry->state : entry->state != STATE_FAILED) continue;

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static bool list_projects(struct store *store, const struct listing *listing, struct strings names,
+static bool list_projects(struct store *store, const struct change_lister *listing, struct strings names,
                           const struct change_query *query, struct error *err) {
     struct project *projects = arena_alloc(listing->arena, names.count, sizeof *projects);
     for (size_t i = 0; i < names.count; i++)
@@ -17,12 +17,12 @@ static bool list_projects(struct store *store, const struct listing *listing, st
     return scope_check(projects, names.count, query, err);
 }
 
-bool store_changes(struct store *store, struct arena *arena, struct changes *changes, const struct change_query *query,
-                   struct error *err) {
-    struct listing listing = {arena, changes, .commit = query->commit, .diffs = query->diffs};
+bool changes_list(struct store *store, struct arena *arena, struct changes *changes, const struct change_query *query,
+                  struct error *err) {
+    struct change_lister listing = {arena, changes, .commit = query->commit, .diffs = query->diffs};
     struct strings names;
     *changes = (struct changes){0};
-    return store_analyse(store, err) && store_begin_reading(store, err) &&
+    return changes_analyse(store, err) && store_begin_reading(store, err) &&
            store_end(store,
                      store_project_names(store, arena, &names, query->project, err) &&
                          list_projects(store, &listing, names, query, err),
@@ -30,7 +30,7 @@ bool store_changes(struct store *store, struct arena *arena, struct changes *cha
 }
 
 /* A project that another process has added to meanwhile is left to that one's call. */
-static bool take_fresh(struct store *store, const struct listing *listing, struct error *err) {
+static bool take_fresh(struct store *store, const struct change_lister *listing, struct error *err) {
     struct strings names;
     bool ok = store_fresh_projects(store, listing->arena, &names, err) &&
               list_projects(store, listing, names, &(struct change_query){0}, err);
@@ -38,10 +38,10 @@ static bool take_fresh(struct store *store, const struct listing *listing, struc
     return ok;
 }
 
-bool store_take_new_changes(struct store *store, struct arena *arena, struct changes *changes, struct error *err) {
-    struct listing listing = {arena, changes, .only_fresh = true};
+bool changes_take_new(struct store *store, struct arena *arena, struct changes *changes, struct error *err) {
+    struct change_lister listing = {arena, changes, .only_fresh = true};
     *changes = (struct changes){0};
-    return store_analyse(store, err) && store_begin_writing(store, err) &&
+    return changes_analyse(store, err) && store_begin_writing(store, err) &&
            store_end(store, take_fresh(store, &listing, err), err);
 }
 

@@ -51,13 +51,13 @@ struct change_query {
 };
 
 /* By project, then newest range first, with the changes of a group together, worst first. */
-bool store_changes(struct store *store, struct arena *arena, struct changes *changes, const struct change_query *query,
-                   struct error *err);
+bool changes_list(struct store *store, struct arena *arena, struct changes *changes, const struct change_query *query,
+                  struct error *err);
 /* The tracked branch's changes that have appeared, or ceased to be provisional, since the last call by any process.
  * Each is given once, and one that merely moved or was renamed is not given again. Call it after storing a run. */
-bool store_take_new_changes(struct store *store, struct arena *arena, struct changes *changes, struct error *err);
+bool changes_take_new(struct store *store, struct arena *arena, struct changes *changes, struct error *err);
 /* Only analyses. */
-bool store_analyse(struct store *store, struct error *err);
+bool changes_analyse(struct store *store, struct error *err);
 
 const char *change_kind_name(enum change_kind kind);
 /* False where it was the measuring that changed: the machine, or the case's arguments. */

@@ -51,7 +51,7 @@ static bool find_base(struct project *project, const struct commit **base, struc
     return true;
 }
 
-struct gathering {
+struct machine_comparison {
     struct line line;
     struct compared *compared;
     struct map ids; /* today's, of the cases so far */
@@ -60,7 +60,7 @@ struct gathering {
 };
 
 /* A case that an earlier run ran is not hidden by a later one that skipped it. */
-static bool add_cases(struct gathering *into, const struct run *run, const struct run_row *row, bool skipped) {
+static bool add_cases(struct machine_comparison *into, const struct run *run, const struct run_row *row, bool skipped) {
     struct project *project = into->line.project;
     struct compared *compared = into->compared;
     for (size_t i = 0; i < run->case_count; i++) {
@@ -76,7 +76,7 @@ static bool add_cases(struct gathering *into, const struct run *run, const struc
     return true;
 }
 
-static bool find_vanished(struct gathering *into) {
+static bool find_vanished(struct machine_comparison *into) {
     const struct machine *machine = into->line.machine;
     for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
          tracked++) {
@@ -90,7 +90,7 @@ static bool find_vanished(struct gathering *into) {
     return true;
 }
 
-static bool gather(struct gathering *into) {
+static bool merge_runs(struct machine_comparison *into) {
     struct project *project = into->line.project;
     struct run *runs = arena_alloc(project->arena, into->run_count, sizeof *runs), *merged = &into->compared->run;
     for (size_t i = 0; i < into->run_count; i++) {
@@ -113,7 +113,7 @@ static bool gather(struct gathering *into) {
 static bool compare_project(struct project *project, struct compared **all, size_t *count, struct wanted wanted,
                             const struct compare_query *query) {
     for (struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
-        struct gathering into = {0};
+        struct machine_comparison into = {0};
         const struct commit *base = NULL;
         for (size_t i = machine->run_count; is_asked(project, machine, query) && i-- > 0;)
             if (is_wanted(&machine->runs[i], wanted))
@@ -123,7 +123,7 @@ static bool compare_project(struct project *project, struct compared **all, size
         into.line = line_to(project, machine, base);
         into.compared = ARENA_PUSH(project->arena, *all, *count);
         into.compared->base = base ? base->id : NULL;
-        if (!gather(&into)) return false;
+        if (!merge_runs(&into)) return false;
     }
     return true;
 }
@@ -151,8 +151,8 @@ static bool compare(struct store *store, struct arena *arena, struct compared **
                          : fail(err, ERR_INPUT, "the store has no run");
 }
 
-bool store_compare(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
-                   const struct compare_query *query, struct error *err) {
+bool compare_with_base(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
+                       const struct compare_query *query, struct error *err) {
     *compared = NULL;
     *count = 0;
     return store_begin_reading(store, err) && store_end(store, compare(store, arena, compared, count, query, err), err);

@@ -28,5 +28,5 @@ struct compared {
 };
 
 /* One for each project and machine. ERR_INPUT if the commit has no run, or the base is unknown. */
-bool store_compare(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
-                   const struct compare_query *query, struct error *err);
+bool compare_with_base(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
+                       const struct compare_query *query, struct error *err);

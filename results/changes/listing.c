@@ -101,7 +101,7 @@ static struct change make_change(const struct line *line, struct arena *arena, c
         .repository = project->repository,
         .run = finding->run,
     };
-    if (finding->kind == FINDING_WELL) {
+    if (finding->kind == FINDING_OK_AGAIN) {
         change.commit = line->places[line_position(line, finding->place)].commit ? finding->place : NULL;
         return change;
     }
@@ -114,7 +114,7 @@ static struct change make_change(const struct line *line, struct arena *arena, c
     return change;
 }
 
-static bool add_details(const struct listing *listing, struct project *project, struct change *change,
+static bool add_details(const struct change_lister *listing, struct project *project, struct change *change,
                         const struct finding *finding) {
     struct strings texts = {0};
     if (!json_parse(listing->arena, &change->causes, finding->causes, strlen(finding->causes),
@@ -130,12 +130,12 @@ static bool add_details(const struct listing *listing, struct project *project, 
     return !project->failed;
 }
 
-static bool is_listed(const struct listing *listing, const struct finding *finding) {
-    return finding->kind != FINDING_WELL && (finding->fresh || !listing->only_fresh) &&
+static bool is_listed(const struct change_lister *listing, const struct finding *finding) {
+    return finding->kind != FINDING_OK_AGAIN && (finding->fresh || !listing->only_fresh) &&
            (!listing->commit || text_starts(finding->place, listing->commit));
 }
 
-static bool add_common(const struct listing *listing, const struct line *line, struct change *changes,
+static bool add_common(const struct change_lister *listing, const struct line *line, struct change *changes,
                        struct findings findings) {
     struct group {
         struct change **members;
@@ -161,7 +161,7 @@ static bool add_common(const struct listing *listing, const struct line *line, s
     return true;
 }
 
-static bool list_findings(const struct listing *listing, const struct line *line, struct findings found) {
+static bool list_findings(const struct change_lister *listing, const struct line *line, struct findings found) {
     struct arena *arena = listing->arena;
     struct findings findings = tidy(line, arena, found);
     struct change *changes = arena_alloc(arena, findings.count, sizeof *changes);
@@ -177,7 +177,7 @@ static bool list_findings(const struct listing *listing, const struct line *line
     return true;
 }
 
-bool list_stored(const struct listing *listing, const struct line *line, bool loose) {
+bool list_stored(const struct change_lister *listing, const struct line *line, bool loose) {
     struct project *project = line->project;
     struct findings findings = {0};
     struct analysis of = {project->name, line->machine->name, .loose = loose};
@@ -187,7 +187,7 @@ bool list_stored(const struct listing *listing, const struct line *line, bool lo
 }
 
 /* Branches come and go, so theirs are worked out when asked for. */
-static bool list_branch(const struct listing *listing, const struct line *line) {
+static bool list_branch(const struct change_lister *listing, const struct line *line) {
     struct findings all = {0}, own = {0};
     struct sweep sweep = {line, .dirty = {line->fork, line->count}};
     if (line->fork == line->count) return true;
@@ -212,7 +212,7 @@ static const struct commit *find_aside(const struct graph *graph, const char *st
     return found;
 }
 
-bool list_project(const struct listing *listing, struct project *project, const char *only, const char *branch) {
+bool list_project(const struct change_lister *listing, struct project *project, const char *only, const char *branch) {
     if (branch && project_tracks(project, branch)) branch = NULL;
     const struct commit *tip =
         branch ? project_branch_tip(project, branch) : find_aside(&project->graph, listing->commit);

@@ -1,9 +1,10 @@
-/* Making changes of findings. For the files of results/ only, inside a transaction. */
+/* Turns stored findings into changes, adding their ids, recoveries and triage. Call these inside the transaction in
+ * which the project was loaded, after changes_analyse(). A failure is in the project's `err`. */
 #pragma once
 
 #include "results/changes/finding.h"
 
-struct listing {
+struct change_lister {
     struct arena *arena; /* for the changes, which also point into the project */
     struct changes *changes;
     const char *case_id; /* only this one, and then without `common` */
@@ -13,10 +14,11 @@ struct listing {
     bool without_common; /* which takes most of the time */
 };
 
-/* Appends the changes of a line that store_analyse() keeps: the trunk's, or that of the runs without a commit. */
-bool list_stored(const struct listing *listing, const struct line *line, bool loose);
+/* Appends the changes of a line that changes_analyse() keeps: the trunk's, or that of the runs without a commit. */
+bool list_stored(const struct change_lister *listing, const struct line *line, bool loose);
 /* Those of all machines, or of one. */
-bool list_project(const struct listing *listing, struct project *project, const char *machine, const char *branch);
+bool list_project(const struct change_lister *listing, struct project *project, const char *machine,
+                  const char *branch);
 void changes_sort(struct changes *changes);
 
 /* The rest works on the changes of one line, in order of case, metric and place. */

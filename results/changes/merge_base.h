@@ -1,4 +1,4 @@
-/* The commit that a branch is judged against. */
+/* Finds the measured commit that a branch is judged against. */
 #pragma once
 
 #include "results/store/store.h"

@@ -33,7 +33,7 @@ static void follow_level(struct change *change, const struct change *end) {
 
 static void follow_status(struct change *change, const struct change *end) {
     for (struct change *later = change + 1; later < end && same_series(change, later); later++) {
-        if (later->kind != FINDING_WELL && change->kind != CHANGE_VANISHED) continue;
+        if (later->kind != FINDING_OK_AGAIN && change->kind != CHANGE_VANISHED) continue;
         recover(change, later);
         return;
     }
@@ -43,7 +43,7 @@ void find_recoveries(struct change *changes, size_t count) {
     for (struct change *change = changes; change < changes + count; change++) {
         if (change->kind == CHANGE_FAILURE || change->kind == CHANGE_VANISHED)
             follow_status(change, changes + count);
-        else if (change->kind != FINDING_WELL)
+        else if (change->kind != FINDING_OK_AGAIN)
             follow_level(change, changes + count);
     }
 }

@@ -7,7 +7,7 @@
 
 enum { SHORTEST_NAME = 4 };
 
-struct request {
+struct triage_request {
     struct store *store;
     struct arena *arena;
     struct error *err;
@@ -20,7 +20,7 @@ struct request {
     size_t project_count;
 };
 
-static bool check_right(const struct request *request, const struct project *project, const char *machine) {
+static bool check_right(const struct triage_request *request, const struct project *project, const char *machine) {
     machine = project_machine_name(project, machine);
     for (size_t i = 0; request->allowed && i < request->allowed->count; i++)
         if (text_equal(project_machine_name(project, request->allowed->items[i]), machine)) return true;
@@ -28,7 +28,7 @@ static bool check_right(const struct request *request, const struct project *pro
     return !request->allowed || fail(request->err, ERR_INPUT, "the token is not for the machine \"%s\"", machine);
 }
 
-static struct record *add_record(const struct request *request, const char *project) {
+static struct record *add_record(const struct triage_request *request, const char *project) {
     struct record *record = ARENA_PUSH(request->arena, request->result->records, request->result->count);
     *record = request->given;
     record->project = project;
@@ -44,7 +44,7 @@ static const char *named_by(const struct change *change, const char *name) {
     return NULL;
 }
 
-static bool mark_named(const struct request *request, struct changes changes, bool *chosen, const char *name) {
+static bool mark_named(const struct triage_request *request, struct changes changes, bool *chosen, const char *name) {
     const char *meant = NULL;
     for (size_t i = 0; i < changes.count; i++) {
         const char *id = named_by(&changes.items[i], name);
@@ -59,16 +59,16 @@ static bool mark_named(const struct request *request, struct changes changes, bo
     return fail_hint(request->err, "\"bench-report changes\" lists them; those of another branch need --branch");
 }
 
-static const struct project *project_named(const struct request *request, const char *name) {
+static const struct project *project_named(const struct triage_request *request, const char *name) {
     const struct project *project = request->projects;
     while (!text_equal(project->name, name)) project++;
     return project;
 }
 
-static bool plan_triage(const struct request *request) {
+static bool plan_triage(const struct triage_request *request) {
     struct changes changes = {0};
     for (size_t i = 0; i < request->project_count; i++)
-        if (!list_project(&(struct listing){request->arena, .changes = &changes}, &request->projects[i],
+        if (!list_project(&(struct change_lister){request->arena, .changes = &changes}, &request->projects[i],
                           request->given.machine, request->branch))
             return false;
     changes_sort(&changes);
@@ -93,7 +93,7 @@ static bool plan_triage(const struct request *request) {
 }
 
 /* By today's name or an earlier one, so that a rename can be undone. */
-static bool has_name(const struct request *request, const struct machine *machine, struct strings *known) {
+static bool has_name(const struct triage_request *request, const struct machine *machine, struct strings *known) {
     const struct record *given = &request->given;
     if (given->machine) {
         strings_push(request->arena, known, machine->name);
@@ -109,7 +109,7 @@ static bool has_name(const struct request *request, const struct machine *machin
     return false;
 }
 
-static bool plan_rename(const struct request *request) {
+static bool plan_rename(const struct triage_request *request) {
     const struct record *given = &request->given;
     struct strings known = {0};
     for (struct project *project = request->projects; project < request->projects + request->project_count; project++) {
@@ -132,7 +132,7 @@ static bool plan_rename(const struct request *request) {
     return near && fail_hint(request->err, "did you mean \"%s\"?", near);
 }
 
-static bool plan_withdrawal(const struct request *request) {
+static bool plan_withdrawal(const struct triage_request *request) {
     const char *project = NULL, *machine = NULL;
     if (!store_run_origin(request->store, request->arena, &project, &machine, request->given.run, request->err))
         return false;
@@ -142,7 +142,7 @@ static bool plan_withdrawal(const struct request *request) {
     return fail(request->err, ERR_INPUT, "there is no run \"%s\"", request->given.run);
 }
 
-static bool read_request(struct request *request, const json_t *object) {
+static bool read_request(struct triage_request *request, const json_t *object) {
     struct fields in = {request->arena, object, "", request->err};
     if (!record_read_request(&in, &request->given)) return false;
     if (request->given.type != RECORD_TRIAGE) return true;
@@ -150,8 +150,8 @@ static bool read_request(struct request *request, const json_t *object) {
            (request->names.count || field_reject(&in, "changes", "must name a change, a group or a commit"));
 }
 
-static bool carry_out(struct request *request) {
-    static bool (*const plans[RECORD_TYPE_COUNT])(const struct request *) = {
+static bool carry_out(struct triage_request *request) {
+    static bool (*const plans[RECORD_TYPE_COUNT])(const struct triage_request *) = {
         [RECORD_TRIAGE] = plan_triage, [RECORD_RENAME] = plan_rename, [RECORD_WITHDRAW] = plan_withdrawal};
     struct strings names;
     if (!store_project_names(request->store, request->arena, &names, request->given.project, request->err))
@@ -167,11 +167,11 @@ static bool carry_out(struct request *request) {
     return ok;
 }
 
-bool store_triage(struct store *store, struct arena *arena, struct triage_result *result, const json_t *object,
+bool triage_apply(struct store *store, struct arena *arena, struct triage_result *result, const json_t *object,
                   const struct strings *machines, struct error *err) {
-    struct request request = {store, arena, err, result, .allowed = machines};
+    struct triage_request request = {store, arena, err, result, .allowed = machines};
     *result = (struct triage_result){0};
-    return read_request(&request, object) && store_analyse(store, err) && store_begin_batch(store, err) &&
+    return read_request(&request, object) && changes_analyse(store, err) && store_begin_batch(store, err) &&
            store_end_batch(store, carry_out(&request), err);
 }
 

@@ -13,7 +13,7 @@ struct triage_result {
 
 /* Adds all the records or none. A request that is invalid or names nothing in the store is ERR_INPUT.
  * Unless `machines` is NULL, it must hold every machine that the request touches, by one of its names. */
-bool store_triage(struct store *store, struct arena *arena, struct triage_result *result, const json_t *request,
+bool triage_apply(struct store *store, struct arena *arena, struct triage_result *result, const json_t *request,
                   const struct strings *machines, struct error *err);
 /* The records as an array; a new reference. */
 json_t *triage_result_json(const struct triage_result *result);

@@ -85,7 +85,7 @@ static bool update_case(const struct update *update, const struct tracked_case *
             ok = store_remove_finding(project->store, old.items[i].key, project->err);
     }
     for (size_t i = 0; ok && i < new.count; i++) {
-        new.items[i].fresh = new.items[i].kind != FINDING_WELL &&is_fresh(update, &new.items[i], old);
+        new.items[i].fresh = new.items[i].kind != FINDING_OK_AGAIN &&is_fresh(update, &new.items[i], old);
         ok = store_add_finding(project->store, &new.items[i], update->old.key, project->err);
     }
     arena_free(&arena);
@@ -134,14 +134,14 @@ static bool save_analysed(const struct update *update, const json_t *renamed) {
     return store_save_analysis(line->project->store, &now, line->project->err);
 }
 
-static bool has_new_run(const struct update *update, int64_t newest_analysed) {
+static bool has_new_run(const struct update *update) {
     for (size_t i = update->runs.from; i < update->runs.to; i++)
-        if (update->line->runs[i]->key > newest_analysed) return true;
+        if (update->line->runs[i]->key > update->old.newest_run) return true;
     return false;
 }
 
 /* Sets *worked if there was anything to do. */
-static bool update_line(struct line line, bool loose, int64_t newest_analysed, bool *worked) {
+static bool update_line(struct line line, bool loose, bool *worked) {
     struct project *project = line.project;
     struct machine *machine = line.machine;
     struct update update = {&line, project->arena, .old = {project->name, machine->name, .loose = loose}};
@@ -158,7 +158,7 @@ static bool update_line(struct line line, bool loose, int64_t newest_analysed, b
     if (!moved && !redo.count) return true;
     *worked = true;
     struct sweep nearby = {&line, .dirty = update.dirty}, everywhere = {&line, .dirty = {0, line.count}};
-    update.is_news = has_new_run(&update, newest_analysed) || (moved && !project->rename_count);
+    update.is_news = has_new_run(&update) || (moved && !project->rename_count);
     for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
          tracked++) {
         bool whole = map_get(&redo, tracked->id) != NULL;
@@ -172,24 +172,22 @@ static bool update_line(struct line line, bool loose, int64_t newest_analysed, b
 static bool update_project(struct store *store, struct arena *arena, bool *done, const char *name, struct error *err) {
     struct project project;
     struct strings machines = {0};
-    int64_t newest = 0;
     bool worked = false;
-    if (!project_load(&project, store, arena, name, err) || !store_newest_analysed(store, &newest, name, err))
-        return false;
+    if (!project_load(&project, store, arena, name, err)) return false;
     for (size_t i = 0; i < project.machine_count; i++) strings_push(arena, &machines, project.machines[i].name);
     if (!store_keep_analyses(store, name, machines, err)) return false;
     double deadline = clock_now() + LONGEST_TRANSACTION;
     for (struct machine *machine = project.machines; machine < project.machines + project.machine_count; machine++) {
         if (worked && clock_now() > deadline) return true;
-        if (!update_line(line_of_trunk(&project, machine), false, newest, &worked) ||
-            !update_line(line_of_loose_runs(&project, machine), true, newest, &worked))
+        if (!update_line(line_of_trunk(&project, machine), false, &worked) ||
+            !update_line(line_of_loose_runs(&project, machine), true, &worked))
             return false;
     }
     *done = true;
     return store_mark_analysed(store, name, err);
 }
 
-bool store_analyse(struct store *store, struct error *err) {
+bool changes_analyse(struct store *store, struct error *err) {
     struct arena lasting = {0};
     struct strings stale;
     bool ok = store_stale_projects(store, &lasting, &stale, err);

@@ -1,18 +1,18 @@
 #include "results/collector/access.h"
 
-static const char *bearer_token(struct exchange *exchange) {
+static const char *bearer_token(struct http_exchange *exchange) {
     const char *header = exchange_header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
     struct strings words = strings_split(&exchange->arena, header ? header : "", " ");
     return words.count == 2 && strcasecmp(words.items[0], "Bearer") == 0 ? words.items[1] : NULL;
 }
 
-static const char *basic_password(struct exchange *exchange) {
+static const char *basic_password(struct http_exchange *exchange) {
     char *password = NULL;
     MHD_free(MHD_basic_auth_get_username_password(exchange->connection, &password));
     return password ? text_trim(arena_own(&exchange->arena, password, MHD_free)) : NULL;
 }
 
-static bool look_up(struct exchange *exchange, const char *secret) {
+static bool look_up(struct http_exchange *exchange, const char *secret) {
     struct error err;
     struct store *store = exchange_borrow(exchange, exchange->service->lookups);
     if (!store) return false;
@@ -22,7 +22,7 @@ static bool look_up(struct exchange *exchange, const char *secret) {
     return ok;
 }
 
-static void challenge(struct exchange *exchange, const char *secret) {
+static void challenge(struct http_exchange *exchange, const char *secret) {
     const char *wanted = exchange->writes
                              ? "this needs a bearer token"
                              : "this collector is private: give a token as the password, with any user name";
@@ -31,7 +31,7 @@ static void challenge(struct exchange *exchange, const char *secret) {
                      exchange->writes ? "Bearer" : "Basic realm=\"Plumbline: the password is a token\"");
 }
 
-bool access_check(struct exchange *exchange) {
+bool access_check(struct http_exchange *exchange) {
     const char *secret = bearer_token(exchange);
     /* A browser adds Basic credentials to requests that any other site makes, so they must never write. */
     if (!secret && !exchange->writes) secret = basic_password(exchange);

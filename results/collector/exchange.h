@@ -18,7 +18,7 @@ struct response {
     struct strings headers; /* more of them: a name, then its value */
 };
 
-struct exchange {
+struct http_exchange {
     struct arena arena;
     struct service *service;
     struct MHD_Connection *connection;
@@ -35,20 +35,20 @@ struct exchange {
 };
 
 /* A header of the request, or NULL. */
-const char *exchange_header(const struct exchange *exchange, const char *name);
-void exchange_drop_body(struct exchange *exchange);
-/* Gives back all that it holds. */
-void exchange_end(struct exchange *exchange);
+const char *exchange_header(const struct http_exchange *exchange, const char *name);
+void exchange_drop_body(struct http_exchange *exchange);
+/* Frees its memory, and gives back its share of each quota. */
+void exchange_end(struct http_exchange *exchange);
 /* A line in the log, with the reply's status. */
-void exchange_log(struct exchange *exchange, const char *what);
+void exchange_log(struct http_exchange *exchange, const char *what);
 
 /* These decide the reply. The first takes the reference. A 429 or a 503 gets Retry-After. */
-void reply_json(struct exchange *exchange, unsigned status, json_t *value);
-void reply_refusal(struct exchange *exchange, unsigned status, const char *reason);
+void reply_json(struct http_exchange *exchange, unsigned status, json_t *value);
+void reply_refusal(struct http_exchange *exchange, unsigned status, const char *reason);
 /* For a call on the store that failed. */
-void reply_failure(struct exchange *exchange, struct store *store, const struct error *err);
+void reply_failure(struct http_exchange *exchange, struct store *store, const struct error *err);
 /* Adds to a reply that is decided. The value must last. */
-void reply_add_header(struct exchange *exchange, const char *name, const char *value);
+void reply_add_header(struct http_exchange *exchange, const char *name, const char *value);
 
 /* A handle from the pool. If none comes free in time, it decides the reply and returns NULL. */
-struct store *exchange_borrow(struct exchange *exchange, struct pool *pool);
+struct store *exchange_borrow(struct http_exchange *exchange, struct pool *pool);

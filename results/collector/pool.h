@@ -1,4 +1,4 @@
-/* Handles on the store, which requests borrow in turn. */
+/* A fixed number of handles on the store, shared by threads. A borrower has its handle alone until it returns it. */
 #pragma once
 
 #include "results/store/store.h"

@@ -1,4 +1,4 @@
-/* A limited amount of something, such as memory or turns, that threads share. The first to ask is the first served. */
+/* A counting semaphore for memory or request slots. Threads that wait are served in the order in which they came. */
 #pragma once
 
 #include "base/arena.h"

@@ -13,7 +13,7 @@ enum { LEAST_FREE_SPACE = 1 << 20, WORTH_COMPRESSING = 1024, GZIP_WINDOW = 15 + 
 /* A failed write counts only so long, since a balancer that heeds it sends no other that could succeed. */
 static const double FAILURE_COUNTS_FOR = 10;
 
-static const char *ailment(const struct service *service, struct store *store) {
+static const char *health_problem(const struct service *service, struct store *store) {
     struct error err;
     double failed_at = service->failed_at;
     if (!store_check(store, &err)) return "the store is gone, replaced or unreadable";
@@ -21,10 +21,10 @@ static const char *ailment(const struct service *service, struct store *store) {
     return failed_at > 0 && clock_now() < failed_at + FAILURE_COUNTS_FOR ? "the last write failed" : NULL;
 }
 
-void get_health(struct exchange *exchange) {
+void get_health(struct http_exchange *exchange) {
     struct store *store = exchange_borrow(exchange, exchange->service->lookups);
     if (!store) return;
-    const char *problem = ailment(exchange->service, store);
+    const char *problem = health_problem(exchange->service, store);
     pool_return(exchange->service->lookups, store);
     if (problem)
         reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, problem);
@@ -32,7 +32,7 @@ void get_health(struct exchange *exchange) {
         reply_json(exchange, MHD_HTTP_OK, json_pack("{s:s}", "status", "ok"));
 }
 
-static bool accepts_gzip(struct exchange *exchange) {
+static bool accepts_gzip(struct http_exchange *exchange) {
     const char *header = exchange_header(exchange, MHD_HTTP_HEADER_ACCEPT_ENCODING);
     const char *coding = header ? strcasestr(header, "gzip") : NULL;
     if (!coding) return false;
@@ -54,7 +54,7 @@ static void compress_file(struct arena *arena, struct served_file *file) {
 }
 
 /* Copies the reply's body to where it waits for the client. */
-static bool keep_reply(struct exchange *exchange) {
+static bool keep_reply(struct http_exchange *exchange) {
     struct response *reply = &exchange->reply;
     size_t all = exchange->service->buffer_memory, room = reply->length < all ? reply->length : all;
     if (!quota_take(exchange->service->replies, room, 0)) {
@@ -67,7 +67,7 @@ static bool keep_reply(struct exchange *exchange) {
 }
 
 static void reply_file(void *context, const struct served_file *file) {
-    struct exchange *exchange = context;
+    struct http_exchange *exchange = context;
     const char *known = exchange_header(exchange, MHD_HTTP_HEADER_IF_NONE_MATCH);
     bool unchanged = known && strstr(known, file->hash.hex);
     /* A 304 is sent without its body, but must give its length. */
@@ -79,45 +79,46 @@ static void reply_file(void *context, const struct served_file *file) {
     reply_add_header(exchange, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT_ENCODING);
 }
 
-struct reading {
-    struct exchange *exchange;
+struct file_request {
+    struct http_exchange *exchange;
     const char *path;
     bool gzip;
     const char *key; /* in the cache */
-    uint64_t era;
+    uint64_t generation;
 };
 
-static bool reply_cached(struct reading *reading) {
-    return cache_get(reading->exchange->service->cache, &reading->era, reading->key, reply_file, reading->exchange);
+static bool reply_cached(struct file_request *request) {
+    return cache_get(request->exchange->service->cache, &request->generation, request->key, reply_file,
+                     request->exchange);
 }
 
 /* The view's files need no store. */
-static void build_file(const struct reading *reading, struct store *store) {
-    struct exchange *exchange = reading->exchange;
+static void build_file(const struct file_request *request, struct store *store) {
+    struct http_exchange *exchange = request->exchange;
     struct arena scratch = {0};
     struct error err;
     struct site_file file;
-    if (!site_read(store, &scratch, &file, exchange->service->settings->view, reading->path, &err)) {
+    if (!site_read(store, &scratch, &file, exchange->service->settings->view, request->path, &err)) {
         reply_failure(exchange, store, &err);
     } else if (!file.data) {
         reply_refusal(exchange, MHD_HTTP_NOT_FOUND, "the site has no such file");
     } else {
         struct served_file served = {file.type, file.data, file.length, .hash = hash_bytes(file.data, file.length)};
-        if (reading->gzip && file.length >= WORTH_COMPRESSING) compress_file(&scratch, &served);
-        cache_put(exchange->service->cache, reading->era, reading->key, &served);
+        if (request->gzip && file.length >= WORTH_COMPRESSING) compress_file(&scratch, &served);
+        cache_put(exchange->service->cache, request->generation, request->key, &served);
         reply_file(exchange, &served);
     }
     arena_free(&scratch);
 }
 
-static void read_data(struct reading *reading) {
-    struct service *service = reading->exchange->service;
-    analyst_await(service->analyst);
-    if (reply_cached(reading)) return;
-    struct store *store = exchange_borrow(reading->exchange, service->readers);
+static void read_data(struct file_request *request) {
+    struct service *service = request->exchange->service;
+    analyser_await(service->analyser);
+    if (reply_cached(request)) return;
+    struct store *store = exchange_borrow(request->exchange, service->readers);
     if (!store) return;
     /* Those before us in the queue may have wanted the same. */
-    if (!reply_cached(reading)) build_file(reading, store);
+    if (!reply_cached(request)) build_file(request, store);
     pool_return(service->readers, store);
 }
 
@@ -126,12 +127,12 @@ static bool is_in_view(const struct embedded_file *view, const char *path) {
     return view->name != NULL;
 }
 
-void get_site_file(struct exchange *exchange) {
+void get_site_file(struct http_exchange *exchange) {
     const char *path = exchange->path[1] ? exchange->path + 1 : "index.html";
     bool gzip = accepts_gzip(exchange);
-    struct reading reading = {exchange, path, gzip, .key = arena_printf(&exchange->arena, "%d %s", gzip, path)};
+    struct file_request request = {exchange, path, gzip, .key = arena_printf(&exchange->arena, "%d %s", gzip, path)};
     if (!is_in_view(exchange->service->settings->view, path))
-        read_data(&reading);
-    else if (!reply_cached(&reading))
-        build_file(&reading, NULL);
+        read_data(&request);
+    else if (!reply_cached(&request))
+        build_file(&request, NULL);
 }

@@ -3,5 +3,5 @@
 
 #include "results/collector/exchange.h"
 
-void get_health(struct exchange *exchange);
-void get_site_file(struct exchange *exchange);
+void get_health(struct http_exchange *exchange);
+void get_site_file(struct http_exchange *exchange);

@@ -15,7 +15,7 @@ struct route {
     const char *methods; /* as in an Allow header */
     enum audience audience;
     size_t body_limit;
-    void (*answer)(struct exchange *exchange);
+    void (*answer)(struct http_exchange *exchange);
 };
 
 /* The first that fits is taken. */
@@ -32,13 +32,13 @@ static const struct route *find_route(const char *path) {
     return NULL;
 }
 
-size_t route_declared_length(const struct exchange *exchange) {
+size_t route_declared_length(const struct http_exchange *exchange) {
     const char *length = exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
     return length ? strtoull(length, NULL, 10) : 0;
 }
 
 /* Reserves memory for a body of `length` bytes in all. */
-static bool make_room(struct exchange *exchange, size_t length) {
+static bool make_room(struct http_exchange *exchange, size_t length) {
     const struct service *service = exchange->service;
     size_t limit = exchange->route->body_limit;
     if (limit > service->buffer_memory) limit = service->buffer_memory;
@@ -53,7 +53,7 @@ static bool make_room(struct exchange *exchange, size_t length) {
     return !exchange->reply.status;
 }
 
-static bool take_place(struct exchange *exchange) {
+static bool take_place(struct http_exchange *exchange) {
     bool crowding = false;
     if (exchange->writes)
         exchange->write_place = service_enter_write(exchange->service, exchange->token.id, &crowding);
@@ -66,14 +66,14 @@ static bool take_place(struct exchange *exchange) {
     return !exchange->reply.status;
 }
 
-static bool admit(struct exchange *exchange) {
+static bool admit(struct http_exchange *exchange) {
     enum audience audience = exchange->route->audience;
     bool needs_token = audience == WRITERS || (audience == READERS && exchange->service->settings->is_private);
     return (!needs_token || access_check(exchange)) && make_room(exchange, route_declared_length(exchange)) &&
            (audience != WRITERS || take_place(exchange));
 }
 
-void route_admit(struct exchange *exchange) {
+void route_admit(struct http_exchange *exchange) {
     const struct route *route = exchange->route = find_route(exchange->path);
     exchange->writes = route && route->audience == WRITERS;
     if (!route) {
@@ -89,7 +89,7 @@ void route_admit(struct exchange *exchange) {
     }
 }
 
-bool route_receive(struct exchange *exchange, const char *data, size_t size) {
+bool route_receive(struct http_exchange *exchange, const char *data, size_t size) {
     exchange->received += size;
     bool wanted = !exchange->reply.status && make_room(exchange, exchange->received);
     if (wanted)
@@ -99,7 +99,7 @@ bool route_receive(struct exchange *exchange, const char *data, size_t size) {
     return wanted;
 }
 
-void route_answer(struct exchange *exchange) {
+void route_answer(struct http_exchange *exchange) {
     /* A read takes its place only now, or anyone could hold one by promising a body. */
     if (!exchange->reply.status && (exchange->route->audience != READERS || take_place(exchange)))
         exchange->route->answer(exchange);

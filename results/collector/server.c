@@ -40,7 +40,7 @@ static struct watched *watched_of(struct MHD_Connection *connection) {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
-static enum MHD_Result send_reply(struct exchange *exchange) {
+static enum MHD_Result send_reply(struct http_exchange *exchange) {
     const struct response *reply = &exchange->reply;
     struct MHD_Response *response =
         checked(MHD_create_response_from_buffer(reply->length, (void *)reply->body, MHD_RESPMEM_PERSISTENT));
@@ -58,7 +58,7 @@ static enum MHD_Result send_reply(struct exchange *exchange) {
 
 /* Replying before the body closes the connection, and a client that is still sending may then lose the reply.
  * So a refusal waits for the body, unless that is too large to wait for or the client is waiting for us. */
-static enum MHD_Result receive_head(struct exchange *exchange) {
+static enum MHD_Result receive_head(struct http_exchange *exchange) {
     route_admit(exchange);
     if (!exchange->reply.status) {
         if (exchange->writes) watch_enter(watched_of(exchange->connection), PHASE_MOVING);
@@ -70,7 +70,7 @@ static enum MHD_Result receive_head(struct exchange *exchange) {
 }
 
 /* libmicrohttpd cannot reply in the middle of a body, so one that goes on and on is cut off. */
-static enum MHD_Result receive_piece(struct exchange *exchange, const char *data, size_t *size) {
+static enum MHD_Result receive_piece(struct http_exchange *exchange, const char *data, size_t *size) {
     if (route_receive(exchange, data, *size)) watch_received(watched_of(exchange->connection), *size);
     *size = 0;
     return exchange->received > MOST_DRAINED ? MHD_NO : MHD_YES;
@@ -82,11 +82,11 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   void **state) {
     (void)version;
     struct collector *collector = context;
-    struct exchange *exchange = *state;
+    struct http_exchange *exchange = *state;
     if (!exchange) {
         exchange = *state = checked(malloc(sizeof *exchange));
-        *exchange =
-            (struct exchange){.service = &collector->service, .connection = connection, .method = method, .path = path};
+        *exchange = (struct http_exchange){
+            .service = &collector->service, .connection = connection, .method = method, .path = path};
         return receive_head(exchange);
     }
     if (*size) return receive_piece(exchange, data, size);

@@ -27,7 +27,7 @@ bool service_open(struct arena *arena, struct service *service, const struct col
            pool_open(arena, &service->readers, READERS, store_open_replica, folder, err) &&
            pool_open(arena, &service->lookups, LOOKUPS, store_open_replica, folder, err) &&
            cache_open(arena, &service->cache, folder, err) &&
-           analyst_start(arena, &service->analyst, settings, service->writer, err);
+           analyser_start(arena, &service->analyser, settings, service->writer, err);
 }
 
 const char **service_enter_write(struct service *service, const char *token_id, bool *crowding) {

@@ -1,7 +1,7 @@
 /* What all requests share: the store, and the quotas that bound the work in flight. */
 #pragma once
 
-#include "results/collector/analyst.h"
+#include "results/collector/analyser.h"
 #include "results/collector/cache.h"
 #include "results/collector/quota.h"
 
@@ -14,8 +14,8 @@ struct service {
     const struct collector_settings *settings;
     struct pool *writer, *readers;
     struct pool *lookups; /* for tokens and health, which must not queue behind either */
-    struct analyst *analyst;
-    struct cache *cache;
+    struct analyser *analyser;
+    struct site_cache *cache;
     struct quota *reads, *bodies, *replies;
     size_t buffer_memory; /* the size of `bodies`, and of `replies` */
     size_t parse_memory;  /* for the one body that is being stored */
@@ -29,7 +29,7 @@ struct service {
 bool service_open(struct arena *arena, struct service *service, const struct collector_settings *settings,
                   struct error *err);
 
-/* Gives a write its place, or else NULL, and then *crowding says whether its token has too many itself. The id must
- * last until the place is left. */
+/* Takes a slot for a write. NULL if none is free, or if this token has too many, which sets *crowding. The id must last
+ * until service_leave_write(). */
 const char **service_enter_write(struct service *service, const char *token_id, bool *crowding);
 void service_leave_write(struct service *service, const char **place);

@@ -1,4 +1,4 @@
-/* What a JSON text would cost, told without parsing it: three bytes of "{}," become 250 in memory. */
+/* Estimates what parsing a JSON text would take, without parsing it: the 3 bytes of "{}," become 250 in memory. */
 #pragma once
 
 #include <stddef.h>

@@ -7,7 +7,7 @@
 #include <semaphore.h>
 
 struct ticker {
-    double (*chore)(void *);
+    double (*task)(void *);
     void *context;
     pthread_t thread;
     sem_t woken;
@@ -17,7 +17,7 @@ struct ticker {
 static void *tick(void *context) {
     struct ticker *ticker = context;
     while (!ticker->stopping) {
-        double pause = ticker->chore(ticker->context);
+        double pause = ticker->task(ticker->context);
         struct timespec due = clock_timespec(clock_now() + pause);
         sem_clockwait(&ticker->woken, CLOCK_MONOTONIC, &due);
         while (sem_trywait(&ticker->woken) == 0) continue;
@@ -32,9 +32,9 @@ static void stop(void *context) {
     pthread_join(ticker->thread, NULL);
 }
 
-bool ticker_start(struct arena *arena, struct ticker **out, double (*chore)(void *), void *context, struct error *err) {
+bool ticker_start(struct arena *arena, struct ticker **out, double (*task)(void *), void *context, struct error *err) {
     struct ticker *ticker = *out = arena_alloc(arena, 1, sizeof *ticker);
-    ticker->chore = chore;
+    ticker->task = task;
     ticker->context = context;
     sem_init(&ticker->woken, 0, 0);
     errno = pthread_create(&ticker->thread, NULL, tick, ticker);

@@ -7,7 +7,7 @@
 enum { MOST_CONNECTIONS = 512 };
 
 enum phase {
-    PHASE_WAITING, /* for a request that we want: the first to go when there is a crowd */
+    PHASE_WAITING, /* for an acceptable request; these are closed first when connections run short */
     PHASE_MOVING,  /* a body that we want is coming, or a reply is going */
     PHASE_WORKING, /* the client waits for us, so it has no deadline */
 };

@@ -12,8 +12,8 @@
 enum { MOST_DEPTH = 64, WORTH_TRIMMING = 8 << 20 };
 
 /* One write, while it has the writer. A step of it fails only if the store does. */
-struct turn {
-    struct exchange *exchange;
+struct write_request {
+    struct http_exchange *exchange;
     struct store *store;
     const char *text;
     size_t length;
@@ -21,29 +21,29 @@ struct turn {
     struct error err;
 };
 
-static bool refuse(struct turn *turn, unsigned status, const char *reason) {
-    reply_refusal(turn->exchange, status, reason);
+static bool refuse(struct write_request *request, unsigned status, const char *reason) {
+    reply_refusal(request->exchange, status, reason);
     return true;
 }
 
-static bool add_run(struct turn *turn) {
-    struct exchange *exchange = turn->exchange;
-    struct arena *arena = &turn->arena;
+static bool add_run(struct write_request *request) {
+    struct http_exchange *exchange = request->exchange;
+    struct arena *arena = &request->arena;
     struct strings machines = exchange->token.machines;
     enum store_outcome outcome = STORE_CONFLICT;
     struct run run;
-    if (!run_parse(arena, &run, turn->text, turn->length, &turn->err))
-        return refuse(turn, MHD_HTTP_BAD_REQUEST, turn->err.cause);
+    if (!run_parse(arena, &run, request->text, request->length, &request->err))
+        return refuse(request, MHD_HTTP_BAD_REQUEST, request->err.cause);
     if (!strings_contain(machines, run.machine))
-        return refuse(turn, MHD_HTTP_FORBIDDEN,
+        return refuse(request, MHD_HTTP_FORBIDDEN,
                       arena_printf(arena, "the run is from the machine \"%s\", but the token is for \"%s\"",
                                    run.machine, strings_join(arena, machines, "\", \"")));
     if (!text_equal(run.id, exchange->path + strlen(RUNS_PATH)))
-        return refuse(turn, MHD_HTTP_BAD_REQUEST,
+        return refuse(request, MHD_HTTP_BAD_REQUEST,
                       arena_printf(arena, "id is \"%s\", but the URL names another", run.id));
-    if (!store_add_parsed_run(turn->store, &outcome, &run, turn->text, &turn->err)) return false;
+    if (!store_add_parsed_run(request->store, &outcome, &run, request->text, &request->err)) return false;
     if (outcome == STORE_CONFLICT)
-        return refuse(turn, MHD_HTTP_CONFLICT, "a run with this id and other content is already stored");
+        return refuse(request, MHD_HTTP_CONFLICT, "a run with this id and other content is already stored");
     const char *stored = outcome == STORE_ADDED ? "added" : "repeat";
     reply_json(exchange, outcome == STORE_ADDED ? MHD_HTTP_CREATED : MHD_HTTP_OK,
                json_pack("{s:s, s:s}", "id", run.id, "stored", stored));
@@ -51,20 +51,20 @@ static bool add_run(struct turn *turn) {
     return true;
 }
 
-static bool add_triage(struct turn *turn) {
-    struct exchange *exchange = turn->exchange;
+static bool add_triage(struct write_request *request) {
+    struct http_exchange *exchange = request->exchange;
     struct triage_result result = {0};
-    json_t *request = NULL;
-    if (!json_parse(&turn->arena, &request, turn->text, turn->length, "request", &turn->err) ||
-        !store_triage(turn->store, &turn->arena, &result, request, &exchange->token.machines, &turn->err))
-        return turn->err.kind == ERR_INPUT &&
-               refuse(turn, result.forbidden ? MHD_HTTP_FORBIDDEN : MHD_HTTP_BAD_REQUEST, turn->err.cause);
+    json_t *body = NULL;
+    if (!json_parse(&request->arena, &body, request->text, request->length, "request", &request->err) ||
+        !triage_apply(request->store, &request->arena, &result, body, &exchange->token.machines, &request->err))
+        return request->err.kind == ERR_INPUT &&
+               refuse(request, result.forbidden ? MHD_HTTP_FORBIDDEN : MHD_HTTP_BAD_REQUEST, request->err.cause);
     reply_json(exchange, MHD_HTTP_CREATED, json_pack("{s:o}", "records", triage_result_json(&result)));
-    exchange_log(exchange, json_get_text(request, "type"));
+    exchange_log(exchange, json_get_text(body, "type"));
     return true;
 }
 
-static bool check_shape(struct exchange *exchange, struct shape shape) {
+static bool check_shape(struct http_exchange *exchange, struct shape shape) {
     size_t limit = exchange->service->parse_memory;
     if (shape.depth > MOST_DEPTH)
         reply_refusal(exchange, MHD_HTTP_BAD_REQUEST,
@@ -77,12 +77,12 @@ static bool check_shape(struct exchange *exchange, struct shape shape) {
     return !exchange->reply.status;
 }
 
-static void apply_in_turn(struct turn *turn, bool (*apply)(struct turn *)) {
-    struct exchange *exchange = turn->exchange;
+static void apply_write(struct write_request *request, bool (*apply)(struct write_request *)) {
+    struct http_exchange *exchange = request->exchange;
     /* The token may have been revoked while the body came or waited. */
     if (!access_check(exchange)) return;
-    if (!store_check(turn->store, &turn->err) || !apply(turn)) {
-        reply_failure(exchange, turn->store, &turn->err);
+    if (!store_check(request->store, &request->err) || !apply(request)) {
+        reply_failure(exchange, request->store, &request->err);
         exchange->service->failed_at = clock_now();
     } else if (exchange->reply.status == MHD_HTTP_CREATED) {
         exchange->service->failed_at = 0;
@@ -90,23 +90,24 @@ static void apply_in_turn(struct turn *turn, bool (*apply)(struct turn *)) {
 }
 
 /* SQLite has one writer in any case. Parsing in its turn too keeps one tree in memory, and a core free for readers. */
-static void take_turn(struct exchange *exchange, bool (*apply)(struct turn *)) {
-    struct turn turn = {exchange, .text = exchange->body.data ? exchange->body.data : "", exchange->body.length};
-    struct shape shape = body_measure(turn.text, turn.length);
+static void handle_write(struct http_exchange *exchange, bool (*apply)(struct write_request *)) {
+    struct write_request request = {exchange, .text = exchange->body.data ? exchange->body.data : "",
+                                    exchange->body.length};
+    struct shape shape = body_measure(request.text, request.length);
     if (!check_shape(exchange, shape)) return;
-    turn.store = exchange_borrow(exchange, exchange->service->writer);
-    if (!turn.store) return;
-    apply_in_turn(&turn, apply);
-    arena_free(&turn.arena);
+    request.store = exchange_borrow(exchange, exchange->service->writer);
+    if (!request.store) return;
+    apply_write(&request, apply);
+    arena_free(&request.arena);
     /* Or each thread's heap would keep the size of the largest body that it has seen. */
     if (shape.memory > WORTH_TRIMMING) malloc_trim(0);
-    pool_return(exchange->service->writer, turn.store);
+    pool_return(exchange->service->writer, request.store);
 }
 
-void put_run(struct exchange *exchange) {
-    take_turn(exchange, add_run);
+void put_run(struct http_exchange *exchange) {
+    handle_write(exchange, add_run);
 }
 
-void post_triage(struct exchange *exchange) {
-    take_turn(exchange, add_triage);
+void post_triage(struct http_exchange *exchange) {
+    handle_write(exchange, add_triage);
 }

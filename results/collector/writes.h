@@ -5,5 +5,5 @@
 
 #define RUNS_PATH "/api/v1/runs/"
 
-void put_run(struct exchange *exchange);
-void post_triage(struct exchange *exchange);
+void put_run(struct http_exchange *exchange);
+void post_triage(struct http_exchange *exchange);

@@ -13,7 +13,7 @@ static double point_cost(struct level level, double point) {
 }
 
 /* The median of the places where the step may be, weighed by their likelihood. It misses by less than the likeliest. */
-static size_t place_cut(const struct series *series, size_t from, size_t at, size_t to, size_t least_run) {
+static size_t place_cut(const struct scaled_series *series, size_t from, size_t at, size_t to, size_t least_run) {
     struct level left = series_level(series, reach_back(from, at), at),
                  right = series_level(series, at, reach_on(at, to));
     size_t first = left.from + least_run, places = right.to - least_run - first + 1, place = 0;
@@ -31,13 +31,13 @@ static size_t place_cut(const struct series *series, size_t from, size_t at, siz
     return first + place;
 }
 
-static void place_cuts(struct cuts cuts, const struct series *series, size_t least_run) {
+static void place_cuts(struct cuts cuts, const struct scaled_series *series, size_t least_run) {
     for (size_t i = 1; i < cuts.count; i++)
         cuts.at[i] = place_cut(series, cuts.at[i - 1], cuts.at[i], cuts.at[i + 1], least_run);
 }
 
 /* (1 + r) / (1 - r), where r is how closely each point's distance from its level follows that of the one before. */
-static double variance_inflation(struct cuts cuts, const struct series *series) {
+static double variance_inflation(struct cuts cuts, const struct scaled_series *series) {
     double products = 0, squares = 0;
     for (size_t i = 0; i < cuts.count; i++) {
         struct level level = series_level(series, cuts.at[i], cuts.at[i + 1]);
@@ -53,7 +53,7 @@ static double variance_inflation(struct cuts cuts, const struct series *series) 
     return (1 + correlation) / (1 - correlation);
 }
 
-static struct cuts find_cuts(struct arena *arena, const struct series *series,
+static struct cuts find_cuts(struct arena *arena, const struct scaled_series *series,
                              const struct detect_thresholds *thresholds) {
     struct cuts cuts = cheapest_cuts(arena, series, thresholds->penalty * log((double)series->count));
     place_cuts(cuts, series, 1);
@@ -73,7 +73,7 @@ size_t detect_steps_with(struct arena *arena, struct level_step **steps, const d
     *steps = NULL;
     if (count / 2 < LEAST_RUN) return 0;
     struct arena scratch = {0};
-    struct series series = series_from(&scratch, values, count);
+    struct scaled_series series = series_from(&scratch, values, count);
     struct cuts cuts = find_cuts(&scratch, &series, thresholds);
     size_t found = 0;
     for (size_t i = 1; i < cuts.count; i++) {

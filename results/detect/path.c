@@ -54,7 +54,7 @@ static void drop_trailing(struct beam *beam, double toll) {
     beam->count = kept;
 }
 
-struct cuts cheapest_cuts(struct arena *arena, const struct series *series, double penalty) {
+struct cuts cheapest_cuts(struct arena *arena, const struct scaled_series *series, double penalty) {
     size_t *starts = arena_alloc(arena, series->count, sizeof *starts);
     double toll = exp(penalty), noise = fmax(series_noise(series, 0, series->count), LEAST_NOISE);
     struct beam beam = {0};

@@ -10,7 +10,7 @@ static const double LEAST_DEVIATIONS = 5;
 static const double MOST_CHANCE = 0.001;
 
 /* How far the point of the tail that is nearest to the level lies from it: 0 unless all are on one side. */
-static double tail_distance(const struct series *series, struct level level) {
+static double tail_distance(const struct scaled_series *series, struct level level) {
     double least = INFINITY, most = -INFINITY;
     for (size_t i = level.to; i < series->count; i++) {
         least = fmin(least, series->points[i] - level.middle);
@@ -19,7 +19,7 @@ static double tail_distance(const struct series *series, struct level level) {
     return least > 0 ? least : fmin(most, 0);
 }
 
-static bool tail_stands_out(const struct series *series, size_t at) {
+static bool tail_stands_out(const struct scaled_series *series, size_t at) {
     struct level level = series_level(series, 0, at);
     double distance = tail_distance(series, level), tail = (double)(series->count - at), strays = 0;
     /* The spread of a few points is itself uncertain. */
@@ -33,7 +33,7 @@ bool detect_provisional(struct level_step *step, const double *values, size_t co
     if (count <= settled + LEAST_RUN) return false;
     struct arena arena = {0};
     size_t from = count - settled > HISTORY ? count - HISTORY : settled, length = count - from;
-    struct series series = series_from(&arena, values + from, length);
+    struct scaled_series series = series_from(&arena, values + from, length);
     size_t at = length > LEAST_RUN + LONGEST_TAIL ? length - LONGEST_TAIL : LEAST_RUN;
     while (at < length && !tail_stands_out(&series, at)) at++;
     if (at < length) {

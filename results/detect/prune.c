@@ -12,7 +12,7 @@ struct cut {
 };
 
 struct pruning {
-    const struct series *series;
+    const struct scaled_series *series;
     const struct detect_thresholds *thresholds;
     double inflation;
     struct cut *cuts;
@@ -28,7 +28,7 @@ static double entropy(double part, double whole) {
     return part > 0 && part < whole ? part * log(whole / part) + (whole - part) * log(whole / (whole - part)) : 0;
 }
 
-static double count_above(const struct series *series, struct level level, double line) {
+static double count_above(const struct scaled_series *series, struct level level, double line) {
     size_t count = 0;
     for (size_t i = level.from; i < level.to; i++) count += series->points[i] > line;
     return (double)count;
@@ -36,7 +36,7 @@ static double count_above(const struct series *series, struct level level, doubl
 
 /* The G test of whether the side of the cut tells the side of the line midway between the levels. It is low for a run
  * of values such as the series often has anyway, as when a benchmark has two modes. */
-static double separation(const struct series *series, struct level left, struct level right) {
+static double separation(const struct scaled_series *series, struct level left, struct level right) {
     double line = (left.middle + right.middle) / 2;
     double before = count_above(series, left, line), after = count_above(series, right, line);
     return entropy(before + after, length_of(left) + length_of(right)) - entropy(before, length_of(left)) -
@@ -44,7 +44,7 @@ static double separation(const struct series *series, struct level left, struct 
 }
 
 /* A spread beyond what the differences of neighbours can add up to is drift, not noise. */
-static double variance_of(const struct series *series, struct level level) {
+static double variance_of(const struct scaled_series *series, struct level level) {
     double noise = series_noise(series, level.from, level.to);
     return fmin(level.spread * level.spread, noise * noise / (1 - MOST_CORRELATION));
 }
@@ -58,7 +58,7 @@ static double standard_error(const struct pruning *pruning, struct level left, s
 /* Under 1 if `level` is short and the series then returns most of the way, so that the points `beyond` it are like
  * those of `other`. The longer a series, the longer the bursts of bad luck in it. */
 static double lasting(const struct pruning *pruning, struct level level, struct level other, struct level beyond) {
-    const struct series *series = pruning->series;
+    const struct scaled_series *series = pruning->series;
     double longest = fmin(pruning->thresholds->longest_blip, (double)series->count / POINTS_PER_BLIP_POINT);
     if (beyond.from == beyond.to || length_of(level) >= longest) return INFINITY;
     double middle = series_median(series, series->points + beyond.from, beyond.to - beyond.from);
@@ -67,7 +67,7 @@ static double lasting(const struct pruning *pruning, struct level level, struct 
 
 /* The least margin by which the cut passes a test. */
 static double strength(const struct pruning *pruning, const struct cut *cut) {
-    const struct series *series = pruning->series;
+    const struct scaled_series *series = pruning->series;
     const struct detect_thresholds *least = pruning->thresholds;
     const struct cut *previous = &pruning->cuts[cut->previous], *next = &pruning->cuts[cut->next];
     struct level left = series_level(series, reach_back(previous->at, cut->at), cut->at);
@@ -109,7 +109,7 @@ static void remove_cut(struct pruning *pruning, size_t index) {
     judge(pruning, cuts[next].next);
 }
 
-void prune_cuts(struct cuts *cuts, const struct series *series, const struct detect_thresholds *thresholds,
+void prune_cuts(struct cuts *cuts, const struct scaled_series *series, const struct detect_thresholds *thresholds,
                 double inflation) {
     struct arena arena = {0};
     size_t last = cuts->count, count = last + 1;

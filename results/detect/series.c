@@ -47,9 +47,9 @@ static double linear_range(double *scratch, const double *values, size_t count) 
     return nonzero ? fmax(median_in_place(scratch, nonzero), 1e-300) : 1;
 }
 
-struct series series_from(struct arena *arena, const double *values, size_t count) {
-    struct series series = {arena_alloc(arena, count, sizeof(double)), count,
-                            arena_alloc(arena, count, sizeof(double))};
+struct scaled_series series_from(struct arena *arena, const double *values, size_t count) {
+    struct scaled_series series = {arena_alloc(arena, count, sizeof(double)), count,
+                                   arena_alloc(arena, count, sizeof(double))};
     double range = linear_range(series.scratch, values, count);
     for (size_t i = 0; i < count; i++) {
         double size = fabs(values[i]);
@@ -61,17 +61,17 @@ struct series series_from(struct arena *arena, const double *values, size_t coun
     return series;
 }
 
-double series_noise(const struct series *series, size_t from, size_t to) {
+double series_noise(const struct scaled_series *series, size_t from, size_t to) {
     const double *points = series->points + from;
     for (size_t i = 1; i < to - from; i++) series->scratch[i - 1] = fabs(points[i] - points[i - 1]);
     return MAD_TO_DEVIATION * M_SQRT1_2 * median_in_place(series->scratch, to - from - 1);
 }
 
-double series_median(const struct series *series, const double *values, size_t count) {
+double series_median(const struct scaled_series *series, const double *values, size_t count) {
     return median_in_place(memcpy(series->scratch, values, count * sizeof *values), count);
 }
 
-struct level series_level(const struct series *series, size_t from, size_t to) {
+struct level series_level(const struct scaled_series *series, size_t from, size_t to) {
     double middle = series_median(series, series->points + from, to - from);
     for (size_t i = 0; i < to - from; i++) series->scratch[i] = fabs(series->scratch[i] - middle);
     return (struct level){from, to, middle, MAD_TO_DEVIATION * median_in_place(series->scratch, to - from)};

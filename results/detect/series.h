@@ -13,7 +13,7 @@ enum {
 /* A steady drift looks like noise with a long memory. With this limit on the memory it is reported, as a staircase. */
 #define MOST_CORRELATION 0.8
 
-struct series {
+struct scaled_series {
     double *points;
     size_t count;
     double *scratch; /* as long as the points */
@@ -32,12 +32,12 @@ struct cuts {
     size_t count;
 };
 
-struct series series_from(struct arena *arena, const double *values, size_t count);
+struct scaled_series series_from(struct arena *arena, const double *values, size_t count);
 /* The standard deviation, from the differences of neighbours, so that steps do not count. Needs two points. */
-double series_noise(const struct series *series, size_t from, size_t to);
+double series_noise(const struct scaled_series *series, size_t from, size_t to);
 /* The median of the `count` values, which are the points or the original values. Overwrites the scratch. */
-double series_median(const struct series *series, const double *values, size_t count);
-struct level series_level(const struct series *series, size_t from, size_t to);
+double series_median(const struct scaled_series *series, const double *values, size_t count);
+struct level series_level(const struct scaled_series *series, size_t from, size_t to);
 
 static inline size_t reach_back(size_t from, size_t at) {
     return at - from > REACH ? at - REACH : from;
@@ -48,8 +48,8 @@ static inline size_t reach_on(size_t at, size_t to) {
 }
 
 /* path.c: the cheapest way to cut the series into levels, each cut costing `penalty` in log likelihood. */
-struct cuts cheapest_cuts(struct arena *arena, const struct series *series, double penalty);
+struct cuts cheapest_cuts(struct arena *arena, const struct scaled_series *series, double penalty);
 /* prune.c: removes the weakest cut until all are steps. The variance of a mean is `inflation` times what it would be
  * for independent points. */
-void prune_cuts(struct cuts *cuts, const struct series *series, const struct detect_thresholds *thresholds,
+void prune_cuts(struct cuts *cuts, const struct scaled_series *series, const struct detect_thresholds *thresholds,
                 double inflation);

@@ -82,26 +82,26 @@ size_t commit_distance(const struct commit *from, const struct commit *to) {
 }
 
 /* The part of the trunk that lies in one tree. */
-struct stretch {
+struct segment {
     struct commit *tip;
     int64_t depth; /* of its root, or a guess */
     double date;
 };
 
-struct search {
+struct tip_search {
     struct arena *arena;
     struct graph *graph;
     struct map tips;   /* by the root's id */
     struct map merged; /* the commits that a claimed one has as a later parent */
 };
 
-static bool is_better_tip(const struct search *search, const struct commit *a, const struct commit *b) {
+static bool is_better_tip(const struct tip_search *search, const struct commit *a, const struct commit *b) {
     bool a_merged = map_get(&search->merged, a->id) != NULL, b_merged = map_get(&search->merged, b->id) != NULL;
     return a_merged != b_merged ? b_merged : is_younger(a, b);
 }
 
 /* In each tree, the best of the commits with this claim and no such descendant. It must extend any earlier choice. */
-static void choose_tips(struct search *search, enum claim claim) {
+static void choose_tips(struct tip_search *search, enum claim claim) {
     struct map below = {0}, chosen = {0};
     const struct graph *graph = search->graph;
     for (size_t i = 0; i < graph->count; i++) {
@@ -127,66 +127,66 @@ static void choose_tips(struct search *search, enum claim claim) {
 }
 
 static int youngest_first(const void *left, const void *right) {
-    const struct stretch *a = left, *b = right;
+    const struct segment *a = left, *b = right;
     return is_younger(b->tip, a->tip) - is_younger(a->tip, b->tip);
 }
 
 static int by_date(const void *left, const void *right) {
-    const struct stretch *a = left, *b = right;
+    const struct segment *a = left, *b = right;
     return a->date != b->date ? (a->date > b->date) - (a->date < b->date) : youngest_first(right, left);
 }
 
 static int by_depth(const void *left, const void *right) {
-    const struct stretch *a = left, *b = right;
+    const struct segment *a = left, *b = right;
     return a->depth != b->depth ? (a->depth > b->depth) - (a->depth < b->depth) : by_date(left, right);
 }
 
 /* Two commits of one depth cannot both be on the trunk: the older was pushed over. Gives the count that is left. */
-static size_t cut_overlaps(struct arena *arena, struct stretch *stretches, size_t count) {
+static size_t cut_overlaps(struct arena *arena, struct segment *segments, size_t count) {
     struct map taken = {0};
     size_t kept = 0;
-    qsort(stretches, count, sizeof *stretches, youngest_first);
+    qsort(segments, count, sizeof *segments, youngest_first);
     for (size_t i = 0; i < count; i++) {
-        struct stretch stretch = stretches[i];
-        for (struct commit *commit = stretch.tip; count > 1 && commit && commit->depth; commit = commit->parent) {
+        struct segment segment = segments[i];
+        for (struct commit *commit = segment.tip; count > 1 && commit && commit->depth; commit = commit->parent) {
             const char *depth = arena_printf(arena, "%lld", (long long)commit->depth);
-            if (map_get(&taken, depth)) stretch.tip = commit->parent;
+            if (map_get(&taken, depth)) segment.tip = commit->parent;
             map_put(arena, &taken, depth, commit);
         }
-        if (stretch.tip) stretches[kept++] = stretch;
+        if (segment.tip) segments[kept++] = segment;
     }
     return kept;
 }
 
-/* A stretch of unknown depth, as from a shallow clone, goes after every one that is older. */
-static void sort_stretches(struct stretch *stretches, size_t count) {
+/* A segment of unknown depth, as from a shallow clone, goes after every one that is older. */
+static void sort_segments(struct segment *segments, size_t count) {
     int64_t deepest = 0;
-    qsort(stretches, count, sizeof *stretches, by_date);
+    qsort(segments, count, sizeof *segments, by_date);
     for (size_t i = 0; i < count; i++) {
-        if (stretches[i].depth > deepest) deepest = stretches[i].depth;
-        if (!stretches[i].depth) stretches[i].depth = deepest;
+        if (segments[i].depth > deepest) deepest = segments[i].depth;
+        if (!segments[i].depth) segments[i].depth = deepest;
     }
-    qsort(stretches, count, sizeof *stretches, by_depth);
+    qsort(segments, count, sizeof *segments, by_depth);
 }
 
 void graph_finish(struct arena *arena, struct graph *graph) {
     struct arena scratch = {0};
-    struct search search = {&scratch, .graph = graph};
-    struct stretch *stretches = arena_alloc(&scratch, graph->count, sizeof *stretches);
+    struct tip_search search = {&scratch, .graph = graph};
+    struct segment *segments = arena_alloc(&scratch, graph->count, sizeof *segments);
     size_t count = 0;
     grow_trees(&scratch, graph);
     choose_tips(&search, CLAIM_TRACKED);
     choose_tips(&search, CLAIM_UNNAMED);
     for (size_t i = 0; i < graph->count; i++) {
         struct commit *tip = map_get(&search.tips, graph->commits[i]->id);
-        if (tip) stretches[count++] = (struct stretch){tip, tip->root->depth, date_of(tip)};
+        if (tip) segments[count++] = (struct segment){tip, tip->root->depth, date_of(tip)};
     }
-    count = cut_overlaps(&scratch, stretches, count);
-    sort_stretches(stretches, count);
+    count = cut_overlaps(&scratch, segments, count);
+    sort_segments(segments, count);
     graph->trunk = arena_alloc(arena, graph->count, sizeof(struct commit *));
     for (size_t i = 0; i < count; i++) {
         size_t start = graph->trunk_count;
-        for (struct commit *commit = stretches[i].tip; commit; commit = commit->parent, graph->trunk_count++) {
+        for (struct commit *commit = segments[i].tip; commit; commit = commit->parent, graph->trunk_count++) {
             commit->position = start + commit->height;
             graph->trunk[commit->position] = commit;
         }

@@ -1,4 +1,5 @@
-/* A project's commits, from what run files say of them. The tracker has no clone to ask. */
+/* A project's commit graph, pieced together from what its run files say, since the tracker has no clone to ask. Add
+ * the commits with graph_commit(), fill in what is known of them, and call graph_finish() before any query. */
 #pragma once
 
 #include "base/map.h"
@@ -16,9 +17,9 @@ struct commit {
     double seen;   /* when the first run that speaks of it started; 0 if unknown */
     int64_t depth; /* on its first-parent line, from 1; 0 if unknown */
     enum claim claim;
-    struct commit *merge_base; /* as a run has it */
+    struct commit *merge_base; /* with the tracked branch, as a run recorded it */
 
-    /* Set by graph_finish(). Commits that first parents join make a tree; a gap in what is known parts two trees. */
+    /* Set by graph_finish(). First parents link commits into trees; where a parent is unknown, a new tree begins. */
     struct commit *parent, *root;
     size_t height;   /* above the root */
     size_t position; /* on the trunk, or NOWHERE */
@@ -40,7 +41,7 @@ void graph_finish(struct arena *arena, struct graph *graph);
 
 /* The newest commit of the trunk that `commit` is or contains, or NULL. */
 const struct commit *graph_base(const struct graph *graph, const struct commit *commit);
-/* Of two commits that were each the tip of one branch, whether `a` is the later. */
+/* Given two commits that were each once the tip of the same branch, whether `a` was the tip later than `b`. */
 bool commit_supersedes(const struct commit *a, const struct commit *b);
 /* The commits in from..to along first parents, or 0 if unknown. */
 size_t commit_distance(const struct commit *from, const struct commit *to);

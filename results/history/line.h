@@ -1,9 +1,10 @@
-/* A machine's runs in order, and one case's results along them. */
+/* A line is a selection of one machine's runs, in the order in which their results are compared. It lives in the
+ * project's arena. Lines by commit leave out dirty runs. */
 #pragma once
 
 #include "results/history/project.h"
 
-/* A commit with its clean runs, or one run that has no commit. */
+/* One position on a line: a commit with its clean runs, or a single run on a line that is not by commit. */
 struct place {
     const char *id; /* of the commit, else of the run */
     int64_t tag;    /* of the id */
@@ -37,6 +38,7 @@ struct line line_of_run(struct project *project, struct arena *arena, const stru
 /* NOWHERE if no place has that id, or it is NULL. */
 size_t line_position(const struct line *line, const char *id);
 
-/* A case's result in each run of the places [from, to), by the run's index less that of the first; NULL if none. */
+/* Gives the case's result in each run of the places [from, to), or NULL for a run without it. Item 0 is for
+ * line->runs[line->places[from].first_run]. A failure is in the project's `err`. */
 bool line_load_results(const struct line *line, struct arena *arena, const struct packed_result ***results,
                        const struct tracked_case *tracked, size_t from, size_t to);

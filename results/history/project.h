@@ -1,5 +1,6 @@
-/* One project as the store has it now: its commits, machines, runs and cases, under today's names and without the
- * withdrawn runs. For the files of results/ only, inside a transaction. */
+/* One project, loaded from the store: its commits, machines, runs and cases. Renames are applied, which gives
+ * "today's" names, and withdrawn runs are left out. Load and use it within one transaction, since cases, results and
+ * texts are read on demand. Every call reports its failure in the `err` that project_load() was given. */
 #pragma once
 
 #include "results/history/graph.h"
@@ -56,15 +57,16 @@ struct machine *project_find_machine(const struct project *project, const char *
 const struct commit *project_branch_tip(const struct project *project, const char *branch);
 /* A branch that counts as the tracked one: the project's, main or master. */
 bool project_tracks(const struct project *project, const char *branch);
-/* The text of a tag, or NULL for 0 or on a failure. */
+/* The text of a tag, or NULL for 0. A failure also gives NULL, and sets `failed`, which the caller must check. */
 const char *project_text(struct project *project, struct arena *arena, int64_t tag);
 json_t *project_json(struct project *project, struct arena *arena, int64_t tag);
 
-/* Today's names. */
+/* For project_load() only. */
 bool project_load_renames(struct project *project);
+/* These give today's name for any earlier one. */
 const char *project_machine_name(const struct project *project, const char *name);
 const char *project_case_id(const struct project *project, struct arena *arena, const char *id);
-/* Does nothing the second time. */
+/* Fills in the machine's `cases`, unless that was done. The two calls below need it. */
 bool machine_load_cases(struct project *project, struct machine *machine);
 /* The index of the first case whose id is not before `id`. */
 size_t machine_seek_case(const struct machine *machine, const char *id);

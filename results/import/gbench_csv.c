@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct table {
+struct csv_table {
     struct import *import;
     struct readings readings;
     struct csv csv;
@@ -65,7 +65,7 @@ static bool recognises(const struct source *source) {
     return find_header(source->text.data).separator != 0;
 }
 
-static const char *cell_of(const struct table *table, struct strings cells, const char *column) {
+static const char *cell_of(const struct csv_table *table, struct strings cells, const char *column) {
     for (size_t i = 0; i < table->header.count && i < cells.count; i++)
         if (text_equal(table->header.items[i], column)) return cells.items[i];
     return "";
@@ -80,11 +80,11 @@ static json_t *cell_number(struct arena *arena, const char *cell, char separator
     return isfinite(number) ? json_real(number) : json_null();
 }
 
-static bool reject(const struct table *table, const char *problem) {
+static bool reject(const struct csv_table *table, const char *problem) {
     return fail(table->import->err, ERR_INPUT, "%s:%zu: %s", table->import->source->name, table->line, problem);
 }
 
-static bool read_numbers(struct table *table, struct arena *arena, json_t *row, struct strings cells) {
+static bool read_numbers(struct csv_table *table, struct arena *arena, json_t *row, struct strings cells) {
     for (size_t i = 0; i < cells.count; i++) {
         if (!*cells.items[i]) continue;
         if (i >= table->header.count) return reject(table, "the row has more cells than the header");
@@ -103,7 +103,7 @@ static bool read_numbers(struct table *table, struct arena *arena, json_t *row, 
     return true;
 }
 
-static bool read_row(struct table *table, struct arena *arena, struct strings cells) {
+static bool read_row(struct csv_table *table, struct arena *arena, struct strings cells) {
     const char *failed = cell_of(table, cells, "error_occurred"), *unit = cell_of(table, cells, "time_unit");
     const char *message = cell_of(table, cells, "error_message"), *time = cell_of(table, cells, "real_time");
     bool is_error = strcasecmp(failed, "true") == 0, is_skip = strcasecmp(failed, "false") == 0 && !*time;
@@ -123,7 +123,7 @@ static bool read_row(struct table *table, struct arena *arena, struct strings ce
     return true;
 }
 
-static bool read_rows(struct table *table) {
+static bool read_rows(struct csv_table *table) {
     bool ok = true;
     while (ok && *table->csv.rest) {
         struct arena arena = {0};
@@ -143,7 +143,7 @@ static bool read_rows(struct table *table) {
 static bool read_file(struct import *import) {
     struct arena *arena = import->arena;
     const char *text = import->source->text.data;
-    struct table table = {import, {.arena = arena}, find_header(text), .rows = json_array()};
+    struct csv_table table = {import, {.arena = arena}, find_header(text), .rows = json_array()};
     const json_t *output = json_own(arena, json_pack("{so}", "benchmarks", table.rows));
     struct run run = {.partial = true};
     struct strings above =

@@ -82,17 +82,17 @@ static bool may_be_in_repository(const struct import *import, const struct run *
 }
 
 static bool store_new(struct import *import, struct arena *arena, struct run *run, bool commit_is_named) {
-    const char *text = NULL;
-    if (!derive_id(arena, run, import->err) || !store_run_text(import->store, arena, &text, run->id, import->err))
+    bool known = false;
+    if (!derive_id(arena, run, import->err) || !store_has_run(import->store, &known, run->id, import->err))
         return false;
-    if (text) {
+    if (known) {
         import->report->repeated++;
         return true;
     }
     if (!commit_is_named && may_be_in_repository(import, run) && !ask_git(import, &run->commit, run->commit.id))
         return false;
     if (!run->started) run->started = import_time_from_seconds(arena, import->source->modified);
-    text = run_format(arena, run);
+    const char *text = run_format(arena, run);
     return import_text(import, text, strlen(text), run->commit.id ? run->commit.id : "the run");
 }
 

@@ -53,7 +53,7 @@ bool feed_make(struct store *store, struct arena *arena, const char **text, size
     struct strings projects;
     struct text out = {0};
     size_t count = 0;
-    if (!store_changes(store, arena, &changes, &(struct change_query){0}, err) ||
+    if (!changes_list(store, arena, &changes, &(struct change_query){0}, err) ||
         !store_project_names(store, arena, &projects, NULL, err))
         return false;
     struct news *items = news_gather(arena, &count, changes);

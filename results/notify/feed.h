@@ -5,6 +5,6 @@
 
 #define FEED_FILE "feed.xml"
 
-/* The same runs and records give the same text. As store_changes(), not inside a transaction. */
+/* The same runs and records give the same text. As changes_list(), not inside a transaction. */
 bool feed_make(struct store *store, struct arena *arena, const char **text, size_t *length, struct error *err);
 bool feed_write(struct store *store, const char *folder, struct error *err);

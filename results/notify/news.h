@@ -1,5 +1,5 @@
-/* Changes as people are told of them: one item for each group, so that a commit which slows 500 cases is one message.
- */
+/* The wording of changes for the feed and the webhook. One item tells of a whole group, so that a commit which slows
+ * 500 cases makes one message. */
 #pragma once
 
 #include "results/changes/changes.h"
@@ -9,7 +9,7 @@ struct news {
     size_t count;
 };
 
-/* Applied to each piece of users' text. */
+/* Escapes text that came from a user, such as a case's id, for the format of the message. */
 typedef const char *news_quote(struct arena *arena, const char *text);
 
 /* Leaves out provisional changes, since a message cannot be taken back. */

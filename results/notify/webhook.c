@@ -39,7 +39,7 @@ static bool fill_outbox(struct store *store, struct arena *arena, struct error *
     struct changes changes;
     size_t count = 0;
     bool had_begun = false;
-    if (!outbox_begin(store, &had_begun, err) || !store_take_new_changes(store, arena, &changes, err)) return false;
+    if (!outbox_begin(store, &had_begun, err) || !changes_take_new(store, arena, &changes, err)) return false;
     const struct news *items = news_gather(arena, &count, changes);
     while (had_begun && count--) /* oldest first */
         if (!outbox_add(store, message_of(arena, &items[count]), err)) return false;
@@ -52,7 +52,7 @@ static bool collect(struct webhook *webhook, struct arena *arena, struct error *
     int64_t version = 0;
     if (!store_version(store, &version, err)) return false;
     if (version == webhook->seen) return true;
-    if (!store_analyse(store, err) || !store_begin_batch(store, err) ||
+    if (!changes_analyse(store, err) || !store_begin_batch(store, err) ||
         !store_end_batch(store, fill_outbox(store, arena, err), err))
         return false;
     webhook->seen = version;

@@ -1,5 +1,5 @@
-/* Posts new changes to a URL. They pass into the store's outbox in the transaction that finds them new, and leave it
- * once the receiver has answered, so neither a restart nor a failing receiver loses one. */
+/* Posts new changes to a URL, each at least once. A message enters the store's outbox in the transaction that finds
+ * its changes new, and leaves it once the receiver has accepted it, so no restart or failing receiver loses one. */
 #pragma once
 
 #include "results/store/store.h"
@@ -13,7 +13,7 @@ struct webhook {
     double pause;    /* after the next failure */
 };
 
-/* The first time on a store, the changes so far count as told. Only one process at a time can have a store's webhook,
+/* A store's first webhook is not sent the changes so far. Only one process at a time can have a store's webhook,
  * until it frees the arena. */
 bool webhook_open(struct arena *arena, struct webhook *webhook, struct store *store, const char *url, FILE *log,
                   struct error *err);

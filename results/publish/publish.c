@@ -10,7 +10,7 @@
 #include <strings.h>
 
 /* Each race has a winner, so this many publishers can start together. A refusal with the tip unmoved is tried again
- * too, since a rival may only have held the remote's lock. */
+ * too, since another publisher may only have held the remote's lock. */
 enum { MOST_RACES = 50, MOST_REFUSALS = 3 };
 
 struct publisher {

@@ -1,4 +1,4 @@
-/* A git branch in place of a collector: stores add to it, and take from it what the others have added. */
+/* Shares results through a git branch, in place of a collector. Any number of stores may fetch and push at once. */
 #pragma once
 
 #include "base/embedded.h"
@@ -21,6 +21,6 @@ struct publication {
 /* Adds the branch's runs and records to the store. */
 bool publish_fetch(struct store *store, struct arena *arena, struct publication *result,
                    const struct publish_settings *settings, struct error *err);
-/* Does that, then pushes the store's own and the site of them all. It starts again whenever another was quicker. */
+/* Fetches, then pushes the runs and records that the branch lacks and a new site. Retries if another pushed first. */
 bool publish_push(struct store *store, struct arena *arena, struct publication *result,
                   const struct publish_settings *settings, struct error *err);

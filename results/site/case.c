@@ -93,7 +93,7 @@ static bool put_machines(const struct sheet *sheet, const struct tracked_case *t
     return true;
 }
 
-bool case_changes(const struct timeline *timeline, const struct listing *listing) {
+bool case_changes(const struct timeline *timeline, const struct change_lister *listing) {
     if (!list_stored(listing, &timeline->trunk, false) || !list_stored(listing, &timeline->loose, true)) return false;
     changes_sort(listing->changes);
     return true;
@@ -107,7 +107,8 @@ bool case_text(const struct timeline *timeline, const struct sheet *sheet, const
     } parts[] = {{"outcomes", put_outcomes}, {"series", put_series}, {"facts", put_facts}};
     struct text *text = sheet->text;
     struct changes changes = {0};
-    if (!case_changes(timeline, &(struct listing){sheet->arena, &changes, tracked->id, .diffs = true})) return false;
+    if (!case_changes(timeline, &(struct change_lister){sheet->arena, &changes, tracked->id, .diffs = true}))
+        return false;
     text_printf(text, "{\"changes\":%s,\"samples\":",
                 canonical_json(sheet->arena, json_own(sheet->arena, changes_json(changes))));
     put_string(sheet, samples_path);

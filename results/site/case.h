@@ -6,7 +6,7 @@
 #include "results/site/sheet.h"
 
 /* Those of the tracked branch and of the runs without a commit, sorted. */
-bool case_changes(const struct timeline *timeline, const struct listing *listing);
+bool case_changes(const struct timeline *timeline, const struct change_lister *listing);
 
 /* The sheet holds all of the timeline's runs. `samples_path` is NULL if the case has no samples. */
 bool case_text(const struct timeline *timeline, const struct sheet *sheet, const struct tracked_case *tracked,

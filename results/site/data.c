@@ -54,7 +54,7 @@ static struct timeline timeline_of(struct project *project, struct machine *mach
 }
 
 bool list_timeline(const struct timeline *timeline, struct arena *arena, struct changes *changes) {
-    struct listing listing = {arena, changes, .without_common = true};
+    struct change_lister listing = {arena, changes, .without_common = true};
     return list_stored(&listing, &timeline->trunk, false) && list_stored(&listing, &timeline->loose, true);
 }
 
@@ -125,7 +125,7 @@ static bool give_all(struct store *store, struct arena *lasting, const struct si
 bool site_data(struct store *store, const struct site_sink *sink, struct error *err) {
     if (!wants(sink, "data/")) return true;
     struct arena arena = {0};
-    bool ok = store_analyse(store, err) && store_begin_reading(store, err) &&
+    bool ok = changes_analyse(store, err) && store_begin_reading(store, err) &&
               store_end(store, give_all(store, &arena, sink, err), err);
     arena_free(&arena);
     return ok;

@@ -100,7 +100,7 @@ static bool add_case(struct summary *summary, json_t *cases, const struct tracke
     struct changes changes = {0};
     bool ok = find_latest(&timeline->trunk, &arena, &latest, tracked) &&
               find_latest(&timeline->all, &arena, &latest, tracked) &&
-              case_changes(timeline, &(struct listing){&arena, &changes, .case_id = tracked->id});
+              case_changes(timeline, &(struct change_lister){&arena, &changes, .case_id = tracked->id});
     if (ok && latest.run) {
         json_t *facts = project_json(project, &arena, latest.result->facts), *roof = json_object_get(facts, "roof");
         if (roof) note_roof(summary, roof, latest.run);

@@ -15,12 +15,12 @@ struct addition {
     struct map metrics; /* by name, the one last looked up */
 };
 
-/* `key` may be NULL. */
+/* Runs an INSERT, and gives the new row's key unless `key` is NULL. */
 bool addition_insert(struct addition *add, int64_t *key, const char *sql, const struct sql_value *values);
 /* Both statements take the same values. */
 bool addition_find_or_insert(struct addition *add, int64_t *key, const char *find, const char *make,
                              const struct sql_value *values);
-/* These keep a text, or JSON as text, and give its tag. NULL and an empty object have the tag 0. */
+/* These store a text, or JSON as text, and give its tag. NULL and an empty object have the tag 0. */
 bool addition_keep_text(struct addition *add, int64_t *tag, const char *text);
 bool addition_keep_json(struct addition *add, int64_t *tag, const json_t *value);
 bool addition_add_case(struct addition *add, const struct case_result *result);

@@ -6,8 +6,6 @@
     "case_id, metric, kind, block, border, from_border, since, place, run, before, after, ratio, low, high, worse,"    \
     " paired, provisional, excused, status, note, diff, causes, fresh"
 
-#define ANALYSIS_NAMED " FROM analyses WHERE project = ?1 AND machine = ?2 AND loose = ?3"
-
 bool store_stale_projects(struct store *store, struct arena *arena, struct strings *names, struct error *err) {
     *names = (struct strings){0};
     if (store->mode == STORE_REPLICA) return true;
@@ -21,15 +19,15 @@ bool store_mark_analysed(struct store *store, const char *project, struct error 
                    VALUES(sql_text(project)), err);
 }
 
-bool store_newest_analysed(struct store *store, int64_t *run, const char *project, struct error *err) {
-    return sql_run(store, run, "SELECT newest_analysed FROM projects WHERE name = ?", VALUES(sql_text(project)), err);
-}
-
 bool store_open_analysis(struct store *store, struct arena *arena, struct analysis *it, struct error *err) {
     const struct sql_value *name = VALUES(sql_text(it->project), sql_text(it->machine), sql_integer(it->loose));
     if (!sql_run(store, NULL, "INSERT OR IGNORE INTO analyses (project, machine, loose) VALUES (?, ?, ?)", name, err))
         return false;
-    struct query row = query_start(store, "SELECT key, runs, renamed" ANALYSIS_NAMED, name);
+    struct query row =
+        query_start(store,
+                    "SELECT key, runs, renamed, newest_analysed FROM analyses JOIN projects ON name = project"
+                    " WHERE project = ? AND machine = ? AND loose = ?",
+                    name);
     if (query_next(&row)) {
         size_t length = 0;
         const void *runs = query_blob(&row, 1, &length);
@@ -37,6 +35,7 @@ bool store_open_analysis(struct store *store, struct arena *arena, struct analys
         it->runs = runs ? memcpy(arena_alloc(arena, length, 1), runs, length) : NULL;
         it->run_count = runs ? length / sizeof *it->runs : 0;
         it->renamed = query_copy(arena, &row, 2);
+        it->newest_run = query_integer(&row, 3);
     }
     return query_end(&row, err);
 }
@@ -92,7 +91,7 @@ static struct finding read_row(struct arena *arena, const struct query *row) {
 bool store_findings(struct store *store, struct arena *arena, struct findings *findings, const struct analysis *of,
                     struct finding_filter filter, struct error *err) {
     static const char find[] =
-        "SELECT key" ANALYSIS_NAMED
+        "SELECT key FROM analyses WHERE project = ?1 AND machine = ?2 AND loose = ?3"
         " AND (NOT ?4 OR EXISTS (SELECT 1 FROM findings WHERE analysis = analyses.key AND fresh))";
     static const char all[] = "SELECT " COLUMNS ", key FROM findings WHERE analysis = ?1 AND ?2 IS NULL";
     static const char of_case[] = "SELECT " COLUMNS ", key FROM findings WHERE analysis = ?1 AND case_id = ?2";

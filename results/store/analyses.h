@@ -18,7 +18,7 @@ enum change_kind {
 };
 
 /* A case is ok after it was not. It ends a failure, and is no change itself. */
-#define FINDING_WELL CHANGE_KIND_COUNT
+#define FINDING_OK_AGAIN CHANGE_KIND_COUNT
 
 /* What the analysis of one case finds. Changes are made of findings as they are read. */
 struct finding {
@@ -36,7 +36,7 @@ struct finding {
     enum case_status status;
     int64_t note, diff; /* tags: of a failure's message or a waiver, and of the code's diff */
     const char *causes; /* JSON */
-    bool fresh;         /* store_take_new_changes() has yet to give it */
+    bool fresh;         /* changes_take_new() has yet to give it */
 };
 
 struct findings {
@@ -52,13 +52,12 @@ struct analysis {
     const int64_t *runs; /* the keys of those that were analysed, in order */
     size_t run_count;
     const char *renamed; /* JSON that says which cases then had other names, or NULL */
+    int64_t newest_run;  /* the last key that the store had given out at the project's last store_mark_analysed() */
 };
 
 /* The projects that have gained a run, a rename or a withdrawal since store_mark_analysed(). A replica has none. */
 bool store_stale_projects(struct store *store, struct arena *arena, struct strings *names, struct error *err);
 bool store_mark_analysed(struct store *store, const char *project, struct error *err);
-/* The key of the newest run that the store had at the project's last store_mark_analysed(). */
-bool store_newest_analysed(struct store *store, int64_t *run, const char *project, struct error *err);
 
 /* Fills in the analysis that its first three members name. If the store lacks it, it is added, with no runs. */
 bool store_open_analysis(struct store *store, struct arena *arena, struct analysis *analysis, struct error *err);

@@ -22,11 +22,13 @@ struct record {
     const char *seen_in; /* the run, for a change that has no commit */
     bool worse;
     enum triage_state state;
-    const char *to;  /* of a rename */
-    const char *run; /* of a withdrawal */
-    bool undo;       /* of a withdrawal: the run counts again */
+    const char *to;     /* of a rename */
+    const char *run;    /* of a withdrawal */
+    bool undo;          /* of a withdrawal: the run counts again */
+    const json_t *json; /* what record_parse() read, unknown fields included */
 };
 
+const char *record_type_name(enum record_type type);
 const char *triage_state_name(enum triage_state state);
 
 /* Validates a record's JSON. Fails with ERR_INPUT, naming the field. */
@@ -36,7 +38,7 @@ bool record_read_request(const struct fields *in, struct record *record);
 /* One line of JSON. */
 const char *record_format(struct arena *arena, const struct record *record);
 
-/* Adds a record as exported, unknown fields included. What it speaks of need not have come yet. */
+/* Adds a record as exported, unknown fields included. The run or change that it names may come later. */
 bool store_add_record(struct store *store, enum store_outcome *outcome, const char *text, size_t length,
                       struct error *err);
 /* Gives the record a new id and the time, and adds it. */

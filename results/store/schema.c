@@ -100,9 +100,9 @@ static bool apply_missing(struct store *store, struct strings migrations, struct
     for (; version < migrations.count; version++)
         if (!sql_script(store, migrations.items[version], err))
             return fail_context(err, "migrating the store to version %zu", version + 1);
-    const char *marks = arena_printf(&store->arena, "PRAGMA application_id = %d; PRAGMA user_version = %zu",
-                                     SCHEMA_APPLICATION_ID, version);
-    return sql_script(store, marks, err);
+    const char *pragmas = arena_printf(&store->arena, "PRAGMA application_id = %d; PRAGMA user_version = %zu",
+                                       SCHEMA_APPLICATION_ID, version);
+    return sql_script(store, pragmas, err);
 }
 
 bool schema_migrate(struct store *store, struct strings migrations, struct error *err) {

@@ -1,4 +1,5 @@
-/* Tags: 64-bit hashes, the same in every store, by which rows that come by the million tell things apart. */
+/* A tag is a 64-bit hash that stands in a stored result for a text or some JSON, to keep results small. Tags are part
+ * of the stored format: the same input must give the same tag in every version. */
 #pragma once
 
 #include "results/runfile/provenance.h"

@@ -14,11 +14,11 @@ bool store_version(struct store *store, int64_t *version, struct error *err);
 /* The bytes that are free on its disk; SIZE_MAX if that cannot be told. */
 size_t store_free_space(const struct store *store);
 
-/* Whether the write-ahead log has outgrown its usual size, as under readers that overlap without end, or its disk. */
+/* Whether the write-ahead log is too large, by itself or for the free space. It grows while any reader is at work. */
 bool store_log_is_long(const struct store *store);
 /* Moves the log into the database and empties it. Writers wait meanwhile, and a long reader makes it fail. */
 bool store_fold_log(struct store *store, struct error *err);
-/* Has queries fail soon after Ctrl-C. */
+/* From now on, a query on this handle fails soon after Ctrl-C. */
 void store_heed_interrupts(struct store *store);
 
 /* Writes one state of the store to `path`, or for "-" to standard output, while others use it. The copy is checked and

@@ -16,7 +16,7 @@ bool fuzz_import(struct arena *arena, const char *data, size_t length) {
     if (!first.added) return ok;
     require(import_file(store, arena, &second, &options, path, &err) == ok);
     require(!second.added && second.repeated == first.added + first.repeated);
-    require_ok(store_changes(store, arena, &changes, &(struct change_query){0}, &err), &err);
+    require_ok(changes_list(store, arena, &changes, &(struct change_query){0}, &err), &err);
     arena_free(&lasting);
     store = NULL;
     return ok;

@@ -32,9 +32,9 @@ static bool add_line(struct arena *arena, struct store *store, const char *line,
     struct run run;
     struct error err = {0};
     if (!(json_object_get(object, "id") ? store_restore_line(store, &outcome, line, strlen(line), &err)
-                                        : store_triage(store, arena, &triage, object, NULL, &err)))
+                                        : triage_apply(store, arena, &triage, object, NULL, &err)))
         return fuzz_refused(&err, ERR_INPUT);
-    require_ok(store_analyse(store, &err), &err);
+    require_ok(changes_analyse(store, &err), &err);
     if (!run_parse(arena, &run, line, strlen(line), &err)) return true;
     rewrite(arena, &run);
     report(arena, &run);
@@ -81,7 +81,7 @@ static void gate(struct arena *arena, struct store *store) {
     struct compared *compared = NULL;
     size_t count = 0;
     struct error err = {0};
-    if (!store_compare(store, arena, &compared, &count, &(struct compare_query){0}, &err)) {
+    if (!compare_with_base(store, arena, &compared, &count, &(struct compare_query){0}, &err)) {
         fuzz_refused(&err, ERR_INPUT);
         return;
     }

@@ -20,7 +20,7 @@ static void add_value(int number, const char *parent, const char *case_id, doubl
 static const char *take_news(void) {
     struct changes changes;
     struct strings told = {0};
-    assert_ok(store_take_new_changes(store, &arena, &changes, &err), &err);
+    assert_ok(changes_take_new(store, &arena, &changes, &err), &err);
     for (size_t i = 0; i < changes.count; i++)
         strings_push(&arena, &told,
                      arena_printf(&arena, "%s%s", changes.items[i].commit, changes.items[i].provisional ? "?" : ""));
@@ -32,7 +32,7 @@ TEST(a_change_is_new_when_it_appears_and_when_it_is_confirmed) {
     for (int i = 0; i < 20; i++) add_value(i, NULL, "s/k", 1);
     assert_string_equal(take_news(), "");
     add_value(21, NULL, "s/k", 2);
-    assert_ok(store_analyse(store, &err), &err);
+    assert_ok(changes_analyse(store, &err), &err);
     add_value(22, NULL, "s/k", 2);
     assert_string_equal(take_news(), "c21?");
     for (int i = 23; i < 45; i++) add_value(i, NULL, "s/k", 2);
@@ -47,7 +47,8 @@ TEST(a_change_is_new_when_it_appears_and_when_it_is_confirmed) {
 static const struct run *compared_with_base(const char *commit) {
     struct compared *compared = NULL;
     size_t count = 0;
-    assert_ok(store_compare(store, &arena, &compared, &count, &(struct compare_query){.commit = commit}, &err), &err);
+    assert_ok(compare_with_base(store, &arena, &compared, &count, &(struct compare_query){.commit = commit}, &err),
+              &err);
     assert_int_equal(count, 1);
     return &compared->run;
 }

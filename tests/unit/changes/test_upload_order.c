@@ -130,7 +130,7 @@ static struct strings list_changes(struct world *world, struct store *store) {
     for (size_t i = 0; i < 2; i++) {
         struct changes changes;
         assert_ok(
-            store_changes(store, &world->arena, &changes, &(struct change_query){.branch = i ? "side" : NULL}, &err),
+            changes_list(store, &world->arena, &changes, &(struct change_query){.branch = i ? "side" : NULL}, &err),
             &err);
         for (size_t j = 0; j < changes.count; j++)
             strings_push(&world->arena, &found,
@@ -149,7 +149,7 @@ static struct strings changes_after_storing(struct world *world, bool on_the_way
         enum store_outcome outcome;
         const char *line = world->lines.items[i];
         assert_ok(store_restore_line(store, &outcome, line, strlen(line), &err), &err);
-        if (on_the_way && (i + ANALYSES > count || chance(world, 0.01))) assert_ok(store_analyse(store, &err), &err);
+        if (on_the_way && (i + ANALYSES > count || chance(world, 0.01))) assert_ok(changes_analyse(store, &err), &err);
     }
     struct strings found = list_changes(world, store);
     store_close(store);

@@ -11,7 +11,7 @@ static struct arena arena;
 static struct error err;
 static char *folder;
 static struct store *writer;
-static struct cache *cache;
+static struct site_cache *cache;
 
 static int set_up(void **state) {
     (void)state;
@@ -31,17 +31,17 @@ static void copy_body(void *context, const struct served_file *file) {
     *(const char **)context = arena_strndup(&arena, file->body, file->length);
 }
 
-static const char *get(uint64_t *era, const char *key) {
+static const char *get(uint64_t *generation, const char *key) {
     const char *body = "absent";
-    cache_get(cache, era, key, copy_body, (void *)&body);
+    cache_get(cache, generation, key, copy_body, (void *)&body);
     return body;
 }
 
 /* The body is the key, padded with zeros. */
-static void put(uint64_t era, const char *key, size_t length) {
+static void put(uint64_t generation, const char *key, size_t length) {
     char *body = checked(calloc(length, 1));
     snprintf(body, length, "%s", key);
-    cache_put(cache, era, key, &(struct served_file){.body = body, .length = length});
+    cache_put(cache, generation, key, &(struct served_file){.body = body, .length = length});
     free(body);
 }
 
@@ -51,36 +51,36 @@ static void change_store(void) {
 }
 
 TEST(a_file_is_kept_until_the_store_changes) {
-    uint64_t era = 0;
-    assert_string_equal(get(&era, "a"), "absent");
-    put(era, "a", 9);
-    assert_string_equal(get(&era, "b"), "absent");
-    assert_string_equal(get(&era, "a"), "a");
+    uint64_t generation = 0;
+    assert_string_equal(get(&generation, "a"), "absent");
+    put(generation, "a", 9);
+    assert_string_equal(get(&generation, "b"), "absent");
+    assert_string_equal(get(&generation, "a"), "a");
     change_store();
-    assert_string_equal(get(&era, "a"), "absent");
+    assert_string_equal(get(&generation, "a"), "absent");
 }
 
 TEST(a_file_that_was_overtaken_while_it_was_built_is_not_served) {
     for (int noticed = 0; noticed < 2; noticed++) {
-        uint64_t era = 0, later = 0;
-        get(&era, "a");
+        uint64_t generation = 0, later = 0;
+        get(&generation, "a");
         change_store();
         if (noticed) get(&later, "b");
-        put(era, "a", 9);
+        put(generation, "a", 9);
         assert_string_equal(get(&later, "a"), "absent");
     }
 }
 
 TEST(it_holds_no_more_than_its_size) {
-    uint64_t era = 0;
-    get(&era, "a");
-    put(era, "a", (size_t)17 * MB);
-    put(era, "huge", (size_t)33 * MB);
-    assert_string_equal(get(&era, "huge"), "absent");
-    assert_string_equal(get(&era, "a"), "a");
-    put(era, "b", (size_t)17 * MB);
-    assert_string_equal(get(&era, "a"), "absent");
-    assert_string_equal(get(&era, "b"), "b");
+    uint64_t generation = 0;
+    get(&generation, "a");
+    put(generation, "a", (size_t)17 * MB);
+    put(generation, "huge", (size_t)33 * MB);
+    assert_string_equal(get(&generation, "huge"), "absent");
+    assert_string_equal(get(&generation, "a"), "a");
+    put(generation, "b", (size_t)17 * MB);
+    assert_string_equal(get(&generation, "a"), "absent");
+    assert_string_equal(get(&generation, "b"), "b");
 }
 
 int main(void) {
