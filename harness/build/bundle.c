@@ -5,6 +5,7 @@
 #include "harness/code/elf.h"
 #include "harness/suite/kind.h"
 
+#include <math.h>
 #include <unistd.h>
 
 /* No library of the project is likely to have this name, or the redirection would mistake it. */
@@ -15,15 +16,17 @@ struct bundling {
     const struct program *program;
     bundle_probe *probe;
     void *context;
-    struct contents *contents; /* of the bundle so far */
-    struct bundle_facts *facts;
+    /* The bundle so far. */
+    struct contents contents;
+    json_t *libraries, *files; /* the hash of each, by name */
+    uint64_t code_size;
 };
 
 /* A system library is the machine's, not a commit's: both sides of a pair use today's. */
 static bool is_system(const struct builder *builder, const char *path) {
     static const char *const roots[] = {"/usr", "/lib", "/lib64", "/opt", "/nix", "/gnu", "/cvmfs"};
     const char *real = path_resolve(builder->arena, path);
-    if (!real) return true;
+    if (!real) return file_is_absent(path); /* as the vDSO is */
     if (path_below(builder->places.repo, real) || path_below(builder->suite->folder, real) ||
         path_below(builder->cache->folder, real))
         return false;
@@ -32,22 +35,12 @@ static bool is_system(const struct builder *builder, const char *path) {
     return false;
 }
 
-static bool copy_file_in(struct making *making, const char *path, const char *copy, struct error *err) {
-    strings_push(making->arena, &making->inputs, path);
-    return folder_make(path_parent(making->arena, copy), err) && file_copy(path, copy, err);
-}
-
-static void add_binary(const struct bundling *plan, struct making *making, const char *copy,
-                       struct elf_summary summary) {
-    *ARENA_PUSH(making->arena, plan->contents->binaries, plan->contents->binary_count) =
-        (struct kept_binary){copy, summary};
-}
-
-static bool copy_in(const struct bundling *plan, struct making *making, struct elf_summary *summary, const char *path,
-                    const char *name, struct error *err) {
+static bool copy_binary(struct bundling *plan, struct making *making, struct elf_summary *summary, const char *path,
+                        const char *name, struct error *err) {
     const char *copy = path_join(making->arena, making->step.out, name);
-    if (!copy_file_in(making, path, copy, err) || !elf_summarise(summary, copy, err)) return false;
-    add_binary(plan, making, copy, *summary);
+    if (!making_copy(making, path, copy, err) || !elf_summarise(summary, copy, err)) return false;
+    *ARENA_PUSH(making->arena, plan->contents.binaries, plan->contents.binary_count) =
+        (struct kept_binary){copy, *summary};
     return true;
 }
 
@@ -55,35 +48,19 @@ static bool copy_in(const struct bundling *plan, struct making *making, struct e
 static bool link_in(struct making *making, const char *path, struct error *err) {
     const char *folder = path_join(making->arena, making->step.out, "lib");
     if (path_below("/lib", path) || path_below("/lib64", path) || path_below("/usr/lib", path) ||
-        path_below("/usr/lib64", path) || !file_exists(path))
+        path_below("/usr/lib64", path) || file_is_absent(path))
         return true;
     if (!folder_make(folder, err)) return false;
     return symlink(path, path_join(making->arena, folder, path_name(path))) == 0 ||
            fail_errno(err, "cannot link to %s", path);
 }
 
-static bool check_utf8(const char *text, struct error *err) {
-    json_t *value = json_string(text);
-    bool valid = value != NULL;
-    json_decref(value);
-    return valid || fail(err, ERR_FAILED, "%s is not UTF-8", text);
+static bool note_hash(json_t *hashes, const char *name, const char *hash, struct error *err) {
+    return json_object_set_new(hashes, name, json_string(hash)) == 0 ||
+           fail(err, ERR_FAILED, "the name of %s is not UTF-8", name);
 }
 
-static bool has_part(struct bundle_parts parts, const char *name) {
-    for (size_t i = 0; i < parts.count; i++)
-        if (text_equal(parts.items[i].name, name)) return true;
-    return false;
-}
-
-static bool add_part(struct arena *arena, struct bundle_parts *parts, const char *name, const struct digest *digest,
-                     struct error *err) {
-    *ARENA_PUSH(arena, parts->items, parts->count) =
-        (struct bundle_part){name, digest ? arena_strdup(arena, digest->hex) : NULL};
-    return check_utf8(name, err);
-}
-
-static bool add_libraries(const struct bundling *plan, struct making *making, struct strings loaded,
-                          struct error *err) {
+static bool add_libraries(struct bundling *plan, struct making *making, struct strings loaded, struct error *err) {
     const struct program *program = plan->program;
     for (size_t i = 0; i < loaded.count; i++) {
         const char *path = path_join(making->arena, program->folder, loaded.items[i]), *name = path_name(path);
@@ -91,11 +68,11 @@ static bool add_libraries(const struct bundling *plan, struct making *making, st
         if (program->glue && text_equal(path, program->glue)) continue;
         struct elf_summary summary;
         bool own = !is_system(plan->builder, path) || strings_contain(program->runtime, path);
-        if (has_part(plan->facts->libraries, name))
+        if (json_object_get(plan->libraries, name))
             return fail(err, ERR_FAILED, "the kernel loads two libraries named %s", name);
-        if (!(own ? copy_in(plan, making, &summary, path, path_join(making->arena, "lib", name), err)
+        if (!(own ? copy_binary(plan, making, &summary, path, path_join(making->arena, "lib", name), err)
                   : link_in(making, path, err)) ||
-            !add_part(making->arena, &plan->facts->libraries, name, own ? &summary.digest : NULL, err))
+            !note_hash(plan->libraries, name, own ? summary.digest.hex : SYSTEM_LIBRARY, err))
             return false;
     }
     return true;
@@ -107,23 +84,24 @@ static const char *place_of_file(struct arena *arena, const char *folder, const 
     return arena_printf(arena, "%s/files/%s", folder, digest.hex);
 }
 
-static bool add_files(const struct bundling *plan, struct making *making, struct error *err) {
+static bool add_files(struct bundling *plan, struct making *making, struct error *err) {
     for (size_t i = 0; i < plan->program->file_count; i++) {
         const struct kept_file *file = &plan->program->files[i];
         const char *copy = place_of_file(making->arena, making->step.out, file->name);
         struct elf_summary summary = {0};
         struct error not_code;
-        if (has_part(plan->facts->files, file->name)) continue;
+        if (json_object_get(plan->files, file->name)) continue;
         if (!file_exists(file->path)) return fail(err, ERR_FAILED, "there is no file %s", file->path);
-        if (!copy_file_in(making, file->path, copy, err)) return false;
+        if (!making_copy(making, file->path, copy, err)) return false;
         if (access(copy, X_OK) == 0 && elf_is_file(copy) && elf_summarise(&summary, copy, &not_code)) {
-            add_binary(plan, making, copy, summary);
-            plan->facts->code_size += summary.code_size;
+            *ARENA_PUSH(making->arena, plan->contents.binaries, plan->contents.binary_count) =
+                (struct kept_binary){copy, summary};
+            plan->code_size += summary.code_size;
         } else {
             if (!hash_file(&summary.digest, copy, err)) return false;
-            strings_push(making->arena, &plan->contents->other_hashes, arena_strdup(making->arena, summary.digest.hex));
+            strings_push(making->arena, &plan->contents.other_hashes, arena_strdup(making->arena, summary.digest.hex));
         }
-        if (!add_part(making->arena, &plan->facts->files, file->name, &summary.digest, err)) return false;
+        if (!note_hash(plan->files, file->name, summary.digest.hex, err)) return false;
     }
     return true;
 }
@@ -137,44 +115,45 @@ static bool find_parts(const struct bundling *plan, struct making *making, struc
     return plan->probe(plan->context, program, loaded, err);
 }
 
-/* Anchors hold such hashes, so a change here makes every kernel look changed. */
-static const char *hash_code(struct arena *arena, const struct program *program, const struct bundle_facts *facts,
-                             struct digest kernel) {
-    struct strings parts = STRINGS(arena, program->kind->name, program->symbol, kernel.hex,
-                                   json_format(arena, json_own(arena, bundle_parts_json(facts->libraries))),
-                                   strings_join(arena, facts->runtime, "/"),
-                                   json_format(arena, json_own(arena, bundle_parts_json(facts->files))));
-    strings_extend(arena, &parts, facts->settings);
+/* Anchors hold such hashes, so a change in how they are made has every kernel paired once more. */
+static struct bundle_facts describe(struct arena *arena, const struct bundling *plan, struct elf_summary kernel) {
+    const struct program *program = plan->program;
+    struct strings runtime = {0};
+    for (size_t i = 0; i < program->runtime.count; i++)
+        strings_push(arena, &runtime, path_name(program->runtime.items[i]));
+    struct strings parts =
+        STRINGS(arena, program->kind->name, program->symbol, kernel.digest.hex, json_format(arena, plan->libraries),
+                strings_join(arena, runtime, "/"), json_format(arena, plan->files));
+    strings_extend(arena, &parts, program->settings);
     struct digest hash = hash_strings(parts);
-    return arena_strdup(arena, hash.hex);
+    struct artifact artifact = {arena_strdup(arena, hash.hex), .instruction_count = NAN, .vector_instructions = NAN,
+                                .libraries = components_read(arena, plan->libraries)};
+    return (struct bundle_facts){artifact,
+                                 components_read(arena, plan->files),
+                                 runtime,
+                                 program->settings,
+                                 .code_size = (json_int_t)(kernel.code_size + plan->code_size),
+                                 .has_library = program->library != NULL};
 }
 
 static bool make(const void *context, struct making *making, struct error *err) {
     struct bundling plan = *(const struct bundling *)context;
     struct program program = *plan.program;
-    struct arena *arena = making->arena;
     struct strings loaded = {0};
     struct elf_summary kernel = {0};
-    struct bundle_facts facts = {0};
     plan.program = &program;
-    plan.contents = &(struct contents){0};
-    plan.facts = &facts;
+    plan.libraries = json_own(making->arena, json_object());
+    plan.files = json_own(making->arena, json_object());
     if (!find_parts(&plan, making, &program, &loaded, err) ||
-        (program.library && !copy_in(&plan, making, &kernel, program.library, KERNEL_NAME, err)) ||
+        (program.library && !copy_binary(&plan, making, &kernel, program.library, KERNEL_NAME, err)) ||
         !add_libraries(&plan, making, loaded, err) || !add_files(&plan, making, err))
         return false;
-    for (size_t i = 0; i < program.runtime.count; i++)
-        strings_push(arena, &facts.runtime, path_name(program.runtime.items[i]));
-    for (size_t i = 0; i < program.settings.count; i++)
-        if (!check_utf8(program.settings.items[i], err)) return false;
-    facts.settings = program.settings;
-    facts.has_library = program.library != NULL;
-    facts.code_size += kernel.code_size;
-    facts.hash = hash_code(arena, &program, &facts, kernel.digest);
-    if (!plan.builder->function->only_checks && !evidence_keep(making, &facts, &program, plan.contents, err))
+    struct bundle_facts facts = describe(making->arena, &plan, kernel);
+    if (!plan.builder->function->only_checks && !evidence_keep(making, &facts.artifact, &program, &plan.contents, err))
         return false;
     json_object_update_new(making->step.facts, bundle_facts_json(&facts));
-    return true;
+    return json_array_size(json_object_get(making->step.facts, "settings")) == program.settings.count ||
+           fail(err, ERR_FAILED, "%s is not UTF-8", strings_join(making->arena, program.settings, " "));
 }
 
 struct bundle bundle_open(struct arena *arena, const char *folder, struct bundle_facts facts, struct program program) {
@@ -199,9 +178,10 @@ bool bundle_is_complete(const struct bundle *bundle) {
     struct arena arena = {0};
     const struct program *program = &bundle->program;
     bool complete = !program->library || file_exists(program->library);
-    for (size_t i = 0; i < bundle->facts.libraries.count; i++) {
-        const struct bundle_part *library = &bundle->facts.libraries.items[i];
-        if (library->hash) complete &= file_exists(arena_printf(&arena, "%s/lib/%s", bundle->folder, library->name));
+    for (size_t i = 0; i < bundle->facts.artifact.libraries.count; i++) {
+        const struct component *library = &bundle->facts.artifact.libraries.items[i];
+        if (!text_equal(library->version, SYSTEM_LIBRARY))
+            complete &= file_exists(arena_printf(&arena, "%s/lib/%s", bundle->folder, library->name));
     }
     for (size_t i = 0; i < program->file_count; i++) complete &= file_exists(program->files[i].path);
     arena_free(&arena);
@@ -256,8 +236,7 @@ bool bundle_make(const struct builder *builder, struct bundle *bundle, const str
 static bool copy_data(const void *path, struct making *making, struct error *err) {
     if (!file_exists(path) || file_is_folder(path))
         return fail(err, ERR_FAILED, "there is no data file %s", (const char *)path);
-    strings_push(making->arena, &making->inputs, path);
-    return file_copy(path, path_join(making->arena, making->step.out, path_name(path)), err);
+    return making_copy(making, path, path_join(making->arena, making->step.out, path_name(path)), err);
 }
 
 bool bundle_keep_file(const struct builder *builder, const char **path, struct error *err) {

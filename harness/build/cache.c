@@ -25,15 +25,6 @@ void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *rec
     strings_push(arena, &recipe->key, arena_strdup(arena, print.digest.hex));
 }
 
-static bool inputs_match(struct cache *cache, const json_t *inputs) {
-    for (size_t i = 0; i < json_array_size(inputs); i++) {
-        const char *path = NULL, *stamp = NULL, *digest = NULL;
-        if (json_unpack(json_array_get(inputs, i), "[sss]", &path, &stamp, &digest) != 0) return false;
-        if (!fingerprint_matches(&cache->fingerprints, path, stamp, digest)) return false;
-    }
-    return json_is_array(inputs);
-}
-
 static bool use_entry(struct cache *cache, struct step *step, const struct recipe *recipe, const char *entry) {
     struct arena arena = {0};
     struct error ignored;
@@ -41,7 +32,7 @@ static bool use_entry(struct cache *cache, struct step *step, const struct recip
     json_t *manifest = NULL;
     bool usable = json_read_file(&arena, &manifest, path, &ignored) && json_object_get(manifest, "facts") &&
                   (!recipe->accepts || recipe->accepts(&arena, json_object_get(manifest, "facts"))) &&
-                  inputs_match(cache, json_object_get(manifest, "inputs"));
+                  fingerprints_match(&cache->fingerprints, json_object_get(manifest, "inputs"));
     if (usable) {
         step->out = path_join(cache->arena, entry, "out");
         step->facts = json_own(cache->arena, json_incref(json_object_get(manifest, "facts")));
@@ -61,10 +52,10 @@ static bool find_entry(struct cache *cache, struct arena *arena, struct step *st
     return false;
 }
 
-/* False if the path cannot be kept in JSON as it is. */
-static bool list_input(struct cache *cache, json_t *inputs, const char *path) {
-    struct fingerprint print = fingerprint_take(&cache->fingerprints, path);
-    return json_array_append_new(inputs, json_pack("[sss]", path, print.stamp, print.digest.hex)) == 0;
+bool making_copy(struct making *making, const char *path, const char *copy, struct error *err) {
+    strings_push(making->arena, &making->inputs, path);
+    map_put(making->arena, &making->copies, copy, (void *)path);
+    return folder_make(path_parent(making->arena, copy), err) && file_copy(path, copy, err);
 }
 
 /* The step's own files are listed too, so that a damaged or half-deleted entry is made again. */
@@ -83,7 +74,7 @@ static bool write_manifest(struct cache *cache, const struct recipe *recipe, str
             continue;
         map_put(arena, &listed, path, inputs);
         if (read && !file_is_folder(path) && fingerprint_changed_since(path, making->start)) return true;
-        if (!list_input(cache, inputs, path)) return true;
+        if (!fingerprints_add(&cache->fingerprints, inputs, path, map_get(&making->copies, path))) return true;
     }
     const char *text =
         json_format(arena, json_own(arena, json_pack("{sOsO}", "facts", making->step.facts, "inputs", inputs)));

@@ -34,6 +34,7 @@ struct making {
     struct timespec start;
     struct strings inputs;  /* absolute paths that it read or found absent; one changed meanwhile bars reuse */
     struct strings written; /* absolute paths outside `out` that must stay as it left them */
+    struct map copies;      /* see making_copy() */
     bool single_use;        /* its inputs could not all be found out */
 };
 
@@ -55,5 +56,7 @@ bool cache_ask(struct cache *cache, const char **answer, struct command command,
 void cache_forget(struct cache *cache);
 /* Adds a file's content to a key, unless the origin's tree already stands for it. */
 void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *recipe, const char *path);
+/* For a maker: copies an input into the entry. The manifest takes the input's hash for the copy, without reading it. */
+bool making_copy(struct making *making, const char *path, const char *copy, struct error *err);
 /* Removes the entries that were used longest ago, until the rest fit. */
 bool cache_trim(struct cache *cache, uint64_t limit, struct error *err);

@@ -5,7 +5,7 @@
 /* More code than this is a runtime or a whole application: slow to list, and no diff of it would be read. */
 enum { MOST_LISTED_CODE = 1 << 20, LARGEST_TEXT = 4 << 20, MOST_TEXTS = 16, LONGEST_DIFF = 24 << 10 };
 
-static bool keep_listing(struct making *making, struct bundle_facts *facts, const struct program *program,
+static bool keep_listing(struct making *making, struct artifact *artifact, const struct program *program,
                          const struct contents *contents, struct error *err) {
     struct arena *arena = making->arena;
     struct command command = {STRINGS(arena, "objdump", "-d", "--no-show-raw-insn", "--"),
@@ -29,9 +29,9 @@ static bool keep_listing(struct making *making, struct bundle_facts *facts, cons
     strings_extend(arena, &other, STRINGS(arena, listing.text, program->symbol));
     strings_extend(arena, &other, program->settings);
     struct digest digest = hash_strings(other);
-    facts->instructions = arena_strdup(arena, digest.hex);
-    facts->instruction_count = listing.instructions;
-    facts->vector_instructions = listing.vector_instructions;
+    artifact->instructions = arena_strdup(arena, digest.hex);
+    artifact->instruction_count = (double)listing.instructions;
+    artifact->vector_instructions = (double)listing.vector_instructions;
     return file_write(path_join(arena, making->step.out, "listing"), listing.text, strlen(listing.text), err);
 }
 
@@ -52,9 +52,9 @@ static bool keep_texts(struct making *making, const char *folder, struct error *
     return true;
 }
 
-bool evidence_keep(struct making *making, struct bundle_facts *facts, const struct program *program,
+bool evidence_keep(struct making *making, struct artifact *artifact, const struct program *program,
                    const struct contents *contents, struct error *err) {
-    return keep_listing(making, facts, program, contents, err) &&
+    return keep_listing(making, artifact, program, contents, err) &&
            (!program->generated || keep_texts(making, program->generated, err));
 }
 

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 
+#include <errno.h>
+
 /* Files are stamped by this clock, which moves only every few milliseconds. */
 static struct timespec file_clock(void) {
     struct timespec now;
@@ -26,8 +28,22 @@ bool fingerprint_changed_since(const char *path, struct timespec time) {
     return stat(path, &info) == 0 && !is_before(info.st_ctim, time);
 }
 
+static struct digest unknown_digest(void) {
+    struct arena arena = {0};
+    struct digest digest = hash_strings(STRINGS(&arena, hash_random_hex(&arena, 16)));
+    arena_free(&arena);
+    return digest;
+}
+
+/* Returns false, with the digest set, if there is no file or folder to read. */
 static bool take_stamp(struct fingerprint *print, struct stat *info, const char *path) {
-    if (stat(path, info) != 0 || (!S_ISREG(info->st_mode) && !S_ISDIR(info->st_mode))) return false;
+    *print = (struct fingerprint){"", {""}};
+    if (stat(path, info) != 0) {
+        if (errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG && errno != ELOOP)
+            print->digest = unknown_digest();
+        return false;
+    }
+    if (!S_ISREG(info->st_mode) && !S_ISDIR(info->st_mode)) return false;
     /* A second change within the clock's tick would leave the same stamp. */
     if (is_before(info->st_ctim, file_clock()))
         snprintf(print->stamp, sizeof print->stamp, "%jx:%jx:%jx:%jx.%lx", (uintmax_t)info->st_dev,
@@ -42,16 +58,18 @@ static struct digest digest_of(const char *path, mode_t mode) {
     struct strings names;
     struct digest digest = {""};
     struct error ignored;
-    if (folder && folder_list(&arena, &names, path, &ignored)) digest = hash_strings(names);
-    if (!folder && !hash_file(&digest, path, &ignored)) digest = (struct digest){""};
+    if (!(folder ? folder_list(&arena, &names, path, &ignored) : hash_file(&digest, path, &ignored)))
+        digest = unknown_digest();
+    else if (folder)
+        digest = hash_strings(names);
     /* A kept copy has the mode of its original, so chmod +x must count as a change. */
-    if (!folder && *digest.hex && (mode & S_IXUSR)) digest = hash_strings(STRINGS(&arena, digest.hex, "executable"));
+    if (!folder && (mode & S_IXUSR)) digest = hash_strings(STRINGS(&arena, digest.hex, "executable"));
     arena_free(&arena);
     return digest;
 }
 
 struct fingerprint fingerprint_take(struct fingerprints *known, const char *path) {
-    struct fingerprint print = {"", {""}};
+    struct fingerprint print;
     struct stat info;
     if (!take_stamp(&print, &info, path)) return print;
     struct digest *digest = print.stamp[0] ? map_get(&known->by_stamp, print.stamp) : NULL;
@@ -64,10 +82,23 @@ struct fingerprint fingerprint_take(struct fingerprints *known, const char *path
     return print;
 }
 
-bool fingerprint_matches(struct fingerprints *known, const char *path, const char *stamp, const char *digest) {
-    struct fingerprint print = {"", {""}};
+bool fingerprints_add(struct fingerprints *known, json_t *list, const char *path, const char *original) {
+    struct fingerprint print = fingerprint_take(known, original ? original : path), copy;
     struct stat info;
-    if (take_stamp(&print, &info, path) && *stamp && text_equal(print.stamp, stamp)) return true;
-    print = fingerprint_take(known, path);
-    return text_equal(print.digest.hex, digest);
+    if (original) take_stamp(&copy, &info, path);
+    const char *stamp = original ? copy.stamp : print.stamp;
+    return json_array_append_new(list, json_pack("[sss]", path, stamp, print.digest.hex)) == 0;
+}
+
+bool fingerprints_match(struct fingerprints *known, const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *path = NULL, *stamp = NULL, *digest = NULL;
+        struct fingerprint print;
+        struct stat info;
+        if (json_unpack(json_array_get(list, i), "[sss]", &path, &stamp, &digest) != 0) return false;
+        if (take_stamp(&print, &info, path) && *stamp && text_equal(print.stamp, stamp)) continue;
+        print = fingerprint_take(known, path);
+        if (!text_equal(print.digest.hex, digest)) return false;
+    }
+    return json_is_array(list);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "base/json.h"
 #include "base/map.h"
 
 #include <time.h>
@@ -13,11 +14,17 @@ struct fingerprints {
 
 struct fingerprint {
     char stamp[96]; /* stands for the content while it stays the same; empty for a file that has only just changed */
-    struct digest digest; /* of a file's content or a folder's names; empty if nothing can be read there */
+    /* Of a file's content or a folder's names. Empty if neither is there. Random if it cannot be read, so that such a
+     * file never counts as absent or unchanged. */
+    struct digest digest;
 };
 
 struct fingerprint fingerprint_take(struct fingerprints *known, const char *path);
-bool fingerprint_matches(struct fingerprints *known, const char *path, const char *stamp, const char *digest);
+/* Appends [path, stamp, digest] to a JSON array, or returns false if the path is not UTF-8. If the file was just copied
+ * from `original`, which may be NULL, the digest is taken from that. */
+bool fingerprints_add(struct fingerprints *known, json_t *list, const char *path, const char *original);
+/* Whether every file in such an array is still as it was. False for anything but such an array. */
+bool fingerprints_match(struct fingerprints *known, const json_t *list);
 /* True if the file was written, or came to be, at or after that time. */
 bool fingerprint_changed_since(const char *path, struct timespec time);
 /* A time, after a short wait, that is later than every change so far and no later than any change to come. */

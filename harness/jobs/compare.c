@@ -102,7 +102,7 @@ static bool measure(void *context, struct measurement *measurement, double share
                          "the two sides differ in their arguments or inputs");
     }
     comparison.base_commit = comparing->base.commit.id;
-    comparison.base_artifact = base ? base->subject.bundle.facts.hash : NULL;
+    comparison.base_artifact = base ? base->subject.bundle.facts.artifact.hash : NULL;
     if (base && verdict_is_change(comparison.verdict))
         result_add_diff(measurement->arena, measurement->result, head, base->subject.bundle.folder,
                         comparison.base_artifact);

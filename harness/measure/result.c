@@ -26,17 +26,10 @@ static void add_rate(struct arena *arena, struct case_result *result, const char
 }
 
 static struct artifact *artifact_of(struct arena *arena, const struct subject *subject, json_t *diff) {
-    const struct bundle_facts *facts = &subject->bundle.facts;
-    struct artifact *artifact = arena_alloc(arena, 1, sizeof *artifact);
-    *artifact = (struct artifact){
-        .hash = arena_strdup(arena, facts->hash),
-        .env = subject->bench->function.env.count ? arena_strdup(arena, subject->env.hex) : NULL,
-        .instructions = facts->instructions ? arena_strdup(arena, facts->instructions) : NULL,
-        .instruction_count = facts->instructions ? (double)facts->instruction_count : NAN,
-        .vector_instructions = facts->instructions ? (double)facts->vector_instructions : NAN,
-        .libraries = components_read(arena, json_own(arena, bundle_parts_json(facts->libraries))),
-        .diff = diff,
-    };
+    /* Through JSON, since the result outlives the subject. */
+    struct artifact *artifact = artifact_read(arena, json_own(arena, artifact_json(&subject->bundle.facts.artifact)));
+    artifact->env = subject->bench->function.env.count ? arena_strdup(arena, subject->env.hex) : NULL;
+    artifact->diff = diff;
     return artifact;
 }
 
@@ -44,7 +37,7 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     json_t *tools = json_own(arena, result->toolchain ? toolchain_json(result->toolchain) : json_object());
     json_object_update(tools, subject->toolchain);
     result->toolchain = json_object_size(tools) ? toolchain_read(arena, tools) : NULL;
-    if (subject->bundle.facts.hash)
+    if (subject->bundle.facts.artifact.hash)
         result->artifact = artifact_of(arena, subject, result->artifact ? result->artifact->diff : NULL);
     if (result->status != CASE_OK) return;
     result->workload = arena_strdup(arena, subject->workload.hex);

@@ -133,7 +133,7 @@ static void identify(struct arena *arena, struct subject *subject, struct lab *l
     subject->workload = hash_strings(parts);
     parts = template_resolve_all(arena, bench->function.env, &(struct places){.commit = origin->commit});
     subject->env = hash_strings(parts);
-    strings_extend(arena, &parts, STRINGS(arena, subject->workload.hex, subject->bundle.facts.hash));
+    strings_extend(arena, &parts, STRINGS(arena, subject->workload.hex, subject->bundle.facts.artifact.hash));
     subject->identity = hash_strings(parts);
 }
 

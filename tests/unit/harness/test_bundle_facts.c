@@ -14,8 +14,8 @@ TEST(released_facts_are_read_and_written_back_unchanged) {
     struct bundle_facts facts;
     json_t *json = json_own(&arena, json_loads(RELEASED, 0, NULL));
     assert_true(bundle_facts_read(&arena, &facts, json));
-    assert_string_equal(facts.libraries.items[0].hash, "cd");
-    assert_null(facts.libraries.items[1].hash);
+    assert_string_equal(facts.artifact.libraries.items[0].version, "cd");
+    assert_string_equal(facts.artifact.libraries.items[1].version, SYSTEM_LIBRARY);
     assert_int_equal(facts.code_size, 321);
     assert_true(json_equal(json, json_own(&arena, bundle_facts_json(&facts))));
     arena_free(&arena);
