@@ -44,7 +44,8 @@ json_t *setting_json(struct arena *arena, const json_t *environment, const struc
     static const char *const keys[] = {"cpu",  "architecture", "packages",    "numa_nodes", "cores",
                                        "cpus", "os",           "kernel",      "governor",   "turbo",
                                        "smt",  "hypervisor",   "clock_source"};
-    json_t *setting = json_own(arena, json_object()), *placement = json_own(arena, placement_json(placed));
+    json_t *setting = json_own(arena, json_object()),
+           *placement = placed ? json_own(arena, placement_json(placed)) : NULL;
     for (size_t i = 0; environment && i < ARRAY_LEN(keys); i++) copy_member(setting, keys[i], environment, keys[i]);
     copy_member(setting, "placement.cpus", placement, "cpus");
     copy_member(setting, "placement.memory_nodes", placement, "memory_nodes");
