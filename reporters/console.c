@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/stats.h"
 #include "reporters/terminal.h"
+#include "results/verdict/verdict.h"
 #include "results/verdict/wording.h"
 
 #include <math.h>
@@ -134,10 +135,9 @@ static void put_numbers(struct arena *arena, const struct table *table, const st
     if (table->has_flops) put_rate(arena, table, case_metric(result, "gflops"));
     if (table->has_bytes) put_rate(arena, table, case_metric(result, "bandwidth"));
     if (table->has_flops || table->has_bytes) put_roof(arena, table, result);
-    bool has_ratio = result->baseline && result->baseline->verdict != VERDICT_INCOMPARABLE;
     if (table->has_baseline)
         put_cell(table, BASELINE_WIDTH, PLAIN,
-                 has_ratio ? arena_printf(arena, "%#.3gx", result->baseline->ratio) : "-");
+                 comparison_has_ratio(result->baseline) ? arena_printf(arena, "%#.3gx", result->baseline->ratio) : "-");
 }
 
 static void put_comparison(struct arena *arena, const struct table *table, const struct case_result *result) {

@@ -22,16 +22,12 @@ static void put_number(struct text *out, double number) {
 
 /* As in the run file, ratios are the metric's own. */
 static void put_comparison(struct text *out, struct arena *arena, const struct comparison *comparison) {
-    double ratio = NAN, low = NAN, high = NAN;
-    if (comparison_has_ratio(comparison)) ratio = 1 + comparison_change(comparison, comparison->ratio);
-    if (comparison_has_ratio(comparison) && comparison->low > 0) {
-        low = 1 + comparison_change(comparison, comparison->low);
-        high = 1 + comparison_change(comparison, comparison->high);
-    }
+    struct comparison own = {.ratio = NAN};
+    if (comparison_has_ratio(comparison)) own = comparison_converted(*comparison);
     put_text(out, arena, comparison ? verdict_name(comparison->verdict) : NULL);
-    put_number(out, ratio);
-    put_number(out, fmin(low, high));
-    put_number(out, fmax(low, high));
+    put_number(out, own.ratio);
+    put_number(out, own.low > 0 ? own.low : NAN);
+    put_number(out, own.low > 0 ? own.high : NAN);
     put_text(out, arena, comparison ? comparison->base_commit : NULL);
 }
 

@@ -38,7 +38,7 @@ static double plot_x(double cost, double reach) {
 static void put_plot(struct text *out, struct arena *arena, const struct report_row *row, double reach) {
     const struct comparison *comparison = row->result->comparison;
     text_printf(out, "<td class=\"plot\">");
-    if (comparison_has_ratio(comparison) && !(comparison->same_code && !comparison->pairs)) {
+    if (comparison_has_ratio(comparison) && !comparison_is_by_identity(comparison)) {
         double band = fmax(0.5, plot_x(1 + comparison->threshold, reach) - PLOT_WIDTH / 2.0);
         text_printf(out, "<svg width=\"%d\" height=\"18\" role=\"img\"><title>%s</title>", PLOT_WIDTH,
                     row_change(arena, row));
@@ -133,7 +133,7 @@ const char *report_html(const struct report *report) {
                 "<title>%s · %s</title>\n<style>\n%s</style></head><body>\n",
                 headline, markup_text(arena, report->project), report_style->data);
     text_printf(&out, "<header class=\"%s\"><h1>%s</h1>\n<p>Benchmarks of %s.</p>\n",
-                report_fails(report) || report->interrupted ? "failed" : "", headline, report_subject(report, as_code));
+                report_fails(report) ? "failed" : "", headline, report_subject(report, as_code));
     if (report->commit.subject) text_printf(&out, "<p><q>%s</q></p>\n", markup_text(arena, report->commit.subject));
     text_printf(&out, "</header><main>\n");
     for (size_t i = 0, count = report_sections(report, sections); i < count; i++)

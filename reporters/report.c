@@ -56,7 +56,7 @@ struct report report_of_runs(struct arena *arena, const struct run *runs, size_t
 bool report_fails(const struct report *report) {
     for (enum standing i = STANDING_FAILED; i < STANDING_COUNT; i++)
         if (report->counts[i] && standing_fails(i, report->strict)) return true;
-    return false;
+    return report->interrupted;
 }
 
 static void find_columns(struct arena *arena, struct report_section *section) {

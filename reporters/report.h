@@ -30,6 +30,7 @@ struct report {
 
 /* The report points into the runs: at least one, all of one commit, and one for each machine. */
 struct report report_of_runs(struct arena *arena, const struct run *runs, size_t count, bool strict);
+/* True also if a run was interrupted: the cases that it did not reach have no verdict. */
 bool report_fails(const struct report *report);
 
 /* The rows of one standing. */

@@ -89,9 +89,8 @@ const char *row_change(struct arena *arena, const struct report_row *row) {
 const char *row_interval(struct arena *arena, const struct report_row *row) {
     const struct comparison *comparison = row->result->comparison;
     if (!comparison_has_ratio(comparison) || comparison_is_by_identity(comparison) || comparison->low <= 0) return "";
-    double low = comparison_change(comparison, comparison->low), high = comparison_change(comparison, comparison->high);
-    return arena_printf(arena, "%s to %s", percent_describe(arena, fmin(low, high)),
-                        percent_describe(arena, fmax(low, high)));
+    struct comparison own = comparison_converted(*comparison);
+    return arena_printf(arena, "%s to %s", percent_describe(arena, own.low - 1), percent_describe(arena, own.high - 1));
 }
 
 const char *row_baseline(struct arena *arena, const struct report_row *row) {

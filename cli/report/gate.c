@@ -28,7 +28,7 @@ static bool load_waivers(struct arena *arena, struct waivers *waivers, const str
 }
 
 /* The store was left to guess a base, and its guess can be no ancestor of the true one. */
-static void drop_guesses(struct compared *compared) {
+static void drop_guesses(struct stored_comparison *compared) {
     struct run *run = &compared->run;
     for (size_t i = 0; i < run->case_count; i++) compared->findings[i].also_slower_count = 0;
     run->vanished = (struct strings){0};
@@ -38,8 +38,8 @@ static void drop_guesses(struct compared *compared) {
                                                       .reason = "the store has no run at or before the base"};
 }
 
-static bool compare(struct cli_call *call, struct compared **compared, size_t *count, struct compare_query query,
-                    const char *root, struct error *err) {
+static bool compare(struct cli_call *call, struct stored_comparison **compared, size_t *count,
+                    struct compare_query query, const char *root, struct error *err) {
     struct store *store = NULL;
     const char *base = NULL;
     bool in_clone = root && query.base && git_resolve(call->arena, &base, root, query.base, err);
@@ -78,7 +78,7 @@ static void waive(struct report *extra, struct case_result *result, const struct
     }
 }
 
-static void annotate(struct report *extra, struct compared *compared, struct waivers *waivers) {
+static void annotate(struct report *extra, struct stored_comparison *compared, struct waivers *waivers) {
     for (size_t i = 0; i < compared->run.case_count; i++) {
         struct case_result *result = &compared->run.cases[i];
         if (compared->findings[i].failed_before && case_status_is_failure(result->status))
@@ -110,7 +110,7 @@ bool report_gate(struct cli_call *call, struct error *err) {
     struct arena *arena = call->arena;
     struct compare_query query;
     struct waivers waivers;
-    struct compared *compared = NULL;
+    struct stored_comparison *compared = NULL;
     const char *root = NULL;
     size_t count = 0;
     if (!documents_check(&settings->outputs, err) || !git_find_root(arena, &root, ".", err) ||

@@ -85,6 +85,7 @@ static bool measure_task(struct roofs *roofs, struct case_result *result, struct
     struct subject subject;
     struct measurement measurement = {0};
     *result = result_begin(arena, task.bench);
+    result->threshold = session_threshold(session, task.bench);
     progress_begin_case(&session->progress, task.bench->id);
     bool ok = subject_build(&scratch, &subject, &session->lab, task.origin, task.bench, err);
     progress_doing(&session->progress, "measuring");

@@ -3,7 +3,6 @@
 #include "base/stats.h"
 #include "results/changes/cause.h"
 #include "results/detect/detect.h"
-#include "results/verdict/roles.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,12 +11,13 @@ enum { HISTORY = 48, LEAST_HISTORY = 5, LEAST_SAMPLES = 3, LEVEL_POINTS = 10 };
 /* The samples of one run scatter less than runs do, so they alone can show only a large change. */
 static const double THRESHOLD = 0.005, THRESHOLD_BY_SAMPLES = 0.05, CONFIDENCE = 0.99;
 
-struct trial {
+struct judging {
     struct project *project;
     struct arena *arena;
     struct entries history;
     struct entry head;
     const struct case_result *result;
+    double threshold;
 };
 
 static bool load_history(const struct line *line, struct arena *arena, struct entries *entries,
@@ -41,13 +41,13 @@ bool exists_at_base(const struct line *line, const struct tracked_case *tracked,
 }
 
 /* A pair stands unless its base lies beyond ours, or the case has changed between the two. */
-static bool pair_fits(const struct line *line, const struct trial *trial) {
-    const struct comparison *pair = trial->result->comparison;
+static bool pair_fits(const struct line *line, const struct judging *judging) {
+    const struct comparison *pair = judging->result->comparison;
     if (!pair || pair->verdict == VERDICT_INCOMPARABLE) return false;
     size_t base = line_position(line, pair->base_commit);
-    if (base == NOWHERE) return !trial->history.count;
-    for (size_t i = 0; i < trial->history.count; i++) {
-        const struct entry *entry = &trial->history.items[i];
+    if (base == NOWHERE) return !judging->history.count;
+    for (size_t i = 0; i < judging->history.count; i++) {
+        const struct entry *entry = &judging->history.items[i];
         bool changed = entry->pair && verdict_is_change(entry->pair->verdict);
         if (changed && entry->place > line->places + base) return false;
     }
@@ -73,74 +73,69 @@ static double level_of(struct arena *arena, const double *values, size_t count) 
     return stats_median(values + from, count - from);
 }
 
-/* Takes ratios of the metric itself, and makes them ratios of costs. */
-static struct comparison decide(struct comparison own) {
-    struct comparison judged = own;
-    if (own.higher_is_better) {
-        judged.ratio = 1 / own.ratio;
-        judged.low = 1 / own.high;
-        judged.high = 1 / own.low;
-    }
+/* Takes ratios of the metric itself, and gives a verdict on ratios of costs. */
+static struct comparison decide(const struct metric *metric, struct comparison own) {
+    own.higher_is_better = metric->def.higher_is_better;
+    struct comparison judged = comparison_converted(own);
     judged.verdict = verdict_of(&judged);
     return judged;
 }
 
 /* The margin is wide since timings have heavy tails, a suite has many cases, and few values give the noise badly. */
-static struct comparison by_history(struct arena *arena, const struct metric *metric, const double *values,
+static struct comparison by_history(const struct judging *judging, const struct metric *metric, const double *values,
                                     size_t count) {
-    double level = level_of(arena, values, count), ratio = metric->value / level;
+    double level = level_of(judging->arena, values, count), ratio = metric->value / level;
     double margin = exp(fmin((4 + 20.0 / (double)count) * noise_of(values, count) / fabs(level), 10));
-    struct comparison judged = {.ratio = ratio,
-                                .low = ratio / margin,
-                                .high = ratio * margin,
-                                .confidence = CONFIDENCE,
-                                .threshold = THRESHOLD,
-                                .higher_is_better = metric->def.higher_is_better};
-    return decide(judged);
+    return decide(metric, (struct comparison){.ratio = ratio,
+                                              .low = ratio / margin,
+                                              .high = ratio * margin,
+                                              .confidence = CONFIDENCE,
+                                              .threshold = judging->threshold});
 }
 
-static struct comparison by_samples(const struct metric *metric, const struct packed_point *head,
-                                    const struct packed_point *base, double level) {
+static struct comparison by_samples(const struct judging *judging, const struct metric *metric,
+                                    const struct entry *entry, double level) {
+    uint32_t key = key_of(judging->project, metric);
+    const struct packed_point *head = packed_find(judging->head.result, key), *base = packed_find(entry->result, key);
     double ratio = metric->value / level;
     bool spread = head && base && head->samples >= LEAST_SAMPLES && base->samples >= LEAST_SAMPLES && head->low > 0 &&
                   base->low > 0;
-    struct comparison judged = {.ratio = ratio,
-                                .low = spread ? fmin(ratio, head->low / base->high) : ratio,
-                                .high = spread ? fmax(ratio, head->high / base->low) : ratio,
-                                .threshold = THRESHOLD_BY_SAMPLES,
-                                .higher_is_better = metric->def.higher_is_better};
-    judged = decide(judged);
+    struct comparison judged =
+        decide(metric, (struct comparison){.ratio = ratio,
+                                           .low = spread ? fmin(ratio, head->low / base->high) : ratio,
+                                           .high = spread ? fmax(ratio, head->high / base->low) : ratio,
+                                           .threshold = fmax(judging->threshold, THRESHOLD_BY_SAMPLES)});
     if (!spread) judged.verdict = VERDICT_INCONCLUSIVE;
     if (!spread) judged.reason = "the base has too few commits or samples to show its noise";
     return judged;
 }
 
-static struct comparison judge_metric(const struct trial *trial, const struct metric *metric) {
-    uint32_t key = key_of(trial->project, metric);
-    double *values = arena_alloc(trial->arena, trial->history.count, sizeof *values), value = 0;
+static struct comparison judge_metric(const struct judging *judging, const struct metric *metric) {
+    uint32_t key = key_of(judging->project, metric);
+    double *values = arena_alloc(judging->arena, judging->history.count, sizeof *values), value = 0;
     const struct entry *base = NULL, *other = NULL;
     size_t count = 0;
-    for (const struct entry *entry = trial->history.items; entry < trial->history.items + trial->history.count;
+    for (const struct entry *entry = judging->history.items; entry < judging->history.items + judging->history.count;
          entry++) {
         int64_t hardware = entry->run->hardware;
         if (!entry_value(entry, key, &value)) continue;
         other = entry;
-        if (hardware && trial->head.run->hardware && hardware != trial->head.run->hardware) continue;
+        if (hardware && judging->head.run->hardware && hardware != judging->head.run->hardware) continue;
         base = entry;
         values[count++] = value;
     }
     if (!other)
         return comparison_refused(
-            arena_printf(trial->project->arena, "the base has no %s in %s", metric->def.name, metric->def.unit));
-    if (workload_differs(trial->project, base ? base : other, &trial->head)) return comparison_refused(WORKLOAD_EDITED);
-    const char *machine = machine_difference(trial->project, trial->arena, base ? base : other, &trial->head);
-    struct comparison judged = comparison_of_same_code(THRESHOLD);
-    if (!base || !is_same_code(base, &trial->head) || !code_decides(&metric->def)) {
+            arena_printf(judging->project->arena, "the base has no %s in %s", metric->def.name, metric->def.unit));
+    if (workload_differs(judging->project, base ? base : other, &judging->head))
+        return comparison_refused(WORKLOAD_EDITED);
+    const char *machine = machine_difference(judging->project, judging->arena, base ? base : other, &judging->head);
+    struct comparison judged = comparison_of_same_code(judging->threshold);
+    if (!base || !is_same_code(base, &judging->head) || !code_decides(&metric->def)) {
         if (!base || machine)
-            return comparison_refused(arena_printf(trial->project->arena, "the machine changed: %s", machine));
-        judged = count >= LEAST_HISTORY ? by_history(trial->arena, metric, values, count)
-                                        : by_samples(metric, packed_find(trial->head.result, key),
-                                                     packed_find(base->result, key), values[count - 1]);
+            return comparison_refused(arena_printf(judging->project->arena, "the machine changed: %s", machine));
+        judged = count >= LEAST_HISTORY ? by_history(judging, metric, values, count)
+                                        : by_samples(judging, metric, base, values[count - 1]);
     }
     if (!(judged.ratio > 0 && isfinite(judged.ratio)))
         return comparison_refused("a value is zero or has changed its sign");
@@ -160,20 +155,20 @@ static int worst_first(const void *a, const void *b) {
 }
 
 /* By the metric that decides; a case without one, by whichever fares worst. */
-static struct comparison judge_unpaired(const struct trial *trial, struct case_findings *findings) {
-    const struct case_result *result = trial->result;
-    const struct entry *last = trial->history.count ? &trial->history.items[trial->history.count - 1] : NULL;
+static struct comparison judge_unpaired(const struct judging *judging, struct case_findings *findings) {
+    const struct case_result *result = judging->result;
+    const struct entry *last = judging->history.count ? &judging->history.items[judging->history.count - 1] : NULL;
     if (result->emulated) return comparison_refused("no real device ran it");
-    if (!trial->head.run->commit && !last) return comparison_refused("the run names no commit, so it has no base");
-    if (!last || last->state == STATE_ABSENT || !trial->head.result)
+    if (!judging->head.run->commit && !last) return comparison_refused("the run names no commit, so it has no base");
+    if (!last || last->state == STATE_ABSENT || !judging->head.result)
         return comparison_refused("the base lacks the case");
     if (last->state == STATE_FAILED) return comparison_refused("the case fails at the base");
     const struct metric *deciding = deciding_metric(result);
-    struct comparison *all = arena_alloc(trial->project->arena, result->metric_count, sizeof *all);
+    struct comparison *all = arena_alloc(judging->project->arena, result->metric_count, sizeof *all);
     size_t count = 0;
     for (const struct metric *metric = result->metrics; metric < result->metrics + result->metric_count; metric++) {
         if (deciding && metric != deciding) continue;
-        all[count] = judge_metric(trial, metric);
+        all[count] = judge_metric(judging, metric);
         all[count++].metric = metric->def.name;
     }
     if (!count) return comparison_refused("the case has no metric");
@@ -183,25 +178,29 @@ static struct comparison judge_unpaired(const struct trial *trial, struct case_f
     return *all;
 }
 
-static bool load_head(const struct line *line, struct trial *trial, const struct tracked_case *tracked) {
-    const struct run_row *run = trial->head.run;
-    struct line own = line_of_run(line->project, trial->arena, run);
+static bool load_head(const struct line *line, struct judging *judging, const struct tracked_case *tracked) {
+    const struct run_row *run = judging->head.run;
+    struct line own = line_of_run(line->project, judging->arena, run);
     const struct packed_result **results = NULL;
-    if (tracked && !line_load_results(&own, trial->arena, &results, tracked, 0, 1)) return false;
-    trial->head.result = results ? results[0] : NULL;
+    if (tracked && !line_load_results(&own, judging->arena, &results, tracked, 0, 1)) return false;
+    judging->head.result = results ? results[0] : NULL;
     return true;
 }
 
 bool judge_against_base(const struct line *line, struct case_result *result, const struct run_row *row,
                         struct case_findings *findings) {
     struct arena arena = {0};
-    struct trial trial = {line->project, &arena, .head = {.run = row}, .result = result};
+    struct judging judging = {line->project, &arena, .head = {.run = row}, .result = result};
+    /* Older run files have a threshold only in a pair. */
+    judging.threshold =
+        result->threshold > 0 || !result->comparison ? result->threshold : result->comparison->threshold;
+    if (judging.threshold <= 0) judging.threshold = THRESHOLD;
     const struct tracked_case *tracked = machine_find_case(line->machine, result->id);
-    bool ok = load_history(line, &arena, &trial.history, tracked, HISTORY) && load_head(line, &trial, tracked);
+    bool ok = load_history(line, &arena, &judging.history, tracked, HISTORY) && load_head(line, &judging, tracked);
     findings->failed_before =
-        ok && trial.history.count && trial.history.items[trial.history.count - 1].state == STATE_FAILED;
-    if (ok && result->status == CASE_OK && (result->emulated || !pair_fits(line, &trial))) {
-        struct comparison judged = judge_unpaired(&trial, findings);
+        ok && judging.history.count && judging.history.items[judging.history.count - 1].state == STATE_FAILED;
+    if (ok && result->status == CASE_OK && (result->emulated || !pair_fits(line, &judging))) {
+        struct comparison judged = judge_unpaired(&judging, findings);
         /* The run's waiver was for what its pair showed, and for no more. */
         const struct comparison *pair = result->comparison;
         if (pair && judged.ratio > pair->high) result->waiver = NULL;

@@ -7,11 +7,20 @@
 enum { MOST_COUNTERS = 4 };
 static const double LEAST_COUNTER_MOVE = 0.02;
 
+/* What a result recorded of its circumstances. A pointer is NULL where it recorded nothing. */
+struct case_facts {
+    const struct artifact *artifact;
+    const struct run_placement *placement;
+    struct components tools;
+    struct workload workload;
+    double threshold; /* NaN if none */
+};
+
 struct inquiry {
     struct project *project;
     struct arena *arena;
     const struct entry *before, *after;
-    const json_t *facts_before, *facts_after;
+    struct case_facts old, new;
     json_t *causes;
 };
 
@@ -19,48 +28,42 @@ bool is_same_code(const struct entry *before, const struct entry *after) {
     return before->result && after->result && before->result->code && before->result->code == after->result->code;
 }
 
-bool code_decides(const struct metric_def *metric) {
-    return !text_equal(metric->name, "build_time") && !text_equal(metric->name, "compile_time");
+static struct case_facts facts_of(struct project *project, struct arena *arena, const struct entry *entry) {
+    const json_t *facts = entry && entry->result ? project_json(project, arena, entry->result->facts) : NULL;
+    return (struct case_facts){artifact_read(arena, json_object_get(facts, "artifact")),
+                               placement_read(arena, json_object_get(facts, "placement")),
+                               components_read(arena, json_object_get(facts, "toolchain")),
+                               {.hash = json_get_text(facts, "workload")},
+                               json_get_number(facts, "threshold")};
 }
 
-static json_t *facts_of(struct project *project, struct arena *arena, const struct entry *entry) {
-    return entry->result ? project_json(project, arena, entry->result->facts) : NULL;
+static const char *version_of(struct components list, const char *name) {
+    for (size_t i = 0; i < list.count; i++)
+        if (text_equal(list.items[i].name, name)) return list.items[i].version;
+    return NULL;
 }
 
-static const char *shown(struct arena *arena, const json_t *value) {
-    return json_is_string(value) ? json_string_value(value) : canonical_json(arena, value);
-}
-
-/* A tool is told by its version: its path may differ from one checkout to the next. */
-static const json_t *gist_of(const json_t *value) {
-    return json_is_object(value) ? json_object_get(value, "version") : value;
-}
-
-/* Of the members that both have, in order of name. */
-static struct strings differing_names(struct arena *arena, const json_t *before, const json_t *after) {
+/* Of those that both have, in order of name. Paths do not count: they differ from one checkout to the next. */
+static struct strings differing_names(struct arena *arena, struct components before, struct components after) {
     struct strings names = {0};
-    json_t *object = (json_t *)before;
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const json_t *old = gist_of(json_object_iter_value(at));
-        const json_t *new = gist_of(json_object_get(after, json_object_iter_key(at)));
-        if (old && new &&tag_of_json(old) != tag_of_json(new)) strings_push(arena, &names, json_object_iter_key(at));
+    for (size_t i = 0; i < before.count; i++) {
+        const char *old = before.items[i].version, *new = version_of(after, before.items[i].name);
+        if (old && new && !text_equal(old, new)) strings_push(arena, &names, before.items[i].name);
     }
     strings_sort(names);
     return names;
 }
 
-static const char *describe_differences(struct arena *arena, const json_t *before, const json_t *after) {
+static const char *describe_differences(struct arena *arena, struct components before, struct components after) {
     struct strings names = differing_names(arena, before, after);
-    for (size_t i = 0; i < names.count; i++)
-        names.items[i] = arena_printf(arena, "%s %s -> %s", names.items[i],
-                                      shown(arena, gist_of(json_object_get(before, names.items[i]))),
-                                      shown(arena, gist_of(json_object_get(after, names.items[i]))));
+    for (const char **name = names.items; names.count && name < names.items + names.count; name++)
+        *name = arena_printf(arena, "%s %s -> %s", *name, version_of(before, *name), version_of(after, *name));
     return names.count ? strings_join(arena, names, ", ") : NULL;
 }
 
-static const json_t *setting_of(struct project *project, struct arena *arena, const struct entry *entry) {
-    return setting_json(arena, project_json(project, arena, entry->run->environment),
-                        placement_read(arena, json_object_get(facts_of(project, arena, entry), "placement")));
+static struct components setting_of(struct project *project, struct arena *arena, const struct entry *entry) {
+    const json_t *environment = project_json(project, arena, entry->run->environment);
+    return components_read(arena, setting_json(arena, environment, facts_of(project, arena, entry).placement));
 }
 
 const char *machine_difference(struct project *project, struct arena *arena, const struct entry *before,
@@ -80,11 +83,15 @@ bool machine_differs(struct project *project, const struct entry *before, const 
 bool workload_differs(struct project *project, const struct entry *before, const struct entry *after) {
     if (!before->result || !after->result || before->result->facts == after->result->facts) return false;
     struct arena arena = {0};
-    const char *old = json_get_text(facts_of(project, &arena, before), "workload"),
-               *new = json_get_text(facts_of(project, &arena, after), "workload");
-    bool differs = comparability_of((struct workload){.hash = old}, (struct workload){.hash = new}) != COMPARABLE;
+    bool differs = comparability_of(facts_of(project, &arena, before).workload,
+                                    facts_of(project, &arena, after).workload) != COMPARABLE;
     arena_free(&arena);
     return differs;
+}
+
+double threshold_at(struct project *project, struct arena *arena, const struct entry *entry) {
+    double stated = facts_of(project, arena, entry).threshold;
+    return stated > 0 ? stated : entry->pair ? entry->pair->threshold : 0;
 }
 
 static void add_cause(const struct inquiry *inquiry, const char *kind, const char *heading, const char *details) {
@@ -100,11 +107,6 @@ static double code_size_of(const struct project *project, const struct entry *en
     return NAN;
 }
 
-static double number_in(const json_t *object, const char *key) {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static void note_amount(struct arena *arena, struct strings *details, const char *what, double before, double after) {
     if (islessgreater(before, after))
         strings_push(arena, details, arena_printf(arena, "%s %.0f -> %.0f", what, before, after));
@@ -112,21 +114,17 @@ static void note_amount(struct arena *arena, struct strings *details, const char
 
 static void explain_code(const struct inquiry *inquiry) {
     struct arena *arena = inquiry->arena;
-    const json_t *old = json_object_get(inquiry->facts_before, "artifact"),
-                 *new = json_object_get(inquiry->facts_after, "artifact");
-    struct strings details = {0}, libraries = differing_names(arena, json_object_get(old, "libraries"),
-                                                              json_object_get(new, "libraries"));
-    const char *listing = json_get_text(old, "instructions"), *new_listing = json_get_text(new, "instructions");
-    bool same_env = tag_of(json_get_text(old, "env")) == tag_of(json_get_text(new, "env"));
-    if (!libraries.count && same_env && listing && new_listing && text_equal(listing, new_listing)) {
+    const struct artifact *old = inquiry->old.artifact, *new = inquiry->new.artifact;
+    struct strings details = {0}, libraries = differing_names(arena, old->libraries, new->libraries);
+    bool same_env = tag_of(old->env) == tag_of(new->env);
+    if (!libraries.count && same_env && old->instructions && tag_of(old->instructions) == tag_of(new->instructions)) {
         add_cause(inquiry, "code-moved", "code moved", "the same instructions at other addresses");
         return;
     }
-    double vectors = number_in(old, "vector_instructions"), new_vectors = number_in(new, "vector_instructions");
+    double vectors = old->vector_instructions, new_vectors = new->vector_instructions;
     note_amount(arena, &details, new_vectors < vectors ? "vector instructions lost" : "vector instructions gained",
                 vectors, new_vectors);
-    note_amount(arena, &details, "instructions", number_in(old, "instruction_count"),
-                number_in(new, "instruction_count"));
+    note_amount(arena, &details, "instructions", old->instruction_count, new->instruction_count);
     note_amount(arena, &details, "bytes", code_size_of(inquiry->project, inquiry->before),
                 code_size_of(inquiry->project, inquiry->after));
     for (size_t i = 0; i < libraries.count; i++)
@@ -155,15 +153,13 @@ static void explain_counters(const struct inquiry *inquiry, uint32_t changed) {
 /* True if a tool changed that is not itself under test. One that is has a new version at every commit. */
 static bool explain_toolchain(const struct inquiry *inquiry, const struct entry *earlier) {
     struct arena *arena = inquiry->arena;
-    const json_t *old = json_object_get(inquiry->facts_before, "toolchain"),
-                 *new = json_object_get(inquiry->facts_after, "toolchain");
+    struct components old = inquiry->old.tools, new = inquiry->new.tools;
     struct strings changed = differing_names(arena, old, new);
     if (!changed.count) return false;
     add_cause(inquiry, "toolchain", "toolchain changed", describe_differences(arena, old, new));
-    const json_t *older = earlier ? json_object_get(facts_of(inquiry->project, arena, earlier), "toolchain") : NULL;
-    struct strings restless = differing_names(arena, older, old);
+    struct strings under_test = differing_names(arena, facts_of(inquiry->project, arena, earlier).tools, old);
     for (size_t i = 0; i < changed.count; i++)
-        if (!strings_contain(restless, changed.items[i])) return true;
+        if (!strings_contain(under_test, changed.items[i])) return true;
     return false;
 }
 
@@ -190,7 +186,8 @@ void explain(const struct window *window, struct finding *finding, const struct 
         add_cause(&inquiry, "same-code", "same code", NULL);
     else if (finding->kind == CHANGE_MACHINE && !machine)
         add_cause(&inquiry, "machine", "machine changed", "the earlier build, timed beside this one, shifted alike");
-    if (has_code && !is_same_code(before, after)) explain_code(&inquiry);
+    if (has_code && inquiry.old.artifact && inquiry.new.artifact && !is_same_code(before, after))
+        explain_code(&inquiry);
     bool by_toolchain = explain_toolchain(&inquiry, before > window->entries ? before - 1 : NULL);
     if (before->result) explain_counters(&inquiry, finding->metric);
     finding->excused = machine || same_code || by_toolchain;

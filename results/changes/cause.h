@@ -2,6 +2,7 @@
 #pragma once
 
 #include "results/changes/analysis.h"
+#include "results/verdict/roles.h"
 #include "results/verdict/verdict.h"
 
 /* Sets the finding's `causes` and `excused`, after its kind, metric and `paired`. */
@@ -12,9 +13,11 @@ void explain(const struct window *window, struct finding *finding, const struct 
  * What only one side recorded is no difference. */
 const char *machine_difference(struct project *project, struct arena *arena, const struct entry *before,
                                const struct entry *after);
+/* The same, as a yes or no. */
 bool machine_differs(struct project *project, const struct entry *before, const struct entry *after);
 /* The two ran with other arguments or inputs, so their values cannot be compared. */
 bool workload_differs(struct project *project, const struct entry *before, const struct entry *after);
+/* The least change that counts, as the run states it or else its pair; 0 if neither does. */
+double threshold_at(struct project *project, struct arena *arena, const struct entry *entry);
+/* False also where either side did not record its code. */
 bool is_same_code(const struct entry *before, const struct entry *after);
-/* False for a metric of the build, which may change though its product does not. */
-bool code_decides(const struct metric_def *metric);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "results/changes/listing.h"
 #include "results/changes/scope.h"
+#include "results/verdict/wording.h"
 
 #include <math.h>
 
@@ -74,11 +75,8 @@ const char *change_describe(struct arena *arena, const struct change *change) {
     if (change->kind == CHANGE_VANISHED) return "vanished";
     if (isnan(change->ratio))
         return arena_printf(arena, "%.4g -> %.4g %s", change->before, change->after, change->unit);
-    bool is_duration = text_equal(change->unit, "s") || text_equal(change->metric, "cycles"), up = change->ratio > 1;
-    const char *word = is_duration ? (change->worse ? "slower" : "faster") : up ? "higher" : "lower";
-    double factor = up ? change->ratio : 1 / change->ratio;
-    if (factor >= 2) return arena_printf(arena, "%.*fx %s", factor < 100, factor, word);
-    return arena_printf(arena, "%.1f%% %s", 100 * fabs(change->ratio - 1), word);
+    bool is_duration = text_equal(change->unit, "s") || text_equal(change->metric, "cycles");
+    return ratio_describe(arena, change->ratio, is_duration ? (change->worse ? "slower" : "faster") : NULL);
 }
 
 static void set_number(json_t *object, const char *key, double number) {

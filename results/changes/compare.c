@@ -2,6 +2,7 @@
 
 #include "results/changes/baseline.h"
 #include "results/runfile/read.h"
+#include "results/store/tag.h"
 
 struct wanted {
     const struct commit *commit;
@@ -53,16 +54,17 @@ static bool find_base(struct project *project, const struct commit **base, struc
 
 struct machine_comparison {
     struct line line;
-    struct compared *compared;
-    struct map ids; /* today's, of the cases so far */
-    const struct run_row **runs;
+    struct stored_comparison *compared;
+    struct map ids;              /* today's, of the cases so far */
+    const struct run_row **runs; /* of the commit, latest first */
+    struct run *files;           /* of those runs */
     size_t run_count;
 };
 
 /* A case that an earlier run ran is not hidden by a later one that skipped it. */
 static bool add_cases(struct machine_comparison *into, const struct run *run, const struct run_row *row, bool skipped) {
     struct project *project = into->line.project;
-    struct compared *compared = into->compared;
+    struct stored_comparison *compared = into->compared;
     for (size_t i = 0; i < run->case_count; i++) {
         struct case_result result = run->cases[i];
         result.id = project_case_id(project, project->arena, result.id);
@@ -90,9 +92,39 @@ static bool find_vanished(struct machine_comparison *into) {
     return true;
 }
 
+/* Whether other runs of the commit have measured what an interrupted one may have left out of a suite: any whole run
+ * of the suite, or later partial ones that leave no case of the base without a result. */
+static bool is_completed(struct machine_comparison *into, size_t interrupted, const char *suite) {
+    const struct machine *machine = into->line.machine;
+    bool resumed = false, was_there = false;
+    for (size_t i = 0; i < into->run_count; i++) {
+        if (into->files[i].interrupted || !map_get(into->runs[i]->suites, suite)) continue;
+        if (!into->files[i].partial) return true;
+        resumed |= into->runs[i]->started >= into->runs[interrupted]->started;
+    }
+    for (size_t i = 0; resumed && !was_there && i < machine->case_count; i++)
+        if (strings_contain(machine->cases[i].suites, suite) && !map_get(&into->ids, machine->cases[i].id))
+            into->line.project->failed |= !exists_at_base(&into->line, &machine->cases[i], &was_there);
+    return resumed && !was_there;
+}
+
+static bool is_unfinished(struct machine_comparison *into, size_t at) {
+    struct arena *arena = into->line.project->arena;
+    const struct run *run = &into->files[at];
+    struct strings suites = {0};
+    if (!run->interrupted) return false;
+    for (void *it = json_object_iter(run->suites); it; it = json_object_iter_next(run->suites, it))
+        strings_push(arena, &suites, arena_printf(arena, "%s/", json_object_iter_key(it)));
+    for (size_t i = 0; i < run->case_count; i++) strings_push_once(arena, &suites, suite_of(arena, run->cases[i].id));
+    for (size_t i = 0; i < suites.count; i++)
+        if (!is_completed(into, at, suites.items[i])) return true;
+    return !suites.count && !at; /* one that names nothing counts while it is the latest */
+}
+
 static bool merge_runs(struct machine_comparison *into) {
     struct project *project = into->line.project;
-    struct run *runs = arena_alloc(project->arena, into->run_count, sizeof *runs), *merged = &into->compared->run;
+    struct run *runs = into->files = arena_alloc(project->arena, into->run_count, sizeof *runs),
+               *merged = &into->compared->run;
     for (size_t i = 0; i < into->run_count; i++) {
         const char *text = NULL;
         if (!store_run_text(project->store, project->arena, &text, into->runs[i]->id, project->err) ||
@@ -107,11 +139,13 @@ static bool merge_runs(struct machine_comparison *into) {
     for (int skipped = 0; skipped < 2; skipped++)
         for (size_t i = 0; i < into->run_count; i++)
             if (!add_cases(into, &runs[i], into->runs[i], skipped)) return false;
+    merged->interrupted = false;
+    for (size_t i = 0; i < into->run_count; i++) merged->interrupted |= is_unfinished(into, i);
     return find_vanished(into) && !project->failed;
 }
 
-static bool compare_project(struct project *project, struct compared **all, size_t *count, struct wanted wanted,
-                            const struct compare_query *query) {
+static bool compare_project(struct project *project, struct stored_comparison **all, size_t *count,
+                            struct wanted wanted, const struct compare_query *query) {
     for (struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
         struct machine_comparison into = {0};
         const struct commit *base = NULL;
@@ -128,7 +162,7 @@ static bool compare_project(struct project *project, struct compared **all, size
     return true;
 }
 
-static bool compare(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
+static bool compare(struct store *store, struct arena *arena, struct stored_comparison **compared, size_t *count,
                     const struct compare_query *query, struct error *err) {
     struct strings names;
     if (!store_project_names(store, arena, &names, query->project, err)) return false;
@@ -151,7 +185,7 @@ static bool compare(struct store *store, struct arena *arena, struct compared **
                          : fail(err, ERR_INPUT, "the store has no run");
 }
 
-bool compare_with_base(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
+bool compare_with_base(struct store *store, struct arena *arena, struct stored_comparison **compared, size_t *count,
                        const struct compare_query *query, struct error *err) {
     *compared = NULL;
     *count = 0;

@@ -17,16 +17,17 @@ struct case_findings {
     size_t also_slower_count;
 };
 
-struct compared {
+struct stored_comparison {
     /* The commit's cases on one machine, each from its latest run, with `vanished` filled in. Each ok case has a
      * `comparison` whose `base_commit` is the nearest commit at or before the base at which the case was measured:
      * the run's own pair where that fits, else one judged by the noise of the base's history, with `pairs` 0.
-     * A case with no baseline, an emulated one, or one whose machine has changed is incomparable, with the reason. */
+     * A case with no baseline, an emulated one, or one whose machine has changed is incomparable, with the reason.
+     * It is `interrupted` if a run was, and no other run of the commit has measured what that one left out. */
     struct run run;
     const char *base;               /* NULL if there is none */
     struct case_findings *findings; /* for each of the run's cases */
 };
 
 /* One for each project and machine. ERR_INPUT if the commit has no run, or the base is unknown. */
-bool compare_with_base(struct store *store, struct arena *arena, struct compared **compared, size_t *count,
+bool compare_with_base(struct store *store, struct arena *arena, struct stored_comparison **compared, size_t *count,
                        const struct compare_query *query, struct error *err);

@@ -166,7 +166,7 @@ static bool list_findings(const struct change_lister *listing, const struct line
     struct findings findings = tidy(line, arena, found);
     struct change *changes = arena_alloc(arena, findings.count, sizeof *changes);
     for (size_t i = 0; i < findings.count; i++) changes[i] = make_change(line, arena, &findings.items[i]);
-    find_recoveries(changes, findings.count);
+    if (!find_recoveries(line, changes, findings.count)) return false;
     attach_triage(line, arena, changes, findings.items, findings.count);
     if (!listing->case_id && !listing->without_common && !add_common(listing, line, changes, findings)) return false;
     for (size_t i = 0; i < findings.count; i++) {

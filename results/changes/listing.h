@@ -24,7 +24,7 @@ void changes_sort(struct changes *changes);
 /* The rest works on the changes of one line, in order of case, metric and place. */
 
 /* Sets `recovered`, `recovered_by` and `recovery`. */
-void find_recoveries(struct change *changes, size_t count);
+bool find_recoveries(const struct line *line, struct change *changes, size_t count);
 /* Sets `triage`, and the `id` by which it knew the change. */
 void attach_triage(const struct line *line, struct arena *arena, struct change *changes, const struct finding *findings,
                    size_t count);

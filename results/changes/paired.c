@@ -6,27 +6,25 @@
 
 #include <math.h>
 
-struct interval {
-    double ratio, low, high;
-};
-
-static const struct interval UNCHANGED = {1, 1, 1};
+static const struct comparison UNCHANGED = {.ratio = 1, .low = 1, .high = 1};
 
 static const struct packed_pair *deciding_pair(const struct entry *entry, uint32_t metric) {
     return pair_decides(entry->pair) && entry->pair->metric == metric ? entry->pair : NULL;
 }
 
 /* What earlier pairs have shown between the base of this one and its commit, by following their bases back. */
-static struct interval shown_before(const struct entry *entry, const struct entry *earliest) {
+static struct comparison shown_before(const struct entry *entry, const struct entry *earliest) {
     const struct packed_pair *own = entry->pair;
-    struct interval shown = UNCHANGED;
+    struct comparison shown = UNCHANGED;
     int64_t wanted = 0; /* the base of the pair last counted */
     while (own->base && entry-- > earliest) {
         if (entry->place->tag == own->base) return wanted ? UNCHANGED : shown;
         if (entry->place->tag == wanted) wanted = 0;
         const struct packed_pair *pair = wanted ? NULL : deciding_pair(entry, own->metric);
         if (pair && verdict_is_change(pair->verdict)) {
-            shown = (struct interval){shown.ratio * pair->ratio, shown.low * pair->low, shown.high * pair->high};
+            shown.ratio *= pair->ratio;
+            shown.low *= pair->low;
+            shown.high *= pair->high;
             wanted = pair->base;
         }
         if (pair && pair->base == own->base) return shown;
@@ -46,21 +44,22 @@ static const struct entry *last_without(const struct entry *entry, const struct 
 }
 
 static void add_paired(const struct window *window, const struct entry *entry, const struct entry *earliest,
-                       struct interval cost, bool is_remainder) {
+                       struct comparison cost, bool is_remainder) {
     const struct packed_pair *pair = entry->pair;
     enum change_kind kind = pair->is_suite_edit ? CHANGE_SUITE : pair->is_drift ? CHANGE_DRIFT : CHANGE_STEP;
     int64_t since = pair->since ? pair->since : pair->base;
     const struct entry *before = last_without(entry, earliest, since, is_remainder || kind != CHANGE_DRIFT);
     struct finding *finding = window_add(window, kind, before, entry);
-    bool invert = window->project->metrics[pair->metric].higher_is_better;
+    cost.higher_is_better = window->project->metrics[pair->metric].higher_is_better;
+    struct comparison own = comparison_converted(cost);
     if (!before) finding->since = project_text(window->project, window->arena, since);
     finding->run = entry->paired_run->id;
     finding->metric = pair->metric;
     finding->paired = true;
     finding->worse = cost.ratio > 1;
-    finding->ratio = invert ? 1 / cost.ratio : cost.ratio;
-    finding->low = invert ? 1 / cost.high : cost.low;
-    finding->high = invert ? 1 / cost.low : cost.high;
+    finding->ratio = own.ratio;
+    finding->low = own.low;
+    finding->high = own.high;
     finding->note = pair->waiver;
     finding->diff = pair->diff;
     if (before) explain(window, finding, before, entry);
@@ -71,11 +70,13 @@ void find_paired_changes(const struct window *window) {
         const struct entry *entry = &window->entries[i], *earliest = entry - (i < REACH ? i : REACH);
         const struct packed_pair *pair = entry->pair;
         if (!pair_decides(pair)) continue;
-        struct interval shown = shown_before(entry, earliest);
-        struct interval left = {pair->ratio / shown.ratio, pair->low / shown.high, pair->high / shown.low};
+        struct comparison shown = shown_before(entry, earliest);
+        struct comparison left = {.ratio = pair->ratio / shown.ratio,
+                                  .low = pair->low / shown.high,
+                                  .high = pair->high / shown.low,
+                                  .threshold = fmax(pair->threshold, 0)};
         bool is_remainder = shown.ratio != 1;
-        bool stands_out = (left.low > 1 || left.high < 1) && fabs(log(left.ratio)) > log1p(fmax(pair->threshold, 0));
-        if (is_remainder ? stands_out : verdict_is_change(pair->verdict))
+        if (verdict_is_change(is_remainder ? verdict_of(&left) : (enum verdict)pair->verdict))
             add_paired(window, entry, earliest, left, is_remainder);
     }
 }

@@ -17,7 +17,7 @@ enum {
 static const double LEAST_UNEXPLAINED = 0.05, LEAST_BETWEEN_PROCESSORS = 0.01;
 
 /* One metric's values on one processor. */
-struct series {
+struct metric_series {
     const struct window *window;
     uint32_t metric;
     int64_t hardware;
@@ -31,12 +31,16 @@ static double ratio_of(const struct level_step *step) {
     return ratio > 0 && isfinite(ratio) ? ratio : NAN;
 }
 
-static bool is_worse(const struct series *series, const struct level_step *step) {
+static double cost_of(const struct metric_series *series, const struct level_step *step) {
+    return series->window->project->metrics[series->metric].higher_is_better ? 1 / ratio_of(step) : ratio_of(step);
+}
+
+static bool is_worse(const struct metric_series *series, const struct level_step *step) {
     return (step->after > step->before) != series->window->project->metrics[series->metric].higher_is_better;
 }
 
-static struct finding *add_step(const struct series *series, enum change_kind kind, const struct level_step *step,
-                                const struct entry *before) {
+static struct finding *add_step(const struct metric_series *series, enum change_kind kind,
+                                const struct level_step *step, const struct entry *before) {
     struct finding *finding = window_add(series->window, kind, before, series->entries[step->index]);
     finding->metric = series->metric;
     finding->before = step->before;
@@ -51,7 +55,8 @@ static struct finding *add_step(const struct series *series, enum change_kind ki
 typedef bool setting_differs(struct project *project, const struct entry *before, const struct entry *after);
 
 /* No setting occurs on both sides, within the points [from, to) between the neighbouring steps. */
-static bool setting_changes_at(const struct series *series, setting_differs *differs, size_t at, struct span room) {
+static bool setting_changes_at(const struct metric_series *series, setting_differs *differs, size_t at,
+                               struct span room) {
     for (size_t i = at; i > room.from && i + NEARBY > at; i--)
         for (size_t j = at; j < room.to && j < at + NEARBY; j++)
             if (!differs(series->window->project, series->entries[i - 1], series->entries[j])) return false;
@@ -59,13 +64,13 @@ static bool setting_changes_at(const struct series *series, setting_differs *dif
 }
 
 /* Whether the points between the step and `at` could just as well be of the other level. */
-static bool could_lie_at(const struct series *series, const struct level_step *step, size_t at, double noise) {
+static bool could_lie_at(const struct metric_series *series, const struct level_step *step, size_t at, double noise) {
     size_t from = at < step->index ? at : step->index, to = at < step->index ? step->index : at;
     double other = at < step->index ? step->after : step->before;
     return fabs(stats_median(series->values + from, to - from) - other) <= 3 * noise;
 }
 
-static bool move_to_new_setting(const struct series *series, setting_differs *differs, struct level_step *step,
+static bool move_to_new_setting(const struct metric_series *series, setting_differs *differs, struct level_step *step,
                                 struct span room) {
     if (setting_changes_at(series, differs, step->index, room)) return true;
     size_t from = step->index > room.from + DOUBT ? step->index - DOUBT : room.from + 1;
@@ -79,13 +84,13 @@ static bool move_to_new_setting(const struct series *series, setting_differs *di
     return false;
 }
 
-static const struct packed_pair *pair_at(const struct series *series, size_t at) {
+static const struct packed_pair *pair_at(const struct metric_series *series, size_t at) {
     const struct packed_pair *pair = series->entries[at]->pair;
     return pair && pair->metric == series->metric ? pair : NULL;
 }
 
 /* A pair nearby, or the first one after it to decide, reports the same change. */
-static bool is_told_by_pair(const struct series *series, const struct level_step *step) {
+static bool is_told_by_pair(const struct metric_series *series, const struct level_step *step) {
     enum verdict verdict = is_worse(series, step) ? VERDICT_SLOWER : VERDICT_FASTER;
     bool decided = false;
     for (size_t i = step->index > DOUBT ? step->index - DOUBT : 0; i < series->count; i++) {
@@ -98,12 +103,22 @@ static bool is_told_by_pair(const struct series *series, const struct level_step
 }
 
 /* The code is the same, or its pair shows that it did not change by so much. */
-static bool clears_the_commit(const struct series *series, const struct level_step *step) {
+static bool clears_the_commit(const struct metric_series *series, const struct level_step *step) {
     const struct metric_def *metric = &series->window->project->metrics[series->metric];
     const struct packed_pair *pair = pair_at(series, step->index);
-    double cost = metric->higher_is_better ? 1 / ratio_of(step) : ratio_of(step);
+    double cost = cost_of(series, step);
     if (pair && (pair->verdict == VERDICT_SAME || cost < pair->low || cost > pair->high)) return true;
     return code_decides(metric) && is_same_code(series->entries[step->index - 1], series->entries[step->index]);
+}
+
+/* A threshold is about the kernel's speed, and not about that of its build. */
+static bool is_within_threshold(const struct metric_series *series, const struct level_step *step) {
+    const struct window *window = series->window;
+    double cost = cost_of(series, step),
+           threshold = threshold_at(window->project, window->scratch, series->entries[step->index]);
+    return code_decides(&window->project->metrics[series->metric]) &&
+           verdict_of(&(struct comparison){.ratio = cost, .low = cost, .high = cost, .threshold = threshold}) ==
+               VERDICT_SAME;
 }
 
 static void mark_border(const struct window *window, struct finding *finding, size_t at) {
@@ -113,10 +128,11 @@ static void mark_border(const struct window *window, struct finding *finding, si
     finding->from_border = (int64_t)at - (int64_t)(near_start ? window->core_from : window->core_to);
 }
 
-static void judge_step(const struct series *series, struct level_step step, struct span room, bool provisional) {
+static void judge_step(const struct metric_series *series, struct level_step step, struct span room, bool provisional) {
     const struct window *window = series->window;
     size_t at = (size_t)(series->entries[step.index] - window->entries);
     if (at + OVERLAP < window->core_from || at >= window->core_to + OVERLAP || is_told_by_pair(series, &step)) return;
+    if (is_within_threshold(series, &step)) return;
     enum change_kind kind = move_to_new_setting(series, workload_differs, &step, room)  ? CHANGE_EDIT
                             : move_to_new_setting(series, machine_differs, &step, room) ? CHANGE_MACHINE
                                                                                         : CHANGE_STEP;
@@ -127,7 +143,7 @@ static void judge_step(const struct series *series, struct level_step step, stru
     mark_border(window, finding, at);
 }
 
-static void search_series(const struct series *series) {
+static void search_series(const struct metric_series *series) {
     struct level_step *steps = NULL, last;
     size_t count = detect_steps(series->window->scratch, &steps, series->values, series->count);
     size_t settled = count ? steps[count - 1].index : 0;
@@ -140,7 +156,7 @@ static void search_series(const struct series *series) {
 }
 
 /* Where a processor comes that was not there before, compares its first values with the last of the one before. */
-static void compare_processors(const struct series *earlier, const struct series *series, size_t index) {
+static void compare_processors(const struct metric_series *earlier, const struct metric_series *series, size_t index) {
     size_t end = 0, after = series->count - index < NEARBY ? series->count - index : NEARBY;
     while (end < earlier->count && earlier->entries[end] < series->entries[index]) end++;
     size_t before = end < NEARBY ? end : NEARBY;
@@ -151,22 +167,23 @@ static void compare_processors(const struct series *earlier, const struct series
 }
 
 struct split {
-    struct series *series;
+    struct metric_series *series;
     size_t count;
 };
 
 /* A run that does not name its processor is taken to have had the one before, or the first that is named. */
-static struct series *series_for(const struct window *window, struct split *split, size_t last, uint32_t metric,
-                                 int64_t hardware) {
+static struct metric_series *series_for(const struct window *window, struct split *split, size_t last, uint32_t metric,
+                                        int64_t hardware) {
     if (split->count && (!hardware || !split->series[last].hardware)) {
         if (hardware) split->series[last].hardware = hardware;
         return &split->series[last];
     }
     for (size_t i = 0; i < split->count; i++)
         if (split->series[i].hardware == hardware) return &split->series[i];
-    struct series *series = ARENA_PUSH(window->scratch, split->series, split->count);
-    *series = (struct series){window, metric, hardware, arena_alloc(window->scratch, window->count, sizeof(double)),
-                              .entries = arena_alloc(window->scratch, window->count, sizeof(struct entry *))};
+    struct metric_series *series = ARENA_PUSH(window->scratch, split->series, split->count);
+    *series =
+        (struct metric_series){window, metric, hardware, arena_alloc(window->scratch, window->count, sizeof(double)),
+                               .entries = arena_alloc(window->scratch, window->count, sizeof(struct entry *))};
     return series;
 }
 
@@ -181,7 +198,7 @@ static void search_metric(const struct window *window, uint32_t metric) {
         const struct entry *entry = &window->entries[i];
         double value = 0;
         if (!entry_value(entry, metric, &value)) continue;
-        struct series *series = series_for(window, &split, last, metric, entry->run->hardware);
+        struct metric_series *series = series_for(window, &split, last, metric, entry->run->hardware);
         size_t now = (size_t)(series - split.series);
         bool is_new = now != last && (!series->count || entry - series->entries[series->count - 1] > REACH);
         if (is_new && i >= window->core_from && i < window->core_to)

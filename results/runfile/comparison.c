@@ -15,13 +15,10 @@ static bool read_ratio(const struct fields *in, const char *key, enum presence p
 }
 
 static bool read_numbers(const struct fields *in, struct comparison *pair) {
-    double ratio = 1;
-    if (!read_ratio(in, "ratio", REQUIRED, &ratio)) return false;
-    double low = ratio, high = ratio;
-    if (!read_ratio(in, "low", OPTIONAL, &low) || !read_ratio(in, "high", OPTIONAL, &high)) return false;
-    pair->ratio = pair->higher_is_better ? 1 / ratio : ratio;
-    pair->low = pair->higher_is_better ? 1 / high : low;
-    pair->high = pair->higher_is_better ? 1 / low : high;
+    if (!read_ratio(in, "ratio", REQUIRED, &pair->ratio)) return false;
+    pair->low = pair->high = pair->ratio;
+    if (!read_ratio(in, "low", OPTIONAL, &pair->low) || !read_ratio(in, "high", OPTIONAL, &pair->high)) return false;
+    *pair = comparison_converted(*pair);
     return field_number(in, "confidence", OPTIONAL, &pair->confidence) &&
            field_number(in, "threshold", OPTIONAL, &pair->threshold) &&
            field_number(in, "detectable", OPTIONAL, &pair->detectable) && field_count(in, "pairs", &pair->pairs);

@@ -39,6 +39,15 @@ const char *comparison_metric(const struct comparison *comparison) {
     return comparison->metric ? comparison->metric : "time";
 }
 
+struct comparison comparison_converted(struct comparison comparison) {
+    if (!comparison.higher_is_better) return comparison;
+    double low = comparison.low;
+    comparison.ratio = 1 / comparison.ratio;
+    comparison.low = 1 / comparison.high;
+    comparison.high = 1 / low;
+    return comparison;
+}
+
 bool case_status_is_failure(enum case_status status) {
     return status != CASE_OK && status != CASE_SKIPPED;
 }

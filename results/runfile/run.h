@@ -58,6 +58,9 @@ struct comparison {
     bool higher_is_better;
 };
 
+/* Turns ratios of costs into those of the metric itself, or back. They differ only where higher is better. */
+struct comparison comparison_converted(struct comparison comparison);
+
 static inline bool verdict_is_change(enum verdict verdict) {
     return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
 }

@@ -19,13 +19,11 @@ static json_t *comparison_json(const struct comparison *comparison) {
     json_t *object = json_pack("{ssss}", "metric", comparison_metric(comparison), "verdict",
                                verdict_name(comparison->verdict)),
            *base = json_object();
-    bool invert = comparison->higher_is_better;
-    if (comparison->verdict != VERDICT_INCOMPARABLE)
-        json_object_update_new(
-            object, json_pack("{sfsfsfsfsfsI}", "ratio", invert ? 1 / comparison->ratio : comparison->ratio, "low",
-                              invert ? 1 / comparison->high : comparison->low, "high",
-                              invert ? 1 / comparison->low : comparison->high, "confidence", comparison->confidence,
-                              "threshold", comparison->threshold, "pairs", (json_int_t)comparison->pairs));
+    struct comparison own = comparison_converted(*comparison);
+    if (own.verdict != VERDICT_INCOMPARABLE)
+        json_object_update_new(object, json_pack("{sfsfsfsfsfsI}", "ratio", own.ratio, "low", own.low, "high", own.high,
+                                                 "confidence", own.confidence, "threshold", own.threshold, "pairs",
+                                                 (json_int_t)own.pairs));
     if (comparison->pairs) json_object_set_new(object, "detectable", json_real(comparison->detectable));
     if (comparison->same_code) json_object_set_new(object, "same_code", json_true());
     json_set_text(object, "reason", comparison->reason);

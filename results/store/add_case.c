@@ -40,7 +40,8 @@ static struct packed_point pack_point(const struct run *run, const struct case_r
     }
     point.samples = metric->sample_count < UINT16_MAX ? (uint16_t)metric->sample_count : UINT16_MAX;
     point.is_counter = metric_is_counter(result, metric);
-    point.is_watched = metric_role(run, result, metric) != METRIC_EXPLAINS;
+    point.is_watched =
+        metric->def.role == METRIC_DECIDES ? STATED_TO_DECIDE : metric_role(run, result, metric) != METRIC_EXPLAINS;
     return point;
 }
 
@@ -77,6 +78,7 @@ static void add_circumstances(struct addition *add, json_t *facts, const struct 
     json_set_text(facts, "launcher", json_get_text(add->run.machine_facts, "launcher"));
     json_set_text(facts, "engine", json_get_text(result->sampling, "engine"));
     json_set_text(facts, "unpaired", result->comparison ? result->comparison->reason : result->unanchored);
+    if (result->threshold > 0) json_object_set_new(facts, "threshold", json_real(result->threshold));
     if (result->notes.count) json_object_set_new(facts, "notes", json_strings(result->notes));
     if (json_object_size(result->absent)) json_object_set(facts, "absent", result->absent);
     if (result->aie) json_object_set(facts, "aie", result->aie);

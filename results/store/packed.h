@@ -20,8 +20,10 @@ struct packed_point {
     uint32_t metric;         /* a key of the table `metrics` */
     uint16_t samples;        /* UINT16_MAX stands for more too */
     uint8_t is_counter;
-    uint8_t is_watched; /* not one that merely explains the time */
+    uint8_t is_watched; /* 0 if it merely explains the time, STATED_TO_DECIDE if its run gave it that role, else 1 */
 };
+
+enum { STATED_TO_DECIDE = 2 };
 
 struct packed_pair {
     double ratio, low, high, threshold; /* as costs */

@@ -1,12 +1,17 @@
 #include "results/verdict/roles.h"
 
+int deciding_rank(const struct metric_def *def) {
+    if (def->role) return def->role == METRIC_DECIDES ? 4 : 0;
+    /* Cycles in the unit "count" are the CPU's counter, and any others a device's. */
+    if (text_equal(def->name, "cycles")) return text_equal(def->unit, "count") ? 1 : 3;
+    return text_equal(def->name, "time") ? 2 : 0;
+}
+
 const struct metric *deciding_metric(const struct case_result *result) {
+    const struct metric *best = NULL;
     for (size_t i = 0; i < result->metric_count; i++)
-        if (result->metrics[i].def.role == METRIC_DECIDES) return &result->metrics[i];
-    const struct metric *cycles = case_metric(result, "cycles"), *time = case_metric(result, "time");
-    /* Beside a time, cycles in the unit "count" are the CPU's counter. */
-    if (cycles && !cycles->def.role && !(time && text_equal(cycles->def.unit, "count"))) return cycles;
-    return time && !time->def.role ? time : NULL;
+        if (deciding_rank(&result->metrics[i].def) > (best ? deciding_rank(&best->def) : 0)) best = &result->metrics[i];
+    return best;
 }
 
 const struct metric *compared_metric(const struct case_result *result) {
@@ -28,4 +33,8 @@ enum metric_role metric_role(const struct run *run, const struct case_result *re
     bool explains = metric_is_counter(result, metric) || text_equal(name, "gflops") || text_equal(name, "bandwidth") ||
                     text_ends(name, "-clock") || text_equal(name, "code_size");
     return explains ? METRIC_EXPLAINS : METRIC_TRACKED;
+}
+
+bool code_decides(const struct metric_def *def) {
+    return !text_equal(def->name, "build_time") && !text_equal(def->name, "compile_time");
 }

@@ -7,9 +7,13 @@
 /* The metric stated to decide, else a device's cycles, else the time. NULL if the case has none of them: each of its
  * metrics is then judged, and the worst stands. */
 const struct metric *deciding_metric(const struct case_result *result);
+/* The same rule for callers without a case_result: the first metric of the highest rank above 0 decides. */
+int deciding_rank(const struct metric_def *def);
 /* The metric that the case's comparison has numbers for, or NULL. */
 const struct metric *compared_metric(const struct case_result *result);
 /* Never METRIC_UNSTATED. `metric` is one of the result's, and the result is one of the run's. */
 enum metric_role metric_role(const struct run *run, const struct case_result *result, const struct metric *metric);
 /* Whether it counts events during the timed calls, so that its moves may explain a change of the time. */
 bool metric_is_counter(const struct case_result *result, const struct metric *metric);
+/* False for a metric of the build, which may change though the code that it makes does not. */
+bool code_decides(const struct metric_def *def);

@@ -21,6 +21,13 @@ const char *percent_describe(struct arena *arena, double change) {
     return arena_printf(arena, "%+.*f%%", decimals_of(change), 100 * change);
 }
 
+const char *ratio_describe(struct arena *arena, double ratio, const char *word) {
+    double factor = fmax(ratio, 1 / ratio);
+    if (!word) word = ratio > 1 ? "higher" : "lower";
+    if (factor >= 2) return arena_printf(arena, "%.*fx %s", factor < 100, factor, word);
+    return arena_printf(arena, "%.1f%% %s", 100 * fabs(ratio - 1), word);
+}
+
 double comparison_change(const struct comparison *comparison, double cost) {
     return (comparison->higher_is_better ? 1 / cost : cost) - 1;
 }
@@ -29,12 +36,10 @@ const char *comparison_describe(struct arena *arena, const struct comparison *co
     const char *verdict = verdict_name(comparison->verdict);
     if (comparison->verdict == VERDICT_INCOMPARABLE) return arena_printf(arena, "%s: %s", verdict, comparison->reason);
     if (!comparison->pairs) return "same code";
-    double change = comparison_change(comparison, comparison->ratio);
-    double one = comparison_change(comparison, comparison->low),
-           other = comparison_change(comparison, comparison->high);
-    int decimals = decimals_of(change);
-    const char *numbers = arena_printf(arena, "%s [%+.*f, %+.*f] %s", percent_describe(arena, change), decimals,
-                                       100 * fmin(one, other), decimals, 100 * fmax(one, other), verdict);
+    struct comparison own = comparison_converted(*comparison);
+    int decimals = decimals_of(own.ratio - 1);
+    const char *numbers = arena_printf(arena, "%s [%+.*f, %+.*f] %s", percent_describe(arena, own.ratio - 1), decimals,
+                                       100 * (own.low - 1), decimals, 100 * (own.high - 1), verdict);
     if (verdict_is_change(comparison->verdict) || comparison->detectable <= 0) return numbers;
     return arena_printf(arena, "%s (would see %s%%)", numbers, number_describe(arena, 100 * comparison->detectable));
 }

@@ -7,6 +7,8 @@
 const char *number_describe(struct arena *arena, double value);
 /* A fraction as "+3.1%". */
 const char *percent_describe(struct arena *arena, double change);
+/* As "3.1% slower" or "2.5x slower". Without a `word`, it says "higher" or "lower". */
+const char *ratio_describe(struct arena *arena, double ratio, const char *word);
 /* A ratio of costs as the change of the metric itself: 0.03 if it rose by 3%. */
 double comparison_change(const struct comparison *comparison, double cost);
 /* As "+3.1% [+2.7, +3.5] slower". The change is the metric's own, so a rate that is slower has fallen. */

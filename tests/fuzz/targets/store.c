@@ -78,7 +78,7 @@ static struct store *restore_backwards(struct arena *arena, struct store *store)
 }
 
 static void gate(struct arena *arena, struct store *store) {
-    struct compared *compared = NULL;
+    struct stored_comparison *compared = NULL;
     size_t count = 0;
     struct error err = {0};
     if (!compare_with_base(store, arena, &compared, &count, &(struct compare_query){0}, &err)) {

@@ -45,7 +45,7 @@ TEST(a_change_is_new_when_it_appears_and_when_it_is_confirmed) {
 }
 
 static const struct run *compared_with_base(const char *commit) {
-    struct compared *compared = NULL;
+    struct stored_comparison *compared = NULL;
     size_t count = 0;
     assert_ok(compare_with_base(store, &arena, &compared, &count, &(struct compare_query){.commit = commit}, &err),
               &err);

@@ -1,0 +1,116 @@
+"""What the gate and the list of changes make of thresholds, roles, interrupted runs and runs without a commit."""
+
+import pytest
+from histories import Store, case, moment, noisy, paired, pick, run
+from tracking import report
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return lambda *runs: Store(tmp_path / "store").add(runs)
+
+
+def gate(store, commit, *words, status):
+    return report(store.folder, "gate", "--commit", commit, *words, status=status).stdout
+
+
+def sampled(value, **fields):
+    result = case(value, **fields)
+    result["metrics"]["time"]["samples"] = [value * 0.999, value, value * 1.001]
+    return result
+
+
+@pytest.mark.parametrize("commits", [2, 8], ids=["by samples", "by history"])
+@pytest.mark.parametrize(("threshold", "status"), [(0.95, 0), (0.5, 1)])
+def test_an_unpaired_verdict_honours_the_threshold(stored, commits, threshold, status):
+    history = [run(i, sampled(noisy(1, i))) for i in range(commits)]
+    store = stored(*history, run(commits, sampled(1.7, threshold=threshold)))
+    assert ("Failed: 1 slower" if status else "Passed: 1 same") in gate(store, f"c{commits}", status=status)
+
+
+def test_a_threshold_below_the_default_counts_too(stored):
+    store = stored(*(run(i, case(1)) for i in range(8)), run(8, case(1.003, threshold=0.001)))
+    gate(store, "c8", status=1)
+
+
+def test_the_threshold_of_a_pair_outlasts_the_pair(stored):
+    head = paired(1.7, "elsewhere", 1.7, verdict="same")
+    head["comparison"]["threshold"] = 0.95
+    store = stored(*(run(i, case(noisy(1, i))) for i in range(8)), run(8, head))
+    assert "against c7" in gate(store, "c8", status=0)
+
+
+@pytest.mark.parametrize(
+    ("metric", "threshold", "listed"), [("time", 0.95, False), ("time", 0.5, True), ("build_time", 0.95, True)]
+)
+def test_a_step_within_the_threshold_is_no_change(stored, metric, threshold, listed):
+    runs = [run(i, case(noisy(1.7 if i >= 12 else 1, i), metric=metric, threshold=threshold)) for i in range(24)]
+    assert pick(stored(*runs).changes(), "commit") == [("c12",)] * listed
+
+
+def test_a_stated_role_holds_whatever_the_name(stored):
+    def measured(i):
+        value = noisy(2 if i >= 12 else 1, i)
+        roles = {"rows": ("decides", 1), "time": ("explains", value), "code_size": ("tracked", value)}
+        metrics = {
+            name: {"value": v, "unit": "s", "better": "lower", "role": role} for name, (role, v) in roles.items()
+        }
+        return run(i, {"id": "s/k", "status": "ok", "metrics": metrics}, version="1")
+
+    store = stored(*map(measured, range(24)))
+    assert pick(store.changes(), "metric") == [("code_size",)]
+    assert "1 same" in gate(store, "c12", status=0)
+
+
+def attempt(order, *names, **fields):
+    cases = [case(name=name, artifact={"hash": "h"}) for name in names]
+    return run(1, *cases, tag=f"-{order}", started=moment(10 + order), suites={"s": "s", "t": "t"}, **fields)
+
+
+ALL = ("s/a", "s/z", "t/k")
+STOPPED = attempt(1, "s/a", interrupted=True)
+ATTEMPTS = {
+    "alone": ([STOPPED], 1),
+    "measured again": ([STOPPED, attempt(2, *ALL)], 0),
+    "measured before": ([attempt(0, *ALL), STOPPED], 0),
+    "resumed": ([STOPPED, attempt(2, "s/z", "t/k", partial=True)], 0),
+    "stopped twice": ([STOPPED, attempt(2, "s/a", "s/z", interrupted=True)], 1),
+    "a filter leaves a case out": ([STOPPED, attempt(2, "s/a", "t/k", partial=True)], 1),
+    "a suite is left out": ([STOPPED, attempt(2, "s/a", "s/z")], 1),
+}
+
+
+@pytest.mark.parametrize("name", ATTEMPTS)
+def test_an_interrupted_run_passes_only_once_it_is_completed(stored, name):
+    runs, status = ATTEMPTS[name]
+    store = stored(run(0, *(case(name=one, artifact={"hash": "h"}) for one in ALL)), *runs)
+    for words in [(), ("--strict",)]:
+        assert ("Stopped early" if status else "Passed") in gate(store, "c1", *words, status=status)
+
+
+CRASHED = {"id": "s/k", "status": "crashed", "message": "SIGSEGV"}
+
+
+def before_any_commit(minute, *cases):
+    return {**run(0, *cases, tag=f"-loose-{minute}", started=moment(minute)), "commit": None}
+
+
+@pytest.mark.parametrize(
+    ("later", "recovered_by"),
+    [
+        ([run(5, case())], "c5"),
+        ([run(5, CRASHED), run(6, case())], "c6"),
+        ([run(5, CRASHED)], None),
+        ([run(5, case(), machine="lab-2")], None),
+        ([run(5, case()), before_any_commit(50, CRASHED)], None),
+    ],
+)
+def test_a_commit_mends_a_failure_from_before_the_first_commit(stored, later, recovered_by):
+    changes = [one for one in stored(before_any_commit(0, CRASHED), *later).changes() if not one["commit"]]
+    assert pick(changes, "kind", "open", "recovered_by") == [("failure", not recovered_by, recovered_by)]
+
+
+def test_a_commit_brings_back_a_case_that_vanished_before_the_first_commit(stored):
+    other = case(name="s/other")
+    store = stored(before_any_commit(0, case(), other), before_any_commit(1, other), run(5, case(), other))
+    assert pick(store.changes(), "kind", "open") == [("vanished", False)]
