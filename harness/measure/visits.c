@@ -43,7 +43,8 @@ static void record_first(const struct guest_book *book, const struct visit *visi
     result->emulated = first->emulated;
     result->absent = keep(book->arena, first->absent);
     result->aie = keep(book->arena, first->aie);
-    result->toolchain = toolchain_read(book->arena, json_own(book->arena, toolchain_json(first->toolchain)));
+    if (first->toolchain)
+        result->toolchain = toolchain_read(book->arena, json_own(book->arena, toolchain_json(first->toolchain)));
     for (size_t i = 0; i < first->notes.count; i++)
         strings_push(book->arena, &result->notes, arena_strdup(book->arena, first->notes.items[i]));
 }
