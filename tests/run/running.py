@@ -126,6 +126,7 @@ class Bench:
     def __init__(self, folder):
         self.folder = folder
         self.data = folder / "data"
+        self.programs = BIN
         self.env = {**ENVIRONMENT, "BENCH_LOCK": str(folder / "lock")}
 
     def suite(self, files, *kernels, folder="s", **top):
@@ -134,7 +135,7 @@ class Bench:
     @contextmanager
     def start(self, *words, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        command = [BIN / "bench-run", *words, "--data", self.data]
+        command = [self.programs / "bench-run", *words, "--data", self.data]
         with subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **options) as process:
             try:
                 yield process
@@ -172,7 +173,8 @@ class Bench:
     def stored(self):
         if not self.data.exists():
             return []
-        lines = subprocess.check_output([BIN / "bench-report", "export", "--data", self.data], text=True).split("\n")
+        command = [self.programs / "bench-report", "export", "--data", self.data]
+        lines = subprocess.check_output(command, text=True).split("\n")
         return [item for item in map(json.loads, lines[:-1]) if item["type"] == "run"]
 
     def cache_entries(self):

@@ -14,14 +14,15 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("PLUMBLINE_BIN", ROOT / "build/bin")).resolve()
 
 
-def report(data, *words, status=0):
-    done = subprocess.run([BIN / "bench-report", *words, "--data", data], capture_output=True, text=True, check=False)
+def report(data, *words, status=0, programs=BIN):
+    command = [programs / "bench-report", *words, "--data", data]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == status, done.stderr
     return done
 
 
-def exported(data):
-    return [json.loads(line) for line in report(data, "export").stdout.split("\n")[:-1]]
+def exported(data, programs=BIN):
+    return [json.loads(line) for line in report(data, "export", programs=programs).stdout.split("\n")[:-1]]
 
 
 def make_run(run_id="run-1", machine="lab-1", seconds=9.1e-8, **fields):
@@ -82,10 +83,12 @@ class Spool:
 
 
 class Collector:
-    def __init__(self, data, *options, port=0, launcher=()):
+    def __init__(self, data, *options, port=0, launcher=(), programs=BIN, token=None):
+        """Without a `token` that its store already has, it adds one."""
         self.data = data
-        self.token = report(data, "token", "add", "lab-1", "lab-2").stdout.strip()
-        command = [*launcher, BIN / "bench-report", "serve", "--data", data, "--listen", f"127.0.0.1:{port}", *options]
+        self.token = token or report(data, "token", "add", "lab-1", "lab-2", programs=programs).stdout.strip()
+        command = [*launcher, programs / "bench-report", "serve", "--data", data, "--listen", f"127.0.0.1:{port}"]
+        command += options
         # A shell starts its background jobs, and so perhaps these tests, with Ctrl-C ignored.
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
