@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-struct finding *window_add(const struct window *window, enum change_kind kind, const struct entry *before,
-                           const struct entry *entry) {
+struct finding *window_add(const struct window *window, enum change_kind kind, const struct case_entry *before,
+                           const struct case_entry *entry) {
     struct finding *finding = ARENA_PUSH(window->arena, window->findings->items, window->findings->count);
     *finding = (struct finding){
         .case_id = window->case_id,
@@ -28,7 +28,7 @@ static void find_status_changes(const struct window *window) {
     static const enum change_kind kinds[] = {
         [STATE_OK] = FINDING_OK_AGAIN, [STATE_FAILED] = CHANGE_FAILURE, [STATE_ABSENT] = CHANGE_VANISHED};
     for (size_t i = window->core_from; i < window->core_to; i++) {
-        const struct entry *entry = &window->entries[i], *before = i ? entry - 1 : NULL;
+        const struct case_entry *entry = &window->entries[i], *before = i ? entry - 1 : NULL;
         if (before ? before->state == entry->state : entry->state != STATE_FAILED) continue;
         struct finding *finding = window_add(window, kinds[entry->state], before, entry);
         finding->worse = entry->state != STATE_OK;

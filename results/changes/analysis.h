@@ -30,13 +30,13 @@ struct window {
     struct findings *findings;
     const char *case_id;
     const char *block, *next_block; /* the ids of their first places; NULL at the line's ends */
-    const struct entry *entries;
+    const struct case_entry *entries;
     size_t count, core_from, core_to;
 };
 
 /* Adds a finding at `entry`, with no numbers. `before` may be NULL. The pointer holds until the next. */
-struct finding *window_add(const struct window *window, enum change_kind kind, const struct entry *before,
-                           const struct entry *entry);
+struct finding *window_add(const struct window *window, enum change_kind kind, const struct case_entry *before,
+                           const struct case_entry *entry);
 
 /* From the verdicts of pairs. */
 void find_paired_changes(const struct window *window);

@@ -15,7 +15,7 @@ struct judging {
     struct project *project;
     struct arena *arena;
     struct entries history;
-    struct entry head;
+    struct case_entry head;
     const struct case_result *result;
     double threshold;
 };
@@ -47,7 +47,7 @@ static bool pair_fits(const struct line *line, const struct judging *judging) {
     size_t base = line_position(line, pair->base_commit);
     if (base == NOWHERE) return !judging->history.count;
     for (size_t i = 0; i < judging->history.count; i++) {
-        const struct entry *entry = &judging->history.items[i];
+        const struct case_entry *entry = &judging->history.items[i];
         bool changed = entry->pair && verdict_is_change(entry->pair->verdict);
         if (changed && entry->place > line->places + base) return false;
     }
@@ -94,7 +94,7 @@ static struct comparison by_history(const struct judging *judging, const struct 
 }
 
 static struct comparison by_samples(const struct judging *judging, const struct metric *metric,
-                                    const struct entry *entry, double level) {
+                                    const struct case_entry *entry, double level) {
     uint32_t key = key_of(judging->project, metric);
     const struct packed_point *head = packed_find(judging->head.result, key), *base = packed_find(entry->result, key);
     double ratio = metric->value / level;
@@ -113,10 +113,10 @@ static struct comparison by_samples(const struct judging *judging, const struct 
 static struct comparison judge_metric(const struct judging *judging, const struct metric *metric) {
     uint32_t key = key_of(judging->project, metric);
     double *values = arena_alloc(judging->arena, judging->history.count, sizeof *values), value = 0;
-    const struct entry *base = NULL, *other = NULL;
+    const struct case_entry *base = NULL, *other = NULL;
     size_t count = 0;
-    for (const struct entry *entry = judging->history.items; entry < judging->history.items + judging->history.count;
-         entry++) {
+    for (const struct case_entry *entry = judging->history.items;
+         entry < judging->history.items + judging->history.count; entry++) {
         int64_t hardware = entry->run->hardware;
         if (!entry_value(entry, key, &value)) continue;
         other = entry;
@@ -157,7 +157,7 @@ static int worst_first(const void *a, const void *b) {
 /* By the metric that decides; a case without one, by whichever fares worst. */
 static struct comparison judge_unpaired(const struct judging *judging, struct case_findings *findings) {
     const struct case_result *result = judging->result;
-    const struct entry *last = judging->history.count ? &judging->history.items[judging->history.count - 1] : NULL;
+    const struct case_entry *last = judging->history.count ? &judging->history.items[judging->history.count - 1] : NULL;
     if (result->emulated) return comparison_refused("no real device ran it");
     if (!judging->head.run->commit && !last) return comparison_refused("the run names no commit, so it has no base");
     if (!last || last->state == STATE_ABSENT || !judging->head.result)

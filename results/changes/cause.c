@@ -16,19 +16,19 @@ struct case_facts {
     double threshold; /* NaN if none */
 };
 
-struct inquiry {
+struct cause_search {
     struct project *project;
     struct arena *arena;
-    const struct entry *before, *after;
+    const struct case_entry *before, *after;
     struct case_facts old, new;
     json_t *causes;
 };
 
-bool is_same_code(const struct entry *before, const struct entry *after) {
+bool is_same_code(const struct case_entry *before, const struct case_entry *after) {
     return before->result && after->result && before->result->code && before->result->code == after->result->code;
 }
 
-static struct case_facts facts_of(struct project *project, struct arena *arena, const struct entry *entry) {
+static struct case_facts facts_of(struct project *project, struct arena *arena, const struct case_entry *entry) {
     const json_t *facts = entry && entry->result ? project_json(project, arena, entry->result->facts) : NULL;
     return (struct case_facts){artifact_read(arena, json_object_get(facts, "artifact")),
                                placement_read(arena, json_object_get(facts, "placement")),
@@ -61,26 +61,26 @@ static const char *describe_differences(struct arena *arena, struct components b
     return names.count ? strings_join(arena, names, ", ") : NULL;
 }
 
-static struct components setting_of(struct project *project, struct arena *arena, const struct entry *entry) {
+static struct components setting_of(struct project *project, struct arena *arena, const struct case_entry *entry) {
     const json_t *environment = project_json(project, arena, entry->run->environment);
     return components_read(arena, setting_json(arena, environment, facts_of(project, arena, entry).placement));
 }
 
-const char *machine_difference(struct project *project, struct arena *arena, const struct entry *before,
-                               const struct entry *after) {
+const char *machine_difference(struct project *project, struct arena *arena, const struct case_entry *before,
+                               const struct case_entry *after) {
     bool placed_alike = !before->result || !after->result || before->result->placement == after->result->placement;
     if (placed_alike && before->run->environment == after->run->environment) return NULL;
     return describe_differences(arena, setting_of(project, arena, before), setting_of(project, arena, after));
 }
 
-bool machine_differs(struct project *project, const struct entry *before, const struct entry *after) {
+bool machine_differs(struct project *project, const struct case_entry *before, const struct case_entry *after) {
     struct arena arena = {0};
     bool differs = machine_difference(project, &arena, before, after) != NULL;
     arena_free(&arena);
     return differs;
 }
 
-bool workload_differs(struct project *project, const struct entry *before, const struct entry *after) {
+bool workload_differs(struct project *project, const struct case_entry *before, const struct case_entry *after) {
     if (!before->result || !after->result || before->result->facts == after->result->facts) return false;
     struct arena arena = {0};
     bool differs = comparability_of(facts_of(project, &arena, before).workload,
@@ -89,17 +89,17 @@ bool workload_differs(struct project *project, const struct entry *before, const
     return differs;
 }
 
-double threshold_at(struct project *project, struct arena *arena, const struct entry *entry) {
+double threshold_at(struct project *project, struct arena *arena, const struct case_entry *entry) {
     double stated = facts_of(project, arena, entry).threshold;
     return stated > 0 ? stated : entry->pair ? entry->pair->threshold : 0;
 }
 
-static void add_cause(const struct inquiry *inquiry, const char *kind, const char *heading, const char *details) {
-    const char *text = details && *details ? arena_printf(inquiry->arena, "%s: %s", heading, details) : heading;
-    json_array_append_new(inquiry->causes, json_pack("{ssso}", "kind", kind, "text", json_text(text)));
+static void add_cause(const struct cause_search *search, const char *kind, const char *heading, const char *details) {
+    const char *text = details && *details ? arena_printf(search->arena, "%s: %s", heading, details) : heading;
+    json_array_append_new(search->causes, json_pack("{ssso}", "kind", kind, "text", json_text(text)));
 }
 
-static double code_size_of(const struct project *project, const struct entry *entry) {
+static double code_size_of(const struct project *project, const struct case_entry *entry) {
     for (uint32_t i = 0; i < entry->result->point_count; i++) {
         const struct packed_point *point = &packed_points(entry->result)[i];
         if (text_equal(project->metrics[point->metric].name, "code_size")) return point->value;
@@ -112,84 +112,83 @@ static void note_amount(struct arena *arena, struct strings *details, const char
         strings_push(arena, details, arena_printf(arena, "%s %.0f -> %.0f", what, before, after));
 }
 
-static void explain_code(const struct inquiry *inquiry) {
-    struct arena *arena = inquiry->arena;
-    const struct artifact *old = inquiry->old.artifact, *new = inquiry->new.artifact;
+static void explain_code(const struct cause_search *search) {
+    struct arena *arena = search->arena;
+    const struct artifact *old = search->old.artifact, *new = search->new.artifact;
     struct strings details = {0}, libraries = differing_names(arena, old->libraries, new->libraries);
     bool same_env = tag_of(old->env) == tag_of(new->env);
     if (!libraries.count && same_env && old->instructions && tag_of(old->instructions) == tag_of(new->instructions)) {
-        add_cause(inquiry, "code-moved", "code moved", "the same instructions at other addresses");
+        add_cause(search, "code-moved", "code moved", "the same instructions at other addresses");
         return;
     }
     double vectors = old->vector_instructions, new_vectors = new->vector_instructions;
     note_amount(arena, &details, new_vectors < vectors ? "vector instructions lost" : "vector instructions gained",
                 vectors, new_vectors);
     note_amount(arena, &details, "instructions", old->instruction_count, new->instruction_count);
-    note_amount(arena, &details, "bytes", code_size_of(inquiry->project, inquiry->before),
-                code_size_of(inquiry->project, inquiry->after));
+    note_amount(arena, &details, "bytes", code_size_of(search->project, search->before),
+                code_size_of(search->project, search->after));
     for (size_t i = 0; i < libraries.count; i++)
         strings_push(arena, &details, arena_printf(arena, "library %s", libraries.items[i]));
     if (!same_env) strings_push(arena, &details, "its env");
-    add_cause(inquiry, "code-changed", "code changed", strings_join(arena, details, ", "));
+    add_cause(search, "code-changed", "code changed", strings_join(arena, details, ", "));
 }
 
 /* A counter has moved if its samples on the two sides do not overlap. */
-static void explain_counters(const struct inquiry *inquiry, uint32_t changed) {
-    const struct packed_result *result = inquiry->after->result;
+static void explain_counters(const struct cause_search *search, uint32_t changed) {
+    const struct packed_result *result = search->after->result;
     struct strings moved = {0};
     for (uint32_t i = 0; i < result->point_count && moved.count < MOST_COUNTERS; i++) {
         const struct packed_point *new = &packed_points(result)[i],
-                                  *old = packed_find(inquiry->before->result, new->metric);
+                                  *old = packed_find(search->before->result, new->metric);
         if (!new->is_counter || new->metric == changed || !old || (new->low <= old->high && old->low <= new->high) ||
             fabs(new->value - old->value) <= LEAST_COUNTER_MOVE * fabs(old->value))
             continue;
-        strings_push(inquiry->arena, &moved,
-                     arena_printf(inquiry->arena, "%s %.4g -> %.4g", inquiry->project->metrics[new->metric].name,
+        strings_push(search->arena, &moved,
+                     arena_printf(search->arena, "%s %.4g -> %.4g", search->project->metrics[new->metric].name,
                                   old->value, new->value));
     }
-    if (moved.count) add_cause(inquiry, "counters", "counters moved", strings_join(inquiry->arena, moved, ", "));
+    if (moved.count) add_cause(search, "counters", "counters moved", strings_join(search->arena, moved, ", "));
 }
 
 /* True if a tool changed that is not itself under test. One that is has a new version at every commit. */
-static bool explain_toolchain(const struct inquiry *inquiry, const struct entry *earlier) {
-    struct arena *arena = inquiry->arena;
-    struct components old = inquiry->old.tools, new = inquiry->new.tools;
+static bool explain_toolchain(const struct cause_search *search, const struct case_entry *earlier) {
+    struct arena *arena = search->arena;
+    struct components old = search->old.tools, new = search->new.tools;
     struct strings changed = differing_names(arena, old, new);
     if (!changed.count) return false;
-    add_cause(inquiry, "toolchain", "toolchain changed", describe_differences(arena, old, new));
-    struct strings under_test = differing_names(arena, facts_of(inquiry->project, arena, earlier).tools, old);
+    add_cause(search, "toolchain", "toolchain changed", describe_differences(arena, old, new));
+    struct strings under_test = differing_names(arena, facts_of(search->project, arena, earlier).tools, old);
     for (size_t i = 0; i < changed.count; i++)
         if (!strings_contain(under_test, changed.items[i])) return true;
     return false;
 }
 
-void explain(const struct window *window, struct finding *finding, const struct entry *before,
-             const struct entry *after) {
+void explain(const struct window *window, struct finding *finding, const struct case_entry *before,
+             const struct case_entry *after) {
     struct project *project = window->project;
     struct arena *arena = window->scratch;
-    struct inquiry inquiry = {project,
-                              arena,
-                              before,
-                              after,
-                              facts_of(project, arena, before),
-                              facts_of(project, arena, after),
-                              json_own(arena, json_array())};
+    struct cause_search search = {project,
+                                  arena,
+                                  before,
+                                  after,
+                                  facts_of(project, arena, before),
+                                  facts_of(project, arena, after),
+                                  json_own(arena, json_array())};
     /* Both sides of a pair run on one machine, whatever became of it. */
     bool may_be_machine = finding->kind == CHANGE_MACHINE || finding->kind == CHANGE_FAILURE;
     const char *machine = may_be_machine ? machine_difference(project, arena, before, after) : NULL;
     bool has_code = before->result && before->result->code && after->result->code;
     bool edited = workload_differs(project, before, after);
     bool same_code = !edited && is_same_code(before, after) && code_decides(&project->metrics[finding->metric]);
-    if (machine) add_cause(&inquiry, "machine", "machine changed", machine);
-    if (edited) add_cause(&inquiry, "workload", WORKLOAD_EDITED, NULL);
+    if (machine) add_cause(&search, "machine", "machine changed", machine);
+    if (edited) add_cause(&search, "workload", WORKLOAD_EDITED, NULL);
     if (same_code)
-        add_cause(&inquiry, "same-code", "same code", NULL);
+        add_cause(&search, "same-code", "same code", NULL);
     else if (finding->kind == CHANGE_MACHINE && !machine)
-        add_cause(&inquiry, "machine", "machine changed", "the earlier build, timed beside this one, shifted alike");
-    if (has_code && inquiry.old.artifact && inquiry.new.artifact && !is_same_code(before, after))
-        explain_code(&inquiry);
-    bool by_toolchain = explain_toolchain(&inquiry, before > window->entries ? before - 1 : NULL);
-    if (before->result) explain_counters(&inquiry, finding->metric);
+        add_cause(&search, "machine", "machine changed", "the earlier build, timed beside this one, shifted alike");
+    if (has_code && search.old.artifact && search.new.artifact && !is_same_code(before, after)) explain_code(&search);
+    bool by_toolchain = explain_toolchain(&search, before > window->entries ? before - 1 : NULL);
+    if (before->result) explain_counters(&search, finding->metric);
     finding->excused = machine || same_code || by_toolchain;
-    finding->causes = canonical_json(window->arena, inquiry.causes);
+    finding->causes = canonical_json(window->arena, search.causes);
 }

@@ -5,7 +5,7 @@
 
 enum { MOST_KERNELS_NAMED = 3, MOST_RULES = 24 };
 
-struct member {
+struct sibling {
     json_t *params;
     bool changed;
 };
@@ -16,9 +16,9 @@ struct rule {
     const json_t *value;
 };
 
-struct family {
+struct sibling_cases {
     struct arena *arena;
-    struct member *members; /* the cases of the affected kernels that were run at that place */
+    struct sibling *members; /* the cases of the affected kernels that were run at that place */
     size_t count, changed;
     struct strings kernels;
     struct rule *rules;
@@ -61,25 +61,25 @@ static bool was_run(const struct line *line, struct arena *arena, bool *run, con
     return true;
 }
 
-static bool add_kernel(const struct line *line, struct family *family, const char *kernel, const struct map *changed,
-                       size_t place) {
+static bool add_kernel(const struct line *line, struct sibling_cases *siblings, const char *kernel,
+                       const struct map *changed, size_t place) {
     const struct machine *machine = line->machine;
-    strings_push(family->arena, &family->kernels, kernel);
+    strings_push(siblings->arena, &siblings->kernels, kernel);
     for (size_t i = machine_seek_case(machine, kernel);
          i < machine->case_count && text_starts(machine->cases[i].id, kernel); i++) {
         const struct tracked_case *tracked = &machine->cases[i];
         bool has_changed = map_get(changed, tracked->id) != NULL, run = has_changed;
-        if (!text_equal(kernel_of(family->arena, tracked->id), kernel)) continue;
-        if (!run && !was_run(line, family->arena, &run, tracked, place)) return false;
+        if (!text_equal(kernel_of(siblings->arena, tracked->id), kernel)) continue;
+        if (!run && !was_run(line, siblings->arena, &run, tracked, place)) return false;
         if (!run) continue;
-        *ARENA_PUSH(family->arena, family->members, family->count) =
-            (struct member){params_of(family->arena, tracked, kernel), has_changed};
-        family->changed += has_changed;
+        *ARENA_PUSH(siblings->arena, siblings->members, siblings->count) =
+            (struct sibling){params_of(siblings->arena, tracked, kernel), has_changed};
+        siblings->changed += has_changed;
     }
     return true;
 }
 
-static bool obeys(const struct member *member, const struct rule *rule) {
+static bool obeys(const struct sibling *member, const struct rule *rule) {
     const json_t *value = json_object_get(member->params, rule->name);
     if (*rule->relation == '=') return value && tag_of_json(value) == tag_of_json(rule->value);
     if (!json_is_number(value)) return false;
@@ -88,31 +88,31 @@ static bool obeys(const struct member *member, const struct rule *rule) {
 }
 
 /* Keeps the rule if every changed case obeys it. */
-static bool try_rule(struct family *family, struct rule rule) {
-    for (size_t i = 0; i < family->count; i++)
-        if (family->members[i].changed && !obeys(&family->members[i], &rule)) return false;
-    if (family->rule_count < MOST_RULES) *ARENA_PUSH(family->arena, family->rules, family->rule_count) = rule;
+static bool try_rule(struct sibling_cases *siblings, struct rule rule) {
+    for (size_t i = 0; i < siblings->count; i++)
+        if (siblings->members[i].changed && !obeys(&siblings->members[i], &rule)) return false;
+    if (siblings->rule_count < MOST_RULES) *ARENA_PUSH(siblings->arena, siblings->rules, siblings->rule_count) = rule;
     return true;
 }
 
-static void find_rules(struct family *family, json_t *params) {
+static void find_rules(struct sibling_cases *siblings, json_t *params) {
     for (void *at = json_object_iter(params); at; at = json_object_iter_next(params, at)) {
         const char *name = json_object_iter_key(at);
         const json_t *least = json_object_iter_value(at), *most = least;
-        if (try_rule(family, (struct rule){name, "=", least})) continue;
-        for (size_t i = 0; i < family->count; i++) {
-            const json_t *value = json_object_get(family->members[i].params, name);
-            if (!family->members[i].changed) continue;
+        if (try_rule(siblings, (struct rule){name, "=", least})) continue;
+        for (size_t i = 0; i < siblings->count; i++) {
+            const json_t *value = json_object_get(siblings->members[i].params, name);
+            if (!siblings->members[i].changed) continue;
             if (json_number_value(value) < json_number_value(least)) least = value;
             if (json_number_value(value) > json_number_value(most)) most = value;
         }
-        try_rule(family, (struct rule){name, ">=", least});
-        try_rule(family, (struct rule){name, "<=", most});
+        try_rule(siblings, (struct rule){name, ">=", least});
+        try_rule(siblings, (struct rule){name, "<=", most});
     }
 }
 
-static bool excludes_the_rest(const struct family *family, const struct rule *one, const struct rule *other) {
-    for (const struct member *member = family->members; member < family->members + family->count; member++)
+static bool excludes_the_rest(const struct sibling_cases *siblings, const struct rule *one, const struct rule *other) {
+    for (const struct sibling *member = siblings->members; member < siblings->members + siblings->count; member++)
         if (!member->changed && obeys(member, one) && obeys(member, other)) return false;
     return true;
 }
@@ -124,25 +124,25 @@ static const char *rule_text(struct arena *arena, const struct rule *rule) {
     return arena_printf(arena, "%s %s %s", rule->name, rule->relation, value);
 }
 
-static const char *describe(struct family *family) {
-    struct arena *arena = family->arena;
-    if (family->changed == family->count) {
-        if (family->count == family->kernels.count) return NULL;
-        return family->kernels.count > MOST_KERNELS_NAMED
-                   ? arena_printf(arena, "every case of %zu kernels", family->kernels.count)
-                   : arena_printf(arena, "every case of %s", strings_join(arena, family->kernels, ", "));
+static const char *describe(struct sibling_cases *siblings) {
+    struct arena *arena = siblings->arena;
+    if (siblings->changed == siblings->count) {
+        if (siblings->count == siblings->kernels.count) return NULL;
+        return siblings->kernels.count > MOST_KERNELS_NAMED
+                   ? arena_printf(arena, "every case of %zu kernels", siblings->kernels.count)
+                   : arena_printf(arena, "every case of %s", strings_join(arena, siblings->kernels, ", "));
     }
-    const struct member *first = family->members;
+    const struct sibling *first = siblings->members;
     while (!first->changed) first++;
-    find_rules(family, first->params);
-    const struct rule *rules = family->rules;
-    for (size_t i = 0; i < family->rule_count; i++)
-        if (excludes_the_rest(family, &rules[i], &rules[i]))
+    find_rules(siblings, first->params);
+    const struct rule *rules = siblings->rules;
+    for (size_t i = 0; i < siblings->rule_count; i++)
+        if (excludes_the_rest(siblings, &rules[i], &rules[i]))
             return arena_printf(arena, "only %s", rule_text(arena, &rules[i]));
     /* Two rules fit any single case, and so say nothing of it. */
-    for (size_t i = 0; family->changed > 1 && i < family->rule_count; i++)
-        for (size_t j = i + 1; j < family->rule_count; j++)
-            if (excludes_the_rest(family, &rules[i], &rules[j]))
+    for (size_t i = 0; siblings->changed > 1 && i < siblings->rule_count; i++)
+        for (size_t j = i + 1; j < siblings->rule_count; j++)
+            if (excludes_the_rest(siblings, &rules[i], &rules[j]))
                 return arena_printf(arena, "only %s and %s", rule_text(arena, &rules[i]), rule_text(arena, &rules[j]));
     return NULL;
 }
@@ -150,7 +150,7 @@ static const char *describe(struct family *family) {
 bool find_common(const struct line *line, struct arena *arena, struct change *const *group, size_t count,
                  size_t place) {
     struct arena scratch = {0};
-    struct family family = {.arena = &scratch};
+    struct sibling_cases siblings = {.arena = &scratch};
     struct map changed = {0}, kernels = {0};
     bool ok = machine_load_cases(line->project, line->machine);
     for (size_t i = 0; i < count; i++) map_put(&scratch, &changed, group[i]->case_id, group[i]);
@@ -158,9 +158,9 @@ bool find_common(const struct line *line, struct arena *arena, struct change *co
         const char *kernel = kernel_of(&scratch, group[i]->case_id);
         if (map_get(&kernels, kernel)) continue;
         map_put(&scratch, &kernels, kernel, group[i]);
-        ok = add_kernel(line, &family, kernel, &changed, place);
+        ok = add_kernel(line, &siblings, kernel, &changed, place);
     }
-    const char *found = ok && family.changed ? describe(&family) : NULL,
+    const char *found = ok && siblings.changed ? describe(&siblings) : NULL,
                *text = found ? arena_strdup(arena, found) : NULL;
     for (size_t i = 0; i < count; i++) group[i]->common = text;
     arena_free(&scratch);

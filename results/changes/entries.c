@@ -10,7 +10,7 @@ bool run_has_any(const struct run_row *run, struct strings suites) {
     return false;
 }
 
-static void take_result(struct entry *entry, const struct run_row *run, const struct packed_result *result) {
+static void take_result(struct case_entry *entry, const struct run_row *run, const struct packed_result *result) {
     const struct packed_pair *pair = packed_pair(result);
     entry->run = run;
     entry->result = result;
@@ -22,7 +22,7 @@ static void take_result(struct entry *entry, const struct run_row *run, const st
 }
 
 /* False if the place says nothing of the case. */
-static bool fill_entry(struct entry *entry, const struct tracked_case *tracked) {
+static bool fill_entry(struct case_entry *entry, const struct tracked_case *tracked) {
     bool mentioned = false;
     for (size_t i = 0; i < entry->place->run_count; i++) {
         const struct packed_result *result = entry->results[i];
@@ -44,14 +44,14 @@ bool entries_load(const struct line *line, struct arena *arena, struct entries *
     *entries = (struct entries){.items = arena_alloc(arena, to - from, sizeof *entries->items)};
     if (!line_load_results(line, arena, &results, tracked, from, to)) return false;
     for (const struct place *place = line->places + from; place < line->places + to; place++) {
-        struct entry entry = {place, .runs = line->runs + place->first_run,
-                              .results = results + (place->first_run - line->places[from].first_run)};
+        struct case_entry entry = {place, .runs = line->runs + place->first_run,
+                                   .results = results + (place->first_run - line->places[from].first_run)};
         if (fill_entry(&entry, tracked)) entries->items[entries->count++] = entry;
     }
     return true;
 }
 
-bool entry_value(const struct entry *entry, uint32_t metric, double *value) {
+bool entry_value(const struct case_entry *entry, uint32_t metric, double *value) {
     enum { MOST_REPEATS = 31 };
     double values[MOST_REPEATS];
     size_t count = 0;

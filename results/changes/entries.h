@@ -5,7 +5,7 @@
 
 enum state { STATE_OK, STATE_FAILED, STATE_ABSENT /* a whole run of its suite lacks it */ };
 
-struct entry {
+struct case_entry {
     const struct place *place;
     enum state state;
     const struct run_row *run;          /* the latest that ran the case, or missed it */
@@ -17,7 +17,7 @@ struct entry {
 };
 
 struct entries {
-    struct entry *items;
+    struct case_entry *items;
     size_t count;
 };
 
@@ -25,7 +25,7 @@ struct entries {
 bool entries_load(const struct line *line, struct arena *arena, struct entries *entries,
                   const struct tracked_case *tracked, size_t from, size_t to);
 /* The median over the runs that had the latest one's processor. False if none has the metric. */
-bool entry_value(const struct entry *entry, uint32_t metric, double *value);
+bool entry_value(const struct case_entry *entry, uint32_t metric, double *value);
 bool run_has_any(const struct run_row *run, struct strings suites);
 
 static inline bool pair_decides(const struct packed_pair *pair) {

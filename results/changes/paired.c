@@ -8,12 +8,12 @@
 
 static const struct comparison UNCHANGED = {.ratio = 1, .low = 1, .high = 1};
 
-static const struct packed_pair *deciding_pair(const struct entry *entry, uint32_t metric) {
+static const struct packed_pair *deciding_pair(const struct case_entry *entry, uint32_t metric) {
     return pair_decides(entry->pair) && entry->pair->metric == metric ? entry->pair : NULL;
 }
 
 /* What earlier pairs have shown between the base of this one and its commit, by following their bases back. */
-static struct comparison shown_before(const struct entry *entry, const struct entry *earliest) {
+static struct comparison shown_before(const struct case_entry *entry, const struct case_entry *earliest) {
     const struct packed_pair *own = entry->pair;
     struct comparison shown = UNCHANGED;
     int64_t wanted = 0; /* the base of the pair last counted */
@@ -33,8 +33,8 @@ static struct comparison shown_before(const struct entry *entry, const struct en
 }
 
 /* The nearest entry known not to have the change, or NULL if that lies out of reach. */
-static const struct entry *last_without(const struct entry *entry, const struct entry *earliest, int64_t since,
-                                        bool narrow) {
+static const struct case_entry *last_without(const struct case_entry *entry, const struct case_entry *earliest,
+                                             int64_t since, bool narrow) {
     uint32_t metric = entry->pair->metric;
     while (entry-- > earliest)
         if (entry->place->tag == since || (!since && entry->state == STATE_OK) ||
@@ -43,12 +43,12 @@ static const struct entry *last_without(const struct entry *entry, const struct 
     return NULL;
 }
 
-static void add_paired(const struct window *window, const struct entry *entry, const struct entry *earliest,
+static void add_paired(const struct window *window, const struct case_entry *entry, const struct case_entry *earliest,
                        struct comparison cost, bool is_remainder) {
     const struct packed_pair *pair = entry->pair;
     enum change_kind kind = pair->is_suite_edit ? CHANGE_SUITE : pair->is_drift ? CHANGE_DRIFT : CHANGE_STEP;
     int64_t since = pair->since ? pair->since : pair->base;
-    const struct entry *before = last_without(entry, earliest, since, is_remainder || kind != CHANGE_DRIFT);
+    const struct case_entry *before = last_without(entry, earliest, since, is_remainder || kind != CHANGE_DRIFT);
     struct finding *finding = window_add(window, kind, before, entry);
     cost.higher_is_better = window->project->metrics[pair->metric].higher_is_better;
     struct comparison own = comparison_converted(cost);
@@ -67,7 +67,7 @@ static void add_paired(const struct window *window, const struct entry *entry, c
 
 void find_paired_changes(const struct window *window) {
     for (size_t i = window->core_from; i < window->core_to; i++) {
-        const struct entry *entry = &window->entries[i], *earliest = entry - (i < REACH ? i : REACH);
+        const struct case_entry *entry = &window->entries[i], *earliest = entry - (i < REACH ? i : REACH);
         const struct packed_pair *pair = entry->pair;
         if (!pair_decides(pair)) continue;
         struct comparison shown = shown_before(entry, earliest);

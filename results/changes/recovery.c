@@ -53,7 +53,7 @@ static bool follow_into_trunk(const struct line *loose, struct change *change) {
           entries_load(&trunk, arena, &after, tracked, 0, trunk.count)))
         return false;
     for (size_t i = 0; before.count && i < after.count && !change->recovered; i++) {
-        const struct entry *entry = &after.items[i];
+        const struct case_entry *entry = &after.items[i];
         change->recovered =
             entry->state == STATE_OK && entry->run->started >= before.items[before.count - 1].run->started;
         if (change->recovered) change->recovered_by = entry->place->id;

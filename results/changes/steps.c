@@ -22,7 +22,7 @@ struct metric_series {
     uint32_t metric;
     int64_t hardware;
     double *values;
-    const struct entry **entries;
+    const struct case_entry **entries;
     size_t count;
 };
 
@@ -40,7 +40,7 @@ static bool is_worse(const struct metric_series *series, const struct level_step
 }
 
 static struct finding *add_step(const struct metric_series *series, enum change_kind kind,
-                                const struct level_step *step, const struct entry *before) {
+                                const struct level_step *step, const struct case_entry *before) {
     struct finding *finding = window_add(series->window, kind, before, series->entries[step->index]);
     finding->metric = series->metric;
     finding->before = step->before;
@@ -52,7 +52,7 @@ static struct finding *add_step(const struct metric_series *series, enum change_
 }
 
 /* Of the machine, or of the workload. */
-typedef bool setting_differs(struct project *project, const struct entry *before, const struct entry *after);
+typedef bool setting_differs(struct project *project, const struct case_entry *before, const struct case_entry *after);
 
 /* No setting occurs on both sides, within the points [from, to) between the neighbouring steps. */
 static bool setting_changes_at(const struct metric_series *series, setting_differs *differs, size_t at,
@@ -183,7 +183,7 @@ static struct metric_series *series_for(const struct window *window, struct spli
     struct metric_series *series = ARENA_PUSH(window->scratch, split->series, split->count);
     *series =
         (struct metric_series){window, metric, hardware, arena_alloc(window->scratch, window->count, sizeof(double)),
-                               .entries = arena_alloc(window->scratch, window->count, sizeof(struct entry *))};
+                               .entries = arena_alloc(window->scratch, window->count, sizeof(struct case_entry *))};
     return series;
 }
 
@@ -195,7 +195,7 @@ static void search_metric(const struct window *window, uint32_t metric) {
     } *arrivals = NULL;
     size_t last = 0, arrival_count = 0;
     for (size_t i = 0; i < window->count; i++) {
-        const struct entry *entry = &window->entries[i];
+        const struct case_entry *entry = &window->entries[i];
         double value = 0;
         if (!entry_value(entry, metric, &value)) continue;
         struct metric_series *series = series_for(window, &split, last, metric, entry->run->hardware);
@@ -215,7 +215,7 @@ static void search_metric(const struct window *window, uint32_t metric) {
 void find_steps(const struct window *window) {
     bool *searched = arena_alloc(window->scratch, window->project->metric_count, sizeof *searched);
     for (size_t i = 0; i < window->count; i++) {
-        const struct entry *entry = &window->entries[i];
+        const struct case_entry *entry = &window->entries[i];
         for (size_t j = 0; j < entry->place->run_count; j++) {
             const struct packed_result *result = entry->results[j];
             for (uint32_t k = 0; result && k < result->point_count; k++) {

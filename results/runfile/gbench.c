@@ -1,16 +1,16 @@
 #include "results/runfile/gbench.h"
 
 /* How well a row stands for its benchmark. Only the best rows of each are read. */
-enum worth { WORTH_NOTHING, WORTH_MEAN, WORTH_MEDIAN, WORTH_REPETITION };
+enum row_rank { RANK_NONE, RANK_MEAN, RANK_MEDIAN, RANK_REPETITION };
 
 struct row {
     json_t *fields;
     const char *benchmark;
-    enum worth worth;
+    enum row_rank rank;
 };
 
 struct family {
-    enum worth best;
+    enum row_rank best;
     size_t rows;
 };
 
@@ -27,11 +27,11 @@ static struct row classify(struct arena *arena, json_t *fields, const char *name
     const char *type = json_get_text(fields, "run_type"), *kind = json_get_text(fields, "aggregate_name");
     const char *run_name = json_get_text(fields, "run_name");
     size_t stem = stem_length(name);
-    if (type ? !text_equal(type, "aggregate") : !name[stem]) return (struct row){fields, name, WORTH_REPETITION};
+    if (type ? !text_equal(type, "aggregate") : !name[stem]) return (struct row){fields, name, RANK_REPETITION};
     if (!kind) kind = name[stem] ? name + stem + 1 : "";
-    struct row row = {fields, run_name ? run_name : arena_strndup(arena, name, stem), WORTH_NOTHING};
-    if (text_equal(kind, "mean")) row.worth = WORTH_MEAN;
-    if (text_equal(kind, "median")) row.worth = WORTH_MEDIAN;
+    struct row row = {fields, run_name ? run_name : arena_strndup(arena, name, stem), RANK_NONE};
+    if (text_equal(kind, "mean")) row.rank = RANK_MEAN;
+    if (text_equal(kind, "median")) row.rank = RANK_MEDIAN;
     return row;
 }
 
@@ -88,12 +88,12 @@ static struct family *family_of(struct arena *arena, struct map *families, const
 static void read_row(struct readings *readings, struct row row, const struct family *family, bool has_cpu_time) {
     const char *name = json_get_text(row.fields, "name");
     /* Aggregates never come alone, so this is a benchmark that happens to be called window_mean. */
-    if (family->rows == 1 && row.worth != WORTH_NOTHING && !json_object_get(row.fields, "run_type"))
-        row = (struct row){row.fields, name, WORTH_REPETITION};
+    if (family->rows == 1 && row.rank != RANK_NONE && !json_object_get(row.fields, "run_type"))
+        row = (struct row){row.fields, name, RANK_REPETITION};
     if (read_failure(readings, &row)) return;
-    if (family->best == WORTH_NOTHING)
+    if (family->best == RANK_NONE)
         readings_skip(readings, name, "a statistic over other rows, not a benchmark");
-    else if (row.worth >= family->best)
+    else if (row.rank >= family->best)
         read_numbers(readings, &row, has_cpu_time);
 }
 
@@ -111,7 +111,7 @@ void gbench_read(struct readings *readings, const json_t *output) {
         }
         struct row row = classify(arena, json_array_get(entries, i), name);
         struct family *family = family_of(arena, &families, row.benchmark);
-        if (row.worth > family->best) family->best = row.worth;
+        if (row.rank > family->best) family->best = row.rank;
         family->rows++;
         *ARENA_PUSH(arena, rows, count) = row;
     }

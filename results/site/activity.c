@@ -1,4 +1,5 @@
 /* What the index tells of recent work: each machine's pace, the newest commits, and the branches. */
+#include "base/stats.h"
 #include "results/site/parts.h"
 
 #include <math.h>
@@ -6,21 +7,17 @@
 
 enum { DAY = 86400, PACE_DAYS = 20, LEAST_PACE_DAYS = 3, RECENT_COMMITS = 60, RECENT_BRANCHES = 30 };
 
-static int ascending(const void *left, const void *right) {
-    return *(const int *)left - *(const int *)right;
-}
-
 /* The median number of days between the last days on which it ran, or 0 if those are too few. Days are counted rather
  * than runs, since `history` makes many runs in a minute. */
 static int pace_of(const struct machine *machine) {
-    int gaps[PACE_DAYS];
+    double gaps[PACE_DAYS];
     size_t count = 0;
     for (size_t i = machine->run_count - 1; i && machine->runs[i - 1].started > 0 && count < PACE_DAYS; i--) {
-        int gap = (int)(floor(machine->runs[i].started / DAY) - floor(machine->runs[i - 1].started / DAY));
-        if (gap) gaps[count++] = gap;
+        double gap = floor(machine->runs[i].started / DAY) - floor(machine->runs[i - 1].started / DAY);
+        if (gap != 0) gaps[count++] = gap;
     }
-    qsort(gaps, count, sizeof *gaps, ascending);
-    return count + 1 >= LEAST_PACE_DAYS ? gaps[count / 2] : 0;
+    stats_sort(gaps, count);
+    return count + 1 >= LEAST_PACE_DAYS ? (int)gaps[count / 2] : 0;
 }
 
 json_t *timeline_entry_json(const struct project *project, const struct machine *machine) {

@@ -20,19 +20,11 @@ bool wants_charts(const struct site_sink *sink, struct arena *arena, const char 
 
 /* These files know runs by their index, which a late or a withdrawn run shifts. So each names the last of its first
  * `count` runs, for the page to check against its timeline. give_text() ends it. */
-static void start_file(struct text *text, struct arena *arena, const struct line *all, size_t count) {
+static void start_file(struct text *text, const struct line *all, size_t count) {
     size_t last = (count < all->run_count ? count : all->run_count) - 1;
     text_printf(text, "plumblineData({\"last\":[%zu", last);
-    put_string(&(struct sheet){.arena = arena, .text = text}, all->runs[last]->id);
+    put_string(text, all->runs[last]->id);
     put(text, "],\"content\":");
-}
-
-/* Frees the text, and gives it only if it was `made`. */
-static bool give_text(const struct site_sink *sink, const char *path, struct text *text, bool made, struct error *err) {
-    put(text, "});\n");
-    bool ok = made && sink->take(sink->context, path, text->data, text->length, err);
-    text_free(text);
-    return ok;
 }
 
 static bool give_case(const struct site_sink *sink, const struct timeline *timeline, struct arena *arena,
@@ -40,18 +32,18 @@ static bool give_case(const struct site_sink *sink, const struct timeline *timel
     const char *path = site_case_path(arena, prefix, tracked), *samples = moved_to(arena, SITE_SAMPLES, path);
     struct error *err = timeline->all.project->err;
     struct text text = {0};
-    struct sheet sheet = {.arena = arena, .text = &text};
+    struct case_table table = {.arena = arena, .text = &text};
     if (!wants_file(sink, path) && !wants_file(sink, samples)) return true;
-    if (!sheet_load(&sheet, &timeline->all, tracked, 0, timeline->all.count)) return false;
-    if (!case_has_samples(&sheet)) samples = NULL;
+    if (!table_load(&table, &timeline->all, tracked, 0, timeline->all.count)) return false;
+    if (!case_has_samples(&table)) samples = NULL;
     if (samples && wants_file(sink, samples)) {
-        start_file(&text, arena, &timeline->all, sheet.count);
-        samples_text(&sheet);
+        start_file(&text, &timeline->all, table.count);
+        samples_text(&table);
         if (!give_text(sink, samples, &text, true, err)) return false;
     }
     if (!wants_file(sink, path)) return true;
-    start_file(&text, arena, &timeline->all, sheet.count);
-    return give_text(sink, path, &text, case_text(timeline, &sheet, tracked, samples), err);
+    start_file(&text, &timeline->all, table.count);
+    return give_text(sink, path, &text, case_text(timeline, &table, tracked, samples), err);
 }
 
 static bool give_suite(const struct site_sink *sink, const struct timeline *timeline, struct arena *arena,
@@ -67,14 +59,14 @@ static bool give_suite(const struct site_sink *sink, const struct timeline *time
         json_array_append_new(tiles,
                               json_pack("{sIsiss}", "first", (json_int_t)first, "count", TILE_RUNS, "path", tile));
         if (!wants_file(sink, tile)) continue;
-        start_file(&text, arena, all, first + TILE_RUNS);
+        start_file(&text, all, first + TILE_RUNS);
         if (!give_text(sink, tile, &text, tile_text(all, &text, suite, first), all->project->err)) return false;
     }
     if (!wants_file(sink, path)) return true;
     const json_t *summary = json_own(arena, suite_json(timeline, arena, suite, json_incref(tiles)));
     if (!summary) return false;
     struct text text = {0};
-    start_file(&text, arena, all, all->run_count);
+    start_file(&text, all, all->run_count);
     put(&text, text_trim(json_format(arena, summary)));
     return give_text(sink, path, &text, true, all->project->err);
 }

@@ -38,7 +38,15 @@ bool wants_file(const struct site_sink *sink, const char *path) {
     return !sink->only || text_equal(sink->only, path);
 }
 
-bool give_json(const struct site_sink *sink, const char *path, json_t *data, struct error *err) {
+bool give_text(const struct site_sink *sink, const char *path, struct text *text, bool made, struct error *err) {
+    text_printf(text, "});\n");
+    bool ok = made && sink->take(sink->context, path, text->data, text->length, err);
+    text_free(text);
+    return ok;
+}
+
+/* Takes the reference. NULL stands for a failure. */
+static bool give_json(const struct site_sink *sink, const char *path, json_t *data, struct error *err) {
     if (!data) return false;
     struct arena arena = {0};
     const char *text =

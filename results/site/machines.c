@@ -1,4 +1,5 @@
 /* A project's machines, from their last run files. web/src/machines/data.ts describes the file. */
+#include "results/runfile/read.h"
 #include "results/site/parts.h"
 
 #include <math.h>
@@ -7,28 +8,26 @@
 /* A commit that changes no code has no measured pair, so the search for one goes back. */
 enum { MOST_RUNS_SEARCHED = 50, MOST_RUNS_PARSED = 6, QUANTILES = 100, WORST_CASES = 3, DAY = 86400, DAYS_SHOWN = 90 };
 
-struct sighting {
+struct sensitivity {
     const char *id;
     double detectable;
     bool cut_short; /* sampling ends as soon as a change is plain, so such a pair says little */
 };
 
-struct sightings {
-    struct sighting **items;
+struct sensitivities {
+    struct sensitivity **items;
     size_t count;
     struct map by_case;
 };
 
-static void note_pairs(const struct project *project, struct sightings *all, const json_t *cases) {
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        const json_t *result = json_array_get(cases, i), *pair = json_object_get(result, "comparison");
-        const char *verdict = json_get_text(pair, "verdict");
-        double detectable = json_get_number(pair, "detectable");
-        if (!verdict || !(detectable > 0)) continue;
-        const char *id = project_case_id(project, project->arena, json_get_text(result, "id"));
-        struct sighting found = {arena_strdup(project->arena, id), detectable,
-                                 text_equal(verdict, "slower") || text_equal(verdict, "faster")};
-        struct sighting *known = map_get(&all->by_case, id);
+static void note_pairs(const struct project *project, struct sensitivities *all, const struct run *file) {
+    for (size_t i = 0; i < file->case_count; i++) {
+        const struct comparison *pair = file->cases[i].comparison;
+        if (!pair || pair->detectable <= 0) continue;
+        const char *id = project_case_id(project, project->arena, file->cases[i].id);
+        struct sensitivity found = {arena_strdup(project->arena, id), pair->detectable,
+                                    verdict_is_change(pair->verdict)};
+        struct sensitivity *known = map_get(&all->by_case, id);
         if (known && (!known->cut_short || found.cut_short)) continue;
         if (!known) {
             known = *ARENA_PUSH(project->arena, all->items, all->count) = arena_alloc(project->arena, 1, sizeof *known);
@@ -39,16 +38,16 @@ static void note_pairs(const struct project *project, struct sightings *all, con
 }
 
 static int finest_first(const void *left, const void *right) {
-    const struct sighting *a = *(struct sighting *const *)left, *b = *(struct sighting *const *)right;
+    const struct sensitivity *a = *(struct sensitivity *const *)left, *b = *(struct sensitivity *const *)right;
     if (a->detectable != b->detectable) return a->detectable < b->detectable ? -1 : 1;
     return strcmp(a->id, b->id);
 }
 
-static json_t *detectable_json(struct sightings *all) {
+static json_t *detectable_json(struct sensitivities *all) {
     if (!all->count) return NULL;
     json_t *values = json_array(), *worst = json_array();
     size_t steps = all->count - 1 < QUANTILES ? all->count - 1 : QUANTILES;
-    qsort(all->items, all->count, sizeof(struct sighting *), finest_first);
+    qsort(all->items, all->count, sizeof(struct sensitivity *), finest_first);
     for (size_t i = 0; i <= steps; i++)
         json_array_append_new(values, json_real(all->items[i ? i * (all->count - 1) / steps : 0]->detectable));
     for (size_t i = 1; i <= WORST_CASES && i <= all->count; i++)
@@ -57,45 +56,44 @@ static json_t *detectable_json(struct sightings *all) {
     return json_pack("{sIsoso}", "cases", (json_int_t)all->count, "values", values, "worst", worst);
 }
 
-static json_t *statuses_json(const json_t *cases) {
+static json_t *statuses_json(const struct run *file) {
     json_t *counts = json_object();
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        const char *status = json_get_text(json_array_get(cases, i), "status");
+    for (size_t i = 0; i < file->case_count; i++) {
+        const char *status = case_status_name(file->cases[i].status);
         json_object_set_new(counts, status, json_integer(json_integer_value(json_object_get(counts, status)) + 1));
     }
     return counts;
 }
 
-static void add_last_run(json_t *entry, const struct run_row *run, const json_t *file) {
+static void add_last_run(json_t *entry, const struct run_row *run, const struct run *file) {
     json_object_update_new(
-        entry,
-        json_pack("{sO*sO*s{ss sf ss* ss* ss* sb sO* sO* sO* so}}", "facts", json_object_get(file, "machine"),
-                  "environment", json_object_get(file, "environment"), "run", "id", run->id, "started", run->started,
-                  "commit", run->commit ? run->commit->id : NULL, "subject", run->commit ? run->commit->subject : NULL,
-                  "branch", run->branch, "dirty", run->dirty, "duration", json_object_get(file, "duration"), "version",
-                  json_object_get(file, "version"), "interrupted", json_object_get(file, "interrupted"), "statuses",
-                  statuses_json(json_object_get(file, "cases"))));
+        entry, json_pack("{sO*sO*s{ss sf ss* ss* ss* sb so* ss* so* so}}", "facts", file->machine_facts, "environment",
+                         file->environment, "run", "id", run->id, "started", run->started, "commit",
+                         run->commit ? run->commit->id : NULL, "subject", run->commit ? run->commit->subject : NULL,
+                         "branch", run->branch, "dirty", run->dirty, "duration",
+                         file->duration > 0 ? json_real(file->duration) : NULL, "version", file->version, "interrupted",
+                         file->interrupted ? json_true() : NULL, "statuses", statuses_json(file)));
 }
 
 static bool read_runs(const struct project *project, const struct machine *machine, json_t *entry) {
-    struct sightings sightings = {0};
+    struct sensitivities found = {0};
     bool ok = true;
     for (size_t back = 0, parsed = 0;
          ok && back < machine->run_count && back < MOST_RUNS_SEARCHED && parsed < MOST_RUNS_PARSED; back++) {
         const struct run_row *run = &machine->runs[machine->run_count - 1 - back];
         struct arena arena = {0};
         const char *text = NULL;
-        json_t *file = NULL;
+        struct run file;
         ok = store_run_text(project->store, &arena, &text, run->id, project->err);
         if (ok && (!back || strstr(text, "\"detectable\""))) {
-            ok = json_parse(&arena, &file, text, strlen(text), store_path(project->store), project->err);
-            note_pairs(project, &sightings, json_object_get(file, "cases"));
-            if (ok && !back) add_last_run(entry, run, file);
+            ok = run_parse(&arena, &file, text, strlen(text), project->err);
+            if (ok) note_pairs(project, &found, &file);
+            if (ok && !back) add_last_run(entry, run, &file);
             parsed++;
         }
         arena_free(&arena);
     }
-    json_object_update_new(entry, json_pack("{so*}", "detectable", detectable_json(&sightings)));
+    json_object_update_new(entry, json_pack("{so*}", "detectable", detectable_json(&found)));
     return ok;
 }
 

@@ -34,8 +34,8 @@ const char *site_message(struct arena *arena, const char *message);
 /* Whether the sink wants any file whose path starts so, or that very file. */
 bool wants(const struct site_sink *sink, const char *start);
 bool wants_file(const struct site_sink *sink, const char *path);
-/* Takes the reference. NULL stands for a failure. */
-bool give_json(const struct site_sink *sink, const char *path, json_t *data, struct error *err);
+/* Ends a text that starts with "plumblineData({", and gives it to the sink if it was `made`. Frees it either way. */
+bool give_text(const struct site_sink *sink, const char *path, struct text *text, bool made, struct error *err);
 
 /* The files of a timeline's cases and suites. `prefix` is that of its cases. */
 bool wants_charts(const struct site_sink *sink, struct arena *arena, const char *prefix);

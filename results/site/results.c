@@ -3,8 +3,8 @@
 
 #include "base/hash.h"
 #include "results/changes/listing.h"
+#include "results/site/case_table.h"
 #include "results/site/overview.h"
-#include "results/site/sheet.h"
 
 /* A file for each run would repeat every id, and lose what a value has in common with the one before. */
 enum { RESULTS_A_FILE = 32768, LEAST_RUNS_A_FILE = 4 };
@@ -51,18 +51,16 @@ static bool put_cases(const struct line *all, struct text *text, struct metric_n
     for (size_t i = 0; ok && i < all->machine->case_count; i++) {
         const struct tracked_case *tracked = &all->machine->cases[i];
         struct arena arena = {0};
-        struct sheet sheet = {.arena = &arena, .text = text};
+        struct case_table table = {.arena = &arena, .text = text};
         bool is_there = false;
-        ok = sheet_load(&sheet, all, tracked, first, end);
-        for (size_t at = 0; ok && at < sheet.count; at++) is_there |= sheet.results[at] != NULL;
+        ok = table_load(&table, all, tracked, first, end);
+        for (size_t at = 0; ok && at < table.count; at++) is_there |= table.results[at] != NULL;
         if (is_there) {
             size_t shared = shared_start(tracked->id, before);
             before = tracked->id;
-            put_separator(text);
-            put(text, "[");
-            put_integer(text, (int64_t)shared);
-            put_string(&sheet, tracked->id + shared);
-            ok = put_results(&sheet, metrics);
+            start_array(text, (int64_t)shared);
+            put_string(text, tracked->id + shared);
+            ok = put_results(&table, metrics);
             put(text, "]");
         }
         arena_free(&arena);
@@ -105,13 +103,11 @@ static bool give_file(const struct site_sink *sink, const struct timeline *timel
     bool ok = put_cases(all, &text, &metrics, first, end);
     put(&text, "],\"metrics\":[");
     for (size_t i = 0; i < metrics.count; i++) {
-        start_series(&(struct sheet){all->project, arena, .text = &text}, metrics.keys[i]);
+        start_series(&(struct case_table){all->project, arena, .text = &text}, metrics.keys[i]);
         put(&text, "}");
     }
-    put(&text, "]});\n");
-    ok = ok && sink->take(sink->context, path, text.data, text.length, project->err);
-    text_free(&text);
-    return ok;
+    put(&text, "]");
+    return give_text(sink, path, &text, ok, project->err);
 }
 
 bool give_results(const struct site_sink *sink, const struct timeline *timeline) {

@@ -9,11 +9,11 @@ bool wants_results(const struct site_sink *sink, const struct project *project, 
 bool give_results(const struct site_sink *sink, const struct timeline *timeline);
 
 /* One case's part of a file. `metrics` numbers them as they first appear in the file, from 1, by key. */
-struct sheet;
+struct case_table;
 struct metric_numbers {
     uint32_t *by_key, *keys;
     size_t count;
 };
 
 enum { MOST_RUNS_A_FILE = 64 };
-bool put_results(const struct sheet *sheet, struct metric_numbers *metrics);
+bool put_results(const struct case_table *table, struct metric_numbers *metrics);

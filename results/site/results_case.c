@@ -1,7 +1,7 @@
 /* One case in a file of results: its states, its series and its pairs. */
 #include "results/site/results.h"
 
-#include "results/site/sheet.h"
+#include "results/site/case_table.h"
 
 #include <math.h>
 
@@ -12,34 +12,35 @@ static bool same_state(const struct packed_result *a, const struct packed_result
     return a->status == b->status && a->code == b->code && a->message == b->message;
 }
 
-static void put_state(const struct sheet *sheet, size_t at, const char *workload) {
-    const struct packed_result *result = sheet->results[at];
-    start_row(sheet, at);
+static void put_state(const struct case_table *table, size_t at, const char *workload) {
+    const struct packed_result *result = table->results[at];
+    start_row(table, at);
     if (result) {
-        text_printf(sheet->text, ",\"%s\"", case_status_name((enum case_status)result->status));
+        text_printf(table->text, ",\"%s\"", case_status_name((enum case_status)result->status));
         if (result->code || *workload || result->message) {
-            put_number(sheet->text, (uint32_t)result->code);
-            put_string(sheet, workload);
+            put_number(table->text, (uint32_t)result->code);
+            put_string(table->text, workload);
         }
         if (result->message)
-            put_string(sheet, site_message(sheet->arena, project_text(sheet->project, sheet->arena, result->message)));
+            put_string(table->text,
+                       site_message(table->arena, project_text(table->project, table->arena, result->message)));
     }
-    put(sheet->text, "]");
+    put(table->text, "]");
 }
 
-static bool put_states(const struct sheet *sheet) {
+static bool put_states(const struct case_table *table) {
     const char *workload = "";
-    const struct project *project = sheet->project;
+    const struct project *project = table->project;
     int64_t facts = 0;
-    for (size_t at = 0; at < sheet->count; at++) {
-        const struct packed_result *result = sheet->results[at];
+    for (size_t at = 0; at < table->count; at++) {
+        const struct packed_result *result = table->results[at];
         const char *before = workload;
         if (result && result->facts != facts &&
-            !store_workload(project->store, sheet->arena, &workload, facts = result->facts, WORKLOAD_DIGITS,
+            !store_workload(project->store, table->arena, &workload, facts = result->facts, WORKLOAD_DIGITS,
                             project->err))
             return false;
-        if (!same_state(result, at ? sheet->results[at - 1] : NULL) || !text_equal(workload, before))
-            put_state(sheet, at, workload);
+        if (!same_state(result, at ? table->results[at - 1] : NULL) || !text_equal(workload, before))
+            put_state(table, at, workload);
     }
     return true;
 }
@@ -49,23 +50,21 @@ struct columns {
     double values[3][MOST_RUNS_A_FILE];
 };
 
-static void put_columns(const struct sheet *sheet, const struct columns *columns, int digits, int spread_digits) {
+static void put_columns(const struct case_table *table, const struct columns *columns, int digits, int spread_digits) {
     bool has_spread = false;
     size_t count = 0;
-    for (size_t at = 0; at < sheet->count; at++) {
+    for (size_t at = 0; at < table->count; at++) {
         has_spread |= columns->values[1][at] < columns->values[2][at];
         if (!isnan(columns->values[0][at])) count = at + 1;
     }
-    for (size_t i = 0; i < (has_spread ? 3 : 1); i++) {
-        put_separator(sheet->text);
-        put_steps(sheet->text, columns->values[i], count, i ? spread_digits : digits);
-    }
+    for (size_t i = 0; i < (has_spread ? 3 : 1); i++)
+        put_steps(table->text, columns->values[i], count, i ? spread_digits : digits);
 }
 
-static void put_series(const struct sheet *sheet, struct metric_numbers *metrics, uint32_t key) {
+static void put_series(const struct case_table *table, struct metric_numbers *metrics, uint32_t key) {
     struct columns columns;
-    for (size_t at = 0; at < sheet->count; at++) {
-        const struct packed_point *point = sheet_point(sheet, at, key);
+    for (size_t at = 0; at < table->count; at++) {
+        const struct packed_point *point = table_point(table, at, key);
         columns.values[0][at] = point ? point->value : NAN;
         columns.values[1][at] = point && point->is_watched ? point->low : NAN;
         columns.values[2][at] = point && point->is_watched ? point->high : NAN;
@@ -74,11 +73,9 @@ static void put_series(const struct sheet *sheet, struct metric_numbers *metrics
         metrics->keys[metrics->count++] = key;
         metrics->by_key[key] = (uint32_t)metrics->count;
     }
-    put_separator(sheet->text);
-    put(sheet->text, "[");
-    put_integer(sheet->text, metrics->by_key[key] - 1);
-    put_columns(sheet, &columns, VALUE_DIGITS, SPREAD_DIGITS);
-    put(sheet->text, "]");
+    start_array(table->text, metrics->by_key[key] - 1);
+    put_columns(table, &columns, VALUE_DIGITS, SPREAD_DIGITS);
+    put(table->text, "]");
 }
 
 static bool same_terms(const struct packed_pair *a, const struct packed_pair *b) {
@@ -86,44 +83,47 @@ static bool same_terms(const struct packed_pair *a, const struct packed_pair *b)
            a->threshold == b->threshold && a->base == b->base && a->waiver == b->waiver;
 }
 
-static void put_terms(const struct sheet *sheet, const struct metric_numbers *metrics, size_t at) {
-    const struct packed_pair *pair = packed_pair(sheet->results[at]);
-    start_row(sheet, at);
-    put_number(sheet->text, metrics->by_key[pair->metric] - 1);
-    put_verdict(sheet->text, pair);
-    put_number(sheet->text, isfinite(pair->threshold) ? pair->threshold : 0);
-    put_string(sheet, project_text(sheet->project, sheet->arena, pair->base));
-    if (pair->waiver) put_string(sheet, project_text(sheet->project, sheet->arena, pair->waiver));
-    put(sheet->text, "]");
+static void put_terms(const struct case_table *table, const struct metric_numbers *metrics, size_t at) {
+    const struct packed_pair *pair = packed_pair(table->results[at]);
+    start_row(table, at);
+    put_number(table->text, metrics->by_key[pair->metric] - 1);
+    put_verdict(table->text, pair);
+    put_number(table->text, isfinite(pair->threshold) ? pair->threshold : 0);
+    put_stored(table, pair->base);
+    if (pair->waiver) put_stored(table, pair->waiver);
+    put(table->text, "]");
 }
 
-static void put_pairs(const struct sheet *sheet, const struct metric_numbers *metrics) {
+static void put_pairs(const struct case_table *table, const struct metric_numbers *metrics) {
     const struct packed_pair *last = NULL;
     struct columns columns;
-    for (size_t at = 0; at < sheet->count; at++) {
-        const struct packed_pair *pair = sheet->results[at] ? packed_pair(sheet->results[at]) : NULL;
+    for (size_t at = 0; at < table->count; at++) {
+        const struct packed_pair *pair = table_pair(table, at, 0);
         columns.values[0][at] = pair ? pair->ratio : NAN;
         columns.values[1][at] = pair ? pair->low : NAN;
         columns.values[2][at] = pair ? pair->high : NAN;
         if (!pair) continue;
-        if (!last) put(sheet->text, ",[");
-        if (!same_terms(pair, last)) put_terms(sheet, metrics, at);
+        if (!last) put(table->text, ",[");
+        if (!same_terms(pair, last)) put_terms(table, metrics, at);
         last = pair;
     }
     if (!last) return;
-    put(sheet->text, "]");
-    put_columns(sheet, &columns, RATIO_DIGITS, RATIO_DIGITS);
+    put(table->text, "]");
+    put_columns(table, &columns, RATIO_DIGITS, RATIO_DIGITS);
 }
 
-bool put_results(const struct sheet *whole, struct metric_numbers *metrics) {
+bool put_results(const struct case_table *whole, struct metric_numbers *metrics) {
     /* Rows number their runs from the file's first. */
-    struct sheet sheet = *whole;
-    sheet.first = 0;
-    put(sheet.text, ",[");
-    if (!put_states(&sheet)) return false;
-    put(sheet.text, "],[");
-    for (size_t i = 0; i < sheet.metric_count; i++) put_series(&sheet, metrics, sheet.metrics[i]);
-    put(sheet.text, "]");
-    put_pairs(&sheet, metrics);
+    struct case_table table = *whole;
+    table.first = 0;
+    put(table.text, ",[");
+    if (!put_states(&table)) return false;
+    put(table.text, "],[");
+    for (int decides = 1; decides >= 0; decides--) /* that series comes first */
+        for (size_t i = 0; i < table.metric_count; i++)
+            if ((table.roles[table.metrics[i]] == METRIC_DECIDES) == decides)
+                put_series(&table, metrics, table.metrics[i]);
+    put(table.text, "]");
+    put_pairs(&table, metrics);
     return true;
 }

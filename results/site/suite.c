@@ -58,12 +58,13 @@ static bool find_latest(const struct line *line, struct arena *arena, struct lat
 
 static json_t *metrics_json(const struct project *project, const struct packed_result *result) {
     json_t *array = json_array();
+    uint32_t deciding = deciding_key(project, result);
     for (uint32_t i = 0; i < result->point_count; i++) {
         const struct packed_point *point = &packed_points(result)[i];
         const struct metric_def *metric = &project->metrics[point->metric];
-        json_array_append_new(array, json_pack("[sssfff]", metric->name, metric->unit,
+        json_array_append_new(array, json_pack("[sssfffb]", metric->name, metric->unit,
                                                metric->higher_is_better ? "higher" : "lower", point->value, point->low,
-                                               point->high));
+                                               point->high, point->metric == deciding));
     }
     return array;
 }

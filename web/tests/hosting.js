@@ -59,7 +59,8 @@ async function fillStore(source, folder, report) {
 export async function host(source) {
   const folder = await mkdtemp(join(tmpdir(), "plumbline-view-"));
   const [data, site] = [join(folder, "store"), join(folder, "team", "bench")];
-  const report = (...words) => execFileSync(PROGRAM, [...words, "--data", data], { encoding: "utf8" }).trim();
+  const report = (...words) =>
+    execFileSync(PROGRAM, [...words, "--data", data], { encoding: "utf8", stdio: "pipe" }).trim();
   await fillStore(source, folder, report);
   const [collector, files] = [await startCollector(data), await startFileHost(folder)];
   async function close() {

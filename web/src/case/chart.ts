@@ -8,8 +8,9 @@ import { clamp, extent, median, rangeFor, type Scale, scale, ticksOf } from "../
 import * as shapes from "../plot/shapes";
 import { across, brushTo, columnAt, commitAxis } from "../plot/zoom";
 import { go } from "../route";
+import type { Interval } from "../rules";
 import { changeSize } from "../ui/parts";
-import { type Result, type Spread, spreadOf, type Track } from "./history";
+import { type Result, spreadOf, type Track } from "./history";
 import { drawMarks, type Mark } from "./marks";
 import { type CaseView, changesAt, opening } from "./view";
 
@@ -19,7 +20,7 @@ const ROOMY = 7;
 
 let chosenInChart = false;
 
-interface Plotted extends Spread {
+interface Plotted extends Interval {
   at: number;
 }
 
@@ -92,7 +93,7 @@ function ratioTicks(values: number[], y: Scale): shapes.Tick[] {
 }
 
 /** When anchored, a run's bar is the interval of its own pair, and the band has the earlier anchors' too. */
-function barOf({ point, level, pair }: Result, anchored: boolean): Spread | undefined {
+function barOf({ point, level, pair }: Result, anchored: boolean): Interval | undefined {
   if (!anchored || !level || !pair) return anchored ? level : point;
   return {
     value: level.value,
@@ -128,7 +129,7 @@ function drawTrack(frame: Frame, track: Track): SVGElement {
   const { view, x, y } = frame;
   const size = binSize(view);
   const stretches = stretchesOf(view, track).map((stretch) => (size > 1 ? thinned(stretch, size, track) : stretch));
-  const along = (stretch: Plotted[], part: keyof Spread) =>
+  const along = (stretch: Plotted[], part: keyof Interval) =>
     stretch.map((own): shapes.Point => [x.at(own.at), y.at(own[part])]);
   const bands = stretches.map((stretch) => trace([...along(stretch, "high"), ...along(stretch, "low").reverse()]));
   const lines = stretches.map((stretch) => trace(along(stretch, "value")));
@@ -166,7 +167,7 @@ function drawZone({ view: { line, zoom }, box, x }: Frame): Child {
   ];
 }
 
-export const interval = ({ low, high }: Pick<Spread, "low" | "high">): string =>
+export const interval = ({ low, high }: Pick<Interval, "low" | "high">): string =>
   `${formatRatio(low)} to ${formatRatio(high)}`;
 
 function describeTrack(view: CaseView, track: Track, at: number): Child {

@@ -1,6 +1,7 @@
 // A case's two files, which results/site/case.c writes. A run is its index in the timeline's `runs`.
 
 import type { Better, Change, Diff } from "../data";
+import type { Role } from "../rules";
 
 export interface CaseData {
   /** A run that has points and no row here is ok, and was checked if the row before it was. */
@@ -23,6 +24,10 @@ export interface Measure {
   metric: string;
   unit: string;
   better: Better;
+  /** It measures the build, and not the code that was built. */
+  of_build?: true;
+  /** In this case. Absent where cases share the measure. */
+  role?: Role;
 }
 
 export interface Series extends Measure {

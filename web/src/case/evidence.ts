@@ -30,8 +30,7 @@ export function metricsTable(
   before: Result | undefined,
   beforeName: string,
 ): Child {
-  const first = (own: Series) =>
-    Number(own.pairs.length > 0) + Number(own.metric === "time") - Number(own.unit === "count");
+  const first = (own: Series) => Number(own.role === "decides") - Number(own.unit === "count");
   const rows = series.flatMap((own) => {
     const point = pointIn(own, result);
     return point ? [{ ...own, point, old: pointIn(own, before)?.value }] : [];

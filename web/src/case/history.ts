@@ -4,7 +4,7 @@ import type { Change, Facts as Environment, Run, Timeline } from "../data";
 import { asCost } from "../format";
 import { chain, type Level, type Pair } from "../plot/chain";
 import { columnKey, type Line } from "../plot/columns";
-import { median } from "../plot/scale";
+import { combined, type Interval } from "../rules";
 import { type CaseData, type Facts, type Measure, type Series, sameMeasure } from "./data";
 
 export interface Loaded {
@@ -15,12 +15,6 @@ export interface Loaded {
   data: CaseData;
 }
 
-export interface Spread {
-  value: number;
-  low: number;
-  high: number;
-}
-
 export interface Result {
   run: Run;
   status: string;
@@ -28,7 +22,7 @@ export interface Result {
   message: string | null;
   facts: Facts;
   environment: Environment;
-  point?: Spread & { samples: number };
+  point?: Interval & { samples: number };
   pair?: Pair;
   level?: Level;
 }
@@ -58,12 +52,6 @@ export function runsOf({ timeline, data }: Loaded): Run[] {
   );
   const changed = new Set(data.changes.map((change) => change.run));
   return timeline.runs.filter((run) => keys.has(run.key) || changed.has(run.id));
-}
-
-/** That which pairs judge, else cycles or time, else the first. */
-export function usualMetric<Item extends Measure>(all: Item[], isPaired: (item: Item) => boolean): string | undefined {
-  const named = (name: string) => all.find(({ metric }) => metric === name);
-  return (all.find(isPaired) ?? named("cycles") ?? named("time") ?? all[0])?.metric;
 }
 
 /** Of a metric whose unit or direction has changed, the part that reaches furthest along the line. */
@@ -126,9 +114,7 @@ export function trackOf(loaded: Loaded, measure: Measure | undefined, { columns,
 }
 
 /** What is drawn for a column: the median of its runs, and all that their spreads cover. */
-export function spreadOf(results: Result[], anchored: boolean): Spread | undefined {
+export function spreadOf(results: Result[], anchored: boolean): Interval | undefined {
   const spreads = results.flatMap((result) => (anchored ? result.level : result.point) ?? []);
-  const value = median(spreads.map((spread) => spread.value));
-  if (value === undefined) return undefined;
-  return { value, low: Math.min(...spreads.map(({ low }) => low)), high: Math.max(...spreads.map(({ high }) => high)) };
+  return spreads.length ? combined(spreads) : undefined;
 }

@@ -53,7 +53,7 @@ async function samples({ view, track, result, column, before }: Subject, signal:
   const sampled = all.filter((own) => own.samples.some(([run]) => run === result.run.key));
   const found =
     sampled.find((own) => view.series && sameMeasure(own, view.series)) ??
-    sampled.find(({ metric }) => metric === "time") ??
+    sampled.find(({ role }) => role === "decides") ??
     sampled[0];
   if (!found) return part("", "Samples", caption("This run gave a value and no samples."));
   const points = track.data.series.find((series) => sameMeasure(series, found))?.points;

@@ -8,8 +8,9 @@ import { columnKey, type Line, lineOf, withWholeIds } from "../plot/columns";
 import { extent } from "../plot/scale";
 import { type Zoom, zoomOf } from "../plot/zoom";
 import type { Params } from "../route";
+import { usualMetric } from "../rules";
 import type { CaseData, Series } from "./data";
-import { type Loaded, newestSeries, type Result, runsOf, type Track, trackOf, usualMetric } from "./history";
+import { type Loaded, newestSeries, type Result, runsOf, type Track, trackOf } from "./history";
 import { type Shift, shiftsOf } from "./settings";
 
 export interface Opened {
@@ -85,13 +86,7 @@ export async function loadView(context: Context): Promise<CaseView> {
   const others = (await Promise.all(loading)).flatMap((found) => found || []);
   const sources = [first, ...others].map((loaded) => ({ timeline: loaded.timeline, runs: runsOf(loaded) }));
   const line = lineOf(project, sources, params.branch, params.commit);
-  const series =
-    newestSeries(first, params.metric, line) ??
-    newestSeries(
-      first,
-      usualMetric(first.data.series, ({ pairs }) => pairs.length > 0),
-      line,
-    );
+  const series = newestSeries(first, params.metric, line) ?? newestSeries(first, usualMetric(first.data.series), line);
   const own = trackOf(first, series, line);
   const tracks = [own, ...others.map((loaded) => trackOf(loaded, series, line))];
   const hasPairs = own.results.some((results) => results.some((result) => result.level));
@@ -125,9 +120,8 @@ export function opening({ line, own }: CaseView, at: number, track = own): Param
   return { commit: line.columns[at]?.key, on: track === own ? undefined : track.machine };
 }
 
-/** A rate or a counter has no changes of its own, and is marked with those of the time. */
+/** A metric that only explains has no changes of its own, and is marked with those of the one that decides. */
 export function changesAt({ series }: CaseView, track: Track, at: number): Change[] {
-  const all = track.changes[at] ?? [];
-  const follows = series?.unit === "count" || series?.metric === "gflops" || series?.metric === "bandwidth";
-  return all.filter(({ metric }) => metric === "status" || metric === series?.metric || (follows && metric === "time"));
+  const own = series?.role === "explains" ? usualMetric(track.data.series) : series?.metric;
+  return (track.changes[at] ?? []).filter(({ metric }) => metric === "status" || metric === own);
 }

@@ -1,7 +1,7 @@
 // Interval bars on one axis, which is linear up to about 1% and logarithmic beyond.
 
 import { type Child, element, span, svg } from "../dom";
-import type { Interval } from "./data";
+import type { Interval } from "../rules";
 
 const TICKS: [ratio: number, label: string][] = [
   [1.01, "1%"],

@@ -3,6 +3,7 @@
 import { type Measure, type Steps, sameMeasure, valuesOf } from "../case/data";
 import type { Group, Run, Timeline } from "../data";
 import { load, storeChanged } from "../load";
+import { combined, type Interval, supersedes, type Verdict } from "../rules";
 
 /** The low and the high are left out where they never differ. */
 type Columns = [values: Steps, lows?: Steps, highs?: Steps];
@@ -18,6 +19,7 @@ interface ResultsFile {
     rest: string,
     /** Each holds from that run on. Without a status, the runs lack the case. `code` is 0 if unknown. */
     states: [run: number, status?: string, code?: number, workload?: string, message?: string][],
+    /** That of the metric that decides is first. */
     series: [metric: number, ...Columns][],
     /** Each holds from that run on, for the runs that have a ratio. */
     terms?: [
@@ -33,14 +35,6 @@ interface ResultsFile {
     lows?: Steps,
     highs?: Steps,
   ][];
-}
-
-export type Verdict = "slower" | "faster" | "same" | "inconclusive";
-
-export interface Interval {
-  value: number;
-  low: number;
-  high: number;
 }
 
 /** With the extreme samples. */
@@ -109,16 +103,6 @@ function resultsOf({ runs, metrics, cases }: ResultsFile, run: Run): [string, Re
   });
 }
 
-function middle(points: Point[]): Point {
-  const values = points.map((point) => point.value).sort((a, b) => a - b);
-  return {
-    measure: (points[0] as Point).measure,
-    value: ((values[(values.length - 1) >> 1] as number) + (values[values.length >> 1] as number)) / 2,
-    low: Math.min(...points.map((point) => point.low)),
-    high: Math.max(...points.map((point) => point.high)),
-  };
-}
-
 /** As the tracker takes a commit measured again: the median, the latest status, and the latest pair that decided. */
 function merge(all: Result[]): Result {
   const last = all[all.length - 1] as Result;
@@ -127,8 +111,11 @@ function merge(all: Result[]): Result {
   const [points, pairs] = [alike.flatMap((result) => result.points), alike.flatMap((result) => result.pair ?? [])];
   return {
     ...last,
-    points: last.points.map(({ measure }) => middle(points.filter((point) => sameMeasure(point.measure, measure)))),
-    pair: pairs.filter((pair) => pair.verdict !== "inconclusive").pop() ?? pairs.pop(),
+    points: last.points.map(({ measure }) => ({
+      measure,
+      ...combined(points.filter((point) => sameMeasure(point.measure, measure))),
+    })),
+    pair: pairs.reduce((kept, pair) => (supersedes(pair.verdict, kept?.verdict) ? pair : kept), pairs[0]),
   };
 }
 

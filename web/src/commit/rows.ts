@@ -3,7 +3,8 @@
 import { type Measure, sameMeasure } from "../case/data";
 import type { Change } from "../data";
 import { suiteOf } from "../format";
-import type { Interval, Pair, Point, Result, Verdict } from "./data";
+import { areComparable, type Interval, inverse, isSameCode, quotient, reversed, type Verdict } from "../rules";
+import type { Pair, Point, Result } from "./data";
 import type { Place } from "./places";
 
 /** Only a pair gives a verdict. "step" is the tracker's finding in unpaired history, "indirect" follows from two pairs
@@ -41,26 +42,10 @@ export interface Comparison {
 
 const ORDER: Standing[] = ["failed", "slower", "step", "faster", "inconclusive", "unpaired", "same"];
 
-/** Equal code does not explain how long it took to make. */
-const OF_THE_BUILD = ["build_time", "compile_time"];
-
+/** The data lists the metric that decides first. */
 function pointFor({ points, pair }: Result, metric: string | undefined): Point | undefined {
   const named = (name: string | undefined) => points.find((point) => point.measure.metric === name);
-  return metric ? named(metric) : (named(pair?.measure.metric) ?? named("cycles") ?? named("time") ?? points[0]);
-}
-
-function quotient(head: Interval, base: Interval): Interval | undefined {
-  const value = head.value / base.value;
-  if (!(value > 0 && Number.isFinite(value))) return undefined;
-  const [low, high] = [head.low / base.high, head.high / base.low];
-  return low > 0 && high >= low && Number.isFinite(high) ? { value, low, high } : { value, low: value, high: value };
-}
-
-const inverse = ({ value, low, high }: Interval): Interval => ({ value: 1 / value, low: 1 / high, high: 1 / low });
-
-function reversed(pair: Pair): Pair {
-  const verdict = pair.verdict === "slower" ? "faster" : pair.verdict === "faster" ? "slower" : pair.verdict;
-  return { ...pair, ...inverse(pair), verdict, waiver: undefined };
+  return metric ? named(metric) : (named(pair?.measure.metric) ?? points[0]);
 }
 
 function byPairs({ chosen }: Comparison, measure: Measure, head: Result, base?: Result): Partial<Row> | undefined {
@@ -71,7 +56,7 @@ function byPairs({ chosen }: Comparison, measure: Measure, head: Result, base?: 
   if (!chosen) return own && verdict(own);
   if (!chosen.sameMachine) return undefined;
   if (own?.base && own.base === chosen.base) return verdict(own);
-  if (other?.base && other.base === chosen.head) return verdict(reversed(other));
+  if (other?.base && other.base === chosen.head) return verdict({ ...other, ...reversed(other), waiver: undefined });
   if (!own?.base || own.base !== other?.base) return undefined;
   return other.identity ? verdict(own) : { standing: "indirect", cost: quotient(own, other) };
 }
@@ -83,13 +68,11 @@ function judge(comparison: Comparison, id: string, head: Result, changes: Change
   if (!after) return undefined;
   const before = base?.result.points.find((point) => sameMeasure(point.measure, after.measure));
   const row: Row = { id, head, base, before, after, standing: "new" };
-  const sameCode =
-    Boolean(head.code) && head.code === base?.result.code && !OF_THE_BUILD.includes(after.measure.metric);
+  const sameCode = isSameCode(head, base?.result ?? {}, after.measure);
   const paired = byPairs(comparison, after.measure, head, base?.result);
   if (paired) return { ...row, sameCode, ...paired };
   if (!before) return row;
-  if (head.workload && base?.result.workload && head.workload !== base.result.workload)
-    return { ...row, standing: "edited" };
+  if (!areComparable(head, base?.result ?? {})) return { ...row, standing: "edited" };
   const ratio =
     before.value === after.value ? { value: 1, low: 1, high: 1, ...quotient(after, before) } : quotient(after, before);
   const cost = ratio && after.measure.better === "higher" ? inverse(ratio) : ratio;

@@ -1,7 +1,8 @@
 // A row in words, for the table and for Markdown.
 
 import { formatPercent, formatRatio, formatValue } from "../format";
-import type { Interval, Point } from "./data";
+import type { Interval } from "../rules";
+import type { Point } from "./data";
 import { type Row, ratioOf, type SuiteMean } from "./rows";
 
 export const valueText = (point: Point | undefined): string =>

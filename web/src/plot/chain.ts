@@ -1,5 +1,7 @@
 // Anchored history. A pair gives a build's ratio to its anchor, and the anchor's own pair that to the anchor before.
 
+import { supersedes } from "../rules";
+
 /** In the metric's own terms. */
 export interface Pair {
   verdict: string;
@@ -61,9 +63,7 @@ export function chain(links: Link[]): (Level | undefined)[] {
   return links.map((link) => {
     const [{ commit, pair, build }, level] = [link, levelOf(link)];
     if (!level || !commit || commit === pair?.base) return level;
-    // As for changes, a commit's latest pair that decided counts.
-    const earlier = byCommit.get(commit)?.pair?.verdict ?? "inconclusive";
-    if (pair?.verdict !== "inconclusive" || earlier === "inconclusive") byCommit.set(commit, { ...link, level });
+    if (supersedes(pair?.verdict, byCommit.get(commit)?.pair?.verdict)) byCommit.set(commit, { ...link, level });
     if (build && byBuild.get(build)?.level.root !== level.root) byBuild.set(build, { ...link, level });
     return level;
   });

@@ -1,7 +1,7 @@
 // The heat map's rows. Each is worked out when it is first wanted, since only a screenful is ever drawn.
 
 import { type Measure, sameMeasure, valuesOf } from "../case/data";
-import { inForce, usualMetric } from "../case/history";
+import { inForce } from "../case/history";
 import type { Run } from "../data";
 import { asCost } from "../format";
 import { loadNumbered } from "../load";
@@ -9,6 +9,7 @@ import { chain, type Level, type Link } from "../plot/chain";
 import { columnKey } from "../plot/columns";
 import { median } from "../plot/scale";
 import type { Zoom } from "../plot/zoom";
+import { usualMetric } from "../rules";
 import type { SuiteCase, Tile } from "./data";
 import type { Suite } from "./view";
 
@@ -30,7 +31,7 @@ export interface Row {
 }
 
 /** The tiles in view. */
-export interface Sheet {
+export interface LoadedTiles {
   zoom: Zoom;
   /** Those in view, by column. */
   runs: { run: Run; at: number }[];
@@ -40,7 +41,7 @@ export interface Sheet {
 /** An unpaired row is set against the first tenth of the view, up to this many commits, lest one run tint it all. */
 const REFERENCE = 9;
 
-export async function loadSheet({ data, history }: Suite, runs: Run[], zoom: Zoom): Promise<Sheet> {
+export async function loadTiles({ data, history }: Suite, runs: Run[], zoom: Zoom): Promise<LoadedTiles> {
   const placed = runs.map((run) => ({ run, at: (zoom.line.places.get(columnKey(run)) ?? -1) - zoom.first }));
   const shown = placed.filter(({ at }) => at >= 0 && at < zoom.count).sort((a, b) => a.at - b.at);
   const wanted = data.tiles.filter(({ first, count }) =>
@@ -53,20 +54,24 @@ export async function loadSheet({ data, history }: Suite, runs: Run[], zoom: Zoo
   return { zoom, runs: shown, tiles: await Promise.all(tiles) };
 }
 
-export function metricsOf({ tiles }: Sheet): string[] {
+export function metricsOf({ tiles }: LoadedTiles): string[] {
   const names = new Set<string>();
   for (const { cases } of tiles)
     for (const { series } of cases.values()) for (const { metric } of series) names.add(metric);
   return [...names].sort();
 }
 
-export function hasPairs({ tiles }: Sheet): boolean {
+export function hasPairs({ tiles }: LoadedTiles): boolean {
   return tiles.some(({ cases }) => [...cases.values()].some(({ series }) => series.some(({ ratios }) => ratios)));
 }
 
-function chooseMeasure({ tiles }: Sheet, { id, metrics }: SuiteCase, wanted: string | undefined): Measure | undefined {
+function chooseMeasure(
+  { tiles }: LoadedTiles,
+  { id, metrics }: SuiteCase,
+  wanted: string | undefined,
+): Measure | undefined {
   const all = tiles.flatMap(({ cases }) => cases.get(id)?.series ?? []);
-  const name = wanted ?? usualMetric(all, ({ ratios }) => !!ratios);
+  const name = wanted ?? usualMetric(all);
   const parts = all.filter(({ metric }) => metric === name);
   return (
     parts.find((part) => metrics.some(([metric, unit, better]) => sameMeasure(part, { metric, unit, better }))) ??
@@ -81,7 +86,7 @@ function carried<Value>(rows: [run: number, value: Value][] = []): (run: number)
 }
 
 /** By run. */
-function unpack({ tiles }: Sheet, id: string, measure: Measure | undefined) {
+function unpack({ tiles }: LoadedTiles, id: string, measure: Measure | undefined) {
   const values = new Map<number, number>();
   const links = new Map<number, Omit<Link, "commit">>();
   const troubles = new Map<number, string>();
@@ -143,13 +148,13 @@ interface Gathered {
 }
 
 /** By column. */
-function gather(sheet: Sheet, id: string, measure: Measure | undefined): Gathered[] {
-  const { values, links, troubles } = unpack(sheet, id, measure);
-  const runs = sheet.runs.filter(({ run }) => values.has(run.key) || troubles.has(run.key));
+function gather(loaded: LoadedTiles, id: string, measure: Measure | undefined): Gathered[] {
+  const { values, links, troubles } = unpack(loaded, id, measure);
+  const runs = loaded.runs.filter(({ run }) => values.has(run.key) || troubles.has(run.key));
   const levels = links.size
     ? chain(runs.map(({ run }) => ({ commit: values.has(run.key) ? run.commit : null, ...links.get(run.key) })))
     : [];
-  const columns = Array.from({ length: sheet.zoom.count }, (): Gathered => ({ values: [], levels: [] }));
+  const columns = Array.from({ length: loaded.zoom.count }, (): Gathered => ({ values: [], levels: [] }));
   for (const [nth, { run, at }] of runs.entries()) {
     const [column, value, level] = [columns[at] as Gathered, values.get(run.key), levels[nth]];
     column.status = troubles.get(run.key);
@@ -159,10 +164,10 @@ function gather(sheet: Sheet, id: string, measure: Measure | undefined): Gathere
   return columns;
 }
 
-export function rowOf(sheet: Sheet, entry: SuiteCase, metric: string | undefined): Row {
-  const { line, first, count } = sheet.zoom;
-  const measure = chooseMeasure(sheet, entry, metric);
-  const columns = gather(sheet, entry.id, measure);
+export function rowOf(loaded: LoadedTiles, entry: SuiteCase, metric: string | undefined): Row {
+  const { line, first, count } = loaded.zoom;
+  const measure = chooseMeasure(loaded, entry, metric);
+  const columns = gather(loaded, entry.id, measure);
   const cells = columns.map(({ status, values }): Cell => ({ status, value: median(values) }));
   // The newest commit may be a fresh anchor, with nothing yet paired to it.
   const measured = columns.filter(({ values }) => values.length);

@@ -19,7 +19,7 @@ export interface SuiteCase {
   params?: Record<string, number | string>;
   run: number;
   status: string;
-  metrics: [metric: string, unit: string, better: Better, value: number, low: number, high: number][];
+  metrics: [metric: string, unit: string, better: Better, value: number, low: number, high: number, decides: boolean][];
   /** Newest first. `at` is the commit, or the run that has none. */
   changes: (Pick<Change, "metric" | "kind" | "summary" | "worse" | "open" | "recovered"> & { at: string })[];
   /** Without its share. */
@@ -49,7 +49,15 @@ export interface Reading extends Measure {
 }
 
 export function readingsOf({ metrics }: SuiteCase): Reading[] {
-  return metrics.map(([metric, unit, better, value, low, high]) => ({ metric, unit, better, value, low, high }));
+  return metrics.map(([metric, unit, better, value, low, high, decides]) => ({
+    metric,
+    unit,
+    better,
+    value,
+    low,
+    high,
+    role: decides ? "decides" : undefined,
+  }));
 }
 
 export function reading(entry: SuiteCase, name: string | undefined): Reading | undefined {

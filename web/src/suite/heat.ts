@@ -10,7 +10,7 @@ import { zoomControls, zoomOf } from "../plot/zoom";
 import { caseLink, go } from "../route";
 import { changeSize, notice, segmented } from "../ui/parts";
 import { type Column, table } from "../ui/table";
-import { hasPairs, loadSheet, metricsOf, type Row, rowOf } from "./cells";
+import { hasPairs, loadTiles, metricsOf, type Row, rowOf } from "./cells";
 import type { SuiteCase } from "./data";
 import { type Heat, heatGrid, lastRatio } from "./grid";
 import { shadeLegend } from "./shades";
@@ -27,8 +27,8 @@ async function prepare(suite: Suite): Promise<{ heat: Heat; menus: Menu[] }> {
   const runs = all.some((run) => !run.dirty) ? all.filter((run) => !run.dirty) : all;
   const line = lineOf(project, [{ timeline: history, runs }], params.branch);
   const zoom = zoomOf(line, withWholeIds(history, params), USUAL_COMMITS);
-  const sheet = await loadSheet(suite, runs, zoom);
-  const metrics = metricsOf(sheet);
+  const loaded = await loadTiles(suite, runs, zoom);
+  const metrics = metricsOf(loaded);
   const metric = metrics.find((name) => name === params.metric);
   const inView = ({ changes }: SuiteCase): ReturnType<Heat["changes"]> =>
     changes.flatMap((change) => {
@@ -49,10 +49,10 @@ async function prepare(suite: Suite): Promise<{ heat: Heat; menus: Menu[] }> {
     changes: (nth) => ranked[nth]?.changes ?? [],
     row(nth) {
       if (kept.size > MOST_ROWS_KEPT) kept.clear();
-      if (!kept.has(nth)) kept.set(nth, rowOf(sheet, heat.cases[nth] as SuiteCase, metric));
+      if (!kept.has(nth)) kept.set(nth, rowOf(loaded, heat.cases[nth] as SuiteCase, metric));
       return kept.get(nth) as Row;
     },
-    part: (params.cells ? params.cells === "values" : line.columns.length <= SHORT_HISTORY && !hasPairs(sheet))
+    part: (params.cells ? params.cells === "values" : line.columns.length <= SHORT_HISTORY && !hasPairs(loaded))
       ? "ratio"
       : "level",
     params: { machine, metric, branch: params.branch },

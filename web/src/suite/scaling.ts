@@ -1,7 +1,6 @@
 // A metric over one parameter, with the kernels side by side.
 
 import { sameMeasure } from "../case/data";
-import { usualMetric } from "../case/history";
 import { anchor, type Child, div, span } from "../dom";
 import { asCost, formatCount, formatValue, plural } from "../format";
 import type { Menu } from "../page";
@@ -11,6 +10,7 @@ import { extent, rangeFor, ticksOf } from "../plot/scale";
 import { type Axis, scatter } from "../plot/scatter";
 import { plain, seriesSwatch, valueTicks } from "../plot/shapes";
 import { go, type Params } from "../route";
+import { usualMetric } from "../rules";
 import { checkbox, notice } from "../ui/parts";
 import { type Column, table } from "../ui/table";
 import { type Reading, reading, readingsOf } from "./data";
@@ -186,7 +186,7 @@ export function scalingView(suite: Suite): Part {
   const fitting = cases.filter((own) => isNumber(own.params.get(over)));
   const readings = fitting.flatMap(({ entry }) => readingsOf(entry));
   const metrics = [...new Set(readings.map(({ metric }) => metric))].sort();
-  const metric = metrics.find((name) => name === params.metric) ?? usualMetric(readings, () => false);
+  const metric = metrics.find((name) => name === params.metric) ?? usualMetric(readings);
   const measure = readings.find((own) => own.metric === metric) as Reading;
   const samples = fitting.flatMap((own): Sample[] => {
     const found = reading(own.entry, metric);

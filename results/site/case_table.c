@@ -1,0 +1,169 @@
+#include "results/site/case_table.h"
+
+#include "results/store/tag.h"
+#include "results/verdict/roles.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A double holds whole numbers of this many digits exactly. */
+enum { EXACT_DIGITS = 15, LEAST_EXPONENT = -300 };
+
+static int by_name(const void *left, const void *right, void *metrics) {
+    const struct metric_def *a = (const struct metric_def *)metrics + *(const uint32_t *)left;
+    const struct metric_def *b = (const struct metric_def *)metrics + *(const uint32_t *)right;
+    int order = strcmp(a->name, b->name);
+    if (!order) order = strcmp(a->unit, b->unit);
+    return order ? order : b->higher_is_better - a->higher_is_better;
+}
+
+uint32_t deciding_key(const struct project *project, const struct packed_result *result) {
+    uint32_t key = 0;
+    int best = 0;
+    for (uint32_t i = 0; i < result->point_count; i++) {
+        const struct packed_point *point = &packed_points(result)[i];
+        struct metric_def def = project->metrics[point->metric];
+        if (point->is_watched == STATED_TO_DECIDE) def.role = METRIC_DECIDES;
+        if (deciding_rank(&def) <= best) continue;
+        best = deciding_rank(&def);
+        key = point->metric;
+    }
+    return result->paired ? packed_pair(result)->metric : key;
+}
+
+bool table_load(struct case_table *table, const struct line *all, const struct tracked_case *tracked, size_t first,
+                size_t end) {
+    struct project *project = table->project = all->project;
+    if (!line_load_results(all, table->arena, &table->results, tracked, first, end)) return false;
+    const struct packed_result *latest = NULL; /* with a pair, if any has one */
+    table->first = first;
+    table->count = end - first;
+    table->roles = arena_alloc(table->arena, project->metric_count, sizeof *table->roles);
+    table->metrics = arena_alloc(table->arena, project->metric_count, sizeof *table->metrics);
+    for (size_t at = 0; at < table->count; at++) {
+        const struct packed_result *result = table->results[at];
+        for (uint32_t i = 0; result && i < result->point_count; i++) {
+            const struct packed_point *point = &packed_points(result)[i];
+            if (!table->roles[point->metric]) table->metrics[table->metric_count++] = point->metric;
+            table->roles[point->metric] = point->is_watched ? METRIC_TRACKED : METRIC_EXPLAINS;
+            if (!latest || result->paired >= latest->paired) latest = result;
+        }
+    }
+    if (latest) table->roles[deciding_key(project, latest)] = METRIC_DECIDES;
+    qsort_r(table->metrics, table->metric_count, sizeof *table->metrics, by_name, project->metrics);
+    return true;
+}
+
+const struct packed_point *table_point(const struct case_table *table, size_t at, uint32_t metric) {
+    return table->results[at] ? packed_find(table->results[at], metric) : NULL;
+}
+
+const struct packed_pair *table_pair(const struct case_table *table, size_t at, uint32_t metric) {
+    const struct packed_pair *pair = table->results[at] ? packed_pair(table->results[at]) : NULL;
+    return pair && (!metric || pair->metric == metric) ? pair : NULL;
+}
+
+void put(struct text *text, const char *piece) {
+    text_append(text, piece, strlen(piece));
+}
+
+void put_separator(struct text *text) {
+    if (!strchr("[{:", text->data[text->length - 1])) put(text, ",");
+}
+
+void put_integer(struct text *text, int64_t number) {
+    char digits[24], *first = digits + sizeof digits;
+    for (int64_t rest = llabs(number); first == digits + sizeof digits || rest; rest /= 10)
+        *--first = (char)('0' + rest % 10);
+    if (number < 0) *--first = '-';
+    text_append(text, first, (size_t)(digits + sizeof digits - first));
+}
+
+static bool is_whole(double number) {
+    return fabs(number) < 1e15 && number == floor(number);
+}
+
+/* Of the last of so many digits. */
+static int exponent_for(double number, int digits) {
+    return (int)fmax(floor(log10(fabs(number))) + 1 - digits, LEAST_EXPONENT);
+}
+
+/* As 912e-10. printf() would take most of an export's time. */
+void put_number(struct text *text, double number) {
+    put_separator(text);
+    if (is_whole(number)) {
+        put_integer(text, (int64_t)number);
+        return;
+    }
+    int exponent = exponent_for(number, 7);
+    int64_t digits = llround(number * exp10(-exponent));
+    for (; digits && digits % 10 == 0; digits /= 10) exponent++;
+    put_integer(text, digits);
+    put(text, "e");
+    put_integer(text, exponent);
+}
+
+void put_string(struct text *text, const char *string) {
+    struct arena arena = {0};
+    put_separator(text);
+    put(text, string ? canonical_json(&arena, json_own(&arena, json_text(string))) : "null");
+    arena_free(&arena);
+}
+
+void put_stored(const struct case_table *table, int64_t tag) {
+    put_string(table->text, project_text(table->project, table->arena, tag));
+}
+
+void put_verdict(struct text *text, const struct packed_pair *pair) {
+    put_separator(text);
+    text_printf(text, "\"%s\"", pair->is_identity ? "same code" : verdict_name((enum verdict)pair->verdict));
+}
+
+static int common_exponent(const double *values, size_t count, int digits) {
+    double least = INFINITY, most = 0;
+    bool whole = true;
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(values[i]) || values[i] == 0) continue;
+        least = fmin(least, fabs(values[i]));
+        most = fmax(most, fabs(values[i]));
+        whole &= is_whole(values[i]);
+    }
+    return whole ? 0 : (int)fmax(exponent_for(least, digits), exponent_for(most, EXACT_DIGITS));
+}
+
+void put_steps(struct text *text, const double *values, size_t count, int digits) {
+    int exponent = common_exponent(values, count, digits);
+    double scale = exp10(-exponent);
+    int64_t last = 0;
+    start_array(text, exponent);
+    for (size_t i = 0; i < count; i++) {
+        put(text, isnan(values[i]) ? ",null" : ",");
+        if (isnan(values[i])) continue;
+        int64_t units = llround(values[i] * scale);
+        put_integer(text, units - last);
+        last = units;
+    }
+    put(text, "]");
+}
+
+void start_array(struct text *text, int64_t first) {
+    put_separator(text);
+    put(text, "[");
+    put_integer(text, first);
+}
+
+void start_row(const struct case_table *table, size_t at) {
+    start_array(table->text, (int64_t)(table->first + at));
+}
+
+void start_series(const struct case_table *table, uint32_t key) {
+    const struct metric_def *metric = &table->project->metrics[key];
+    put_separator(table->text);
+    put(table->text, "{\"metric\":");
+    put_string(table->text, metric->name);
+    put(table->text, ",\"unit\":");
+    put_string(table->text, metric->unit);
+    put(table->text, metric->higher_is_better ? ",\"better\":\"higher\"" : ",\"better\":\"lower\"");
+    if (!code_decides(metric)) put(table->text, ",\"of_build\":true");
+    if (table->roles) text_printf(table->text, ",\"role\":\"%s\"", metric_role_name(table->roles[key]));
+}

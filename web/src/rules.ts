@@ -1,0 +1,63 @@
+// All that the view works out about results by itself, because it depends on which runs the reader chooses. Verdicts
+// and the roles of metrics come from the site's data. tests/rules.test.js holds these functions to bench-report's answers.
+
+export type Verdict = "slower" | "faster" | "same" | "inconclusive";
+
+/** See docs/run-file.md. At most one metric of a case decides. */
+export type Role = "decides" | "tracked" | "explains";
+
+export interface Interval {
+  value: number;
+  low: number;
+  high: number;
+}
+
+/** The metric to show unasked: the one that the data says decides, else the first. */
+export function usualMetric(all: { metric: string; role?: Role }[]): string | undefined {
+  return (all.find(({ role }) => role === "decides") ?? all[0])?.metric;
+}
+
+/** A workload that a run did not record is no difference. */
+export function areComparable(head: { workload?: string }, base: { workload?: string }): boolean {
+  return !head.workload || !base.workload || head.workload === base.workload;
+}
+
+/** Whether equal code rules out a change of the metric. It does not for the time that the build took. */
+export function isSameCode(head: { code?: number }, base: { code?: number }, measure: { of_build?: true }): boolean {
+  return Boolean(head.code) && head.code === base.code && !measure.of_build;
+}
+
+/** Of a commit that was measured again, the latest pair that decided counts, else the latest. */
+export function supersedes(later: string | undefined, earlier = "inconclusive"): boolean {
+  return later !== "inconclusive" || earlier === "inconclusive";
+}
+
+/** Of a commit that was measured again: the median, and all that the runs' spreads cover. Needs at least one. */
+export function combined(runs: Interval[]): Interval {
+  const values = runs.map(({ value }) => value).sort((a, b) => a - b);
+  return {
+    value: ((values[(values.length - 1) >> 1] as number) + (values[values.length >> 1] as number)) / 2,
+    low: Math.min(...runs.map(({ low }) => low)),
+    high: Math.max(...runs.map(({ high }) => high)),
+  };
+}
+
+/** Head over base, with the widest ends that the two intervals allow. */
+export function quotient(head: Interval, base: Interval): Interval | undefined {
+  const value = head.value / base.value;
+  if (!(value > 0 && Number.isFinite(value))) return undefined;
+  const [low, high] = [head.low / base.high, head.high / base.low];
+  return low > 0 && high >= low && Number.isFinite(high) ? { value, low, high } : { value, low: value, high: value };
+}
+
+export const inverse = ({ value, low, high }: Interval): Interval => ({
+  value: 1 / value,
+  low: 1 / high,
+  high: 1 / low,
+});
+
+/** What a pair says when its head and its base change places. */
+export function reversed(pair: Interval & { verdict: Verdict }): Interval & { verdict: Verdict } {
+  const verdict = pair.verdict === "slower" ? "faster" : pair.verdict === "faster" ? "slower" : pair.verdict;
+  return { ...inverse(pair), verdict };
+}
