@@ -121,7 +121,7 @@ bool supervisor_start(const char *name, struct error *err) {
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    signal(SIGRTMIN, on_supervisor_killed);
+    sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = on_supervisor_killed}, NULL);
     prctl(PR_SET_PDEATHSIG, SIGRTMIN);
     if (getppid() != supervisor) raise(SIGRTMIN);
     sigprocmask(SIG_SETMASK, &before, NULL);

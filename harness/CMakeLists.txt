@@ -31,7 +31,7 @@ else()
 endif()
 
 add_library(harness STATIC)
-add_folders(harness kinds kinds/* suite code build measure tensor aie roof)
+add_folders(harness kinds kinds/* suite code build measure engines tensor aie roof)
 embed_files(harness python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
 target_link_libraries(harness PUBLIC base runfile verdict targets protocol)
 file(GLOB kind_scripts CONFIGURE_DEPENDS kinds/*/*.cmake)

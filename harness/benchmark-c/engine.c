@@ -26,4 +26,4 @@ static bool run(const struct engine_task *task, struct engine_result *result) {
     return benchmark_c_run(keep_result, result) && result->calls > 0;
 }
 
-const struct engine gbench_engine = {.run = run};
+const struct gbench_loop gbench_loop = {.run = run};

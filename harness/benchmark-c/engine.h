@@ -1,4 +1,4 @@
-/* bench-gbench.so exports one of these as gbench_engine. With --engine gbench a worker loads it, and Google
+/* bench-gbench.so exports one of these as gbench_loop. With --engine gbench a worker loads it, and Google
  * Benchmark then chooses the number of calls and reads the clock. */
 #pragma once
 
@@ -18,7 +18,7 @@ struct engine_result {
     uint64_t calls; /* in the run that was reported */
 };
 
-struct engine {
+struct gbench_loop {
     /* One repetition. False if a call failed or Google Benchmark reported no run. */
     bool (*run)(const struct engine_task *task, struct engine_result *result);
 };

@@ -70,17 +70,17 @@ static bool pair_with(const struct anchoring *anchoring, struct measurement *mea
     struct function function = measurement->subject->function;
     struct builder builder = measurement->subject->builder;
     builder.function = &function;
-    struct opponent opponent = {
+    struct other_side other = {
         .program = &program,
         .threshold = session_threshold(revision->session, bench),
-        .rivals = revision->task_count > LEAST_RIVALS ? revision->task_count : LEAST_RIVALS,
+        .cases_in_family = revision->task_count > LEAST_RIVALS ? revision->task_count : LEAST_RIVALS,
     };
     if (!mark_program(&measurement->scratch, &program, &lineage->marks, mark, bench->suite->folder)) {
         *comparison = comparison_refused("the files of the earlier build are gone");
         return measurement->result->metric_count || measure_alone(measurement, share, err);
     }
     function.kind = program.kind;
-    return build_glue(&builder, &program.glue, err) && measure_against(measurement, comparison, &opponent, share, err);
+    return build_glue(&builder, &program.glue, err) && measure_against(measurement, comparison, &other, share, err);
 }
 
 /* A change that the previous build shows too came before this commit, in steps too small or too noisy to call.
@@ -165,7 +165,7 @@ static bool measure(void *context, struct measurement *measurement, double share
 bool anchored_measure(struct run *run, const struct revision *revision, bool tracked, struct error *err) {
     struct arena *arena = revision->arena;
     const struct session *session = revision->session;
-    if (!revision->commit.id || session->lab.through_gbench) return run_measure(run, revision, NULL, err);
+    if (!revision->commit.id || session->lab.chosen_engine) return run_measure(run, revision, NULL, err);
     struct anchoring anchoring = {.revision = revision};
     if (session->options.errand) anchoring.shared = session->options.errand->shared_anchors;
     struct command_result result;

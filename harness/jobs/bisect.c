@@ -84,14 +84,14 @@ static bool remember(const struct bisection *bisection, const struct comparison 
 static bool measure(struct session *session, struct comparison *comparison, const struct candidate *base,
                     const struct candidate *head, double threshold, struct error *err) {
     struct case_result result = result_begin(session->arena, head->subject->bench);
-    struct opponent opponent = {base->subject, .threshold = threshold, .rivals = RIVALS};
+    struct other_side other = {base->subject, .threshold = threshold, .cases_in_family = RIVALS};
     struct measurement measurement;
     progress_plan(&session->progress, "bisect", 1, 0, session->options.time);
     progress_begin_case(&session->progress, head->id);
     progress_doing(&session->progress, "measuring");
     bool ok = measurement_begin(&measurement, session->arena, &result, head->subject, &session->lab,
                                 session->options.time, err) &&
-              measure_against(&measurement, comparison, &opponent, 1, err);
+              measure_against(&measurement, comparison, &other, 1, err);
     measurement_end(&measurement);
     progress_end_case(&session->progress);
     if (!ok && error_ends_one_case(err)) *comparison = comparison_refused(error_message(session->arena, err));

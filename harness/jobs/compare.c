@@ -95,8 +95,9 @@ static bool measure(void *context, struct measurement *measurement, double share
         double usual = DEFAULT_TIME / comparing->session->options.time;
         if (!measure_alone(measurement, usual < share ? usual : share, err)) return false;
     } else {
-        struct opponent opponent = {&base->subject, .threshold = threshold, .rivals = comparing->head.task_count};
-        if (!measure_against(measurement, &comparison, &opponent, share, err)) return false;
+        struct other_side other = {&base->subject, .threshold = threshold,
+                                   .cases_in_family = comparing->head.task_count};
+        if (!measure_against(measurement, &comparison, &other, share, err)) return false;
         if (comparability_of(subject_workload(&base->subject), subject_workload(head)) == COMPARABLE_ON_REQUEST)
             strings_push(measurement->arena, &measurement->result->notes,
                          "the two sides differ in their arguments or inputs");

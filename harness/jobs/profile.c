@@ -1,54 +1,60 @@
 #include "harness/jobs/profile.h"
 
 #include "base/clock.h"
+#include "harness/engines/engines.h"
 #include "harness/jobs/revision.h"
+#include "harness/measure/driver.h"
 #include "harness/measure/result.h"
-#include "harness/measure/sampler.h"
 
 /* Long, so that the profile holds little but the kernel. */
 static const double BATCH_SECONDS = 0.05;
 /* A tool such as valgrind slows every call. */
 static const double TIMEOUT_FACTOR = 100;
 
-static bool loop(struct side *side, double seconds, struct error *err) {
+static bool loop(struct sample *sample, struct error *err) {
     struct request request = {.batches = 1, .calls = 1};
-    uint64_t calls = 0;
-    for (double end = clock_now() + seconds; !calls || clock_now() < end;) {
-        if (!side_run(side, request, err)) return false;
-        calls += request.calls;
-        request.calls = sampler_scale_batch(request.calls, side->worker.reply.run.wall, BATCH_SECONDS);
+    for (double end = clock_now() + sample->trial->budget; !sample->calls || clock_now() < end;) {
+        if (!side_run(sample->side, request, err)) return false;
+        sample->calls += request.calls;
+        request.calls = batches_scale(request.calls, sample->side->worker.reply.run.wall, BATCH_SECONDS);
     }
-    fprintf(stderr, "Made %ju calls, and one to check the result\n", (uintmax_t)calls);
     return true;
 }
 
 /* The kernel has been loaded once without the tool, when it was built, so an end this early is the tool's doing. */
-static bool start_under(struct side *side, const struct pages *pages, struct error *err) {
-    if (side_start(side, pages, err)) return true;
+static bool start_tool(struct sample *sample, struct error *err) {
+    if (batches_start(sample, err)) return true;
     if (err->kind != ERR_CRASHED) return false;
     err->kind = ERR_SYSTEM;
-    return fail_context(err, "starting the kernel under %s", side->worker.tool.items[0]);
+    return fail_context(err, "starting the kernel under %s", sample->side->worker.tool.items[0]);
+}
+
+static bool finish_tool(struct sample *sample, struct error *err) {
+    struct worker *worker = &sample->side->worker;
+    fprintf(stderr, "Made %ju calls, and %ju to check the result\n", (uintmax_t)sample->calls,
+            (uintmax_t)(sample->side->calls - sample->calls));
+    int status = worker_finish(worker);
+    return status == 0 ||
+           fail(err, ERR_SYSTEM, "%s %s", worker->tool.items[0], process_describe_end(sample->arena, status));
+}
+
+static void stop_tool(struct sample *sample) {
+    worker_finish(&sample->side->worker);
 }
 
 static bool run_under(struct session *session, const struct subject *subject, struct strings tool, struct error *err) {
+    static const struct engine under_tool = {
+        .start = start_tool, .call = batches_call, .run = loop, .finish = finish_tool, .stop = stop_tool};
     struct dataset data;
-    struct pages pages = {0};
     struct side *side = subject_side(session->arena, subject, &session->lab, &data);
     side->worker.tool = tool;
     side->timeout *= TIMEOUT_FACTOR;
-    if (!subject_load_data(session->arena, &data, subject, &session->lab, err) ||
-        !pages_open(&pages, pages_lay_out(&data, NULL), side->topology, side->placement, err))
-        return false;
+    if (!subject_load_data(session->arena, &data, subject, &session->lab, err)) return false;
     fprintf(stderr, "Running %s on CPUs %s, from %s\n", subject->bench->id,
             bitmap_text(session->arena, subject->placement.cpus),
             subject->bundle.program.library ? subject->bundle.program.library : subject->bundle.folder);
-    pages_load(&pages, &data);
-    bool ok =
-        start_under(side, &pages, err) && side_check(side, &pages, 0, err) && loop(side, session->options.time, err);
-    int status = worker_finish(&side->worker);
-    pages_close(&pages);
-    return ok &&
-           (status == 0 || fail(err, ERR_SYSTEM, "%s %s", tool.items[0], process_describe_end(session->arena, status)));
+    struct experiment once = {&under_tool, {side}, 1, clock_now() + session->options.time, .most = 1};
+    return driver_run(session->arena, &(struct case_result){0}, &once, err);
 }
 
 static bool profile(struct session *session, const char *commit, struct strings tool, struct error *err) {

@@ -49,12 +49,11 @@ static bool measure_baseline(struct session *session, struct measurement *measur
     const struct bench_case *bench = task.bench->baseline;
     struct comparison *comparison = arena_alloc(measurement->arena, 1, sizeof *comparison);
     struct subject baseline;
-    struct opponent opponent = {&baseline, .threshold = session_threshold(session, task.bench)};
+    struct other_side other = {&baseline, .threshold = session_threshold(session, task.bench)};
     double start = clock_now();
     bool built = subject_build(&measurement->scratch, &baseline, &session->lab, task.origin, bench, err);
     measurement->deadline += clock_now() - start;
-    if (built ? !measure_against(measurement, comparison, &opponent, share, err) : !error_ends_one_case(err))
-        return false;
+    if (built ? !measure_against(measurement, comparison, &other, share, err) : !error_ends_one_case(err)) return false;
     if (!built) *comparison = comparison_refused(error_message(measurement->arena, err));
     comparison->base_case = bench->id;
     measurement->result->baseline = comparison;

@@ -3,7 +3,7 @@
 #include "base/git.h"
 #include "base/interrupt.h"
 #include "base/size.h"
-#include "base/suggest.h"
+#include "harness/engines/engines.h"
 #include "results/runfile/describe.h"
 #include "results/runfile/read.h"
 #include "targets/environment.h"
@@ -52,13 +52,9 @@ static bool find_repository(struct session *session, struct error *err) {
 
 static bool parse_options(struct session *session, struct error *err) {
     const struct run_options *options = &session->options;
-    struct strings engines = STRINGS(session->arena, "builtin", "gbench");
     if (!threshold_parse(&session->threshold, options->threshold, err)) return fail_context(err, "--threshold");
-    session->lab.through_gbench = text_equal(options->engine, "gbench");
-    if (strings_contain(engines, options->engine))
-        return size_parse(&session->cache_limit, options->cache_size, "--cache-size", err);
-    error_set(err, ERR_INPUT, "unknown engine \"%s\"", options->engine);
-    return suggest_hint(err, options->engine, engines);
+    return engines_install(session->arena, &session->lab, options->engine, err) &&
+           size_parse(&session->cache_limit, options->cache_size, "--cache-size", err);
 }
 
 double session_threshold(const struct session *session, const struct bench_case *bench) {

@@ -2,9 +2,8 @@
 
 #include "base/clock.h"
 #include "base/supervisor.h"
+#include "harness/measure/driver.h"
 #include "harness/measure/result.h"
-#include "harness/measure/sampler.h"
-#include "harness/measure/visits.h"
 #include "harness/suite/kind.h"
 
 bool measurement_begin(struct measurement *measurement, struct arena *arena, struct case_result *result,
@@ -19,61 +18,80 @@ void measurement_end(struct measurement *measurement) {
     arena_free(&measurement->scratch);
 }
 
-static double deadline_of(const struct measurement *measurement, double share) {
+static struct experiment plan_alone(struct measurement *measurement, const char *engine, double share) {
     double now = clock_now();
-    return now + share * (measurement->deadline - now);
-}
-
-static struct side *own_side(struct measurement *measurement) {
-    return subject_side(&measurement->scratch, measurement->subject, measurement->lab, &measurement->data);
+    return (struct experiment){
+        .engine = measurement->lab->find_engine(engine),
+        .sides = {subject_side(&measurement->scratch, measurement->subject, measurement->lab, &measurement->data)},
+        .count = 1,
+        .deadline = now + share * (measurement->deadline - now),
+        .least = LEAST_PROCESSES,
+        .most = MOST_PROCESSES,
+    };
 }
 
 bool measure_alone(struct measurement *measurement, double share, struct error *err) {
-    struct side *side = own_side(measurement);
-    side->through_gbench = measurement->lab->through_gbench;
-    return (side->program->kind->visit ? visits_sample : sample_time)(measurement->arena, measurement->result, side,
-                                                                      deadline_of(measurement, share), err);
+    struct experiment experiment = plan_alone(measurement, measurement->subject->function.kind->engine, share);
+    const struct engine *chosen = measurement->lab->chosen_engine;
+    if (chosen && text_equal(chosen->replaces, experiment.engine->name)) experiment.engine = chosen;
+    return driver_run(measurement->arena, measurement->result, &experiment, err);
 }
 
+/* Each pass counts those that the CPU can count together. */
 bool measure_counters(struct measurement *measurement, double share, struct error *err) {
-    struct strings counters = measurement->subject->bench->counters;
-    return !counters.count || sample_counters(measurement->arena, measurement->result, own_side(measurement), counters,
-                                              deadline_of(measurement, share), err);
+    struct case_result *result = measurement->result;
+    struct experiment experiment = plan_alone(measurement, "counters", share);
+    experiment.least = 1;
+    experiment.most = LEAST_PROCESSES;
+    for (struct strings waiting = measurement->subject->bench->counters; waiting.count;) {
+        struct strings pass = experiment.sides[HEAD]->counters = waiting;
+        bool ok = driver_run(measurement->arena, result, &experiment, err);
+        if (!ok && err->kind != ERR_SKIPPED) return false;
+        if (!result->absent) result->absent = json_own(measurement->arena, json_object());
+        waiting = (struct strings){0};
+        for (const char **name = pass.items; name < pass.items + pass.count; name++) {
+            if (case_metric(result, *name) || json_object_get(result->absent, *name)) continue;
+            if (ok) strings_push(&measurement->scratch, &waiting, *name);
+            if (!ok) json_set_text(result->absent, *name, err->cause);
+        }
+    }
+    return true;
 }
 
-static bool opposing_side(struct measurement *measurement, struct side **side, const struct opponent *opponent,
-                          struct error *err) {
+static bool load_other(struct measurement *measurement, struct side **side, const struct other_side *other,
+                       struct error *err) {
     struct arena *arena = &measurement->scratch;
     struct dataset *data = arena_alloc(arena, 1, sizeof *data);
-    *side = subject_side(arena, opponent->subject ? opponent->subject : measurement->subject, measurement->lab, data);
+    *side = subject_side(arena, other->subject ? other->subject : measurement->subject, measurement->lab, data);
     const struct kind *ours = measurement->subject->function.kind;
-    const struct kind *theirs = opponent->subject ? opponent->subject->function.kind : opponent->program->kind;
-    if (!ours->visit != !theirs->visit)
+    const struct kind *theirs = other->subject ? other->subject->function.kind : other->program->kind;
+    if (!text_equal(ours->engine, theirs->engine))
         return fail(err, ERR_FAILED, "kind %s cannot be paired with kind %s", theirs->name, ours->name);
-    if (opponent->subject) return subject_load_data(arena, data, opponent->subject, measurement->lab, err);
-    (*side)->program = opponent->program;
+    if (other->subject) return subject_load_data(arena, data, other->subject, measurement->lab, err);
+    (*side)->program = other->program;
     *data = measurement->data;
     for (size_t i = 0; i < data->count; i++) data->buffers[i].accepted = NULL;
     return true;
 }
 
-bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct opponent *opponent,
+bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct other_side *other,
                      double share, struct error *err) {
-    struct case_result *result = measurement->result->metric_count ? NULL : measurement->result;
-    struct pairing *pairing = arena_alloc(&measurement->scratch, 1, sizeof *pairing);
-    double deadline = deadline_of(measurement, share);
-    pairing->sides[HEAD] = own_side(measurement);
-    pairing->judge.threshold = opponent->threshold;
-    pairing->judge.rivals = opponent->rivals;
-    bool loaded = opposing_side(measurement, &pairing->sides[BASE], opponent, err);
-    bool visits = pairing->sides[HEAD]->program->kind->visit || pairing->sides[BASE]->program->kind->visit;
-    if (loaded && (visits ? visits_pair : pair_sample)(measurement->arena, result, pairing, deadline, err)) {
-        *comparison = pairing->judge.comparison;
+    struct case_result *result = measurement->result, unwanted = {0};
+    struct experiment pair = plan_alone(measurement, measurement->subject->function.kind->engine, share);
+    bool is_measured = result->metric_count > 0;
+    pair.count = 2;
+    pair.threshold = other->threshold;
+    pair.cases_in_family = other->cases_in_family;
+    pair.failed_side = BASE;
+    if (load_other(measurement, &pair.sides[BASE], other, err) &&
+        driver_run(measurement->arena, is_measured ? &unwanted : result, &pair, err)) {
+        *comparison = pair.comparisons[BASE];
+        if (pair.note) strings_push(measurement->arena, &result->notes, pair.note);
         return true;
     }
-    if (loaded ? !pairing->base_failed : !error_ends_one_case(err)) return false;
+    if (pair.failed_side == HEAD || !error_ends_one_case(err)) return false;
     error_add_context(err, "the other build");
     *comparison = comparison_refused(error_message(measurement->arena, err));
-    if (result) result->notes = (struct strings){0};
-    return !result || measure_alone(measurement, share, err);
+    if (!is_measured) result->notes = (struct strings){0};
+    return is_measured || measure_alone(measurement, share, err);
 }

@@ -16,11 +16,11 @@ struct measurement {
 };
 
 /* What the head is paired with: another subject with data of its own, or else a program that takes the head's. */
-struct opponent {
+struct other_side {
     const struct subject *subject;
     const struct program *program;
     double threshold;
-    size_t rivals;
+    size_t cases_in_family; /* among which false alarms are controlled together */
 };
 
 /* Starts the clock and loads the data. Call measurement_end() whether or not this succeeds. */
@@ -32,7 +32,9 @@ void measurement_end(struct measurement *measurement);
 
 /* Adds `time`, or the kind's own metrics, to the result. */
 bool measure_alone(struct measurement *measurement, double share, struct error *err);
-/* Adds them unless the result has them. An opponent that fails gives an incomparable verdict, not an error. */
-bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct opponent *opponent,
+/* Adds them unless the result has them. If the other side fails in a pair, that pair is taken again and the result gets
+ * a note. If it keeps failing, the verdict is `incomparable`. Only a failure of the head is an error. */
+bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct other_side *other,
                      double share, struct error *err);
+/* Adds a metric for each of the case's counters, or else the reason for its absence, from processes of their own. */
 bool measure_counters(struct measurement *measurement, double share, struct error *err);

@@ -22,12 +22,20 @@ static bool observe_runtimes(struct arena *arena, struct case_result *result, st
     return true;
 }
 
-static void observe_threads(struct arena *arena, struct case_result *result, const struct side *side) {
+struct strings observe_cpus(struct sample *sample, hwloc_bitmap_t obtained) {
+    struct arena *arena = sample->arena;
+    struct strings bindings = {0};
+    threads_read_back(arena, &bindings, obtained, sample->side->topology, sample->side->worker.process.pid);
+    if (!sample->result.placement) sample->result.placement = placement_read(arena, json_own(arena, json_object()));
+    sample->result.placement->cpus = bitmap_indices(arena, obtained);
+    return bindings;
+}
+
+static void observe_threads(struct arena *arena, struct case_result *result, struct sample *sample) {
+    const struct side *side = sample->side;
     const struct placement *placement = side->placement;
-    struct strings bindings = {0}, *notes = &result->notes;
     hwloc_bitmap_t obtained = bitmap_new(arena);
-    threads_read_back(arena, &bindings, obtained, side->topology, side->worker.process.pid);
-    result->placement->cpus = bitmap_indices(arena, obtained);
+    struct strings bindings = observe_cpus(sample, obtained), *notes = &result->notes;
     json_object_set_new(result->placement->rest, "threads", json_strings(bindings));
     json_object_set_new(result->placement->rest, "nice",
                         json_integer(getpriority(PRIO_PROCESS, (id_t)side->worker.pid)));
@@ -47,19 +55,32 @@ static void observe_threads(struct arena *arena, struct case_result *result, con
     if (placement->mixes_kinds) strings_push(arena, notes, "its threads run on cores of different kinds");
 }
 
-bool observe_side(struct arena *arena, struct case_result *result, struct side *side, const struct pages *pages,
-                  struct error *err) {
-    result->placement = placement_read(arena, json_own(arena, json_object()));
-    observe_threads(arena, result, side);
-    pages_describe(arena, result->placement, pages, side->topology);
-    return observe_runtimes(arena, result, side, err);
+bool observe_worker(struct sample *sample, struct error *err) {
+    observe_threads(sample->arena, &sample->result, sample);
+    pages_describe(sample->arena, sample->result.placement, &sample->trial->pages, sample->side->topology);
+    return observe_runtimes(sample->arena, &sample->result, sample->side, err);
 }
 
-void observe_sampling(struct arena *arena, struct case_result *result, const struct side *side, size_t processes,
-                      uint64_t batch, uint64_t calls) {
-    result->sampling = json_own(arena, json_pack("{sIsIsI}", "processes", (json_int_t)processes, "batch",
-                                                 (json_int_t)batch, "calls", (json_int_t)calls));
-    if (side->through_gbench) json_set_text(result->sampling, "engine", "gbench");
+void observe_keep(struct arena *arena, struct case_result *result, const struct case_result *first) {
+    if (first->absent && !result->absent) result->absent = json_own(arena, json_object());
+    json_object_update(result->absent, first->absent);
+    if (result->metric_count) return;
+    if (first->placement) result->placement = placement_read(arena, json_own(arena, placement_json(first->placement)));
+    if (first->toolchain) result->toolchain = toolchain_read(arena, json_own(arena, toolchain_json(first->toolchain)));
+    if (first->aie) result->aie = json_own(arena, json_incref(first->aie));
+    result->checked = first->checked;
+    result->emulated = first->emulated;
+    for (size_t i = 0; i < first->notes.count; i++)
+        strings_push(arena, &result->notes, arena_strdup(arena, first->notes.items[i]));
+}
+
+void observe_sampling(struct arena *arena, struct case_result *result, const struct sample *last, uint64_t calls) {
+    const struct side *side = last->side;
+    result->sampling = json_own(arena, json_pack("{sI}", "processes", (json_int_t)last->trial->number));
+    if (!calls) return;
+    json_object_update_new(result->sampling,
+                           json_pack("{sIsI}", "batch", (json_int_t)last->batch, "calls", (json_int_t)calls));
+    if (last->trial->engine->replaces) json_set_text(result->sampling, "engine", last->trial->engine->name);
     if (side->printed)
         strings_push(arena, &result->notes,
                      arena_printf(arena,

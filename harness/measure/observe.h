@@ -1,13 +1,16 @@
 /* Recording how a case really ran, and noting where that was not as asked. */
 #pragma once
 
-#include "harness/measure/side.h"
-#include "results/runfile/run.h"
+#include "harness/measure/trial.h"
 
-/* Sets the result's placement from a process that has been timed and still lives. A threading runtime with more
- * threads than the case has is ERR_FAILED. */
-bool observe_side(struct arena *arena, struct case_result *result, struct side *side, const struct pages *pages,
-                  struct error *err);
+/* Both read the placement of a process that has been timed and still lives into the sample's result. */
+
+/* Only the CPUs that it may use. Gives those of each of its threads as text. */
+struct strings observe_cpus(struct sample *sample, hwloc_bitmap_t obtained);
+/* Also its threads, pages and runtimes. A threading runtime with more threads than the case has is ERR_FAILED. */
+bool observe_worker(struct sample *sample, struct error *err);
+
+/* Copies what a sample's result says about how it ran. A result that has metrics gets only `absent`. */
+void observe_keep(struct arena *arena, struct case_result *result, const struct case_result *first);
 /* Sets the result's sampling, once the last process has stopped. */
-void observe_sampling(struct arena *arena, struct case_result *result, const struct side *side, size_t processes,
-                      uint64_t batch, uint64_t calls);
+void observe_sampling(struct arena *arena, struct case_result *result, const struct sample *last, uint64_t calls);

@@ -36,16 +36,16 @@ static bool borrow(struct buffer *buffer, const struct buffer *other) {
     return true;
 }
 
-size_t pages_lay_out(struct dataset *first, struct dataset *second) {
-    size_t end = 1;
-    for (size_t i = 0; i < first->count; i++) end = place(&first->buffers[i], first->copies, i, i ? end : 0);
-    for (size_t i = 0; second && i < second->count; i++) {
-        struct buffer *buffer = &second->buffers[i];
-        bool same_copies = buffer->arg->role != ROLE_INOUT || first->copies == second->copies;
-        if (!same_copies || !borrow(buffer, dataset_find(first, buffer->arg->name)))
-            end = place(buffer, second->copies, i, end);
-    }
-    return round_up(end, PAGE);
+size_t pages_lay_out(struct dataset *const *sets, size_t count, bool share) {
+    size_t end = 0;
+    for (size_t set = 0; set < count; set++)
+        for (size_t i = 0; i < sets[set]->count; i++) {
+            struct buffer *buffer = &sets[set]->buffers[i];
+            bool same_copies = buffer->arg->role != ROLE_INOUT || sets[0]->copies == sets[set]->copies;
+            if (!set || !share || !same_copies || !borrow(buffer, dataset_find(sets[0], buffer->arg->name)))
+                end = place(buffer, sets[set]->copies, i, end);
+        }
+    return round_up(end ? end : 1, PAGE);
 }
 
 /* A policy that we inherited, as from numactl, is the user's choice. Where binding is refused, as in most containers,

@@ -14,9 +14,9 @@ struct pages {
     uintptr_t worker_address; /* where every worker maps them; 0 leaves that to each */
 };
 
-/* Gives each buffer its place, and returns the size of the pages. `second` may be NULL; a buffer of it that equals
- * one of `first` in name, layout and content gets the same place. */
-size_t pages_lay_out(struct dataset *first, struct dataset *second);
+/* Gives each buffer its place, and returns the size of the pages. With `share`, a buffer that equals one of the first
+ * dataset in name, layout and content gets the same place. */
+size_t pages_lay_out(struct dataset *const *sets, size_t count, bool share);
 /* New pages on the placement's NUMA nodes. */
 bool pages_open(struct pages *pages, size_t size, const struct topology *topology, const struct placement *placement,
                 struct error *err);

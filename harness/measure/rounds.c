@@ -21,14 +21,14 @@ size_t rounds_undisturbed(const struct rounds *rounds) {
     return count;
 }
 
-static void gather(struct batches *batches, const struct rounds *rounds, int side, bool all) {
+static void gather(struct batches *batches, const struct rounds *rounds, size_t side, bool all) {
     batches->count = 0;
     for (size_t i = 0; i < rounds->count; i++)
         for (size_t j = 0; j < rounds->batches && (all || !rounds->items[i].preempted); j++)
             batches->seconds[batches->count++] = rounds->items[i].seconds[side][j];
 }
 
-static void sort_logarithms(struct batches *batches, const struct rounds *rounds, int side) {
+static void sort_logarithms(struct batches *batches, const struct rounds *rounds, size_t side) {
     batches->count = 0;
     for (size_t i = 0; i < rounds->count; i++)
         for (size_t j = 0; j < rounds->batches; j++)
@@ -38,9 +38,9 @@ static void sort_logarithms(struct batches *batches, const struct rounds *rounds
 
 /* Compares the sides rank by rank, and trusts most the ranks at which batches lie densest. On a quiet machine those
  * are the fastest. Where a neighbour shares the core, the fastest are a matter of luck, and the bulk lies elsewhere. */
-static double shift_where_densest(const struct rounds *rounds) {
+static double shift_where_densest(const struct rounds *rounds, size_t other) {
     struct batches sides[2];
-    sort_logarithms(&sides[BASE], rounds, BASE);
+    sort_logarithms(&sides[BASE], rounds, other);
     sort_logarithms(&sides[HEAD], rounds, HEAD);
     const double *base = sides[BASE].seconds, *head = sides[HEAD].seconds;
     size_t count = sides[BASE].count, reach = count < 4 ? 1 : count / 4;
@@ -56,7 +56,7 @@ static double shift_where_densest(const struct rounds *rounds) {
     return sum / weights;
 }
 
-static double log_of_undisturbed_sum(const struct rounds *rounds, int side) {
+static double log_of_undisturbed_sum(const struct rounds *rounds, size_t side) {
     struct batches batches;
     gather(&batches, rounds, side, false);
     double sum = 0;
@@ -64,14 +64,14 @@ static double log_of_undisturbed_sum(const struct rounds *rounds, int side) {
     return log(sum);
 }
 
-double rounds_log_ratio(const struct rounds *rounds) {
-    double usual = shift_where_densest(rounds);
+double rounds_log_ratio(const struct rounds *rounds, size_t other) {
+    double usual = shift_where_densest(rounds, other);
     if (rounds_undisturbed(rounds) < LEAST_ROUNDS_FOR_MEANS) return usual;
-    double means = log_of_undisturbed_sum(rounds, HEAD) - log_of_undisturbed_sum(rounds, BASE);
+    double means = log_of_undisturbed_sum(rounds, HEAD) - log_of_undisturbed_sum(rounds, other);
     return fabs(means - usual) > TAIL_LIMIT ? means : usual;
 }
 
-double rounds_seconds(const struct rounds *rounds, int side) {
+double rounds_seconds(const struct rounds *rounds, size_t side) {
     struct batches batches;
     gather(&batches, rounds, side, rounds_undisturbed(rounds) == 0);
     return stats_median(batches.seconds, batches.count);

@@ -1,16 +1,16 @@
-/* The turns that one pair took, and the one ratio that they amount to. */
+/* The turns that the sides took in one trial, and the ratios that they amount to. */
 #pragma once
 
 #include "harness/worker/protocol.h"
 
-enum { BASE, HEAD };
-enum { MOST_ROUNDS = 512 };
+enum { HEAD, BASE }; /* the first two sides */
+enum { MOST_SIDES = 16, MOST_ROUNDS = 512 };
 
 /* One turn of each side. */
 struct round {
-    double seconds[2][MOST_TURN_BATCHES]; /* a call, by side and batch; above zero */
-    double own[2][MOST_TURN_BATCHES];     /* the same without the time that other programs had the CPU */
-    bool preempted;                       /* the system took a CPU away during either turn */
+    double seconds[MOST_SIDES][MOST_TURN_BATCHES]; /* a call, by side and batch; above zero */
+    double own[MOST_SIDES][MOST_TURN_BATCHES];     /* the same without the time that other programs had the CPU */
+    bool preempted;                                /* the system took a CPU away during any turn */
 };
 
 struct rounds {
@@ -19,8 +19,8 @@ struct rounds {
     size_t batches; /* in each turn */
 };
 
-/* Of head over base. Swapping the sides only changes its sign, which the verdicts rely on. */
-double rounds_log_ratio(const struct rounds *rounds);
+/* Of the head over the other side. Swapping the sides only changes its sign, which the verdicts rely on. */
+double rounds_log_ratio(const struct rounds *rounds, size_t other);
 /* The median batch of one side, from undisturbed rounds if there are any. */
-double rounds_seconds(const struct rounds *rounds, int side);
+double rounds_seconds(const struct rounds *rounds, size_t side);
 size_t rounds_undisturbed(const struct rounds *rounds);

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "harness/measure/stage.h"
 #include "harness/measure/threads.h"
-#include "harness/measure/verify.h"
 #include "harness/suite/kind.h"
 
 static struct job_arg describe_arg(const struct arg *arg, const struct dataset *data) {
@@ -42,8 +41,6 @@ static bool add_words(struct arena *arena, struct worker_job *job, const struct 
                    template_resolve_all(arena, program->settings, &(struct places){.out = side->folder}));
     strings_extend(arena, &words, side->function->words);
     strings_extend(arena, &words, template_resolve_all(arena, side->words, &(struct places){.out = side->folder}));
-    if (side->through_gbench)
-        strings_extend(arena, &words, STRINGS(arena, "engine_module", worker_sibling(arena, "bench-gbench.so")));
     if (program->symbol_is_default) strings_extend(arena, &words, STRINGS(arena, "symbol_is_default", ""));
     if (program->glue) strings_extend(arena, &words, STRINGS(arena, "glue", program->glue));
     for (size_t i = 0; i < program->runtime.count; i++)
@@ -64,16 +61,19 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
         .pages_address = pages->worker_address,
         .threads = side->placement->threads,
         .cold = side->cold,
-        .copies = side->cold || side->program->kind->visit ? 1 : side->data->copies,
+        .copies = side->cold || side->program->kind->run ? 1 : side->data->copies,
         .arg_count = side->function->arg_count,
     };
     for (size_t i = 0; i < job.arg_count; i++) job.args[i] = describe_arg(&side->function->args[i], side->data);
     struct arena arena = {0};
-    bool ok = (!side->program->kind->visit || stage_prepare(side, err)) && add_words(&arena, &job, side, err);
+    bool ok = (!side->program->kind->run || stage_prepare(side, err)) && add_words(&arena, &job, side, err);
     arena_free(&arena);
-    return ok && worker_start(&side->worker, side->program, job.threads, err) &&
-           threads_pin(side->topology, side->placement, side->worker.pid, err) &&
-           worker_open(&side->worker, &job, pages->fd, side->timeout, err);
+    ok = ok && worker_start(&side->worker, side->program, job.threads, err) &&
+         threads_pin(side->topology, side->placement, side->worker.pid, err) &&
+         worker_open(&side->worker, &job, pages->fd, side->timeout, err);
+    side->loaded_at = clock_now();
+    side->calls = 0;
+    return ok;
 }
 
 bool side_run(struct side *side, struct request request, struct error *err) {
@@ -84,18 +84,18 @@ bool side_run(struct side *side, struct request request, struct error *err) {
         if (each > side->timeout)
             return fail(err, ERR_TIMEOUT, "a call took %.3g s, past the timeout of %g s", each, side->timeout);
     }
-    return true;
+    bool is_first = !side->calls;
+    side->calls += request.warm_first + request.batches * side->worker.reply.run.calls;
+    return !is_first || threads_pin(side->topology, side->placement, side->worker.pid, err);
 }
 
-bool side_check(struct side *side, const struct pages *pages, unsigned round, struct error *err) {
-    pages_poison(pages, side->data, round);
-    return side_run(side, (struct request){.batches = 1, .calls = 1}, err) &&
-           verify_buffers(pages, side->data, round, err) &&
-           threads_pin(side->topology, side->placement, side->worker.pid, err);
+bool side_call(struct side *side, struct error *err) {
+    return side_run(side, (struct request){.batches = 1, .calls = 1}, err);
 }
 
 void side_stop(struct side *side) {
     worker_stop(&side->worker);
+    side->words = (struct strings){0};
     side->printed += side->worker.process.log.total;
     side->worker.process.log.total = 0;
 }

@@ -1,4 +1,4 @@
-/* One build of one case on its way through fresh processes. A pair has two. */
+/* One build of one case, and the worker process that runs it at the moment. A pair has two sides. */
 #pragma once
 
 #include "harness/measure/pages.h"
@@ -7,7 +7,7 @@
 struct side {
     struct arena *arena;
     const char *cache_folder;
-    const char *folder;   /* its own, where its kind is measured in visits; there from the first side_start() */
+    const char *folder;   /* its own, where its kind has a run() hook; there from the first side_start() */
     struct strings words; /* for the next process's job, beside the program's settings */
     const struct topology *topology;
     const struct placement *placement;
@@ -16,17 +16,20 @@ struct side {
     struct dataset *data; /* laid out */
     bool cold;
     double timeout;
-    bool through_gbench;
     struct strings counters; /* for the next process to count */
     struct worker worker;
-    size_t printed; /* bytes, over all processes so far */
+    double loaded_at;    /* when this process became ready, by clock_now() */
+    uint64_t calls;      /* that this process has made */
+    double call_seconds; /* roughly, once an engine has found out */
+    size_t printed;      /* bytes, over all processes so far */
 };
 
 /* Starts a process on the pages, confined to the placement, and loads the kernel. The counters' states are then in
  * worker.reply. Call side_stop() whether or not this succeeds. */
 bool side_start(struct side *side, const struct pages *pages, struct error *err);
-/* Poisons the outputs, makes one call and verifies the buffers; then pins the threads that the call started. */
-bool side_check(struct side *side, const struct pages *pages, unsigned round, struct error *err);
-/* Times batches. The answer is in worker.reply.run. */
+/* Times batches, and leaves the answer in worker.reply.run. The threads that a process's first call starts are pinned.
+ */
 bool side_run(struct side *side, struct request request, struct error *err);
+/* The same for a single call. */
+bool side_call(struct side *side, struct error *err);
 void side_stop(struct side *side);

@@ -36,9 +36,10 @@ static bool become_reference(struct arena *arena, struct side *side, const struc
 
 /* Leaves the process and the pages for the caller to look at and to close. */
 static bool call_once(struct side *side, struct pages *pages, struct error *err) {
-    if (!pages_open(pages, pages_lay_out(side->data, NULL), side->topology, side->placement, err)) return false;
+    if (!pages_open(pages, pages_lay_out(&side->data, 1, false), side->topology, side->placement, err)) return false;
     pages_load(pages, side->data);
-    return side_start(side, pages, err) && side_check(side, pages, 0, err);
+    pages_poison(pages, side->data, 0);
+    return side_start(side, pages, err) && side_call(side, err) && verify_buffers(pages, side->data, 0, err);
 }
 
 struct probe {
@@ -128,8 +129,8 @@ static void identify(struct arena *arena, struct subject *subject, struct lab *l
     for (size_t i = 0; i < bench->function.settings.count; i++)
         strings_push(arena, &parts, text_replace(arena, bench->function.settings.items[i], bench->suite->folder, "."));
     strings_extend(arena, &parts, bench->function.words);
-    /* Only builds of one kind can visit in turns. */
-    if (bench->function.kind->visit) strings_push(arena, &parts, bench->function.kind->name);
+    /* Whole programs and designs are paired only with builds of their own kind. */
+    if (bench->function.kind->run) strings_push(arena, &parts, bench->function.kind->name);
     subject->workload = hash_strings(parts);
     parts = template_resolve_all(arena, bench->function.env, &(struct places){.commit = origin->commit});
     subject->env = hash_strings(parts);

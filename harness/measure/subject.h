@@ -9,8 +9,9 @@
 struct lab {
     struct topology topology;
     struct cache cache;
-    struct strings offers; /* all that meets a kernel's `needs` here */
-    bool through_gbench;   /* cases that are timed alone are timed by Google Benchmark */
+    struct strings offers;                                 /* all that meets a kernel's `needs` here */
+    const struct engine *(*find_engine)(const char *name); /* engines_install() sets these two */
+    const struct engine *chosen_engine; /* by --engine, for cases that are timed alone; NULL for each kind's own */
 };
 
 struct subject {

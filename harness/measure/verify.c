@@ -108,12 +108,17 @@ static bool verify_expected(const struct dataset *data, struct buffer *buffer, c
     return true;
 }
 
-bool verify_buffers(const struct pages *pages, struct dataset *data, unsigned round, struct error *err) {
+bool verify_untouched(const struct pages *pages, const struct dataset *data, struct error *err) {
     for (const struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
         const char *got = pages->base + buffer->offset;
         if (!verify_fences(buffer, got, err)) return false;
         if (buffer->arg->role == ROLE_IN && !verify_input(data->arena, buffer, got, err)) return false;
     }
+    return true;
+}
+
+bool verify_buffers(const struct pages *pages, struct dataset *data, unsigned round, struct error *err) {
+    if (!verify_untouched(pages, data, err)) return false;
     for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
         const char *got = pages->base + buffer->offset;
         if (!verify_written(buffer, got, round, err)) return false;

@@ -82,7 +82,7 @@ static bool read_sibling(const struct scope *scope, struct bench_case *bench, co
     if (!read_kind(&sibling, err) || !move_to_case(&sibling, scope->point, err) ||
         !read_function(&sibling, &bench->check.reference, err))
         return false;
-    if (bench->check.reference.undiscovered || sibling.kind->visit || sibling.kind->provide)
+    if (bench->check.reference.undiscovered || sibling.kind->run || sibling.kind->provide)
         return toml_fail(err, node, "a kernel of kind %s cannot be a reference", sibling.kind->name);
     return match_buffers(bench, node, err);
 }

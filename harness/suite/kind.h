@@ -6,18 +6,19 @@
 #include "harness/build/build.h"
 
 struct scope;
-struct visit;
+struct sample;
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct kind {
     const char *name;
     const char *caller;         /* the name of its caller, if that is another kind's */
+    const char *engine;         /* the name of the engine that measures it: see harness/engines */
     const char *const *keys;    /* its own; may be NULL */
     const char *const *refused; /* common keys that it has no use for; may be NULL */
     bool finds_code;            /* it needs neither `source` nor `library` */
     bool checks_itself;         /* without a `check`, provide() gives each output an expected_file */
-    bool on_device;             /* the CPU's roof is not its own, and its visit() says whether it was checked */
+    bool on_device;             /* the CPU's roof is not its own, and its start() says whether it was checked */
     bool launches;              /* it runs a program, in a private copy of the files that are kept with it */
 
     /* Reads its own keys, after the common ones. Runs nothing, and fails with ERR_INPUT naming the line. */
@@ -36,8 +37,11 @@ struct kind {
     bool (*glue)(const struct builder *builder, const char **glue, struct error *err);
     /* Completes the arguments, where they follow from data files. `function` is the subject's own copy. */
     bool (*provide)(const struct builder *builder, struct function *function, struct error *err);
-    /* For a kind that cannot have two builds alive at once: see harness/measure/visits.h. */
-    bool (*visit)(struct visit *visit, struct error *err);
+    /* The steps of the engine "processes": see harness/measure/trial.h. A kind without start() starts its process in
+     * run(), and checks that one's output by itself. The worker can leave larger answers in side->folder. */
+    bool (*start)(struct sample *sample, struct error *err);
+    bool (*run)(struct sample *sample, struct error *err);
+    bool (*finish)(struct sample *sample, struct error *err);
 };
 
 /* NULL if there is none of that name. */

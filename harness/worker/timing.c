@@ -137,7 +137,7 @@ static bool call_for_engine(void *context, uint64_t calls, double *seconds) {
 bool timing_run_engine(const struct timing *timing, const struct request *request, struct run_reply *reply,
                        struct error *err) {
     void *module = dlopen(job_get(timing->job, "engine_module", 0), RTLD_NOW | RTLD_LOCAL);
-    const struct engine *engine = module ? dlsym(module, "gbench_engine") : NULL;
+    const struct gbench_loop *engine = module ? dlsym(module, "gbench_loop") : NULL;
     if (!engine) return fail(err, ERR_SYSTEM, "this build cannot load Google Benchmark: %s", dlerror());
     struct engine_task task = {call_for_engine, &(struct engine_context){timing, err},
                                timing->in_place || timing->job->cold, request->min_time};

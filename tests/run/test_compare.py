@@ -45,6 +45,7 @@ int file = count ? -1 : open("%s", O_WRONLY | O_CREAT | O_APPEND, 0600);
 if (file >= 0 && write(file, "x", 1) == 1) count = lseek(file, 0, SEEK_CUR);
 if (count > 3) %s;
 """
+FLAKY = LATE.replace("count > 3", "count == 4").replace("%s;", "abort();")
 
 
 def copying(body=RIGHT, microseconds=1000):
@@ -95,6 +96,14 @@ def run(shared_bench):
     faults = {"broken": "syntax error", "wrong": RIGHT + " + 1", "crash": "abort()"}
     faults |= {"idle": LATE % ("idle", "return") + RIGHT, "late": LATE % ("late", "abort()") + RIGHT}
     faults["once"] = f"static int calls; if (!calls++) {RIGHT}"
+    faults["tires"] = f"static int calls; if (calls++ < 2) {RIGHT}"
+    faults["damages"] = f"static int calls; {RIGHT}; if (calls++ > 1) *(float *)x = 9"
+    for name, source in (
+        ("flaky_base", copying(FLAKY % "base" + RIGHT)),
+        ("flaky_head", copying(FLAKY % "head" + RIGHT)),
+    ):
+        flaky, slow = (source, copy_keys()), (copying(microseconds=2000), copy_keys())
+        kernels[name] = (flaky, slow) if name == "flaky_base" else (slow, flaky)
     for name, body in faults.items():
         faulty = (copying(body), copy_keys())
         kernels |= {f"{name}_base": (faulty, right), f"{name}_head": (right, faulty)}
@@ -153,6 +162,8 @@ def test_cases_that_only_one_side_has(run):
         ("late", "crashed", "SIGABRT"),
         ("idle", "wrong", "did not write"),  # although the other side has written the right values on those pages
         ("once", "wrong", "second call"),
+        ("tires", "wrong", "after repeated calls: it did not write"),
+        ("damages", "wrong", "changed its input x[0]"),  # which the other side reads too
     ],
 )
 def test_a_fault_is_laid_on_the_side_that_has_it(run, fault, status, part):
@@ -161,6 +172,13 @@ def test_a_fault_is_laid_on_the_side_that_has_it(run, fault, status, part):
     assert_ok(base)
     assert_ended(head, status, part)
     assert "comparison" not in head
+
+
+def test_one_crash_of_the_base_costs_one_pair_but_one_of_the_head_fails_the_case(run):
+    case = cases_of(run)["flaky_base"]
+    assert verdict_of(case) == ("slower", 2)
+    assert "1 pair was dropped" in case["notes"][0] and "SIGABRT" in case["notes"][0]
+    assert_ended(cases_of(run)["flaky_head"], "crashed", "SIGABRT")
 
 
 @pytest.mark.usefixtures("run")

@@ -13,4 +13,4 @@ foreach(source IN LISTS sources)
 endforeach()
 target_compile_definitions(test_tensors PRIVATE PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 # The longest starts first.
-set_tests_properties(test_judge PROPERTIES COST 100)
+set_tests_properties(test_sequential PROPERTIES COST 100)

@@ -54,4 +54,4 @@ bool c_glue(const struct builder *builder, const char **glue, struct error *err)
     return true;
 }
 
-const struct kind c_kind = {.name = "c", .keys = KEYS("examples"), .glue = c_glue};
+const struct kind c_kind = {.name = "c", .engine = "batches", .keys = KEYS("examples"), .glue = c_glue};

@@ -1,7 +1,7 @@
 /* Kind "command": any program, timed whole or by the metrics that it prints. */
 #include "harness/kinds/command/launch.h"
 #include "harness/kinds/command/output.h"
-#include "harness/measure/visits.h"
+#include "harness/measure/trial.h"
 
 static bool read_keys(const struct scope *scope, struct function *function, struct error *err) {
     const struct output_rules *rules = NULL;
@@ -10,17 +10,18 @@ static bool read_keys(const struct scope *scope, struct function *function, stru
     return ok;
 }
 
-static bool visit_program(struct visit *visit, struct error *err) {
-    const struct output_rules *rules = visit->side->function->details;
+static bool run_program(struct sample *sample, struct error *err) {
+    const struct output_rules *rules = sample->side->function->details;
     char *output = NULL;
     size_t length = 0;
     double seconds = 0;
-    if (rules) visit->side->words = STRINGS(visit->arena, "stdout", MARK_OUT "/stdout");
-    if (!launch_once(visit, &seconds, err)) return false;
-    if (rules && !(launch_take_file(visit, &output, &length, "stdout", err) &&
-                   output_read(visit->arena, &visit->result, rules, output, length, err)))
+    if (rules) sample->side->words = STRINGS(sample->arena, "stdout", MARK_OUT "/stdout");
+    if (!launch_once(sample, &seconds, err)) return false;
+    if (rules && !(launch_take_file(sample, &output, &length, "stdout", err) &&
+                   output_read(sample->arena, &sample->result, rules, output, length, err)))
         return false;
-    if (!case_metric(&visit->result, "time")) case_add_metric(visit->arena, &visit->result, MEASURED_TIME, &seconds, 1);
+    if (!case_metric(&sample->result, "time"))
+        case_add_metric(sample->arena, &sample->result, MEASURED_TIME, &seconds, 1);
     return true;
 }
 
@@ -32,5 +33,6 @@ const struct kind command_kind = {
     .launches = true,
     .read = read_keys,
     .gather = launch_gather,
-    .visit = visit_program,
+    .engine = "processes",
+    .run = run_program,
 };

@@ -1,6 +1,6 @@
 #include "harness/kinds/command/launch.h"
 
-#include "harness/measure/visits.h"
+#include "harness/measure/trial.h"
 #include "harness/suite/scope.h"
 
 enum { LARGEST_OUTPUT = 64 << 20 };
@@ -32,12 +32,12 @@ struct strings launch_words(struct arena *arena, struct strings settings) {
 }
 
 /* The worker says how the program ended; what it printed went to the worker's log. */
-static bool fail_with_log(struct visit *visit, struct error *err) {
-    struct worker *worker = &visit->side->worker;
+static bool fail_with_log(struct sample *sample, struct error *err) {
+    struct worker *worker = &sample->side->worker;
     bool worker_lives = worker->process.pid != 0;
     enum error_kind kind = err->kind;
     worker_stop(worker);
-    const char *log = worker_lives ? log_text(visit->arena, &worker->process.log) : "";
+    const char *log = worker_lives ? log_text(sample->arena, &worker->process.log) : "";
     if (*log && kind == ERR_SKIPPED) return fail(err, kind, "%s", log);
     if (*log) error_set(err, kind, "%s; it printed:\n%s", err->cause, log);
     if (strcasestr(err->cause, "no such file") || strcasestr(err->cause, "not found") ||
@@ -46,21 +46,21 @@ static bool fail_with_log(struct visit *visit, struct error *err) {
     return false;
 }
 
-bool launch_once(struct visit *visit, double *seconds, struct error *err) {
-    struct side *side = visit->side;
-    if (!side_start(side, visit->pages, err)) return false;
-    if (!side_run(side, (struct request){.batches = 1, .calls = 1}, err)) return fail_with_log(visit, err);
+bool launch_once(struct sample *sample, double *seconds, struct error *err) {
+    struct side *side = sample->side;
+    if (!side_start(side, &sample->trial->pages, err)) return false;
+    if (!side_call(side, err)) return fail_with_log(sample, err);
     *seconds = side->worker.reply.run.seconds[0];
     return true;
 }
 
-bool launch_take_file(struct visit *visit, char **text, size_t *length, const char *name, struct error *err) {
-    const char *path = path_join(visit->arena, visit->side->folder, name);
-    bool ok = file_read(visit->arena, text, length, path, LARGEST_OUTPUT, err);
+bool launch_take_file(struct sample *sample, char **text, size_t *length, const char *name, struct error *err) {
+    const char *path = path_join(sample->arena, sample->side->folder, name);
+    bool ok = file_read(sample->arena, text, length, path, LARGEST_OUTPUT, err);
     if (!ok && file_exists(path))
         error_set(err, ERR_FAILED, "it wrote more than %d MiB of results", LARGEST_OUTPUT >> 20);
     else if (!ok)
         error_set(err, ERR_FAILED, "it wrote no results");
     remove(path);
-    return ok || fail_with_log(visit, err);
+    return ok || fail_with_log(sample, err);
 }

@@ -16,6 +16,6 @@ bool launch_gather(const struct builder *builder, struct making *making, struct 
                    struct strings *loaded, struct error *err);
 /* Runs the command once, with side->words added to the job, and gives its wall time. The job's "stdout" names a file
  * for standard output, which is dropped otherwise. */
-bool launch_once(struct visit *visit, double *seconds, struct error *err);
+bool launch_once(struct sample *sample, double *seconds, struct error *err);
 /* Reads and removes a file that the program wrote in the side's folder. */
-bool launch_take_file(struct visit *visit, char **text, size_t *length, const char *name, struct error *err);
+bool launch_take_file(struct sample *sample, char **text, size_t *length, const char *name, struct error *err);

@@ -1,14 +1,14 @@
 /* Kind "gbench": an existing Google Benchmark program. Each of its benchmarks is a case. */
 #include "harness/build/tools.h"
 #include "harness/kinds/command/launch.h"
-#include "harness/measure/visits.h"
+#include "harness/measure/trial.h"
 #include "harness/suite/scope.h"
 #include "results/runfile/gbench.h"
 
 #include <stdlib.h>
 
 /* Its search for the number of iterations and its overshoot take this many times min_time in all. */
-static const double MIN_TIMES_A_VISIT = 2.5;
+static const double MIN_TIMES_A_RUN = 2.5;
 
 static const char *exact_filter(struct arena *arena, const char *name) {
     struct text filter = {0};
@@ -91,27 +91,26 @@ static bool discover(const struct builder *builder, struct found **found, size_t
     return true;
 }
 
-static bool visit_benchmark(struct visit *visit, struct error *err) {
-    struct arena *arena = visit->arena;
+static bool run_benchmark(struct sample *sample, struct error *err) {
+    struct arena *arena = sample->arena;
     struct readings readings = {.arena = arena};
     char *text = NULL;
     size_t length = 0;
     double seconds = 0;
     /* Versions before 1.8 refuse a unit after min_time, and later ones accept its absence. */
-    visit->side->words = STRINGS(
-        arena, "word", arena_printf(arena, "--benchmark_min_time=%f", 1e-3 + visit->seconds / MIN_TIMES_A_VISIT),
-        "word", arena_strdup(arena, "--benchmark_out=" MARK_OUT "/results.json"), "word",
-        "--benchmark_out_format=json");
-    if (!launch_once(visit, &seconds, err) || !launch_take_file(visit, &text, &length, "results.json", err))
+    sample->side->words = STRINGS(
+        arena, "word", arena_printf(arena, "--benchmark_min_time=%f", 1e-3 + sample->seconds / MIN_TIMES_A_RUN), "word",
+        arena_strdup(arena, "--benchmark_out=" MARK_OUT "/results.json"), "word", "--benchmark_out_format=json");
+    if (!launch_once(sample, &seconds, err) || !launch_take_file(sample, &text, &length, "results.json", err))
         return false;
     if (!length) return fail(err, ERR_FAILED, "the program has no such benchmark");
     if (!gbench_parse(&readings, text, length, "its results", err)) return fail(err, ERR_FAILED, "%s", err->cause);
     if (!readings.case_count) return fail(err, ERR_FAILED, "its results hold no time");
-    visit->result = readings.cases[0];
-    if (visit->result.metric_count) visit->result.metrics->def.role = METRIC_DECIDES;
-    if (visit->result.status == CASE_OK && visit->result.metric_count) return true;
-    return fail(err, visit->result.status == CASE_SKIPPED ? ERR_SKIPPED : ERR_FAILED, "%s",
-                visit->result.message ? visit->result.message : "its results hold no time");
+    sample->result = readings.cases[0];
+    if (sample->result.metric_count) sample->result.metrics->def.role = METRIC_DECIDES;
+    if (sample->result.status == CASE_OK && sample->result.metric_count) return true;
+    return fail(err, sample->result.status == CASE_SKIPPED ? ERR_SKIPPED : ERR_FAILED, "%s",
+                sample->result.message ? sample->result.message : "its results hold no time");
 }
 
 const struct kind gbench_kind = {
@@ -124,5 +123,6 @@ const struct kind gbench_kind = {
     .read = read_keys,
     .discover = discover,
     .gather = launch_gather,
-    .visit = visit_benchmark,
+    .engine = "processes",
+    .run = run_benchmark,
 };

@@ -94,6 +94,7 @@ static bool read_keys(const struct scope *scope, struct function *function, stru
 
 const struct kind hat_kind = {
     .name = "hat",
+    .engine = "batches",
     .caller = "c",
     .keys = KEYS("package", "override"),
     .refused = KEYS("source", "library", "args", "returns"),

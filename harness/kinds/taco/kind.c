@@ -123,6 +123,7 @@ static bool provide(const struct builder *builder, struct function *function, st
 
 const struct kind taco_kind = {
     .name = "taco",
+    .engine = "batches",
     .keys = KEYS("expression", "sizes", "tensors", "type", "schedule", "taco", "examples"),
     .refused = KEYS("args", "returns"),
     .finds_code = true,

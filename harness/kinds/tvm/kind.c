@@ -44,4 +44,5 @@ static bool build_kernel(const struct builder *builder, struct build *build, str
            find_runtime(builder, &build->program.runtime, build->generated.facts, err);
 }
 
-const struct kind tvm_kind = {.name = "tvm", .keys = KEYS("runtime"), .read = read_keys, .build = build_kernel};
+const struct kind tvm_kind = {
+    .name = "tvm", .engine = "batches", .keys = KEYS("runtime"), .read = read_keys, .build = build_kernel};

@@ -6,8 +6,8 @@
 #include "harness/aie/summary.h"
 #include "harness/kinds/xrt/xrt.h"
 
-static const char *kept_file(const struct visit *visit, const char *name) {
-    const struct program *program = visit->side->program;
+static const char *kept_file(const struct sample *sample, const char *name) {
+    const struct program *program = sample->side->program;
     for (size_t i = 0; i < program->file_count; i++)
         if (text_equal(program->files[i].name, name)) return program->files[i].path;
     return NULL;
@@ -28,31 +28,31 @@ static bool read_words(struct arena *arena, struct words *words, const char *pat
 }
 
 /* An ELF file holds the same words as insts.bin, among others. */
-static bool name_events(const struct visit *visit, struct aie_trace *trace, const char *events, struct error *err) {
+static bool name_events(const struct sample *sample, struct aie_trace *trace, const char *events, struct error *err) {
     struct words instructions;
-    if (events) return aie_name_from_list(visit->arena, trace, events, err);
-    if (read_words(visit->arena, &instructions, kept_file(visit, "instructions"), "instructions", err)) {
-        struct aie_design design = aie_design_from_instructions(visit->arena, &instructions);
-        if (aie_name_from_design(visit->arena, trace, &design, err)) return true;
+    if (events) return aie_name_from_list(sample->arena, trace, events, err);
+    if (read_words(sample->arena, &instructions, kept_file(sample, "instructions"), "instructions", err)) {
+        struct aie_design design = aie_design_from_instructions(sample->arena, &instructions);
+        if (aie_name_from_design(sample->arena, trace, &design, err)) return true;
     }
-    return aie_name_by_inference(visit->arena, trace, err) || fail_hint(err, "name them in trace.events");
+    return aie_name_by_inference(sample->arena, trace, err) || fail_hint(err, "name them in trace.events");
 }
 
-static bool read_trace(const struct visit *visit, struct aie_trace *trace, const char *events, struct error *err) {
+static bool read_trace(const struct sample *sample, struct aie_trace *trace, const char *events, struct error *err) {
     struct words words;
-    return read_words(visit->arena, &words, path_join(visit->arena, visit->side->folder, "trace"), "the trace buffer",
-                      err) &&
-           aie_trace_decode(visit->arena, trace, &words, err) && name_events(visit, trace, events, err);
+    return read_words(sample->arena, &words, path_join(sample->arena, sample->side->folder, "trace"),
+                      "the trace buffer", err) &&
+           aie_trace_decode(sample->arena, trace, &words, err) && name_events(sample, trace, events, err);
 }
 
 /* The slowest core sets the design's pace. */
-static const struct aie_stream *choose_core(struct visit *visit, const struct aie_trace *trace) {
+static const struct aie_stream *choose_core(struct sample *sample, const struct aie_trace *trace) {
     const struct aie_stream *slowest = NULL;
     double most = -1;
     size_t cores = 0;
     for (const struct aie_stream *stream = trace->streams; stream < trace->streams + trace->count; stream++) {
         if (stream->unit != AIE_CORE) continue;
-        struct aie_summary summary = aie_summarise(visit->arena, trace, stream, 0);
+        struct aie_summary summary = aie_summarise(sample->arena, trace, stream, 0);
         double cycles = summary.count ? stats_median(summary.cycles, summary.count) : 0;
         cores++;
         if (cycles <= most) continue;
@@ -60,54 +60,54 @@ static const struct aie_stream *choose_core(struct visit *visit, const struct ai
         slowest = stream;
     }
     if (cores > 1)
-        strings_push(visit->arena, &visit->result.notes,
-                     arena_printf(visit->arena, "%zu cores are traced; the cycles are those of the slowest", cores));
+        strings_push(sample->arena, &sample->result.notes,
+                     arena_printf(sample->arena, "%zu cores are traced; the cycles are those of the slowest", cores));
     return slowest;
 }
 
-static void add_note(struct visit *visit, const char *note) {
-    if (note) strings_push(visit->arena, &visit->result.notes, note);
+static void add_note(struct sample *sample, const char *note) {
+    if (note) strings_push(sample->arena, &sample->result.notes, note);
 }
 
-static void find_rates(struct visit *visit, struct aie_kernel *kernel, const char *reported) {
-    struct device *device = arena_alloc(visit->arena, 1, sizeof *device);
-    const char *name = reported ? device_recognise(visit->arena, reported) : NULL;
+static void find_rates(struct sample *sample, struct aie_kernel *kernel, const char *reported) {
+    struct device *device = arena_alloc(sample->arena, 1, sizeof *device);
+    const char *name = reported ? device_recognise(sample->arena, reported) : NULL;
     struct error ignored;
-    if (name && device_load(visit->arena, device, name, &ignored)) {
+    if (name && device_load(sample->arena, device, name, &ignored)) {
         kernel->device = device;
         return;
     }
     kernel->work = (struct aie_work){0};
-    add_note(visit, arena_printf(visit->arena, "no efficiency table: %s has no description; name one in work.device",
-                                 reported ? reported : "this device"));
+    add_note(sample, arena_printf(sample->arena, "no efficiency table: %s has no description; name one in work.device",
+                                  reported ? reported : "this device"));
 }
 
-bool xrt_add_cycles(struct visit *visit, const char *device, struct error *err) {
-    const struct xrt_design *design = visit->side->function->details;
+bool xrt_add_cycles(struct sample *sample, const char *device, struct error *err) {
+    const struct xrt_design *design = sample->side->function->details;
     struct aie_kernel kernel = design->kernel;
     struct aie_trace trace;
-    if (!read_trace(visit, &trace, design->events, err)) return end_case(err);
-    const struct aie_stream *core = choose_core(visit, &trace);
+    if (!read_trace(sample, &trace, design->events, err)) return end_case(err);
+    const struct aie_stream *core = choose_core(sample, &trace);
     if (!core) return fail(err, ERR_FAILED, "the design traces no core");
-    if (!kernel.device && aie_work_is_declared(&kernel.work)) find_rates(visit, &kernel, device);
-    if (aie_analyse(visit->arena, &visit->result, &trace, core, &kernel, err))
-        add_note(visit, aie_describe_briefly(visit->arena, visit->result.aie));
+    if (!kernel.device && aie_work_is_declared(&kernel.work)) find_rates(sample, &kernel, device);
+    if (aie_analyse(sample->arena, &sample->result, &trace, core, &kernel, err))
+        add_note(sample, aie_describe_briefly(sample->arena, sample->result.aie));
     else if (err->kind == ERR_INPUT) /* the cycles stand, whatever was declared */
-        add_note(visit, arena_printf(visit->arena, "no efficiency table: %s", err->cause));
+        add_note(sample, arena_printf(sample->arena, "no efficiency table: %s", err->cause));
     else
         return false;
     return true;
 }
 
-bool xrt_add_loops(struct visit *visit, struct error *err) {
-    const char *path = kept_file(visit, "listing");
+bool xrt_add_loops(struct sample *sample, struct error *err) {
+    const char *path = kept_file(sample, "listing");
     char *text = NULL;
     json_t *loops = NULL;
     if (!path) return true;
-    if (!file_read(visit->arena, &text, NULL, path, AIE_FILE_LIMIT, err) ||
-        !aie_listing_parse(visit->arena, &loops, text, "the listing", err))
+    if (!file_read(sample->arena, &text, NULL, path, AIE_FILE_LIMIT, err) ||
+        !aie_listing_parse(sample->arena, &loops, text, "the listing", err))
         return end_case(err);
-    if (!visit->result.aie) visit->result.aie = json_own(visit->arena, json_object());
-    json_object_set(visit->result.aie, "loops", loops);
+    if (!sample->result.aie) sample->result.aie = json_own(sample->arena, json_object());
+    json_object_set(sample->result.aie, "loops", loops);
     return true;
 }

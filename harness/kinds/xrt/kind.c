@@ -1,4 +1,4 @@
-/* Kind "xrt": a design on an AMD NPU or card. A visit is one context: a checked launch, a warmed block of timed
+/* Kind "xrt": a design on an AMD NPU or card. A sample is one context: a checked launch, a warmed block of timed
  * launches, and another checked one, which gives the transfer times and the trace. */
 #include "harness/suite/kind.h"
 
@@ -28,61 +28,50 @@ static bool build_design(const struct builder *builder, struct build *build, str
     return true;
 }
 
-static bool read_report(const struct visit *visit, json_t **report, const char *name, struct error *err) {
-    if (json_read_file(visit->arena, report, path_join(visit->arena, visit->side->folder, name), err)) return true;
+static bool read_report(const struct sample *sample, json_t **report, const char *name, struct error *err) {
+    if (json_read_file(sample->arena, report, path_join(sample->arena, sample->side->folder, name), err)) return true;
     err->kind = ERR_SYSTEM;
     return false;
 }
 
-static bool launch_once(const struct visit *visit, bool computes, unsigned round, struct error *err) {
-    if (computes) return side_check(visit->side, visit->pages, round, err);
-    return side_run(visit->side, (struct request){.batches = 1, .calls = 1}, err);
-}
-
 /* Each launch is timed by itself. Nothing pauses between the warming ones and the rest: an idle NPU goes to sleep. */
-static bool time_block(const struct visit *visit, double *seconds, struct error *err) {
-    const struct run_reply *reply = &visit->side->worker.reply.run;
+static bool time_launches(struct sample *sample, struct error *err) {
+    const struct run_reply *reply = &sample->side->worker.reply.run;
     /* The first launch may have had to wake the device, so a second tells how many fit. */
-    if (!side_run(visit->side, (struct request){.batches = 1, .calls = 1}, err)) return false;
-    double each = fmax(reply->wall, 1e-7), wanted = fmax(visit->seconds / each, WARM_LAUNCHES + LEAST_LAUNCHES);
+    if (!side_call(sample->side, err)) return false;
+    sample->side->call_seconds = reply->seconds[0];
+    if (sample->only_timed_calls) return true;
+    double each = fmax(reply->wall, 1e-7), wanted = fmax(sample->seconds / each, WARM_LAUNCHES + LEAST_LAUNCHES);
     uint32_t launches = (uint32_t)fmax(1, fmin(fmin(wanted, LONGEST_BLOCK / each), MOST_BATCHES));
     uint32_t warming = launches * 2 / 3 < WARM_LAUNCHES ? launches * 2 / 3 : WARM_LAUNCHES;
-    if (launches > 1 && !side_run(visit->side, (struct request){.batches = launches, .calls = 1}, err)) return false;
-    *seconds = stats_median(reply->seconds + warming, launches - warming);
+    if (launches > 1 && !side_run(sample->side, (struct request){.batches = launches, .calls = 1}, err)) return false;
+    sample->side->call_seconds = stats_median(reply->seconds + warming, launches - warming);
     return true;
 }
 
-static bool launch_all(const struct visit *visit, bool computes, double *seconds, struct error *err) {
-    const struct xrt_design *design = visit->side->function->details;
-    if (!launch_once(visit, computes, 0, err)) return false;
-    *seconds = visit->side->worker.reply.run.seconds[0];
-    return design->once || (time_block(visit, seconds, err) &&
-                            (launch_once(visit, computes, 1, err) || fail_context(err, "when launched again")));
-}
-
-static bool add_transfers(struct visit *visit, struct error *err) {
+static bool add_transfers(struct sample *sample, struct error *err) {
     static const char *const names[] = {"to_device", "from_device"};
     json_t *transfers = NULL;
-    if (!read_report(visit, &transfers, "transfers.json", err)) return false;
+    if (!read_report(sample, &transfers, "transfers.json", err)) return false;
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {
         double seconds = json_number_value(json_object_get(transfers, names[i]));
         if (seconds > 0)
-            case_add_metric(visit->arena, &visit->result, (struct metric_def){names[i], "s", .role = METRIC_TRACKED},
+            case_add_metric(sample->arena, &sample->result, (struct metric_def){names[i], "s", .role = METRIC_TRACKED},
                             &seconds, 1);
     }
     return true;
 }
 
-static void describe(struct visit *visit, const json_t *told, bool computes) {
-    struct arena *arena = visit->arena;
-    struct case_result *result = &visit->result;
-    const struct xrt_design *design = visit->side->function->details;
+static void describe(struct sample *sample, const json_t *told, bool computes) {
+    struct arena *arena = sample->arena;
+    struct case_result *result = &sample->result;
+    const struct xrt_design *design = sample->side->function->details;
     result->placement =
         placement_read(arena, json_own(arena, json_pack("{sO}", "device", xrt_describe_device(arena, told, ""))));
     result->toolchain = toolchain_read(arena, json_own(arena, json_pack("{sO}", "xrt", json_object_get(told, "xrt"))));
     result->emulated = json_object_get(told, "emulation") != NULL;
-    for (size_t i = 0; computes && i < visit->side->data->count; i++)
-        result->checked |= visit->side->data->buffers[i].expected != NULL;
+    for (size_t i = 0; computes && i < sample->side->data->count; i++)
+        result->checked |= sample->side->data->buffers[i].expected != NULL;
     if (!computes)
         strings_push(arena, &result->notes, "XRT's noop mode computes nothing, so the output was not checked");
     if (!computes && design->trace_bytes)
@@ -90,22 +79,14 @@ static void describe(struct visit *visit, const json_t *told, bool computes) {
     if (design->once) strings_push(arena, &result->notes, "each time is that of a first launch, with no warm-up");
 }
 
-static bool use_device(struct visit *visit, struct error *err) {
-    struct side *side = visit->side;
-    const struct xrt_design *design = side->function->details;
+static bool add_metrics(struct sample *sample, struct error *err) {
+    const struct xrt_design *design = sample->side->function->details;
     json_t *told = NULL;
-    side->words =
-        STRINGS(visit->arena, "timeout_ms", arena_printf(visit->arena, "%.0f", ceil(fmin(side->timeout * 1e3, 1e9))),
-                "fence", arena_printf(visit->arena, "%d", FENCE_SIZE));
-    if (!side_start(side, visit->pages, err) || !read_report(visit, &told, "device.json", err)) return false;
-    const char *emulation = json_get_text(told, "emulation");
-    bool computes = !emulation || !text_equal(emulation, "noop");
-    describe(visit, told, computes);
-    double seconds = 0;
-    if (!launch_all(visit, computes, &seconds, err)) return false;
-    if (computes && design->trace_bytes && !xrt_add_cycles(visit, json_get_text(told, "name"), err)) return false;
-    case_add_metric(visit->arena, &visit->result, MEASURED_TIME, &seconds, 1);
-    return add_transfers(visit, err) && xrt_add_loops(visit, err);
+    if (!sample->computes_nothing && design->trace_bytes &&
+        !(read_report(sample, &told, "device.json", err) && xrt_add_cycles(sample, json_get_text(told, "name"), err)))
+        return false;
+    case_add_metric(sample->arena, &sample->result, MEASURED_TIME, &sample->side->call_seconds, 1);
+    return add_transfers(sample, err) && xrt_add_loops(sample, err);
 }
 
 static void announce_wait(void *context, long holder) {
@@ -119,12 +100,23 @@ static void release_device(void *lock) {
     machine_lock_release(lock);
 }
 
-/* The visit's arena outlasts its worker, and so the context. */
-static bool visit_device(struct visit *visit, struct error *err) {
-    struct machine_lock *lock = arena_alloc(visit->arena, 1, sizeof *lock);
+static bool open_device(struct sample *sample, struct error *err) {
+    struct side *side = sample->side;
+    const struct xrt_design *design = side->function->details;
+    struct machine_lock *lock = arena_alloc(&sample->held, 1, sizeof *lock);
+    json_t *told = NULL;
     if (!device_lock_take(lock, announce_wait, NULL, err)) return false;
-    arena_own(visit->arena, lock, release_device);
-    return use_device(visit, err);
+    arena_own(&sample->held, lock, release_device);
+    side->words =
+        STRINGS(sample->arena, "timeout_ms", arena_printf(sample->arena, "%.0f", ceil(fmin(side->timeout * 1e3, 1e9))),
+                "fence", arena_printf(sample->arena, "%d", FENCE_SIZE));
+    if (!side_start(side, &sample->trial->pages, err) || !read_report(sample, &told, "device.json", err)) return false;
+    const char *emulation = json_get_text(told, "emulation");
+    sample->computes_nothing = emulation && text_equal(emulation, "noop");
+    sample->only_timed_calls = design->once;
+    sample->again = "when launched again";
+    describe(sample, told, !sample->computes_nothing);
+    return true;
 }
 
 const struct kind xrt_kind = {
@@ -136,5 +128,8 @@ const struct kind xrt_kind = {
     .read = xrt_read_keys,
     .build = build_design,
     .glue = xrt_glue,
-    .visit = visit_device,
+    .engine = "processes",
+    .start = open_device,
+    .run = time_launches,
+    .finish = add_metrics,
 };

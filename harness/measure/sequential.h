@@ -8,15 +8,15 @@
 
 enum { LEAST_PAIRS = 8, MOST_PAIRS = 512 };
 
-struct judge {
-    double threshold; /* as a fraction */
-    size_t rivals;    /* the cases among which false alarms are controlled together */
+struct sequential_test {
+    double threshold;       /* as a fraction */
+    size_t cases_in_family; /* the cases among which false alarms are controlled together */
     double sorted[MOST_PAIRS + 64];
     size_t count;
     size_t confirm_at;            /* the count of a suspect's last look, or 0 */
-    struct comparison comparison; /* once judge_add() has returned true */
+    struct comparison comparison; /* once sequential_add() has returned true */
 };
 
 /* Takes the logarithm of one pair's ratio. Returns true when no more pairs are wanted. `out_of_time` must not depend
  * on the ratios. */
-bool judge_add(struct judge *judge, double log_ratio, bool out_of_time);
+bool sequential_add(struct sequential_test *test, double log_ratio, bool out_of_time);

@@ -1,6 +1,6 @@
-/* The judge's error rates on seeded, heavy-tailed pairs. Each test prints what it measured. */
+/* The sequential test's error rates on seeded, heavy-tailed pairs. Each test prints what it measured. */
 #include "base/random.h"
-#include "harness/measure/judge.h"
+#include "harness/measure/sequential.h"
 
 #include "tests/unit/test.h"
 
@@ -38,7 +38,7 @@ struct setting {
     const struct noise *noise;
     double scale;
     size_t budget; /* the pairs after which time is up */
-    size_t rivals;
+    size_t cases_in_family;
     double change; /* the truth, as a fraction */
 };
 
@@ -58,19 +58,19 @@ static void assert_consistent(const struct comparison *it) {
         fail_msg("%s for %f [%f, %f] of %zu pairs", verdict_name(it->verdict), it->ratio, it->low, it->high, it->pairs);
 }
 
-static struct comparison judge_once(struct random *random, struct setting setting) {
-    struct judge judge = {.threshold = THRESHOLD, .rivals = setting.rivals};
+static struct comparison test_once(struct random *random, struct setting setting) {
+    struct sequential_test test = {.threshold = THRESHOLD, .cases_in_family = setting.cases_in_family};
     double truth = log1p(setting.change);
     size_t pairs = 1;
-    while (!judge_add(&judge, truth + setting.noise->draw(random, setting.scale), pairs >= setting.budget)) pairs++;
-    assert_consistent(&judge.comparison);
-    return judge.comparison;
+    while (!sequential_add(&test, truth + setting.noise->draw(random, setting.scale), pairs >= setting.budget)) pairs++;
+    assert_consistent(&test.comparison);
+    return test.comparison;
 }
 
 static struct tally simulate(struct random *random, struct setting setting, int trials) {
     struct tally tally = {0};
     for (int i = 0; i < trials; i++) {
-        struct comparison comparison = judge_once(random, setting);
+        struct comparison comparison = test_once(random, setting);
         tally.verdicts[comparison.verdict] += 1.0 / trials;
         tally.covered += (comparison.low <= 1 + setting.change && 1 + setting.change <= comparison.high) * 1.0 / trials;
         tally.pairs += (double)comparison.pairs / trials;
@@ -84,8 +84,8 @@ static double alarms(struct tally tally) {
 }
 
 static void print_setting(struct setting setting) {
-    print_message("%-8s of %.1f%%, budget %3zu, rivals %4zu, truth %+.2f%%: ", setting.noise->name, 100 * setting.scale,
-                  setting.budget, setting.rivals, 100 * setting.change);
+    print_message("%-8s of %.1f%%, budget %3zu, family %4zu, truth %+.2f%%: ", setting.noise->name, 100 * setting.scale,
+                  setting.budget, setting.cases_in_family, 100 * setting.change);
 }
 
 static struct tally report(struct setting setting, int trials) {
@@ -127,7 +127,7 @@ TEST(it_holds_with_more_noise_and_with_the_fewest_or_the_most_pairs) {
 static int count_alarmed_commits(struct setting setting, int commits) {
     struct random random = random_from_text(setting.noise->name);
     int alarmed = 0;
-    for (int i = 0; i < commits; i++) alarmed += alarms(simulate(&random, setting, (int)setting.rivals)) > 0;
+    for (int i = 0; i < commits; i++) alarmed += alarms(simulate(&random, setting, (int)setting.cases_in_family)) > 0;
     print_setting(setting);
     print_message("an alarm on %d of %d commits\n", alarmed, commits);
     return alarmed;

@@ -1,0 +1,166 @@
+#include "harness/measure/driver.h"
+
+#include "base/clock.h"
+#include "base/supervisor.h"
+#include "harness/measure/observe.h"
+#include "harness/measure/sequential.h"
+#include "harness/suite/kind.h"
+#include "results/verdict/roles.h"
+
+#include <math.h>
+
+/* A first process that took longer than this was not slowed much by cold caches, and is too dear to leave out. */
+static const double LONGEST_WARM_UP = 0.5;
+/* A failure repeats if it comes so many times in a row, or so many times in all and in over a third of the trials. */
+enum { FAILURES_IN_A_ROW = 3, FAILURES_IN_ALL = 5 };
+enum { MOST_SAMPLES = 10000 };
+
+struct driver {
+    struct arena *arena; /* the result's */
+    struct arena scratch;
+    struct case_result *result;
+    struct experiment *experiment;
+    struct trial trial;
+    struct sequential_test tests[MOST_SIDES];
+    double start, longest; /* seconds */
+    bool is_warm, is_done;
+    size_t dropped, dropped_in_a_row;
+    struct metric *metrics; /* the head's samples so far */
+    size_t metric_count;
+    uint64_t calls;
+};
+
+/* A device counts the cycles of each invocation. A program's metric of that name is one like any other. */
+static void record_metric(struct driver *driver, const struct metric *metric, const struct side *side) {
+    size_t at = 0;
+    while (at < driver->metric_count && !text_equal(driver->metrics[at].def.name, metric->def.name)) at++;
+    if (at == driver->metric_count) {
+        struct metric_def def = metric->def;
+        def.name = arena_strdup(&driver->scratch, def.name);
+        def.unit = arena_strdup(driver->arena, def.unit);
+        ARENA_PUSH(&driver->scratch, driver->metrics, driver->metric_count)->def = def;
+    }
+    struct metric *all = &driver->metrics[at];
+    bool each = side->program->kind->on_device && text_equal(metric->def.name, "cycles") && metric->sample_count;
+    for (size_t i = 0; i < (each ? metric->sample_count : 1) && all->sample_count < MOST_SAMPLES; i++)
+        *ARENA_PUSH(&driver->scratch, all->samples, all->sample_count) = each ? metric->samples[i] : metric->value;
+}
+
+/* Of costs, head over the other side. */
+static bool find_log_ratio(const struct trial *trial, size_t other, double *log_ratio, struct error *err) {
+    const struct metric *head = deciding_metric(&trial->samples[HEAD].result);
+    const struct metric *base = deciding_metric(&trial->samples[other].result);
+    if (!text_equal(base->def.name, head->def.name) || !text_equal(base->def.unit, head->def.unit))
+        return fail(err, ERR_FAILED, "it reports %s in %s, not %s in %s", base->def.name, base->def.unit,
+                    head->def.name, head->def.unit);
+    if (!(base->value > 0 && head->value > 0))
+        return fail(err, ERR_FAILED, "a ratio needs values above 0, and %s went from %g to %g", head->def.name,
+                    base->value, head->value);
+    *log_ratio = trial->interleaved ? rounds_log_ratio(&trial->rounds, other)
+                                    : log(head->value / base->value) * (head->def.higher_is_better ? -1 : 1);
+    return true;
+}
+
+/* A side whose verdict is reached still takes part, but its test is not looked at again. */
+static bool compare_sides(struct driver *driver, bool out_of_time, struct error *err) {
+    const struct metric_def *def = &deciding_metric(&driver->trial.samples[HEAD].result)->def;
+    driver->is_done = true;
+    for (size_t i = BASE; i < driver->trial.count; i++) {
+        struct comparison *comparison = &driver->experiment->comparisons[i];
+        double log_ratio = 0;
+        if (comparison->pairs) continue;
+        driver->trial.current = i;
+        if (!find_log_ratio(&driver->trial, i, &log_ratio, err)) return false;
+        if (!sequential_add(&driver->tests[i], log_ratio, out_of_time)) {
+            driver->is_done = false;
+            continue;
+        }
+        *comparison = driver->tests[i].comparison;
+        comparison->metric = driver->trial.interleaved ? NULL : arena_strdup(driver->arena, def->name);
+        comparison->higher_is_better = def->higher_is_better;
+    }
+    return true;
+}
+
+static bool count_trial(struct driver *driver, double took, struct error *err) {
+    const struct experiment *experiment = driver->experiment;
+    struct trial *trial = &driver->trial;
+    const struct sample *head = &trial->samples[HEAD];
+    bool warms_up = trial->engine->warms_up && !driver->is_warm && took <= LONGEST_WARM_UP * (double)trial->count;
+    driver->is_warm = true;
+    driver->dropped_in_a_row = 0;
+    if (warms_up) return true;
+    if (!trial->number++) observe_keep(driver->arena, driver->result, &head->result);
+    for (size_t i = 0; i < head->result.metric_count; i++) record_metric(driver, &head->result.metrics[i], head->side);
+    driver->calls += head->calls;
+    driver->longest = fmax(driver->longest, took);
+    double elapsed = clock_now() - driver->start, left = trial->budget - elapsed;
+    if (trial->count > 1) return compare_sides(driver, 1.5 * fmax(elapsed / (double)trial->number, took) > left, err);
+    driver->is_done = !head->result.metric_count || trial->number >= experiment->most ||
+                      (trial->number >= experiment->least && driver->longest > left);
+    return true;
+}
+
+/* False if the failure stands. If any side may have damaged a shared buffer, the trials go on with none shared, where
+ * the one that does it again fails its own check. */
+static bool drop_trial(struct driver *driver, double took, const struct error *err) {
+    struct trial *trial = &driver->trial;
+    if (!error_ends_one_case(err)) return false;
+    bool unclear = trial_blame_is_unclear(trial);
+    driver->dropped++;
+    driver->dropped_in_a_row += !unclear;
+    bool repeats = driver->dropped_in_a_row >= FAILURES_IN_A_ROW ||
+                   (driver->dropped >= FAILURES_IN_ALL && 2 * driver->dropped > trial->number);
+    if (!unclear && (trial->current == HEAD || repeats)) return false;
+    trial->private_buffers |= unclear;
+    pages_close(&trial->pages);
+    driver->start += took;
+    driver->experiment->note = arena_printf(
+        driver->arena, "%zu %s dropped and taken again, after %s: %s", driver->dropped,
+        driver->dropped == 1 ? "pair was" : "pairs were",
+        unclear ? "one of the builds damaged a buffer that they shared" : "the other build failed",
+        text_clean(&driver->scratch, arena_strndup(&driver->scratch, err->cause, strcspn(err->cause, "\n"))));
+    return true;
+}
+
+static bool take_trial(struct driver *driver, struct error *err) {
+    struct arena arena = {0};
+    struct trial *trial = &driver->trial;
+    double begun = clock_now();
+    trial->elapsed = begun - driver->start;
+    for (size_t i = 0; i < trial->count; i++)
+        trial->samples[i] =
+            (struct sample){trial, driver->experiment->sides[i], i, &arena, .again = "after repeated calls"};
+    bool ok = trial_run(trial, err) ? count_trial(driver, clock_now() - begun, err)
+                                    : drop_trial(driver, clock_now() - begun, err);
+    arena_free(&arena);
+    return ok;
+}
+
+bool driver_run(struct arena *arena, struct case_result *result, struct experiment *experiment, struct error *err) {
+    struct arena own = {0};
+    struct driver *driver = arena_alloc(&own, 1, sizeof *driver);
+    struct trial *trial = &driver->trial;
+    supervisor_end_descendants(); /* those of the build */
+    driver->arena = arena;
+    driver->result = result;
+    driver->experiment = experiment;
+    driver->start = clock_now();
+    trial->engine = experiment->engine;
+    trial->random = random_from_text(hash_random_hex(&own, 8));
+    trial->budget = experiment->deadline - driver->start;
+    trial->count = experiment->count;
+    for (size_t i = BASE; i < trial->count; i++)
+        driver->tests[i] =
+            (struct sequential_test){experiment->threshold, .cases_in_family = experiment->cases_in_family};
+    bool ok = true;
+    while (ok && !driver->is_done) ok = take_trial(driver, err);
+    experiment->failed_side = trial->current;
+    if (ok && !result->metric_count) observe_sampling(arena, result, &trial->samples[HEAD], driver->calls);
+    for (const struct metric *all = driver->metrics; ok && all < driver->metrics + driver->metric_count; all++)
+        case_add_metric(arena, result, all->def, all->samples, all->sample_count);
+    pages_close(&trial->pages);
+    arena_free(&driver->scratch);
+    arena_free(&own);
+    return ok;
+}

@@ -1,0 +1,150 @@
+#include "harness/measure/trial.h"
+
+#include "base/clock.h"
+#include "base/supervisor.h"
+#include "harness/measure/sequential.h"
+#include "harness/measure/verify.h"
+
+#include <math.h>
+
+static const double LEAST_PAIR_SECONDS = 15e-3, TURNS_OVER_SET_UP = 4;
+/* On a busy machine a trial goes on, for at most so many times its length, until it has so many undisturbed rounds. */
+enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
+/* Pages of this size take longer to make than a pair lives, and average out their own placement, so they are reused. */
+enum { LARGE_PAGES_SIZE = 16 << 20, TRIALS_ON_LARGE_PAGES = 8 };
+/* Free in every Linux address space of 47 bits or more, sanitized ones too. Elsewhere the wish is just not granted. */
+static const uintptr_t FIRST_ADDRESS = 0x200000000000, ADDRESS_CHOICES = 1 << 20, ADDRESS_STEP = 2 << 20;
+/* The rounds of pages_poison(). */
+enum { BEFORE_TIMING, AFTER_TIMING };
+
+static void shuffle(struct trial *trial, struct sample **order) {
+    for (size_t i = 0; i < trial->count; i++) {
+        size_t place = random_below(&trial->random, i + 1);
+        order[i] = order[place];
+        order[place] = &trial->samples[i];
+    }
+}
+
+static bool open_pages(struct trial *trial, struct error *err) {
+    const struct side *head = trial->samples[HEAD].side;
+    struct pages *pages = &trial->pages;
+    struct dataset *data[MOST_SIDES] = {0};
+    if (!pages->base || pages->size < LARGE_PAGES_SIZE || !trial->interleaved || trial->private_buffers ||
+        trial->number % TRIALS_ON_LARGE_PAGES == 0) {
+        pages_close(pages);
+        for (size_t i = 0; i < trial->count; i++) data[i] = trial->samples[i].side->data;
+        size_t size = pages_lay_out(data, trial->count, !trial->private_buffers);
+        if (!pages_open(pages, size, head->topology, head->placement, err)) return false;
+        for (size_t i = 0; i < trial->count; i++) pages_load(pages, data[i]);
+    }
+    /* Cache ways and TLB sets are chosen by virtual address too. */
+    if (trial->interleaved)
+        pages->worker_address = FIRST_ADDRESS + ADDRESS_STEP * random_below(&trial->random, ADDRESS_CHOICES);
+    return true;
+}
+
+/* Only one side works at a time. */
+static bool step(engine_step *work, struct sample *sample, struct error *err) {
+    struct trial *trial = sample->trial;
+    if (!work) return true;
+    if (trial->current != sample->index) worker_pause(&trial->samples[trial->current].side->worker);
+    worker_resume(&sample->side->worker);
+    trial->current = sample->index;
+    trial->unverified |= 1U << sample->index;
+    return work(sample, err);
+}
+
+/* Poisoning comes directly before the work: on shared pages, a side could otherwise pass with what another wrote. */
+static bool checked_step(engine_step *work, struct sample *sample, unsigned round, const char *context,
+                         struct error *err) {
+    struct trial *trial = sample->trial;
+    pages_poison(&trial->pages, sample->side->data, round);
+    if (!step(work, sample, err)) return false;
+    if (!sample->computes_nothing && !verify_buffers(&trial->pages, sample->side->data, round, err))
+        return context && fail_context(err, "%s", context);
+    trial->unverified = 0;
+    return true;
+}
+
+static bool start_side(struct sample *sample, struct error *err) {
+    const struct engine *engine = sample->trial->engine;
+    if (!step(engine->start, sample, err)) return false;
+    if (!sample->only_timed_calls && !checked_step(engine->call, sample, BEFORE_TIMING, NULL, err)) return false;
+    if (!sample->trial->interleaved || sample->trial->number) return true;
+    /* A kernel that works only the first time would otherwise be calibrated as a fast one. */
+    return checked_step(engine->call, sample, AFTER_TIMING, "in a second call", err) &&
+           step(engine->calibrate, sample, err);
+}
+
+/* What the timed calls wrote is verified wherever that cannot disturb a turn. A single call is then fully checked,
+ * which spares a slow kernel the extra call after timing. */
+static bool run_side(struct sample *sample, bool *last_call_checked, struct error *err) {
+    const struct side *side = sample->side;
+    engine_step *run = sample->trial->engine->run;
+    uint64_t before = side->calls;
+    *last_call_checked = false;
+    if (sample->trial->interleaved && side->call_seconds < LONG_CALL_SECONDS) return step(run, sample, err);
+    if (!checked_step(run, sample, AFTER_TIMING, sample->only_timed_calls ? NULL : sample->again, err)) return false;
+    *last_call_checked = sample->only_timed_calls || side->calls - before == 1;
+    return true;
+}
+
+static bool take_turns(struct trial *trial, bool *last_call_checked, double set_up, struct error *err) {
+    struct rounds *rounds = &trial->rounds;
+    struct sample *order[MOST_SIDES] = {0};
+    trial->set_up = trial->number ? fmin(trial->set_up, set_up) : set_up;
+    /* Trials start short, so that a plain case is decided soon, and grow, so that a long one is not all set-up. */
+    double length = fmax(fmax(LEAST_PAIR_SECONDS, TURNS_OVER_SET_UP * trial->set_up), trial->elapsed / 30);
+    double limit = trial->budget / (3 * LEAST_PAIRS), start = clock_now();
+    for (rounds->count = 0; rounds->count < MOST_ROUNDS;) {
+        rounds->items[rounds->count++].preempted = false;
+        shuffle(trial, order);
+        for (size_t i = 0; i < trial->count; i++)
+            if (!run_side(order[i], &last_call_checked[order[i]->index], err)) return false;
+        double wanted = rounds_undisturbed(rounds) < WANTED_ROUNDS ? MOST_STRETCH * length : length;
+        if ((clock_now() - start) * (1 + 0.5 / (double)rounds->count) >= fmin(wanted, limit)) break;
+    }
+    return true;
+}
+
+/* For the sides that are alive at once: all of them, or one. */
+static bool run_together(struct trial *trial, struct sample **group, size_t size, double begun, struct error *err) {
+    bool last_call_checked[MOST_SIDES] = {0};
+    for (size_t i = 0; i < size; i++)
+        if (!start_side(group[i], err)) return false;
+    if (trial->interleaved ? !take_turns(trial, last_call_checked, clock_now() - begun, err)
+                           : !run_side(group[0], &last_call_checked[group[0]->index], err))
+        return false;
+    for (size_t i = 0; i < size; i++)
+        if ((!last_call_checked[group[i]->index] &&
+             !checked_step(trial->engine->call, group[i], AFTER_TIMING, group[i]->again, err)) ||
+            !step(trial->engine->finish, group[i], err))
+            return false;
+    return true;
+}
+
+bool trial_run(struct trial *trial, struct error *err) {
+    struct sample *order[MOST_SIDES] = {0};
+    double begun = clock_now();
+    trial->interleaved = trial->engine->interleaves && trial->count > 1;
+    trial->current = HEAD;
+    trial->unverified = 0;
+    shuffle(trial, order);
+    bool ok = open_pages(trial, err);
+    for (size_t first = 0, size = trial->interleaved ? trial->count : 1; ok && first < trial->count; first += size) {
+        ok = run_together(trial, order + first, size, begun, err);
+        for (size_t i = first; i < first + size; i++) {
+            if (trial->engine->stop) trial->engine->stop(order[i]);
+            side_stop(order[i]->side);
+            arena_free(&order[i]->held);
+        }
+        supervisor_end_descendants();
+    }
+    return ok;
+}
+
+bool trial_blame_is_unclear(const struct trial *trial) {
+    struct error damage;
+    return trial->interleaved && !trial->private_buffers && trial->unverified & ~(1U << trial->current) &&
+           !verify_untouched(&trial->pages, trial->samples[trial->current].side->data, &damage);
+}
