@@ -1,6 +1,7 @@
 #include "harness/code/elf.h"
 
 #include "base/file.h"
+#include "base/map.h"
 
 #include <elf.h>
 
@@ -8,26 +9,73 @@ static bool fits(uint64_t offset, uint64_t size, size_t length) {
     return offset <= length && size <= length - offset;
 }
 
-/* The strings of the dynamic section, but for search paths, and with needed libraries by name alone. */
-static struct digest digest_names(struct arena *arena, const char *table, size_t size) {
+/* A section that is part of the code's identity. */
+struct part {
+    uint32_t type; /* SHT_NULL for what was appended to the file */
+    const char *data;
+    size_t size;
+    bool is_constant;
+};
+
+static const char *name_at(struct arena *arena, struct part table, size_t at) {
+    size_t room = at < table.size ? table.size - at : 0;
+    return room ? arena_strndup(arena, table.data + at, room < 4096 ? room : 4096) : "";
+}
+
+/* The dynamic strings, but for search paths and `symbols`, and with needed libraries by name alone. */
+static struct digest digest_names(struct arena *arena, struct part table, const struct map *symbols) {
     struct strings names = {0};
-    for (size_t at = 0; at < size; at += strnlen(table + at, size - at) + 1) {
-        const char *name = arena_strndup(arena, table + at, size - at < 4096 ? size - at : 4096);
-        if (!strchr(name, '/') || strstr(path_name(name), ".so")) strings_push(arena, &names, path_name(name));
+    for (size_t at = 0; at < table.size; at += strnlen(table.data + at, table.size - at) + 1) {
+        const char *name = name_at(arena, table, at), *last = path_name(name);
+        bool is_search_path = last != name && !text_ends(last, ".so") && !strstr(last, ".so.");
+        if (!is_search_path && !map_get(symbols, name)) strings_push(arena, &names, last);
     }
     return hash_strings(names);
 }
 
-/* Addresses are left out: a longer search path moves whole sections, and code that refers to them shows it. */
-static void add_section(struct arena *arena, struct strings *parts, const Elf64_Shdr *section, const char *data) {
-    const char *content = data + section->sh_offset;
-    struct digest digest = {""};
-    if (section->sh_type == SHT_STRTAB)
-        digest = digest_names(arena, content, section->sh_size);
-    else if (section->sh_type != SHT_NOBITS)
-        digest = hash_bytes(content, section->sh_size);
-    uint64_t size = section->sh_type == SHT_NOBITS ? section->sh_size : 0;
-    strings_push(arena, parts, arena_printf(arena, "%s+%ju", digest.hex, (uintmax_t)size));
+/* With each symbol's name in place of its offset in the table. Adds the names to `names`. */
+static struct digest digest_symbols(struct arena *arena, struct map *names, struct part symbols, struct part table) {
+    struct strings lines = {0};
+    for (size_t at = 0; at + sizeof(Elf64_Sym) <= symbols.size; at += sizeof(Elf64_Sym)) {
+        Elf64_Sym symbol;
+        memcpy(&symbol, symbols.data + at, sizeof symbol);
+        const char *name = name_at(arena, table, symbol.st_name);
+        map_put(arena, names, name, names);
+        strings_push(arena, &lines, name);
+        strings_push(arena, &lines,
+                     arena_printf(arena, "%x %x %x %jx %jx", symbol.st_info, symbol.st_other, symbol.st_shndx,
+                                  (uintmax_t)symbol.st_value, (uintmax_t)symbol.st_size));
+    }
+    return hash_strings(lines);
+}
+
+/* Addresses are left out: a longer search path moves whole sections, and code that refers to them shows it.
+ * A path among the dynamic strings also moves the others: the linker even stores the symbol "f" as the last letter of
+ * a folder that ends in "f". Where there is a path, offsets into those strings are therefore left out too. */
+static void digest_parts(struct arena *arena, struct elf_summary *summary, const struct part *parts, size_t count) {
+    struct part table = {0}, symbols = {0};
+    struct strings all = {0}, constants = {0};
+    struct map names = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].type == SHT_STRTAB) table = parts[i];
+        if (parts[i].type == SHT_DYNSYM) symbols = parts[i];
+    }
+    bool has_path = table.size && memchr(table.data, '/', table.size);
+    struct digest by_name = has_path ? digest_symbols(arena, &names, symbols, table) : (struct digest){""};
+    for (const struct part *part = parts; part < parts + count; part++) {
+        bool has_offsets = part->type == SHT_DYNSYM || part->type == SHT_GNU_verdef;
+        struct digest digest = part->type == SHT_NOBITS   ? (struct digest){""}
+                               : part->type == SHT_STRTAB ? digest_names(arena, *part, &names)
+                               : has_path && has_offsets  ? by_name
+                                                          : hash_bytes(part->data, part->size);
+        const char *text = part->type == SHT_NULL
+                               ? arena_strdup(arena, digest.hex)
+                               : arena_printf(arena, "%s+%zu", digest.hex, part->type == SHT_NOBITS ? part->size : 0);
+        strings_push(arena, &all, text);
+        if (part->is_constant) strings_push(arena, &constants, text);
+    }
+    summary->digest = hash_strings(all);
+    summary->constants = hash_strings(constants);
 }
 
 static bool matters(const Elf64_Shdr *section) {
@@ -56,7 +104,8 @@ bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t l
     memcpy(&header, data, sizeof header);
     bool ok = fits(header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr), length);
     struct arena arena = {0};
-    struct strings parts = {0}, constants = {0};
+    struct part *parts = NULL;
+    size_t count = 0;
     uint64_t end = header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr), taken = 0;
     *summary = (struct elf_summary){0};
     for (size_t i = 0; ok && i < header.e_shnum; i++) {
@@ -72,18 +121,15 @@ bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t l
         if (section.sh_offset + size > end) end = section.sh_offset + size;
         if (section.sh_flags & SHF_EXECINSTR) summary->code_size += size;
         if (!matters(&section) && !is_payload(&section, name)) continue;
-        add_section(&arena, &parts, &section, data);
-        if (text_starts(name, ".rodata") || text_equal(name, ".data") || !matters(&section))
-            strings_push(&arena, &constants, parts.items[parts.count - 1]);
+        bool is_constant = text_starts(name, ".rodata") || text_equal(name, ".data") || !matters(&section);
+        *ARENA_PUSH(&arena, parts, count) =
+            (struct part){section.sh_type, data + section.sh_offset, section.sh_size, is_constant};
         summary->has_tables |= text_equal(name, ".data.rel.ro");
     }
-    if (ok && parts.count && end < length) {
-        struct digest appended = hash_bytes(data + end, length - end);
-        strings_push(&arena, &parts, arena_strdup(&arena, appended.hex));
-        strings_push(&arena, &constants, parts.items[parts.count - 1]);
-    }
-    summary->constants = hash_strings(constants);
-    summary->digest = parts.count ? hash_strings(parts) : hash_bytes(data, length);
+    if (ok && count && end < length)
+        *ARENA_PUSH(&arena, parts, count) = (struct part){SHT_NULL, data + end, length - end, true};
+    digest_parts(&arena, summary, parts, count);
+    if (!count) summary->digest = hash_bytes(data, length);
     arena_free(&arena);
     return ok;
 }

@@ -263,11 +263,24 @@ def test_revisions_and_the_working_tree(bench, repository):
     ids=["plain", "with_assert"],
 )
 def test_a_commit_is_the_same_code_as_its_working_tree(bench, repository, body):
-    """They are built in different folders, which debug information, RPATH and __FILE__ tell of."""
+    """They are built in different folders, which debug information, RPATH and __FILE__ tell of.
+
+    One symbol is named like the working tree's folder, so that the linker stores it as the end of that RPATH.
+    """
     project = Project(bench, repository)
     project.set_suite(cflags="-g", ldflags="-L{repo}")
-    project.commit(f"#include <assert.h>\n#include <unistd.h>\nvoid f(void) {{ {body} }}")
+    project.commit(
+        f"#include <assert.h>\n#include <unistd.h>\nint {repository.folder.name};\nvoid f(void) {{ {body} }}"
+    )
     assert verdict_of(compare(bench, project.suite, "--base", "HEAD")["cases"][0]) == "same code"
+
+
+def test_a_call_of_another_function_is_other_code_beside_a_search_path(bench):
+    """The two libraries differ only in the name of a symbol."""
+    for folder, callee in (("old", "getuid"), ("new", "getgid")):
+        source = f"#include <unistd.h>\nvoid f(void) {{ {callee}(); usleep(1000); }}"
+        bench.suite({"f.c": source}, KERNEL, folder=folder, ldflags="-L.", env=virtual_clock(bench))
+    assert verdict_of(compare(bench, "old", "new")["cases"][0]) == ("same", 1)
 
 
 def test_suites_in_two_clones_each_have_their_own_repository(bench):
