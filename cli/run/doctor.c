@@ -18,11 +18,10 @@ static void print_finding(struct doctor_finding finding) {
 static struct doctor_finding examine_counters(struct arena *arena, const struct environment *environment,
                                               const char *absent) {
     if (!absent) return (struct doctor_finding){"counters", FINDING_FINE, "PAPI_TOT_CYC can be counted", NULL};
-    const char *remedy = strstr(absent, "paranoid")    ? "sudo sysctl kernel.perf_event_paranoid=1"
-                         : strstr(absent, "load PAPI") ? "install PAPI (libpapi-dev) and build again"
+    const char *remedy = strstr(absent, "paranoid") ? "sudo sysctl kernel.perf_event_paranoid=1"
                          : environment->hypervisor
                              ? "have the host pass its PMU through; perf:: software events work without one"
-                             : "use a PAPI and libpfm that know this CPU";
+                             : "use a Linux kernel that knows this CPU's PMU";
     return (struct doctor_finding){"counters", FINDING_WARNING, arena_printf(arena, "no PAPI_TOT_CYC: %s", absent),
                                    remedy};
 }

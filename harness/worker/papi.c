@@ -46,12 +46,15 @@ static void add(const char *name, struct counter_state *state) {
     int status = PAPI_is_initialized() ? version : PAPI_library_init(version), event = 0;
     if (status != version) {
         set_absent(state, "PAPI does not start", status < 0 ? PAPI_strerror(status) : "another version");
-    } else if ((status = PAPI_event_name_to_code(name, &event)) != PAPI_OK || PAPI_get_event_component(event) < 0) {
-        const PAPI_component_info_t *cpu = PAPI_get_component_info(0);
-        if (cpu && cpu->disabled)
-            set_absent(state, "CPU counters are unavailable", cpu->disabled_reason);
-        else
-            set_absent(state, "no such event here; papi_avail and papi_native_avail list them", PAPI_strerror(status));
+        return;
+    }
+    const PAPI_component_info_t *cpu = PAPI_get_component_info(0);
+    int component = (status = PAPI_event_name_to_code(name, &event)) == PAPI_OK ? PAPI_get_event_component(event) : -1;
+    /* A preset's name resolves even while the CPU's component is disabled. */
+    if (component <= 0 && cpu && cpu->disabled) {
+        set_absent(state, "CPU counters are unavailable", cpu->disabled_reason);
+    } else if (component < 0) {
+        set_absent(state, "no such event here; papi_avail and papi_native_avail list them", PAPI_strerror(status));
     } else if (event_set == PAPI_NULL) {
         add_first(event, state);
     } else if (PAPI_add_event(event_set, event) != PAPI_OK) {

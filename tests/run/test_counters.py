@@ -1,5 +1,7 @@
 """Counters: right over all threads, or absent with the reason."""
 
+import re
+
 import pytest
 from running import CODE, CPUS, assert_ok, compile_library
 
@@ -25,7 +27,7 @@ def count(bench, counters, **keys):
     case = bench.measure(bench.suite({"f.c": FAULTING}, kernel, counters=counters))["f"]
     assert_ok(case, checked=False)
     for reason in case.get("absent", {}).values():
-        if "paranoid" in reason or "CPU counters are unavailable" in reason:
+        if "paranoid" in reason:
             pytest.skip(reason)
     return case
 
@@ -43,7 +45,8 @@ def test_software_events_cover_all_threads(bench):
 
 def test_what_cannot_be_counted_is_absent_and_never_zero(bench):
     case = count(bench, ["PAPI_TOT_CYC", "NO_SUCH_EVENT", "perf::PAGE-FAULTS"])
-    assert "no such event" in case["absent"]["NO_SUCH_EVENT"] and "NO_SUCH_EVENT" not in case["metrics"]
+    assert re.match("no such event|CPU counters are unavailable", case["absent"]["NO_SUCH_EVENT"])
+    assert "NO_SUCH_EVENT" not in case["metrics"]
     assert_counts_faults(case, "perf::PAGE-FAULTS")
     if "PAPI_TOT_CYC" in case["metrics"]:
         assert case["metrics"]["PAPI_TOT_CYC"]["value"] > 0
@@ -51,10 +54,30 @@ def test_what_cannot_be_counted_is_absent_and_never_zero(bench):
         assert "PAPI" in case["absent"]["PAPI_TOT_CYC"]
 
 
-def test_papi_follows_threads_and_takes_extra_passes_for_what_does_not_fit(bench):
-    pmu = compile_library(bench.folder / "pmu.so", (CODE / "fake_pmu.c").read_text(), "-D_GNU_SOURCE")
+# PAPI as it is here, as on a CPU for which it has no presets, and as on one that libpfm does not know.
+PAPIS = {"own": {}, "no_presets": {"PAPI_CSV_EVENT_FILE": "/dev/null"}, "unknown_cpu": {"LIBPFM_FORCE_PMU": "perf"}}
+
+
+def on_fake_pmu(bench, papi, *flags):
+    pmu = compile_library(bench.folder / "pmu.so", (CODE / "fake_pmu.c").read_text(), "-D_GNU_SOURCE", *flags)
+    return {"LD_PRELOAD": pmu, "ASAN_OPTIONS": "verify_asan_link_order=0", **PAPIS[papi]}
+
+
+def test_a_preset_of_a_disabled_component_has_papis_own_reason(bench):
+    case = count(bench, ["PAPI_FP_OPS"], env=on_fake_pmu(bench, "unknown_cpu"))
+    assert re.match("CPU counters are unavailable.*libpfm", case["absent"]["PAPI_FP_OPS"])
+
+
+@pytest.mark.parametrize("papi", ["own", "unknown_cpu"])
+def test_a_counter_that_loses_the_pmu_is_absent(bench, papi):
+    case = count(bench, ["perf::BRANCHES"], env=on_fake_pmu(bench, papi, "-DLOST_AFTER=1"))
+    assert "taken the PMU" in case["absent"]["perf::BRANCHES"] and "perf::BRANCHES" not in case["metrics"]
+
+
+@pytest.mark.parametrize("papi", PAPIS)
+def test_papi_follows_threads_and_takes_extra_passes_for_what_does_not_fit(bench, papi):
     events = ["PAPI_TOT_CYC", "PAPI_TOT_INS", "perf::BRANCHES", "perf::CACHE-MISSES", "perf::CACHE-REFERENCES"]
-    env = {"LD_PRELOAD": pmu, "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    env = on_fake_pmu(bench, papi)
     case = count(bench, [*events[:3], "NO_SUCH_EVENT", "perf::PAGE-FAULTS", *events[3:]], env=env)
     assert list(case["absent"]) == ["NO_SUCH_EVENT"]
     for name in [*events, "perf::PAGE-FAULTS"]:
