@@ -48,6 +48,11 @@ static bool measure_baseline(struct session *session, struct measurement *measur
                              struct error *err) {
     const struct bench_case *bench = task.bench->baseline;
     struct comparison *comparison = arena_alloc(measurement->arena, 1, sizeof *comparison);
+    if (!bench) {
+        *comparison = comparison_refused(task.bench->no_baseline);
+        if (comparison->reason) measurement->result->baseline = comparison;
+        return true;
+    }
     struct subject baseline;
     struct other_side other = {&baseline, .threshold = session_threshold(session, task.bench)};
     double start = clock_now();
@@ -66,8 +71,7 @@ static bool measure_parts(struct session *session, struct measurement *measureme
     double share = 1 / (1 + counters + baseline);
     return (method ? method->measure(method->context, measurement, share, err)
                    : measure_alone(measurement, share, err)) &&
-           (!task.bench->baseline ||
-            measure_baseline(session, measurement, task, baseline / (baseline + counters), err)) &&
+           measure_baseline(session, measurement, task, baseline ? baseline / (baseline + counters) : 0, err) &&
            measure_counters(measurement, 1, err);
 }
 

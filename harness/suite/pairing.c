@@ -87,6 +87,10 @@ bool link_baselines(struct arena *arena, struct suite *suite, struct error *err)
         map_put(arena, &by_name, name, shapes);
         bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, NULL));
         if (!bench->baseline) bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, "1"));
+        bench->no_baseline = bench->baseline
+                                 ? NULL
+                                 : arena_printf(arena, "%s has no case at these parameters; it has, for example, %s",
+                                                name, shapes->model->id);
     }
     return true;
 }

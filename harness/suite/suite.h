@@ -103,6 +103,7 @@ struct bench_case {
     double timeout;
     double threshold;                  /* its own, as a fraction; 0 if it has none */
     const struct bench_case *baseline; /* its baseline kernel at this shape, or NULL */
+    const char *no_baseline;           /* why that is NULL although it names a baseline kernel; else NULL */
     const struct toml_node *baseline_key;
     const struct scope *scope;   /* to read it again; only where it is undiscovered or has examples */
     const struct error *problem; /* why it stays undiscovered, or was found but cannot be measured */

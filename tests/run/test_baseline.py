@@ -24,7 +24,9 @@ def test_each_case_is_a_ratio_to_the_baseline_at_its_own_shape(bench):
     cases = bench.measure(make_suite(bench, tiled, plain, kernel("shapeless", "1000")))  # being slower is no failure
     assert against(cases.pop("tiled/n=1000/tile=8")) == ("s/plain/n=1000", "slower", 2)
     assert against(cases.pop("tiled/n=4000/tile=8")) == ("s/plain/n=4000", "faster", 0.5)
-    assert len(cases) == 4 and not any("baseline" in case for case in cases.values())
+    for unmatched in ("tiled/n=9000/tile=8", "shapeless"):
+        assert_incomparable(cases.pop(unmatched), "plain has no case at these parameters", key="baseline")
+    assert len(cases) == 2 and not any("baseline" in case for case in cases.values())
 
 
 def test_a_filter_need_not_choose_the_baseline_and_the_ratio_is_shown_and_stored(bench):
