@@ -25,7 +25,7 @@ struct command builder_command(const struct builder *builder, struct strings arg
     };
     const char *tools = function->toolchain ? toolchain_folder(arena, function->toolchain) : NULL;
     const char *path = command_getenv(&command, "PATH");
-    if (tools && file_is_folder(tools))
+    if (tools && !file_is_absent(tools))
         strings_push(arena, &command.env, arena_printf(arena, "PATH=%s:%s", tools, path ? path : "/usr/bin:/bin"));
     return command;
 }

@@ -12,7 +12,8 @@ struct outcome {
 };
 
 struct cache cache_open(struct arena *arena, const char *data_folder, const char *machine) {
-    return (struct cache){arena, path_join(arena, data_folder, "cache"), machine, .fingerprints = {.arena = arena}};
+    return (struct cache){arena, path_join(arena, data_folder, "cache"), machine, hash_random_hex(arena, 16),
+                          .fingerprints = {.arena = arena}};
 }
 
 void cache_forget(struct cache *cache) {

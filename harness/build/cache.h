@@ -13,6 +13,7 @@ struct cache {
     struct arena *arena;
     const char *folder;
     const char *machine; /* the CPU, for -march=native and its kin */
+    const char *nonce;   /* random, for a key that must match nothing from an earlier process */
     struct fingerprints fingerprints;
     struct map steps;   /* settled since cache_forget(), failures too */
     struct map answers; /* of cache_ask() */

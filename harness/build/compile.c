@@ -3,6 +3,7 @@
 #include "harness/build/tools.h"
 #include "harness/build/words.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 struct compilation {
@@ -101,8 +102,9 @@ static void key_header_names(const struct compilation *plan, struct recipe *reci
     struct strings folders = header_folders(plan), names;
     for (size_t i = 0; i < folders.count; i++) {
         struct error ignored;
-        if (origin_covers(builder->origin, folders.items[i]) || !folder_list(arena, &names, folders.items[i], &ignored))
-            continue;
+        if (origin_covers(builder->origin, folders.items[i]) || file_is_absent(folders.items[i])) continue;
+        if (!folder_list(arena, &names, folders.items[i], &ignored))
+            strings_push(arena, &recipe->key, builder->cache->nonce);
         for (size_t j = 0; j < names.count; j++) {
             const char *dot = strrchr(names.items[j], '.');
             if (dot && (dot[1] == 'h' || text_equal(dot, ".inc"))) strings_push(arena, &recipe->key, names.items[j]);
@@ -123,7 +125,7 @@ static bool run_compiler(const struct compilation *plan, struct making *making, 
 static void add_inputs(const struct compilation *plan, struct making *making, struct strings names) {
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(making->arena, plan->compiler.folder, names.items[i]);
-        if (file_exists(path)) strings_push(making->arena, &making->inputs, path);
+        if (!file_is_absent(path)) strings_push(making->arena, &making->inputs, path);
     }
 }
 
@@ -141,8 +143,10 @@ static void add_absent_headers(const struct compilation *plan, struct making *ma
     size_t count = making->inputs.count;
     for (size_t i = 0; i < folders.count; i++) {
         const char *folder = path_resolve(making->arena, folders.items[i]);
+        making->single_use |= !folder && errno != ENOENT;
         for (size_t j = 0; folder && j < count; j++) {
             const char *header = path_resolve(making->arena, making->inputs.items[j]);
+            making->single_use |= !header && errno != ENOENT;
             const char *name = header ? path_below(folder, header) : NULL;
             if (name && strchr(name, '/')) add_absent(making, folders, name);
         }
@@ -166,7 +170,8 @@ static bool compile_one(const struct compilation *plan, struct making *making, c
     if (*source == '-' || *source == '@') source = path_join(arena, ".", source);
     if (!run_compiler(plan, making, &result, STRINGS(arena, "-MD", "-MF", rule, "-c", source, "-o", object), err))
         return fail_context(err, "compiling %s", source);
-    const char *text = file_read_value(arena, rule); /* plain assembly leaves none */
+    const char *text = file_read_value(arena, rule);
+    making->single_use |= !text && !file_is_absent(rule); /* plain assembly leaves none */
     add_inputs(plan, making, words_split_rule(arena, text ? text : ""));
     add_inputs(plan, making, STRINGS(arena, source));
     return true;

@@ -90,6 +90,11 @@ bool fingerprints_add(struct fingerprints *known, json_t *list, const char *path
     return json_array_append_new(list, json_pack("[sss]", path, stamp, print.digest.hex)) == 0;
 }
 
+const char *fingerprints_path(const json_t *list, size_t index) {
+    const char *path = json_string_value(json_array_get(json_array_get(list, index), 0));
+    return path ? path : "";
+}
+
 bool fingerprints_match(struct fingerprints *known, const json_t *list) {
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *path = NULL, *stamp = NULL, *digest = NULL;

@@ -25,6 +25,8 @@ struct fingerprint fingerprint_take(struct fingerprints *known, const char *path
 bool fingerprints_add(struct fingerprints *known, json_t *list, const char *path, const char *original);
 /* Whether every file in such an array is still as it was. False for anything but such an array. */
 bool fingerprints_match(struct fingerprints *known, const json_t *list);
+/* The path at that index of such an array, or "". */
+const char *fingerprints_path(const json_t *list, size_t index);
 /* True if the file was written, or came to be, at or after that time. */
 bool fingerprint_changed_since(const char *path, struct timespec time);
 /* A time, after a short wait, that is later than every change so far and no later than any change to come. */

@@ -6,8 +6,6 @@
 #include <glob.h>
 #include <unistd.h>
 
-enum { LARGEST_SCRIPT = 1 << 18 };
-
 struct generation {
     const struct builder *builder;
     const char *stray_library; /* where the library is written, if that is not under {out} */
@@ -27,7 +25,7 @@ bool builder_list_files(const struct builder *builder, struct strings *files, co
     const char *path = builder_path(builder, pattern);
     if (file_exists(path)) return list_files(builder, files, path, err);
     glob_t found = {0};
-    bool ok = glob(path, 0, NULL, &found) == 0 || fail(err, ERR_FAILED, "depends: nothing matches %s", path);
+    bool ok = glob(path, GLOB_ERR, NULL, &found) == 0 || fail(err, ERR_FAILED, "depends: nothing matches %s", path);
     for (size_t i = 0; ok && i < found.gl_pathc; i++)
         ok = list_files(builder, files, arena_strdup(arena, found.gl_pathv[i]), err);
     globfree(&found);
@@ -63,19 +61,6 @@ static bool add_suite_files(const struct generation *plan, struct making *making
     return true;
 }
 
-static void add_script_tools(struct making *making, const struct command *command) {
-    struct arena *arena = making->arena;
-    for (size_t i = 0; i < command->argv.count; i++) {
-        const char *word = command->argv.items[i];
-        const char *path = i ? path_join(arena, command->folder, word) : command_find(arena, command);
-        char *text = NULL;
-        struct error ignored;
-        tools_collect_mentioned(making, command, word);
-        if (!path || text_ends(path, ".py") || !file_read(arena, &text, NULL, path, LARGEST_SCRIPT, &ignored)) continue;
-        if (text_starts(text, "#!") || text_ends(path, ".sh")) tools_collect_mentioned(making, command, text);
-    }
-}
-
 /* A file that was there before stays, since the generator may be make, which leaves alone what is up to date. */
 static bool keep_library(const struct generation *plan, struct making *making, bool was_there, struct error *err) {
     const struct builder *builder = plan->builder;
@@ -97,7 +82,7 @@ static bool record(const struct generation *plan, struct making *making, const s
     json_object_set_new(making->step.facts, "toolchain", toolchain);
     if (!tools_collect(making, &libraries, command, err) || !add_suite_files(plan, making, err)) return false;
     json_object_set_new(making->step.facts, "libraries", json_strings(libraries));
-    add_script_tools(making, command);
+    tools_collect_scripts(making, command);
     return python_collect(making, toolchain, command, err);
 }
 
@@ -107,7 +92,7 @@ static bool make(const void *context, struct making *making, struct error *err) 
     struct places places = {builder->places.repo, builder->places.commit, making->step.out};
     struct command command = builder_command(builder, builder->function->generate, &places);
     struct command_result result;
-    bool was_there = plan->stray_library && file_exists(plan->stray_library);
+    bool was_there = plan->stray_library && !file_is_absent(plan->stray_library);
     python_trace(making, &command, plan->python_hook);
     if (!tools_run(making, &result, command, err)) {
         if (result.exit_code != EXIT_SKIP) return fail_context(err, "generating");

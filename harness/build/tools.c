@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LARGEST_LOG = 64 << 20 };
+enum { LARGEST_LOG = 64 << 20, LARGEST_SCRIPT = 1 << 18 };
 
 bool tools_run(struct making *making, struct command_result *result, struct command command, struct error *err) {
     struct arena *arena = making->arena;
@@ -25,34 +25,38 @@ static void add_program(struct making *making, const struct command *command, co
     if (path && !fingerprint_changed_since(path, making->start)) strings_push(making->arena, &making->inputs, path);
 }
 
-static void read_log(struct making *making, struct strings *libraries, const struct command *command, const char *log) {
+/* A large build leaves thousands of logs, which mostly repeat each other's lines. */
+static void read_log(struct making *making, struct strings *libraries, struct map *seen, const struct command *command,
+                     char *log) {
     static const char library_mark[] = "calling init: ", program_mark[] = "initialize program: ";
-    struct strings lines = strings_split(making->arena, log, "\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        const char *library = strstr(lines.items[i], library_mark), *program = strstr(lines.items[i], program_mark);
+    for (const char *line; (line = strsep(&log, "\n"));) {
+        const char *library = strstr(line, library_mark), *program = strstr(line, program_mark);
+        if ((!library && !program) || map_get(seen, library ? library : program)) continue;
+        map_put(making->arena, seen, library ? library : program, making);
         if (program) add_program(making, command, program + strlen(program_mark));
         if (!library) continue;
         const char *path = path_join(making->arena, command->folder, library + strlen(library_mark));
-        if (strings_contain(*libraries, path)) continue;
-        strings_push(making->arena, libraries, path);
+        strings_push_once(making->arena, libraries, path);
         if (!fingerprint_changed_since(path, making->start)) strings_push(making->arena, &making->inputs, path);
     }
 }
 
 bool tools_collect(struct making *making, struct strings *libraries, const struct command *command, struct error *err) {
-    struct arena *arena = making->arena;
     struct strings names;
+    struct map seen = {0};
     *libraries = (struct strings){0};
     add_program(making, command, command->argv.items[0]);
-    if (!folder_list(arena, &names, making->scratch, err)) return false;
-    for (size_t i = 0; i < names.count; i++) {
+    bool ok = folder_list(making->arena, &names, making->scratch, err);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        struct arena arena = {0};
         char *log = NULL;
         if (!text_starts(names.items[i], "loader.")) continue;
-        if (!file_read(arena, &log, NULL, path_join(arena, making->scratch, names.items[i]), LARGEST_LOG, err))
-            return fail(err, ERR_SYSTEM, "%s", err->cause);
-        read_log(making, libraries, command, log);
+        ok = file_read(&arena, &log, NULL, path_join(&arena, making->scratch, names.items[i]), LARGEST_LOG, err) ||
+             fail(err, ERR_SYSTEM, "%s", err->cause);
+        if (ok) read_log(making, libraries, &seen, command, log);
+        arena_free(&arena);
     }
-    return true;
+    return ok;
 }
 
 void tools_collect_mentioned(struct making *making, const struct command *command, const char *script) {
@@ -62,6 +66,25 @@ void tools_collect_mentioned(struct making *making, const struct command *comman
     for (size_t i = 0; i < words.count; i++) {
         if (!map_get(&seen, words.items[i])) add_program(making, command, words.items[i]);
         map_put(making->arena, &seen, words.items[i], making);
+    }
+}
+
+void tools_collect_scripts(struct making *making, const struct command *command) {
+    struct arena *arena = making->arena;
+    for (size_t i = 0; i < command->argv.count; i++) {
+        const char *word = command->argv.items[i];
+        const char *path = i ? path_join(arena, command->folder, word) : command_find(arena, command);
+        char *text = NULL;
+        struct stat info;
+        struct error ignored;
+        tools_collect_mentioned(making, command, word);
+        if (!path || text_ends(path, ".py") || stat(path, &info) != 0 || !S_ISREG(info.st_mode) ||
+            info.st_size > LARGEST_SCRIPT)
+            continue;
+        if (!file_read(arena, &text, NULL, path, LARGEST_SCRIPT, &ignored))
+            making->single_use = true;
+        else if (text_starts(text, "#!") || text_ends(path, ".sh"))
+            tools_collect_mentioned(making, command, text);
     }
 }
 

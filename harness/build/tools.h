@@ -9,5 +9,7 @@ bool tools_run(struct making *making, struct command_result *result, struct comm
 bool tools_collect(struct making *making, struct strings *libraries, const struct command *command, struct error *err);
 /* Adds the programs on the command's PATH that `script` mentions. Scripts leave no other trace. */
 void tools_collect_mentioned(struct making *making, const struct command *command, const char *script);
+/* The same for the command's own words, and for each shell script that they name. */
+void tools_collect_scripts(struct making *making, const struct command *command);
 /* Adds to the key what tells one tool from another before it runs: its path, and the variables that steer tools. */
 void tools_key(struct arena *arena, struct recipe *recipe, const struct command *command);

@@ -45,7 +45,10 @@ static bool trim(struct arena *arena, const char *folder, uint64_t limit, struct
     for (size_t i = 0; i < count; i++) {
         total += entries[i].bytes;
         if (total <= limit) continue;
-        if (!file_remove_tree(entries[i].path, err)) return false;
+        /* The manifest first, so that an entry that is left half removed is never used. */
+        if (!file_remove_tree(path_join(arena, entries[i].path, "manifest.json"), err) ||
+            !file_remove_tree(entries[i].path, err))
+            return false;
         remove(path_parent(arena, entries[i].path)); /* if that left it empty */
     }
     return true;

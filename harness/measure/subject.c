@@ -157,6 +157,7 @@ static bool build_case(struct arena *arena, struct subject *subject, struct lab 
         !check_memory(&subject->function, &lab->topology, err) ||
         !bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err))
         return false;
+    json_object_update(subject->toolchain, origin->toolchain);
     identify(arena, subject, lab, origin);
     return bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err);
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -29,9 +30,9 @@ bool checkout_add_note(const char *folder, const char *note, struct error *err) 
     return ok;
 }
 
+/* Names the repository, since git would take a half-made one for none, and go on to the user's in a folder above. */
 static bool has_commit(struct arena *arena, const char *folder, const char *commit) {
-    return file_exists(path_join(arena, folder, ".git")) &&
-           git_ask(arena, folder, STRINGS(arena, "cat-file", "-t", commit));
+    return git_ask(arena, folder, STRINGS(arena, "--git-dir=.git", "cat-file", "-t", commit));
 }
 
 /* Tags come along, since builds often ask git describe for their version. The commit gets a ref, or git would not
@@ -54,7 +55,8 @@ static bool fetch(struct arena *arena, const char *folder, const char *source, c
 /* git leaves a submodule's files behind, where a build would still find them. */
 static bool remove_submodules_but(struct arena *arena, const char *folder, struct strings kept, struct error *err) {
     struct strings paths, commits;
-    const char *head = git_ask(arena, folder, STRINGS(arena, "rev-parse", "--verify", "--quiet", "HEAD"));
+    const char *head = NULL;
+    if (!worktree_head(arena, &head, folder, err)) return false;
     if (!head) return true;
     if (!worktree_submodules(arena, &paths, &commits, folder, head, err)) return false;
     for (size_t i = 0; i < paths.count; i++)
@@ -89,10 +91,13 @@ static bool check_out(struct arena *arena, const char *folder, const char *sourc
 static bool remove_edits(struct arena *arena, const char *folder, const char *list, struct error *err) {
     char *names = NULL;
     size_t length = 0;
-    if (!file_exists(list)) return true;
+    if (file_is_absent(list)) return true;
     if (!file_read(arena, &names, &length, list, LARGEST_EDIT_LIST, err)) return false;
-    for (size_t at = 0; at < length; at += strlen(names + at) + 1)
-        if (!path_obstacle(arena, folder, names + at)) unlink(path_join(arena, folder, names + at));
+    for (size_t at = 0; at < length; at += strlen(names + at) + 1) {
+        const char *path = path_join(arena, folder, names + at);
+        if (!path_obstacle(arena, folder, names + at) && unlink(path) != 0 && errno != ENOENT && errno != EISDIR)
+            return fail_errno(err, "cannot remove %s", path);
+    }
     return file_remove_tree(list, err);
 }
 
@@ -102,7 +107,8 @@ static bool copy_edit(struct arena *arena, const char *root, const char *folder,
     const char *obstacle = path_obstacle(arena, folder, name);
     struct stat info;
     char target[PATH_MAX] = "";
-    bool deleted = path_obstacle(arena, root, name) || lstat(from, &info) != 0;
+    bool hidden = path_obstacle(arena, root, name), deleted = hidden || lstat(from, &info) != 0;
+    if (deleted && !hidden && errno != ENOENT) return fail_errno(err, "cannot read %s", from);
     if (deleted ? obstacle != NULL : !S_ISREG(info.st_mode) && !S_ISLNK(info.st_mode)) return true;
     if (obstacle && !file_remove_tree(path_join(arena, folder, obstacle), err)) return false;
     if (!file_remove_tree(to, err)) return false;
@@ -123,6 +129,27 @@ static bool copy_edits(struct arena *arena, const char *folder, const char *list
     for (size_t i = 0; i < tree->edits.count; i++)
         if (!copy_edit(arena, tree->root, folder, tree->edits.items[i], err)) return false;
     return true;
+}
+
+static bool remove_untracked(struct arena *arena, const char *folder, struct error *err) {
+    struct strings paths, commits;
+    if (!has_commit(arena, folder, "HEAD")) return file_remove_tree(folder, err);
+    if (!git_run(arena, NULL, folder, STRINGS(arena, "clean", "--quiet", "-ffdx"), err) ||
+        !worktree_submodules(arena, &paths, &commits, folder, "HEAD", err))
+        return false;
+    for (size_t i = 0; i < paths.count; i++)
+        if (!path_obstacle(arena, folder, path_join(arena, paths.items[i], ".git")) &&
+            !remove_untracked(arena, path_join(arena, folder, paths.items[i]), err))
+            return false;
+    return true;
+}
+
+bool checkout_clean(const char *folder, struct error *err) {
+    struct arena arena = {0};
+    bool ok =
+        file_remove_tree(arena_printf(&arena, "%s.state/notes", folder), err) && remove_untracked(&arena, folder, err);
+    arena_free(&arena);
+    return ok || fail_context(err, "cleaning the checkout");
 }
 
 bool checkout_sync(const char *folder, const struct worktree *tree, struct error *err) {

@@ -8,6 +8,8 @@
 const char *checkout_folder(struct arena *arena, const char *data_folder, const char *root);
 /* Brings the checkout to the commit with its submodules, then copies the edits over it. */
 bool checkout_sync(const char *folder, const struct worktree *tree, struct error *err);
+/* Removes all that git does not track, in submodules too, and the notes. Call checkout_sync() next. */
+bool checkout_clean(const char *folder, struct error *err);
 
 /* Notes that live until the checkout's content changes. */
 bool checkout_has_note(const char *folder, const char *note);

@@ -1,49 +1,65 @@
 #include "harness/vcs/prepare.h"
 
 #include "harness/vcs/checkout.h"
+#include "harness/vcs/prepare_tools.h"
 
+/* Shared by the suites that have the same command. */
 struct preparation {
-    const struct preparer *preparer;
+    struct preparer *preparer;
     struct command command;
-    const char *key;
-    struct prepared {
-        bool known;
-        struct error err;
-    } * outcome; /* shared by suites with the same command */
+    struct prepare_tools tools;
+    const char *key; /* NULL outside a repository, where the command runs in the suite's own folder */
+    bool has_run, ran_after_cleaning;
+    struct error err;
 };
 
-static bool run_prepare(const struct preparation *preparation, struct error *err) {
+/* One cleaning serves all commands of a tree. */
+static bool clean_if_stale(struct preparation *preparation, struct error *err) {
+    struct preparer *preparer = preparation->preparer;
+    if (prepare_tools_are_recorded(preparer->arena, &preparation->tools)) return true;
+    if (!preparer->has_cleaned) {
+        preparer->cache->epoch++;
+        if (!checkout_clean(preparation->command.folder, err)) return false;
+    }
+    preparer->has_cleaned = true;
+    return prepare_tools_reset(preparer->arena, &preparation->tools, err);
+}
+
+static bool run_prepare(struct preparation *preparation, struct error *err) {
     const struct preparer *preparer = preparation->preparer;
     const char *folder = preparation->command.folder;
     bool ours = preparation->key != NULL;
-    if (ours && !checkout_sync(folder, preparer->tree, err)) return false;
+    if (ours && !(clean_if_stale(preparation, err) && checkout_sync(folder, preparer->tree, err))) return false;
     if (ours && checkout_has_note(folder, preparation->key)) return true;
     struct command_result result;
     preparer->notify(preparer->context, 0);
-    if (!command_run(preparer->arena, &result, &preparation->command, err)) return fail_context(err, "prepare");
+    if (!(ours ? prepare_tools_run(preparer->arena, &result, &preparation->tools, preparation->command, err)
+               : command_run(preparer->arena, &result, &preparation->command, err)))
+        return fail_context(err, "prepare");
     preparer->notify(preparer->context, result.seconds);
     return !ours || checkout_add_note(folder, preparation->key, err);
 }
 
 static bool prepare_once(void *context, struct error *err) {
-    const struct preparation *preparation = context;
-    struct prepared *outcome = preparation->outcome;
-    if (!outcome->known && run_prepare(preparation, &outcome->err)) outcome->err.kind = ERR_NONE;
-    outcome->known = true;
-    if (outcome->err.kind != ERR_NONE) *err = outcome->err;
-    return outcome->err.kind == ERR_NONE;
+    struct preparation *preparation = context;
+    bool is_done = preparation->has_run && preparation->ran_after_cleaning == preparation->preparer->has_cleaned;
+    if (!is_done && run_prepare(preparation, &preparation->err)) preparation->err.kind = ERR_NONE;
+    preparation->has_run = true;
+    preparation->ran_after_cleaning = preparation->preparer->has_cleaned;
+    if (preparation->err.kind != ERR_NONE) *err = preparation->err;
+    return preparation->err.kind == ERR_NONE;
 }
 
-void prepare_attach(struct preparer *preparer, struct origin *origin, const struct suite *suite) {
-    struct map *outcomes = &preparer->outcomes;
+static struct command command_of(struct arena *arena, const struct suite *suite, const char *repo, const char *commit) {
+    struct places places = {repo, commit, NULL};
+    struct command command = {template_resolve_all(arena, suite->prepare, &places), repo, .env = git_clean_env(arena)};
+    strings_extend(arena, &command.env, template_resolve_all(arena, suite->prepare_env, &places));
+    return command;
+}
+
+static struct digest hash_command(const struct preparer *preparer, const struct origin *origin,
+                                  const struct command *command) {
     struct arena *arena = preparer->arena;
-    struct preparation *preparation = arena_alloc(arena, 1, sizeof *preparation);
-    if (preparer->tree->root) origin->repo = checkout_folder(arena, preparer->data, preparer->tree->root);
-    struct places places = {origin->repo, origin->commit, NULL};
-    struct command *command = &preparation->command;
-    *command = (struct command){template_resolve_all(arena, suite->prepare, &places), origin->repo,
-                                .env = git_clean_env(arena)};
-    strings_extend(arena, &command->env, template_resolve_all(arena, suite->prepare_env, &places));
     struct strings words = STRINGS(arena, origin->repo, origin->tree);
     strings_extend(arena, &words, command->argv);
     for (size_t i = 0; i < command->argv.count; i++) {
@@ -53,11 +69,26 @@ void prepare_attach(struct preparer *preparer, struct origin *origin, const stru
             strings_push(arena, &words, arena_strdup(arena, print.digest.hex));
     }
     strings_extend(arena, &words, command->env);
-    struct digest key = hash_strings(words);
-    if (!map_get(outcomes, key.hex)) map_put(arena, outcomes, key.hex, arena_alloc(arena, 1, sizeof(struct prepared)));
-    preparation->preparer = preparer;
-    preparation->outcome = map_get(outcomes, key.hex);
-    preparation->key = origin->prepared_key = preparer->tree->root ? arena_strdup(arena, key.hex) : NULL;
+    return hash_strings(words);
+}
+
+void prepare_attach(struct preparer *preparer, struct origin *origin, const struct suite *suite) {
+    struct arena *arena = preparer->arena;
+    if (preparer->tree->root) origin->repo = checkout_folder(arena, preparer->data, preparer->tree->root);
+    struct command command = command_of(arena, suite, origin->repo, origin->commit);
+    struct digest digest = hash_command(preparer, origin, &command);
+    struct preparation *preparation = map_get(&preparer->preparations, digest.hex);
+    if (!preparation) {
+        preparation = arena_alloc(arena, 1, sizeof *preparation);
+        *preparation = (struct preparation){preparer, .command = command};
+        map_put(arena, &preparer->preparations, digest.hex, preparation);
+    }
+    if (preparer->tree->root && !preparation->key) {
+        preparation->tools = prepare_tools_load(arena, preparer->cache, command_of(arena, suite, origin->repo, ""));
+        preparation->key = arena_printf(arena, "%s-%s", digest.hex, preparation->tools.generation);
+    }
+    origin->prepared_key = preparation->key;
+    origin->toolchain = preparation->tools.toolchain;
     origin->prepare = prepare_once;
     origin->context = preparation;
 }

@@ -2,10 +2,19 @@
 
 #include "base/file.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 struct worktree worktree_at(const char *root, const char *commit) {
     return (struct worktree){.root = root, .commit = commit, .tree = commit};
+}
+
+/* symbolic-ref succeeds for a branch that does not exist yet, and fails for one that cannot be read. */
+bool worktree_head(struct arena *arena, const char **commit, const char *root, struct error *err) {
+    struct command_result result;
+    bool found = git_run(arena, &result, root, STRINGS(arena, "rev-parse", "--verify", "--quiet", "HEAD"), err);
+    *commit = found ? text_trim(result.output) : NULL;
+    return found || (result.exit_code == 1 && git_run(arena, NULL, root, STRINGS(arena, "symbolic-ref", "HEAD"), err));
 }
 
 bool worktree_submodules(struct arena *arena, struct strings *paths, struct strings *commits, const char *root,
@@ -26,16 +35,26 @@ bool worktree_submodules(struct arena *arena, struct strings *paths, struct stri
 /* By git status, since git diff rewrites the user's index even under --no-optional-locks. */
 static bool list_changes(struct arena *arena, struct strings *tracked, struct strings *untracked, const char *folder,
                          struct error *err) {
-    struct strings lines, status = STRINGS(arena, "status", "--porcelain", "-z", "--no-renames",
-                                           "--untracked-files=all", "--ignore-submodules=dirty");
-    if (!git_list(arena, &lines, folder, status, err)) return false;
-    for (size_t i = 0; i < lines.count; i++)
-        strings_push(arena, *lines.items[i] == '?' ? untracked : tracked, lines.items[i] + strlen("XY "));
+    struct command_result result;
+    struct strings status = STRINGS(arena, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+                                    "--ignore-submodules=dirty");
+    if (!git_run(arena, &result, folder, status, err)) return false;
+    /* git complains of a file that it cannot look at, but succeeds, and takes it for unchanged. An untracked folder
+     * that is closed to us gets only a warning; it is not ours to build from. */
+    struct strings complaints = strings_split(arena, result.log, "\n");
+    for (size_t i = 0; i < complaints.count; i++)
+        if (text_ends(complaints.items[i], strerror(EIO)) ||
+            (text_ends(complaints.items[i], strerror(EACCES)) && !text_starts(complaints.items[i], "warning")))
+            return fail(err, ERR_SYSTEM, "git cannot read all of %s: %s", folder, complaints.items[i]);
+    for (const char *line = result.output; line < result.output + result.output_length; line += strlen(line) + 1)
+        strings_push(arena, *line == '?' ? untracked : tracked, line + strlen("XY "));
     return true;
 }
 
+/* In doubt it is one, so that git gets to report the error. */
 static bool is_repository(struct arena *arena, const char *folder, const char *name) {
-    return file_exists(arena_printf(arena, "%s/%s/.git", folder, name));
+    return access(arena_printf(arena, "%s/%s/.git", folder, name), F_OK) == 0 ||
+           (errno != ENOENT && errno != ENOTDIR && errno != ELOOP);
 }
 
 /* Lists how the repository in `prefix` differs from `commit`. For a submodule that is the one that its parent names,
@@ -71,7 +90,9 @@ static bool find_edits(struct arena *arena, struct worktree *tree, const char *p
 
 bool worktree_read(struct arena *arena, struct worktree *tree, const char *root, const char *except,
                    struct fingerprints *fingerprints, struct error *err) {
-    *tree = worktree_at(root, git_ask(arena, root, STRINGS(arena, "rev-parse", "--verify", "--quiet", "HEAD")));
+    const char *commit = NULL;
+    if (!worktree_head(arena, &commit, root, err)) return false;
+    *tree = worktree_at(root, commit);
     if (!find_edits(arena, tree, "", tree->commit, except, err)) return false;
     if (!fingerprints || (tree->commit && !tree->edits.count)) return true;
     struct strings parts = STRINGS(arena, tree->commit ? tree->commit : "");

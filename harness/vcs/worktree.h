@@ -16,6 +16,8 @@ struct worktree {
 /* Files under `except` are no edits. Without `fingerprints` the edits are not read, and `tree` is only the commit. */
 bool worktree_read(struct arena *arena, struct worktree *tree, const char *root, const char *except,
                    struct fingerprints *fingerprints, struct error *err);
+/* Gives NULL before the first commit. A HEAD that cannot be read is an error. */
+bool worktree_head(struct arena *arena, const char **commit, const char *root, struct error *err);
 /* A commit with no edits. */
 struct worktree worktree_at(const char *root, const char *commit);
 /* The paths of a commit's submodules, and the commit that each is at. */
