@@ -1,3 +1,3 @@
 add_library(changes STATIC)
 add_folders(changes .)
-target_link_libraries(changes PUBLIC base runfile store history PRIVATE detect)
+target_link_libraries(changes PUBLIC base runfile verdict store history PRIVATE detect)
