@@ -1,8 +1,10 @@
 #include "base/arena.h"
 
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Each allocation is a block of its own, so that the sanitizers see overruns. */
 struct arena_item {
@@ -11,15 +13,36 @@ struct arena_item {
     void (*release)(void *);
 };
 
+static _Thread_local jmp_buf *guard;
+
+bool memory_check(size_t bytes, const char *what, struct error *err) {
+    enum { HEADROOM = 1 << 20 }; /* for the small allocations that follow */
+    void *trial = mmap(NULL, bytes + HEADROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (trial != MAP_FAILED) return munmap(trial, bytes + HEADROOM) == 0;
+    error_set(err, ERR_FAILED, "out of memory: %.0f MB for %s do not fit", (double)bytes * 1e-6, what);
+    return fail_hint(err, "make the case smaller, or raise the limit that `ulimit -v` shows");
+}
+
+bool memory_guard(bool (*work)(void *, struct error *), void *context, struct error *err) {
+    jmp_buf abandoned;
+    guard = &abandoned;
+    if (setjmp(abandoned)) return guard = NULL, fail(err, ERR_FAILED, "out of memory");
+    bool ok = work(context, err);
+    guard = NULL;
+    return ok;
+}
+
 void *checked(void *allocation) {
     if (allocation) return allocation;
+    if (guard) longjmp(*guard, 1);
     fputs("error: out of memory\n", stderr);
     _Exit(3);
 }
 
 void *arena_own(struct arena *arena, void *object, void (*release)(void *)) {
+    checked(object);
     struct arena_item *item = checked(malloc(sizeof *item));
-    *item = (struct arena_item){arena->last, checked(object), release};
+    *item = (struct arena_item){arena->last, object, release};
     arena->last = item;
     return item->object;
 }

@@ -1,5 +1,6 @@
 /* Memory that is released all at once. Start with `struct arena arena = {0}` and end with arena_free().
- * Running out of memory ends the program with status 3, so no allocation returns NULL. */
+ * Running out of memory ends the program with status 3, so no allocation returns NULL. Where a suite chooses the size,
+ * use memory_check() or memory_guard(), which end only the case. */
 #pragma once
 
 #include "base/error.h"
@@ -15,6 +16,12 @@ struct arena {
 
 /* Passes on the result of any allocating call, or ends the program if it is NULL. */
 void *checked(void *allocation) __attribute__((returns_nonnull));
+
+/* Fails with ERR_FAILED, naming `what`, unless so many more bytes can be allocated now. */
+bool memory_check(size_t bytes, const char *what, struct error *err);
+/* Runs work(context), and fails with ERR_FAILED if that runs out of memory. The work is then abandoned midway, and what
+ * only its own stack refers to is lost, so it should be a plain computation. Guards do not nest. */
+bool memory_guard(bool (*work)(void *context, struct error *err), void *context, struct error *err);
 
 /* Zeroed room for `count` elements. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));

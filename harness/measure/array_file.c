@@ -63,6 +63,8 @@ bool array_file_locate(struct arena *arena, size_t *offset, const struct arg *ar
 bool array_file_read(struct arena *arena, void **elements, const struct arg *arg, const char *path, struct error *err) {
     char *data = NULL;
     size_t length = 0, offset = 0;
+    /* Reading grows its buffer by doubling. */
+    if (!memory_check(2 * arg_bytes(arg), arg->name, err)) return false;
     if (!file_read(arena, &data, &length, path, 8 * arg_bytes(arg) + LONGEST_HEADER, err))
         return fail(err, ERR_FAILED, "data for %s: %s", arg->name, err->cause);
     if (!array_file_locate(arena, &offset, arg, data, length, err)) return fail_context(err, "reading %s", path);

@@ -37,13 +37,17 @@ static void fill_floats(void *data, const struct arg *arg, struct random random)
     }
 }
 
-static void *copy_of(struct arena *arena, const void *elements, const struct arg *arg) {
-    return memcpy(arena_alloc(arena, arg->count, arg->type->size), elements, arg_bytes(arg));
+bool dataset_copy_arg(struct arena *arena, void **copy, const void *elements, const struct arg *arg,
+                      struct error *err) {
+    if (!memory_check(arg_bytes(arg), arg->name, err)) return false;
+    *copy = arena_alloc(arena, arg->count, arg->type->size);
+    if (elements) memcpy(*copy, elements, arg_bytes(arg));
+    return true;
 }
 
 bool dataset_fill_arg(struct arena *arena, void **elements, const struct arg *arg, struct error *err) {
     if (arg->fill == FILL_FILE && !arg->given) return array_file_read(arena, elements, arg, arg->file, err);
-    *elements = arg->given ? copy_of(arena, arg->given, arg) : arena_alloc(arena, arg->count, arg->type->size);
+    if (!dataset_copy_arg(arena, elements, arg->given, arg, err)) return false;
     if (arg->given) return true;
     if (arg->fill == FILL_RANDOM && arg->role != ROLE_SCALAR) {
         (dtype_is_integer(arg->type) ? fill_integers : fill_floats)(*elements, arg, random_from_text(arg->name));
@@ -80,7 +84,7 @@ bool dataset_fill(struct arena *arena, struct dataset *data, const struct functi
 bool dataset_read_expected(struct dataset *data, struct error *err) {
     for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
         const struct arg *arg = buffer->arg;
-        if (arg->expected) buffer->expected = copy_of(data->arena, arg->expected, arg);
+        if (arg->expected && !dataset_copy_arg(data->arena, &buffer->expected, arg->expected, arg, err)) return false;
         if (!arg->expected && arg->expected_file &&
             !array_file_read(data->arena, &buffer->expected, arg, arg->expected_file, err))
             return false;

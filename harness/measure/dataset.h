@@ -24,6 +24,8 @@ struct dataset {
 size_t dataset_bytes(const struct function *function);
 /* Fills the inputs. File names in the function must be resolved. A bad file is ERR_FAILED. */
 bool dataset_fill(struct arena *arena, struct dataset *data, const struct function *function, struct error *err);
+/* Copies an argument's elements, or gives zeros for NULL. Too little memory is ERR_FAILED. */
+bool dataset_copy_arg(struct arena *arena, void **copy, const void *elements, const struct arg *arg, struct error *err);
 bool dataset_fill_arg(struct arena *arena, void **elements, const struct arg *arg, struct error *err);
 /* Text that is equal for two arguments if they are, apart from the content of their files. */
 const char *dataset_describe_arg(struct arena *arena, const struct arg *arg);

@@ -63,6 +63,7 @@ static void bind_memory(const struct pages *pages, const struct topology *topolo
 
 bool pages_open(struct pages *pages, size_t size, const struct topology *topology, const struct placement *placement,
                 struct error *err) {
+    if (!memory_check(size, "its buffers", err)) return false;
     *pages = (struct pages){.fd = memfd_create("plumbline-buffers", MFD_CLOEXEC), .size = size};
     if (pages->fd < 0) return fail_errno(err, "cannot make the kernel's buffers");
     void *base = ftruncate(pages->fd, (off_t)size) == 0

@@ -1,7 +1,7 @@
-/* When to stop taking pairs, and what they show. docs/method.md has the reasoning.
+/* The sequential test: when to stop taking pairs, and what they show. docs/method.md has the reasoning.
  *
- * The pairs are looked at only at set counts, when time is up, and once more for a suspect. Each look spends its share
- * of the risk, so the interval holds wherever the sampling stops. */
+ * The pairs are looked at only at set counts, when time is up, and once more for a suspected change. Each look spends
+ * its share of the risk, so the interval holds wherever the sampling stops. */
 #pragma once
 
 #include "results/runfile/run.h"

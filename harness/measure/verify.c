@@ -103,7 +103,7 @@ static bool verify_expected(const struct dataset *data, struct buffer *buffer, c
     for (size_t i = 0; i < arg->count; i++)
         if (!element_passes(buffer, got, i, tolerance, round) && wrong++ == 0) first = i;
     if (wrong) return fail_mismatch(data->arena, buffer, got, first, wrong, round, err);
-    if (!buffer->accepted) buffer->accepted = arena_alloc(data->arena, arg->count, arg->type->size);
+    if (!buffer->accepted) return dataset_copy_arg(data->arena, &buffer->accepted, got, arg, err);
     memcpy(buffer->accepted, got, arg_bytes(arg));
     return true;
 }
@@ -137,8 +137,7 @@ bool verify_learn(const struct pages *pages, struct dataset *data, struct error 
     for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
         const struct arg *arg = buffer->arg;
         if (!arg_is_output(arg)) continue;
-        buffer->expected =
-            memcpy(arena_alloc(data->arena, arg->count, arg->type->size), pages->base + buffer->offset, arg_bytes(arg));
+        if (!dataset_copy_arg(data->arena, &buffer->expected, pages->base + buffer->offset, arg, err)) return false;
         if (has_a_number(buffer)) continue;
         error_set(err, ERR_FAILED, "all of %s is NaN or infinite, which would check nothing", arg->name);
         return fail_hint(err, "give the inputs a range in which the result is finite");

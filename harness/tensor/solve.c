@@ -170,7 +170,8 @@ static bool write_result(struct solving *solving, struct error *err) {
     return format_is_dense(format) ? write_packed(solving, 0, err) : write_sparse_result(solving, err);
 }
 
-static bool solve(struct solving *solving, struct error *err) {
+static bool solve(void *context, struct error *err) {
+    struct solving *solving = context;
     struct problem *problem = &solving->problem;
     const struct notation *notation = &problem->notation;
     json_t *sizes = json_array(), *arrays = json_array();
@@ -201,7 +202,7 @@ static bool make(const void *context, struct making *making, struct error *err) 
     memcpy(solving->args, request->args, sizeof solving->args);
     solving->evaluation.notation = &solving->problem.notation;
     solving->evaluation.sizes = solving->problem.sizes;
-    bool ok = solve(solving, err);
+    bool ok = memory_guard(solve, solving, err);
     for (size_t i = 0; i < MOST_TENSORS; i++) entries_free(&solving->entries[i]);
     return ok;
 }

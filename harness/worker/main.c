@@ -47,7 +47,7 @@ static bool open_job(int pages_fd, struct error *err) {
     if (pages_fd < 0) return true;
     void *wish = (void *)job.pages_address; // NOLINT(performance-no-int-to-ptr): chosen in another process
     char *pages = mmap(wish, job.pages_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, pages_fd, 0);
-    if (pages == MAP_FAILED) return fail_errno(err, "cannot map the kernel's buffers");
+    if (pages == MAP_FAILED) return fail(err, ERR_FAILED, "cannot map the kernel's buffers: %s", strerror(errno));
     close(pages_fd);
     /* A base's folder may have left the checkout since. */
     if (chdir(job_get(&job, "folder", 0)) != 0 && errno != ENOENT)
