@@ -21,8 +21,7 @@ struct report {
     bool strict, interrupted;
     struct report_row *rows; /* worst first */
     size_t row_count;
-    struct case_result *also_slower; /* a case once more for each further metric that needs a waiver */
-    size_t also_slower_count;
+    struct strings more_waivers; /* suggested for slower metrics that have no row of their own */
     size_t counts[STANDING_COUNT];
     struct strings machines, bases;
     bool names_metrics; /* not all rows are of time */

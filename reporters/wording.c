@@ -57,15 +57,14 @@ const char *report_subject(const struct report *report, const char *(*quote)(str
     return text_finish(&out, arena);
 }
 
-static void suggest_waiver(const struct report *report, struct strings *entries, const struct case_result *result) {
-    if (entries->count < MOST_SUGGESTED && standing_of(result) == STANDING_SLOWER && result->comparison->base_commit)
-        strings_push(report->arena, entries, waiver_suggest(report->arena, result));
-}
-
 const char *report_waivers(const struct report *report) {
     struct strings entries = {0};
-    for (size_t i = 0; i < report->row_count; i++) suggest_waiver(report, &entries, report->rows[i].result);
-    for (size_t i = 0; i < report->also_slower_count; i++) suggest_waiver(report, &entries, &report->also_slower[i]);
+    for (const struct report_row *row = report->rows;
+         row < report->rows + report->row_count && entries.count < MOST_SUGGESTED; row++)
+        if (row->standing == STANDING_SLOWER && row->result->comparison->base_commit)
+            strings_push(report->arena, &entries, waiver_suggest(report->arena, row->result));
+    strings_extend(report->arena, &entries, report->more_waivers);
+    if (entries.count > MOST_SUGGESTED) entries.count = MOST_SUGGESTED;
     return strings_join(report->arena, entries, "\n");
 }
 

@@ -30,12 +30,15 @@ static bool load_waivers(struct arena *arena, struct waivers *waivers, const str
 /* The store was left to guess a base, and its guess can be no ancestor of the true one. */
 static void drop_guesses(struct stored_comparison *compared) {
     struct run *run = &compared->run;
-    for (size_t i = 0; i < run->case_count; i++) compared->findings[i].also_slower_count = 0;
     run->vanished = (struct strings){0};
-    for (struct case_result *result = run->cases; result < run->cases + run->case_count; result++)
-        if (result->comparison && !result->comparison->pairs)
-            *result->comparison = (struct comparison){VERDICT_INCOMPARABLE, .metric = result->comparison->metric,
-                                                      .reason = "the store has no run at or before the base"};
+    for (size_t i = 0; i < run->case_count; i++) {
+        struct comparison *guess = run->cases[i].comparison;
+        if (!guess || guess->pairs) continue;
+        *guess = (struct comparison){VERDICT_INCOMPARABLE, .metric = guess->metric,
+                                     .reason = "the store has no run at or before the base"};
+        run->cases[i].waiver = NULL;
+        compared->findings[i].also_slower_count = 0;
+    }
 }
 
 static bool compare(struct cli_call *call, struct stored_comparison **compared, size_t *count,
@@ -51,39 +54,30 @@ static bool compare(struct cli_call *call, struct stored_comparison **compared, 
     return true;
 }
 
-/* Each slower metric needs its waiver. The case stands by the worst that has none, and notes tell of the others. */
-static void waive(struct report *extra, struct case_result *result, const struct case_findings *findings,
-                  struct waivers *waivers, const char *machine) {
-    struct arena *arena = extra->arena;
-    for (size_t i = 0; i <= findings->also_slower_count; i++) {
-        struct case_result one = {.id = result->id,
-                                  .status = result->status,
-                                  .comparison = result->comparison,
-                                  .attribution = result->attribution,
-                                  .waiver = i ? NULL : result->waiver};
-        if (i) one.comparison = &findings->also_slower[i - 1];
+/* Each slower metric needs its waiver. The case stands by the worst that has none, and notes tell of the others.
+ * `entries` gets a suggested waiver for each further one that has none. */
+static void waive(struct waivers *waivers, struct case_result *result, struct case_findings findings,
+                  const char *machine, struct strings *entries) {
+    struct arena *arena = waivers->arena;
+    struct case_result one = *result;
+    if (findings.failed_before && case_status_is_failure(result->status))
+        strings_push(arena, &result->notes, "it fails at the base too");
+    for (size_t i = 0; i <= findings.also_slower_count; i++) {
+        if (i) one = (struct case_result){result->id, .comparison = &findings.also_slower[i - 1]};
+        one.notes = (struct strings){0};
         waivers_apply(waivers, arena, &one, machine);
         if (!i || (result->waiver && !one.waiver)) {
             result->comparison = one.comparison;
             result->waiver = one.waiver;
-        } else {
-            *ARENA_PUSH(arena, extra->also_slower, extra->also_slower_count) = one;
+        } else if (!one.waiver) {
+            strings_push(arena, entries, waiver_suggest(arena, &one));
         }
         const char *remark = strings_join(arena, one.notes, "; ");
-        if (findings->also_slower_count)
+        if (findings.also_slower_count)
             remark = arena_printf(arena, "%s %+.1f%%%s%s", one.comparison->metric,
                                   100 * comparison_change(one.comparison, one.comparison->ratio), *remark ? ": " : "",
                                   remark);
         if (*remark) strings_push(arena, &result->notes, remark);
-    }
-}
-
-static void annotate(struct report *extra, struct stored_comparison *compared, struct waivers *waivers) {
-    for (size_t i = 0; i < compared->run.case_count; i++) {
-        struct case_result *result = &compared->run.cases[i];
-        if (compared->findings[i].failed_before && case_status_is_failure(result->status))
-            strings_push(extra->arena, &result->notes, "it fails at the base too");
-        waive(extra, result, &compared->findings[i], waivers, compared->run.machine);
     }
 }
 
@@ -118,7 +112,7 @@ bool report_gate(struct cli_call *call, struct error *err) {
         !load_waivers(arena, &waivers, settings, root, query.commit, err))
         return false;
     if (!compare(call, &compared, &count, query, root, err)) return false;
-    struct report extra = {.arena = arena};
+    struct strings entries = {0};
     struct run *runs = arena_alloc(arena, count, sizeof *runs);
     for (size_t i = 0; i < count; i++) {
         if (!text_equal(compared[i].run.project, compared->run.project)) {
@@ -126,12 +120,12 @@ bool report_gate(struct cli_call *call, struct error *err) {
                       compared[i].run.project);
             return fail_hint(err, "choose one with --project");
         }
-        annotate(&extra, &compared[i], &waivers);
         runs[i] = compared[i].run;
+        for (size_t j = 0; j < runs[i].case_count; j++)
+            waive(&waivers, &runs[i].cases[j], compared[i].findings[j], runs[i].machine, &entries);
     }
     struct report report = report_of_runs(arena, runs, count, settings->outputs.strict);
-    report.also_slower = extra.also_slower;
-    report.also_slower_count = extra.also_slower_count;
+    report.more_waivers = entries;
     print_report(&report, report_stream(&settings->outputs));
     call->status = report_fails(&report) ? EXIT_CASE_FAILED : EXIT_FINE;
     return documents_write(&settings->outputs, &report, err);

@@ -1,4 +1,4 @@
-/* One case along a line: an entry for each place at which it was run or missed. */
+/* One case along a line. It has an entry for each place where it ran, or where a whole run of its suite lacked it. */
 #pragma once
 
 #include "results/history/line.h"
@@ -21,11 +21,13 @@ struct entries {
     size_t count;
 };
 
-/* Of the places [from, to). */
+/* Loads the entries of the places [from, to). Returns false if the store cannot be read, with the error in the project.
+ */
 bool entries_load(const struct line *line, struct arena *arena, struct entries *entries,
                   const struct tracked_case *tracked, size_t from, size_t to);
 /* The median over the runs that had the latest one's processor. False if none has the metric. */
 bool entry_value(const struct case_entry *entry, uint32_t metric, double *value);
+/* Whether the run has a case of any of these suites. */
 bool run_has_any(const struct run_row *run, struct strings suites);
 
 static inline bool pair_decides(const struct packed_pair *pair) {

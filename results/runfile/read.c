@@ -64,9 +64,6 @@ static bool read_metric(const struct fields *metrics, const char *name, struct m
         !field_text(&in, "unit", REQUIRED, &metric->def.unit) || !field_text(&in, "better", REQUIRED, &better) ||
         !field_numbers(&in, "samples", &metric->samples, &metric->sample_count))
         return false;
-    const char *role = json_get_text(object, "role");
-    for (enum metric_role i = METRIC_DECIDES; role && i < METRIC_ROLE_COUNT; i++)
-        if (text_equal(role, metric_role_name(i))) metric->def.role = i;
     metric->def.higher_is_better = text_equal(better, "higher");
     if (!metric->def.higher_is_better && !text_equal(better, "lower"))
         return field_reject(&in, "better", "must be \"lower\" or \"higher\", not \"%.40s\"", better);
@@ -80,7 +77,11 @@ static bool read_metrics(const struct fields *in, struct case_result *result) {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const char *name = json_object_iter_key(at);
         if (result->status != CASE_OK && text_equal(name, "time")) continue;
-        if (!read_metric(&metrics, name, ARENA_PUSH(in->arena, result->metrics, result->metric_count))) return false;
+        struct metric *metric = ARENA_PUSH(in->arena, result->metrics, result->metric_count);
+        if (!read_metric(&metrics, name, metric)) return false;
+        const char *role = json_get_text(json_object_get(in->object, "roles"), name);
+        for (enum metric_role i = METRIC_DECIDES; role && i < METRIC_ROLE_COUNT; i++)
+            if (text_equal(role, metric_role_name(i))) metric->def.role = i;
     }
     return true;
 }

@@ -145,9 +145,10 @@ const char *metric_role_name(enum metric_role role);
 const char *comparison_metric(const struct comparison *comparison);
 /* True for the statuses that fail a run: all but ok and skipped. */
 bool case_status_is_failure(enum case_status status);
+/* NULL if the case has none of that name. */
 const struct metric *case_metric(const struct case_result *result, const char *name);
-/* Adds a metric whose value is the median of the samples, which are copied. The pointer holds until the next one.
- * Only one metric decides: the first that is added as such. Later ones are tracked. */
+/* Adds a metric whose value is the median of the samples, which are copied. The pointer is valid until the next
+ * metric is added. Only the first that is added with METRIC_DECIDES keeps that role; later ones are tracked. */
 struct metric *case_add_metric(struct arena *arena, struct case_result *result, struct metric_def def,
                                const double *samples, size_t count);
 

@@ -9,7 +9,6 @@ static json_t *metric_json(const struct metric *metric) {
     json_object_set_new(object, "value", json_real(metric->value));
     json_set_text(object, "unit", metric->def.unit);
     json_set_text(object, "better", metric->def.higher_is_better ? "higher" : "lower");
-    json_set_text(object, "role", metric_role_name(metric->def.role));
     for (size_t i = 0; i < metric->sample_count; i++) json_array_append_new(samples, json_real(metric->samples[i]));
     json_object_set_new(object, "samples", samples);
     return object;
@@ -46,7 +45,7 @@ static json_t *main_comparison_json(const struct case_result *result) {
 }
 
 json_t *case_json(const struct case_result *result) {
-    json_t *object = json_object(), *metrics = json_object();
+    json_t *object = json_object(), *metrics = json_object(), *roles = json_object();
     json_set_text(object, "id", result->id);
     json_set_text(object, "status", case_status_name(result->status));
     json_set_text(object, "message", result->message);
@@ -55,9 +54,13 @@ json_t *case_json(const struct case_result *result) {
     if (result->emulated) json_object_set_new(object, "emulated", json_true());
     if (result->notes.count) json_object_set_new(object, "notes", json_strings(result->notes));
     set_description(object, "params", result->params);
-    for (size_t i = 0; i < result->metric_count; i++)
+    for (size_t i = 0; i < result->metric_count; i++) {
         json_object_set_new(metrics, result->metrics[i].def.name, metric_json(&result->metrics[i]));
+        json_set_text(roles, result->metrics[i].def.name, metric_role_name(result->metrics[i].def.role));
+    }
     json_object_set_new(object, "metrics", metrics);
+    set_description(object, "roles", roles);
+    json_decref(roles);
     if (result->comparison) json_object_set_new(object, "comparison", main_comparison_json(result));
     if (result->baseline) json_object_set_new(object, "baseline", comparison_json(result->baseline));
     if (result->threshold > 0) json_object_set_new(object, "threshold", json_real(result->threshold));

@@ -71,7 +71,7 @@ void put_separator(struct text *text) {
     if (!strchr("[{:", text->data[text->length - 1])) put(text, ",");
 }
 
-void put_integer(struct text *text, int64_t number) {
+static void put_integer(struct text *text, int64_t number) {
     char digits[24], *first = digits + sizeof digits;
     for (int64_t rest = llabs(number); first == digits + sizeof digits || rest; rest /= 10)
         *--first = (char)('0' + rest % 10);

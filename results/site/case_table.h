@@ -27,7 +27,6 @@ const struct packed_pair *table_pair(const struct case_table *table, size_t at, 
 void put(struct text *text, const char *piece);
 /* A comma, unless an array or an object has just begun. */
 void put_separator(struct text *text);
-void put_integer(struct text *text, int64_t number);
 /* After a separator: a whole number exactly, and any other to seven digits. */
 void put_number(struct text *text, double number);
 /* After a separator: a JSON string, or null. */

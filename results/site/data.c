@@ -12,10 +12,6 @@ static const char *file_in(struct arena *arena, const char *folder, struct strin
     return arena_printf(arena, "%s/%s.js", folder, hash.hex);
 }
 
-const char *site_project_path(struct arena *arena, const struct project *project) {
-    return file_in(arena, SITE_PROJECTS, STRINGS(arena, project->name));
-}
-
 const char *site_timeline_path(struct arena *arena, const struct project *project, const struct machine *machine) {
     return file_in(arena, SITE_TIMELINES, STRINGS(arena, project->name, machine->name));
 }
@@ -98,7 +94,7 @@ static bool give_changes(const struct site_sink *sink, struct project *project, 
 }
 
 static bool give_project(const struct site_sink *sink, struct project *project, json_t *index, size_t room) {
-    const char *path = site_project_path(project->arena, project);
+    const char *path = file_in(project->arena, SITE_PROJECTS, STRINGS(project->arena, project->name));
     const char *machines = file_in(project->arena, SITE_MACHINES, STRINGS(project->arena, project->name));
     size_t timelines = json_array_size(json_object_get(index, "timelines"));
     for (struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {

@@ -85,7 +85,7 @@ const char *site_message(struct arena *arena, const char *message) {
     return message ? markup_shorten(arena, message, LONGEST_MESSAGE) : NULL;
 }
 
-json_t *group_json(const struct change_group *group, size_t most) {
+static json_t *group_json(const struct change_group *group, size_t most) {
     struct arena arena = {0};
     struct strings machines = {0};
     json_t *changes = json_array();

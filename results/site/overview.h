@@ -21,8 +21,7 @@ struct change_groups group_changes(struct arena *arena, struct changes changes);
 /* Sets `common` where the listing left it out, in the groups of the first `most` members. */
 bool group_find_common(const struct timeline *timelines, size_t timeline_count, struct arena *arena,
                        const struct change_group *group, size_t most);
-/* With its first `most` members. A new reference. */
-json_t *group_json(const struct change_group *group, size_t most);
+/* With all their members. A new reference. */
 json_t *groups_json(struct change_groups groups);
 
 /* Adds to a project's entry in the index the totals of each section, and as many groups as `room` bytes hold.

@@ -11,7 +11,6 @@ struct timeline {
 };
 
 /* `path` ends in ".js". Those of a timeline's cases share a start, so that one is found without a search of all. */
-const char *site_project_path(struct arena *arena, const struct project *project);
 const char *site_timeline_path(struct arena *arena, const struct project *project, const struct machine *machine);
 const char *site_cases_prefix(struct arena *arena, const struct project *project, const struct machine *machine);
 const char *site_case_path(struct arena *arena, const char *prefix, const struct tracked_case *tracked);
@@ -31,7 +30,7 @@ bool list_timeline(const struct timeline *timeline, struct arena *arena, struct 
 /* The start of a long message, which may be NULL. The case's own file has it whole. */
 const char *site_message(struct arena *arena, const char *message);
 
-/* Whether the sink wants any file whose path starts so, or that very file. */
+/* Whether the sink wants any file whose path has this start; and whether it wants this one file. */
 bool wants(const struct site_sink *sink, const char *start);
 bool wants_file(const struct site_sink *sink, const char *path);
 /* Ends a text that starts with "plumblineData({", and gives it to the sink if it was `made`. Frees it either way. */

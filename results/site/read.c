@@ -15,14 +15,14 @@ static const char *content_type(const char *path) {
     return "application/octet-stream";
 }
 
-struct file_request {
+struct file_sink {
     struct arena *arena;
     struct site_file *file;
 };
 
 static bool keep(void *context, const char *path, const char *text, size_t length, struct error *err) {
     (void)path, (void)err;
-    const struct file_request *request = context;
+    const struct file_sink *request = context;
     request->file->data = arena_strndup(request->arena, text, length);
     request->file->length = length;
     return true;
@@ -38,5 +38,5 @@ bool site_read(struct store *store, struct arena *arena, struct site_file *file,
         return true;
     }
     if (text_equal(path, FEED_FILE)) return feed_make(store, arena, &file->data, &file->length, err);
-    return site_data(store, &(struct site_sink){path, keep, &(struct file_request){arena, file}}, err);
+    return site_data(store, &(struct site_sink){path, keep, &(struct file_sink){arena, file}}, err);
 }

@@ -1,4 +1,5 @@
-/* What became of a case, and whether that makes the exit status 1. */
+/* A case's standing sums up its status, verdict and waiver. Reports are sorted by it, and it decides the exit status.
+ */
 #pragma once
 
 #include "results/runfile/run.h"
@@ -18,6 +19,9 @@ enum standing {
     STANDING_COUNT
 };
 
+/* Never STANDING_VANISHED, since a case that vanished has no result. */
 enum standing standing_of(const struct case_result *result);
 const char *standing_name(enum standing standing);
+/* A failure and a slowdown without a waiver always fail a run. With `strict`, so does a case that got no verdict
+ * because it vanished, was skipped, or is incomparable or inconclusive. */
 bool standing_fails(enum standing standing, bool strict);

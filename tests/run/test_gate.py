@@ -99,3 +99,12 @@ def test_a_run_writes_every_report(bench):
         assert "Failed: 1 failed, 1 measured" in (bench.folder / name).read_text()
     assert "two outputs" in bench.run("s", "--json", "-", "--csv", "-", status=2).stderr
     assert "cannot write" in bench.run("s", "--html", "nowhere/r.html", status=2).stderr
+
+
+def test_a_run_records_its_threshold_though_it_made_no_pair(bench, repository):
+    project = Project(bench, repository)
+    project.commit(1000)
+    bench.run(project.suite, "--threshold", "30%", "--time", "10ms", "--json", "run.json")
+    (case,) = json.loads((bench.folder / "run.json").read_text())["cases"]
+    assert "comparison" not in case and case["threshold"] == pytest.approx(0.3)
+    assert (case["roles"]["time"], case["roles"]["code_size"]) == ("decides", "explains")

@@ -21,6 +21,8 @@ def test_the_example_of_the_command_page(bench):
     cases = bench.measure(write_example("command.md", bench.folder / "s"))
     assert_ok(cases["compress/level=1"], cases["compress/level=9"], checked=False)
     assert_ok(cases["solve"])
+    roles = cases["solve"]["roles"]
+    assert (roles["steps"], roles["time"]) == ("decides", "tracked")
     assert cases["solve"]["metrics"]["steps"] == {
         "value": 1000,
         "unit": "steps",

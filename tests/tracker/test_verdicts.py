@@ -51,11 +51,10 @@ def test_a_step_within_the_threshold_is_no_change(stored, metric, threshold, lis
 def test_a_stated_role_holds_whatever_the_name(stored):
     def measured(i):
         value = noisy(2 if i >= 12 else 1, i)
-        roles = {"rows": ("decides", 1), "time": ("explains", value), "code_size": ("tracked", value)}
-        metrics = {
-            name: {"value": v, "unit": "s", "better": "lower", "role": role} for name, (role, v) in roles.items()
-        }
-        return run(i, {"id": "s/k", "status": "ok", "metrics": metrics}, version="1")
+        values = {"rows": 1, "time": value, "code_size": value}
+        metrics = {name: {"value": own, "unit": "s", "better": "lower"} for name, own in values.items()}
+        roles = {"rows": "decides", "time": "explains", "code_size": "tracked"}
+        return run(i, {"id": "s/k", "status": "ok", "metrics": metrics, "roles": roles}, version="1")
 
     store = stored(*map(measured, range(24)))
     assert pick(store.changes(), "metric") == [("code_size",)]

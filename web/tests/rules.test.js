@@ -44,7 +44,11 @@ test("the view shows the metric that the gate judges", async (context) => {
   const cases = [
     ok("device", { time: metric(1), cycles: metric(9, "cycles") }),
     ok("counter", { time: metric(1), cycles: metric(9, "count") }),
-    ok("stated", { time: metric(1), work: metric(9, "B", { role: "decides" }), cycles: metric(9, "cycles") }),
+    ok(
+      "stated",
+      { time: metric(1), work: metric(9, "B"), cycles: metric(9, "cycles") },
+      { roles: { work: "decides" } },
+    ),
   ];
   const { gate, seriesOf } = await ask(context, [run(0, cases), run(1, cases)]);
   assert.deepEqual(
