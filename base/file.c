@@ -217,12 +217,14 @@ static bool make_ignored_folder(struct arena *arena, const char *path, struct er
     const char *name = basename(arena_strdup(arena, path));
     const char *partial = arena_printf(arena, "%s/" PARTIAL_PREFIX "%.200s", path_parent(arena, path), name);
     if (!folder_make(path_parent(arena, path), err)) return false;
-    bool made = (mkdir(partial, 0777) == 0 || errno == EEXIST) &&
-                file_write(path_join(arena, partial, ".gitignore"), "*\n", 2, err) && rename(partial, path) == 0;
-    if (made) return true;
-    error_set_errno(err, "cannot make the folder %s", path);
-    /* Another process may have been quicker. If none was, it may still be using the partial folder. */
-    if (!file_exists(path)) return false;
+    bool exists = mkdir(partial, 0777) == 0 || errno == EEXIST;
+    /* Written in place and never emptied, since several processes may be writing the same bytes. */
+    int fd = exists ? open(path_join(arena, partial, ".gitignore"), O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
+    bool made = fd >= 0 && write(fd, "*\n", 2) == 2 && rename(partial, path) == 0;
+    if (!made) error_set_errno(err, "cannot make the folder %s", path);
+    if (fd >= 0) close(fd);
+    /* Another process may have been quicker. If none was, one may still be using the partial folder. */
+    if (made || !file_exists(path)) return made;
     file_remove_tree(partial, &(struct error){0});
     return file_is_folder(path);
 }

@@ -1,2 +1,2 @@
 add_library(waivers STATIC waivers.c)
-target_link_libraries(waivers PUBLIC base verdict)
+target_link_libraries(waivers PUBLIC base runfile verdict)

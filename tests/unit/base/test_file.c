@@ -86,10 +86,11 @@ TEST(the_next_writer_removes_only_what_killed_ones_left) {
 
 TEST(a_data_folder_is_never_without_its_gitignore) {
     cut_short(make_data, false);
-    cut_short(make_data, true);
+    assert_false(file_exists(in_folder("data")));
     assert_ok(make_data(), &err);
     assert_string_equal(strings_join(&arena, names_in(folder), " "), "data");
     assert_string_equal(strings_join(&arena, names_in(in_folder("data")), " "), ".gitignore");
+    assert_string_equal(file_read_value(&arena, in_folder("data/.gitignore")), "*");
 }
 
 TEST(what_cannot_be_examined_is_not_listed_as_a_file) {
