@@ -20,8 +20,8 @@ static json_t *with_rest(json_t *object, json_t *rest) {
 }
 
 struct components components_read(struct arena *arena, json_t *object) {
-    struct components list = {
-        .items = json_is_object(object) ? arena_alloc(arena, json_object_size(object), sizeof *list.items) : NULL};
+    if (!json_is_object(object)) return (struct components){0};
+    struct components list = {.items = arena_alloc(arena, json_object_size(object), sizeof *list.items)};
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach(object, name, value) {

@@ -51,7 +51,7 @@ struct run_placement *placement_read(struct arena *arena, json_t *object);
 /* Takes each member of an object as a component: its version is the member, or that member's "version". */
 struct components components_read(struct arena *arena, json_t *object);
 
-/* Each returns a new reference, or NULL for NULL. */
+/* Each returns a new reference, or NULL for NULL, which json_own() does not take. */
 json_t *artifact_json(const struct artifact *artifact);
 json_t *toolchain_json(const struct toolchain *toolchain);
 json_t *placement_json(const struct run_placement *placement);

@@ -14,7 +14,7 @@ int64_t tag_of_json(const json_t *value);
 const char *canonical_json(struct arena *arena, const json_t *value);
 
 /* The parts of an environment and a placement that bear on speed and stay put from one boot to the next. */
-json_t *setting_json(struct arena *arena, const json_t *environment, const struct run_placement *placement);
+json_t *setting_json(struct arena *arena, const json_t *environment, const struct run_placement *placed);
 /* Of the processor alone. Times from two kinds of processor are never compared. */
 int64_t hardware_tag(const json_t *environment);
 /* Of the parts of an artifact that say which code ran. 0 without a hash. */
