@@ -51,6 +51,14 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size) {
     return arena_own(arena, calloc(count ? count : 1, size), free);
 }
 
+static void release_arena(void *inner) {
+    arena_free(inner);
+}
+
+void arena_nest(struct arena *arena, struct arena *inner) {
+    arena_own(arena, inner, release_arena);
+}
+
 char *arena_strdup(struct arena *arena, const char *text) {
     return arena_own(arena, strdup(text), free);
 }

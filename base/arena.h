@@ -27,6 +27,8 @@ bool memory_guard(bool (*work)(void *context, struct error *err), void *context,
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Has arena_free() call release(object), latest first. Returns the object. */
 void *arena_own(struct arena *arena, void *object, void (*release)(void *)) __attribute__((returns_nonnull));
+/* Has arena_free() free another arena too, such as that of a thread. */
+void arena_nest(struct arena *arena, struct arena *inner);
 char *arena_strdup(struct arena *arena, const char *text) __attribute__((returns_nonnull));
 char *arena_strndup(struct arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));

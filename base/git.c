@@ -176,3 +176,8 @@ bool git_merge_base(struct arena *arena, const char **id, const char *root, cons
                             "fetch-depth: 0 on GitHub and GIT_DEPTH: 0 on GitLab");
     return false;
 }
+
+bool git_is_ancestor(struct arena *arena, const char *root, const char *older, const char *newer) {
+    struct error no;
+    return git_run(arena, NULL, root, STRINGS(arena, "merge-base", "--is-ancestor", older, newer), &no);
+}

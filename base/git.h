@@ -47,5 +47,7 @@ const char *git_fork_point(struct arena *arena, const char *root, const char *ti
 /* The full id of the merge base of two revisions as a user typed them. Having none is ERR_INPUT. */
 bool git_merge_base(struct arena *arena, const char **id, const char *root, const char *target, const char *head,
                     struct error *err);
+/* Also true of a commit and itself, and false if git fails. */
+bool git_is_ancestor(struct arena *arena, const char *root, const char *older, const char *newer);
 /* The web page of a remote's URL, without any user name or password; NULL for a local path. */
 const char *git_page_of(struct arena *arena, const char *url);

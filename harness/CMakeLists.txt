@@ -41,6 +41,6 @@ endforeach()
 
 add_library(workflow STATIC)
 add_folders(workflow vcs anchors jobs remote remote/agent)
-target_link_libraries(workflow PUBLIC harness reporters store)
+target_link_libraries(workflow PUBLIC harness store waivers)
 
 add_subdirectory(benchmark-c)

@@ -18,15 +18,9 @@ static void begin_change(struct board *board) {
     board->drawn = 0;
 }
 
-static void draw_line(struct board *board, char *line) {
-    struct arena arena = {0};
-    /* Nor could a line that wraps. No character is wider than its bytes. */
-    size_t room = (size_t)terminal_columns(stderr) - 1;
-    if (strlen(line) > room) line[room] = '\0';
-    line[strcspn(line, "\n\t")] = '\0';
-    fprintf(stderr, "%s\n", text_clean(&arena, line));
+static void draw_line(struct arena *arena, struct board *board, const char *line) {
+    fprintf(stderr, "%s\n", terminal_fit_line(arena, line));
     board->drawn++;
-    arena_free(&arena);
 }
 
 static void end_change(struct board *board) {
@@ -35,8 +29,9 @@ static void end_change(struct board *board) {
     for (const struct board_row *row = board->rows; row; row = row->next)
         if (strlen(row->name) > width) width = strlen(row->name);
     for (const struct board_row *row = board->rows; board->visible && row; row = row->next)
-        if (++count <= MOST_ROWS) draw_line(board, arena_printf(&arena, "%-*s  %s", (int)width, row->name, row->text));
-    if (count > MOST_ROWS) draw_line(board, arena_printf(&arena, "and %zu more", count - MOST_ROWS));
+        if (++count <= MOST_ROWS)
+            draw_line(&arena, board, arena_printf(&arena, "%-*s  %s", (int)width, row->name, row->text));
+    if (count > MOST_ROWS) draw_line(&arena, board, arena_printf(&arena, "and %zu more", count - MOST_ROWS));
     arena_free(&arena);
     pthread_mutex_unlock(&board->mutex);
 }

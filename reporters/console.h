@@ -18,6 +18,9 @@ void table_fit(struct table *table, const char *id);
  * about `time`, since such rows need more columns. */
 void table_print_row(struct table *table, const struct case_result *result);
 
+/* The lines under the table. */
+void summary_print(FILE *stream, const struct run *run);
+
 static const double NOISY_SPREAD = 0.05;
 /* The MAD of the samples of the first metric over its value; 0 for a case without one. */
 double case_spread(const struct case_result *result);

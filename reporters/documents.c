@@ -45,15 +45,3 @@ bool documents_write(const struct report_options *options, const struct report *
         if (path_of(options, i)) ok &= report_write_path(path_of(options, i), documents[i].format(report), err);
     return ok;
 }
-
-static bool write_run(const struct report_options *options, const struct run *run, const char *text,
-                      struct error *err) {
-    (void)text;
-    struct arena arena = {0};
-    struct report report = report_of_runs(&arena, run, 1, options->strict);
-    bool ok = documents_write(options, &report, err);
-    arena_free(&arena);
-    return ok;
-}
-
-const struct reporter documents_reporter = {.check = documents_check, .write = write_run};

@@ -6,45 +6,21 @@
 #include <errno.h>
 #include <unistd.h>
 
-extern const struct reporter store_reporter, json_reporter, gbench_reporter, documents_reporter, summary_reporter,
-    upload_reporter;
+extern const struct reporter json_reporter, gbench_reporter;
 
-/* Disk before network. */
-static const struct reporter *const reporters[] = {&store_reporter,     &json_reporter,    &gbench_reporter,
-                                                   &documents_reporter, &summary_reporter, &upload_reporter};
+static const struct reporter *const reporters[] = {&json_reporter, &gbench_reporter};
 
 bool reporters_check(const struct report_options *options, struct error *err) {
     for (size_t i = 0; i < ARRAY_LEN(reporters); i++)
         if (reporters[i]->check && !reporters[i]->check(options, err)) return false;
-    return true;
+    return documents_check(options, err) && (!options->upload || upload_check_url(options->upload, err));
 }
 
-bool reporters_write(const struct report_options *options, const struct run *run, struct error *err) {
-    struct arena arena = {0};
-    const char *text = run_format(&arena, run);
+bool reporters_write(const struct report_options *options, const struct report *report, const struct run *first,
+                     const char *text, struct error *err) {
     bool ok = true;
-    for (size_t i = 0; i < ARRAY_LEN(reporters); i++) {
-        struct error next;
-        if (reporters[i]->write(options, run, text, &next)) continue;
-        if (!ok) error_print(err, stderr);
-        *err = next;
-        ok = false;
-    }
-    arena_free(&arena);
-    return ok;
-}
-
-bool reporters_keep(const struct report_options *options, const struct run *run, const char *text, struct error *err) {
-    struct report_options storing = {.data = options->data};
-    /* The spool first: a run that is in the store is not measured again, and so would never be sent. */
-    return (!options->upload || spool_add(options->data, run->id, text, err)) &&
-           store_reporter.write(&storing, run, text, err);
-}
-
-bool reporters_write_files(const struct report_options *options, const struct report *report, const struct run *first,
-                           const char *text, struct error *err) {
-    return json_reporter.write(options, first, text, err) && gbench_reporter.write(options, first, text, err) &&
-           documents_write(options, report, err);
+    for (size_t i = 0; i < ARRAY_LEN(reporters); i++) ok &= reporters[i]->write(options, first, text, err);
+    return documents_write(options, report, err) && ok;
 }
 
 FILE *report_stream(const struct report_options *options) {

@@ -8,12 +8,9 @@ struct report_options {
     const char *json; /* a file, or "-" */
     const char *gbench_json;
     const char *markdown, *html, *junit, *csv;
-    bool strict;        /* as in standing_fails() */
-    bool unstored;      /* the run is a comparison, which is no part of a history */
     const char *upload; /* a collector's URL */
     const char *token;
-    double upload_wait;   /* as in struct flush_pace */
-    bool upload_may_wait; /* a failed upload is only a warning, since a later one will take the run along */
+    double upload_wait; /* as in struct flush_pace */
 };
 
 /* Each function returns true at once if the options do not ask for this output. */
@@ -25,20 +22,14 @@ struct reporter {
 };
 
 bool reporters_check(const struct report_options *options, struct error *err);
-/* One that fails does not keep the run from the others. */
-bool reporters_write(const struct report_options *options, const struct run *run, struct error *err);
+/* Writes the files that the options name. One that fails does not keep the others from being written.
+ * `text` has a run file on each line, of which `first` is the first. */
+bool reporters_write(const struct report_options *options, const struct report *report, const struct run *first,
+                     const char *text, struct error *err);
 /* Uploads all that is in the spool, if the options name a collector. */
 bool reporters_flush(const struct report_options *options, struct error *err);
-
-/* For runs that other machines have measured, and have shown as a table. These print nothing for people. */
-
-/* Stores the run, and spools it if there is a collector. Any thread may call. */
-bool reporters_keep(const struct report_options *options, const struct run *run, const char *text, struct error *err);
 /* One try at what is in the spool, unless the collector was away a moment ago. */
 bool reporters_try_upload(const struct report_options *options, size_t *sent, struct error *err);
-/* The output files. `text` has a run file on each line, of which `first` is the first. */
-bool reporters_write_files(const struct report_options *options, const struct report *report, const struct run *first,
-                           const char *text, struct error *err);
 
 /* Those of the outputs that need no run: Markdown, HTML, JUnit and CSV. */
 bool documents_check(const struct report_options *options, struct error *err);

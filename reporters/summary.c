@@ -1,6 +1,5 @@
 /* The lines under the table. */
 #include "reporters/console.h"
-#include "reporters/reporter.h"
 
 struct totals {
     size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT];
@@ -26,11 +25,8 @@ static void add_count(struct arena *arena, struct strings *counts, size_t count,
     if (count) strings_push(arena, counts, arena_printf(arena, "%zu %s", count, name));
 }
 
-static bool write_summary(const struct report_options *options, const struct run *run, const char *text,
-                          struct error *err) {
-    (void)text, (void)err;
+void summary_print(FILE *stream, const struct run *run) {
     struct arena arena = {0};
-    FILE *stream = report_stream(options);
     struct totals totals = add_up(&arena, run);
     struct strings statuses = {0}, verdicts = {0};
     for (enum case_status i = CASE_OK; i < CASE_STATUS_COUNT; i++)
@@ -50,9 +46,5 @@ static bool write_summary(const struct report_options *options, const struct run
         fprintf(stream, "%zu varied by %.0f%% or more; bench-run doctor may know why\n", totals.noisy,
                 100 * NOISY_SPREAD);
     if (totals.verdicts[VERDICT_INCONCLUSIVE]) fputs("A longer --time narrows an inconclusive interval\n", stream);
-    fflush(stream);
     arena_free(&arena);
-    return true;
 }
-
-const struct reporter summary_reporter = {.write = write_summary};

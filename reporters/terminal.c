@@ -29,7 +29,13 @@ int terminal_width_of(const char *text) {
     return width < 0 ? (int)length : width;
 }
 
-int terminal_columns(FILE *stream) {
+static int terminal_columns(FILE *stream) {
     struct winsize size = {0};
     return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+const char *terminal_fit_line(struct arena *arena, const char *text) {
+    /* No character is wider than its bytes. */
+    size_t room = (size_t)terminal_columns(stderr) - 1, length = strcspn(text, "\n\t");
+    return text_clean(arena, arena_strndup(arena, text, length < room ? length : room));
 }

@@ -1,6 +1,8 @@
 /* Colour and widths. */
 #pragma once
 
+#include "base/text.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -12,5 +14,5 @@ bool terminal_is_smart(FILE *stream);
 void terminal_put(FILE *stream, enum colour colour, const char *text);
 /* The columns that the text takes. */
 int terminal_width_of(const char *text);
-/* The columns that the stream has. */
-int terminal_columns(FILE *stream);
+/* The text as one clean line that standard error will not wrap, since a line that wraps could not be erased. */
+const char *terminal_fit_line(struct arena *arena, const char *text);

@@ -6,7 +6,6 @@
 #include "base/interrupt.h"
 #include "base/random.h"
 #include "reporters/delivery.h"
-#include "results/runfile/read.h"
 
 #include <math.h>
 
@@ -31,16 +30,6 @@ struct flush {
 bool upload_check_url(const char *url, struct error *err) {
     return http_check_base_url(url, err) ||
            fail_hint(err, "give the address that \"bench-report serve\" prints, such as http://127.0.0.1:8080");
-}
-
-bool spool_add(const char *data_folder, const char *run_id, const char *text, struct error *err) {
-    struct arena arena = {0};
-    const char *data = NULL, *spool = path_join(&arena, data_folder, "spool");
-    bool ok = run_check_id(run_id, err) && folder_make_data(&arena, &data, data_folder, err) &&
-              folder_make(spool, err) &&
-              file_write_durably(arena_printf(&arena, "%s/%s%s", spool, run_id, SUFFIX), text, strlen(text), err);
-    arena_free(&arena);
-    return ok;
 }
 
 static void note_progress(struct flush *flush) {
@@ -133,7 +122,7 @@ bool spool_flush(struct flush_counts *counts, const char *data_folder, const cha
     token = text_trim(arena_strdup(&arena, token ? token : ""));
     if (pace->wait <= 0) pace->wait = DEFAULT_WAIT;
     struct flush flush = {
-        {path_join(&arena, data_folder, "spool"), arena_strndup(&arena, url, length), *token ? token : NULL,
+        {path_join(&arena, data_folder, SPOOL_FOLDER), arena_strndup(&arena, url, length), *token ? token : NULL,
          fmax(pace->wait, LEAST_PATIENCE), http_session_open(&arena)},
         pace,
         counts,

@@ -3,11 +3,11 @@
 
 #include "base/text.h"
 
+/* Under the data folder. */
+#define SPOOL_FOLDER "spool"
+
 /* Whether `url` can be a collector's address; ERR_INPUT if not. Connects to nothing. */
 bool upload_check_url(const char *url, struct error *err);
-
-/* Returns once the file would survive a power cut. */
-bool spool_add(const char *data_folder, const char *run_id, const char *text, struct error *err);
 
 /* Each spooled run is counted once. All but the sent ones stay in the spool. */
 struct flush_counts {

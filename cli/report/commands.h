@@ -15,6 +15,7 @@ struct report_settings {
     const char *json, *case_id, *note, *link, *upload;
     const char *base, *merge_base, *webhook;
     struct report_options outputs;
+    bool strict;
 };
 
 struct store;

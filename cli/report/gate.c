@@ -124,7 +124,7 @@ bool report_gate(struct cli_call *call, struct error *err) {
         for (size_t j = 0; j < runs[i].case_count; j++)
             waive(&waivers, &runs[i].cases[j], compared[i].findings[j], runs[i].machine, &entries);
     }
-    struct report report = report_of_runs(arena, runs, count, settings->outputs.strict);
+    struct report report = report_of_runs(arena, runs, count, settings->strict);
     report.more_waivers = entries;
     print_report(&report, report_stream(&settings->outputs));
     call->status = report_fails(&report) ? EXIT_CASE_FAILED : EXIT_FINE;

@@ -42,7 +42,7 @@ static const struct cli_option options[] = {
     {"csv", OPTION_TEXT, offsetof(struct report_settings, outputs.csv), "FILE", NULL,
      "also write a table of every metric"},
     {"webhook", OPTION_TEXT, offsetof(struct report_settings, webhook), "URL", NULL, "post each new change there"},
-    {"strict", OPTION_FLAG, offsetof(struct report_settings, outputs.strict), NULL, NULL,
+    {"strict", OPTION_FLAG, offsetof(struct report_settings, strict), NULL, NULL,
      "skipped, vanished, inconclusive and incomparable cases fail too"},
 };
 

@@ -3,6 +3,8 @@
 
 #include "cli/options.h"
 #include "harness/jobs/session.h"
+#include "reporters/reporter.h"
+#include "targets/registry.h"
 
 struct trace_options {
     const char *name, *design, *events, *listing, *perfetto, *invocations, *device, *macs, *type;
@@ -22,10 +24,27 @@ struct settings {
     struct machine_options machine;
     struct strings on;
     struct trace_options trace;
-    struct run_options run;
-    const char *base, *merge_base, *head, *revision;
-    bool again;
+    struct job job;
+    struct report_options report;
+    const char *machine_name, *merge_base;
 };
+
+/* job_call.c: a job's way from the options to the outputs. */
+struct job_call {
+    struct cli_call *call;
+    struct report_options report;
+    struct lab_machines machines; /* none without --on */
+    struct session *session;
+    struct dispatch *dispatch;
+};
+
+/* Checks the outputs and opens the session, before anything is measured. */
+bool job_call_open(struct job_call **out, struct cli_call *call, struct job job, struct error *err);
+/* Writes the outcomes' runs to the outputs, uploads, and sets the exit status. Passes on `ok`, whose error comes first.
+ */
+bool job_call_close(struct job_call *own, const struct outcome *outcomes, bool ok, struct error *err);
+/* Does all of a job, here or on the machines of --on. */
+bool job_call_run(struct cli_call *call, struct job job, struct error *err);
 
 bool command_measure(struct cli_call *call, struct error *err);
 bool command_history(struct cli_call *call, struct error *err);

@@ -39,7 +39,7 @@ static void print_roof(const struct roof *roof) {
 /* Measuring one here would disturb a run that holds the machine. */
 static void print_kept_roofs(struct cli_call *call, const struct topology *topology) {
     const struct settings *settings = call->settings;
-    struct roofs roofs = {call->arena, topology, .data = settings->run.data};
+    struct roofs roofs = {call->arena, topology, .data = settings->report.data};
     for (int threads = 1; threads <= hwloc_bitmap_weight(topology->allowed); threads++) {
         const struct roof *roof = roofs_find(&roofs, (unsigned)threads);
         if (roof) print_roof(roof);

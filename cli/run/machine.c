@@ -5,6 +5,7 @@
 #include "cli/run/commands.h"
 #include "harness/remote/agent/agent.h"
 #include "harness/remote/probe.h"
+#include "reporters/display.h"
 #include "reporters/terminal.h"
 #include "targets/hardware.h"
 #include "targets/launcher.h"
@@ -66,6 +67,11 @@ static const char *describe_hardware(struct arena *arena, const json_t *hardware
     return parts.count ? text_clean(arena, strings_join(arena, parts, ", ")) : "not probed yet";
 }
 
+static struct event_sink *open_display(struct arena *arena) {
+    static const struct report_options no_outputs = {0};
+    return display_open(arena, &no_outputs, (struct strings){0});
+}
+
 static void print_probe(struct arena *arena, const struct machine_probe *probe, enum colour colour, const char *state) {
     printf("%s: ", probe->machine->name);
     terminal_put(stdout, colour, state);
@@ -101,7 +107,7 @@ static bool add(struct cli_call *call, struct strings names, struct error *err) 
         return false;
     }
     machine.file = path;
-    const struct machine_probe *probe = machines_probe(arena, (struct lab_machines){&machine, 1});
+    const struct machine_probe *probe = machines_probe(arena, (struct lab_machines){&machine, 1}, open_display(arena));
     if (!probe->has_answered) *err = probe->err;
     if (!probe->has_answered) return fail_context(err, "%s was not registered", machine.name);
     if (!registry_save(&machine, text, probe->hardware, err)) return false;
@@ -166,7 +172,7 @@ static bool check(struct cli_call *call, struct strings names, struct error *err
     struct lab_machines machines;
     struct strings silent = {0};
     if (!registry_choose(call->arena, &machines, names.count ? names : STRINGS(call->arena, "all"), err)) return false;
-    struct machine_probe *probes = machines_probe(call->arena, machines);
+    struct machine_probe *probes = machines_probe(call->arena, machines, open_display(call->arena));
     if (!interrupt_check(err)) return false;
     for (struct machine_probe *probe = probes; probe < probes + machines.count; probe++) {
         if (probe->has_answered && !judge(call, probe, err)) return false;

@@ -10,7 +10,7 @@
 
 #include <unistd.h>
 
-struct reading {
+struct trace_input {
     struct arena *arena;
     const struct trace_options *options;
     const char *file, *id;
@@ -40,7 +40,7 @@ static bool read_traffic(struct arena *arena, struct aie_traffic *traffic, const
     return true;
 }
 
-static bool read_kernel(struct reading *reading, struct error *err) {
+static bool read_kernel(struct trace_input *reading, struct error *err) {
     const struct trace_options *options = reading->options;
     struct aie_work *work = &reading->kernel.work;
     double invocations = 0;
@@ -59,7 +59,7 @@ static bool read_kernel(struct reading *reading, struct error *err) {
            device_load(reading->arena, &reading->device, options->device, err);
 }
 
-static bool read_files(struct reading *reading, struct error *err) {
+static bool read_files(struct trace_input *reading, struct error *err) {
     const struct trace_options *options = reading->options;
     char *data = NULL;
     size_t length = 0;
@@ -74,7 +74,7 @@ static bool read_files(struct reading *reading, struct error *err) {
 }
 
 /* By default the name ends at the first dot, so that a trace and its JSON are one case. */
-static bool name_cases(struct reading *reading, struct error *err) {
+static bool name_cases(struct trace_input *reading, struct error *err) {
     const char *file = path_name(reading->file), *name = reading->options->name;
     if (!name) name = arena_strndup(reading->arena, file, 1 + strcspn(file + 1, "."));
     struct text id = {0};
@@ -84,7 +84,8 @@ static bool name_cases(struct reading *reading, struct error *err) {
     return run_check_name(reading->id, "the case's name", err);
 }
 
-static bool add_core(const struct reading *reading, struct run *run, const struct aie_stream *core, struct error *err) {
+static bool add_core(const struct trace_input *reading, struct run *run, const struct aie_stream *core,
+                     struct error *err) {
     struct arena *arena = reading->arena;
     struct case_result *result = ARENA_PUSH(arena, run->cases, run->case_count);
     bool placed = core->row >= 0;
@@ -104,7 +105,7 @@ static bool add_core(const struct reading *reading, struct run *run, const struc
     return true;
 }
 
-static bool add_cases(const struct reading *reading, struct run *run, struct error *err) {
+static bool add_cases(const struct trace_input *reading, struct run *run, struct error *err) {
     for (const struct aie_stream *stream = reading->trace.streams;
          stream < reading->trace.streams + reading->trace.count; stream++)
         if (stream->unit == AIE_CORE && !add_core(reading, run, stream, err)) return false;
@@ -116,7 +117,7 @@ static bool add_cases(const struct reading *reading, struct run *run, struct err
     return run->case_count || fail(err, ERR_INPUT, "%s has no trace of a core", reading->file);
 }
 
-static bool export_perfetto(const struct reading *reading, const struct report_options *report, struct error *err) {
+static bool export_perfetto(const struct trace_input *reading, const struct report_options *report, struct error *err) {
     const char *path = reading->options->perfetto;
     if (!path) return true;
     bool to_stdout = text_equal(path, "-");
@@ -142,21 +143,24 @@ static void print_case(struct arena *arena, FILE *stream, const struct case_resu
 bool command_trace(struct cli_call *call, struct error *err) {
     const struct settings *settings = call->settings;
     struct arena *arena = call->arena;
-    struct reading reading = {arena, &settings->trace, .file = call->operands.items[0]};
-    struct session *session = arena_alloc(arena, 1, sizeof *session);
+    struct trace_input reading = {arena, &settings->trace, .file = call->operands.items[0]};
+    struct job job = settings->job;
+    struct job_call *own = NULL;
+    struct outcome outcome = {0};
     struct revision revision;
+    job.suites = call->operands;
     if (!read_kernel(&reading, err) || !read_files(&reading, err) || !name_cases(&reading, err) ||
-        !session_open(session, arena, &settings->run, call->operands, err) ||
-        !revision_open(&revision, arena, session, (struct strings){0}, NULL, err))
+        !job_call_open(&own, call, job, err) ||
+        !revision_open(&revision, arena, own->session, (struct strings){0}, NULL, err))
         return false;
-    struct run run = run_begin(&revision);
+    struct run run = *run_begin(&revision);
     run.partial = true; /* the cases of other traces have not vanished */
-    const struct report_options *report = &session->options.report;
+    const struct report_options *report = &own->report;
     run.environment = NULL; /* the trace may come from any machine */
     if (!export_perfetto(&reading, report, err) || !add_cases(&reading, &run, err)) return false;
     for (size_t i = 0; i < run.case_count; i++) {
         print_case(arena, report_stream(report), &run.cases[i]);
         if (run.cases[i].status != CASE_OK) call->status = EXIT_CASE_FAILED;
     }
-    return run_report(session, &run, true, err);
+    return job_call_close(own, &outcome, run_record(&outcome, &run, &revision, err), err);
 }

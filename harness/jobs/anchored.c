@@ -1,221 +1,200 @@
 #include "harness/jobs/anchored.h"
 
-#include "harness/anchors/kept_builds.h"
 #include "harness/jobs/outside.h"
 #include "harness/measure/result.h"
 #include "harness/suite/kind.h"
+#include "results/verdict/verdict.h"
 
 /* A false change also moves the anchor, so even a small suite is held to the standard of one this large. */
-enum { LEAST_RIVALS = 20 };
+enum { LEAST_FAMILY = 20 };
 /* Of the time, where a change would have to be tried against the previous build too. */
 static const double ANCHOR_SHARE = 0.65;
 
-struct anchoring {
+struct anchored_run {
     const struct revision *revision;
-    struct strings line;  /* the commit and its ancestors, nearest first */
-    struct map places;    /* a commit -> its item in `line` */
-    const char *no_marks; /* why this revision leaves none, or NULL */
-    const char *shared;   /* see struct errand */
-    bool wrote;
+    const char *folder;
+    struct commit_line line;
+    const char *why_fixed; /* why this revision moves no anchor, or NULL */
+    struct error unread;   /* the last list that could not be read */
 };
 
-/* The marks on the way to this commit, for one case. */
-struct lineage {
-    struct marks marks;
-    const struct mark *anchor, *previous;
-    const struct mark *edited; /* a nearer one of another workload */
-    const char *suite;         /* as a mark of this build would have it */
+struct anchored_case {
+    const struct anchored_run *run;
+    struct measurement *measurement;
+    struct kept_build build;
+    struct anchor_plan plan;
+    bool anchor_failed;
 };
 
-/* Commits back from this one, or SIZE_MAX for a mark on another line. */
-static size_t distance(const struct anchoring *anchoring, const struct mark *mark) {
-    const char **place = mark ? map_get(&anchoring->places, mark->commit) : NULL;
-    return place ? (size_t)(place - anchoring->line.items) : SIZE_MAX;
+struct kept_build anchored_describe(struct arena *arena, const struct revision *revision,
+                                    const struct subject *subject) {
+    const struct program *program = &subject->bundle.program;
+    return (struct kept_build){revision->commit.id,
+                               subject->workload.hex,
+                               subject->identity.hex,
+                               outside_suite_hash(arena, revision->session, subject->bench),
+                               .depth = (int)revision->commit.depth,
+                               .kind = program->kind->name,
+                               .symbol = program->symbol,
+                               .symbol_is_default = program->symbol_is_default,
+                               .env = program->env,
+                               .facts = subject->bundle.facts};
 }
 
-static void keep_nearer(const struct anchoring *anchoring, const struct mark **best, const struct mark *mark) {
-    if (distance(anchoring, mark) < distance(anchoring, *best)) *best = mark;
+static bool is_same_code(const struct anchored_case *own, const struct kept_build *kept) {
+    return !own->run->revision->session->job.measure_same_code && text_equal(own->build.identity, kept->identity);
 }
 
-/* A commit that is measured again is judged as it was the first time: a retry must not make a regression pass. */
-static struct lineage find_lineage(const struct anchoring *anchoring, struct measurement *measurement) {
-    const struct run_options *options = &anchoring->revision->session->options;
-    const struct subject *subject = measurement->subject;
-    struct lineage lineage = {.marks = marks_load(&measurement->scratch, anchoring->revision->session->anchors,
-                                                  options->project, options->machine, subject->bench->id)};
-    lineage.suite = outside_suite_hash(&measurement->scratch, anchoring->revision->session, subject->bench);
-    const struct mark *itself = NULL;
-    for (const struct mark *mark = lineage.marks.items; mark && mark < lineage.marks.items + lineage.marks.count;
-         mark++) {
-        bool fits =
-            comparability_of((struct workload){.hash = mark->workload}, subject_workload(subject)) == COMPARABLE;
-        if (distance(anchoring, mark) == 0 && !anchoring->revision->commit.dirty) {
-            itself = fits && mark->is_anchor ? mark : NULL;
-            continue;
-        }
-        keep_nearer(anchoring, fits ? &lineage.previous : &lineage.edited, mark);
-        if (fits && mark->is_anchor) keep_nearer(anchoring, &lineage.anchor, mark);
-    }
-    if (!lineage.anchor || !lineage.previous ||
-        distance(anchoring, lineage.edited) < distance(anchoring, lineage.previous))
-        lineage.anchor = lineage.previous = itself;
-    return lineage;
-}
-
-static bool pair_with(const struct anchoring *anchoring, struct measurement *measurement, struct comparison *comparison,
-                      const struct lineage *lineage, const struct mark *mark, double share, struct error *err) {
-    const struct revision *revision = anchoring->revision;
+static bool pair_with(const struct anchored_case *own, struct comparison *comparison, const struct kept_build *kept,
+                      double share, struct error *err) {
+    const struct revision *revision = own->run->revision;
+    struct measurement *measurement = own->measurement;
     const struct bench_case *bench = measurement->subject->bench;
-    struct program program;
+    struct program program = {kind_find(kept->kind), kept->symbol, kept->symbol_is_default,
+                              .folder = bench->suite->folder, .env = kept->env};
+    struct bundle bundle =
+        bundle_open(&measurement->scratch, anchors_bundle_folder(&measurement->scratch, own->run->folder, kept),
+                    kept->facts, program);
+    if (!program.kind || !bundle_is_complete(&bundle)) {
+        *comparison = comparison_refused("the files of the earlier build are gone");
+        return measurement->result->metric_count || measure_unpaired(revision->session, measurement, share, err);
+    }
     struct function function = measurement->subject->function;
     struct builder builder = measurement->subject->builder;
+    function.kind = program.kind;
     builder.function = &function;
     struct other_side other = {
-        .program = &program,
+        .program = &bundle.program,
         .threshold = session_threshold(revision->session, bench),
-        .cases_in_family = revision->task_count > LEAST_RIVALS ? revision->task_count : LEAST_RIVALS,
+        .cases_in_family = revision->task_count > LEAST_FAMILY ? revision->task_count : LEAST_FAMILY,
     };
-    if (!mark_program(&measurement->scratch, &program, &lineage->marks, mark, bench->suite->folder)) {
-        *comparison = comparison_refused("the files of the earlier build are gone");
-        return measurement->result->metric_count || measure_alone(measurement, share, err);
-    }
-    function.kind = program.kind;
-    return build_glue(&builder, &program.glue, err) && measure_against(measurement, comparison, &other, share, err);
+    return build_glue(&builder, &bundle.program.glue, err) &&
+           measure_against(measurement, comparison, &other, share, err);
 }
 
-/* A change that the previous build shows too came before this commit, in steps too small or too noisy to call.
- * One that came with an edit of a suite outside the repository may not be any commit's doing. */
-static bool attribute(const struct anchoring *anchoring, struct measurement *measurement, struct comparison *comparison,
-                      const struct lineage *lineage, double share, struct error *err) {
-    struct comparison step = {.verdict = comparison->same_code ? VERDICT_SAME : comparison->verdict};
-    bool must_try = !comparison->same_code && !text_equal(lineage->previous->identity, lineage->anchor->identity);
-    if (must_try && !pair_with(anchoring, measurement, &step, lineage, lineage->previous, share, err)) return false;
-    bool is_step = step.verdict == comparison->verdict;
-    const struct mark *from = is_step ? lineage->previous : lineage->anchor;
-    enum attribution_kind kind = !is_step                                  ? ATTRIBUTED_DRIFT
-                                 : text_equal(from->suite, lineage->suite) ? ATTRIBUTED_STEP
-                                                                           : ATTRIBUTED_SUITE;
-    measurement->result->attribution = (struct attribution){kind, arena_strdup(measurement->arena, from->commit)};
-    result_add_diff(measurement->arena, measurement->result, measurement->subject,
-                    mark_folder(&measurement->scratch, &lineage->marks, from), mark_artifact(from));
-    return true;
-}
-
-static bool measure_unpaired(const struct anchoring *anchoring, struct measurement *measurement, double share,
-                             struct error *err) {
-    const struct run_options *options = &anchoring->revision->session->options;
-    return measure_alone(measurement, share * options->unpaired_time / options->time, err);
-}
-
-static bool compare(const struct anchoring *anchoring, struct measurement *measurement, const struct lineage *lineage,
-                    double share, struct error *err) {
-    const struct session *session = anchoring->revision->session;
-    const struct mark *anchor = lineage->anchor, *previous = lineage->previous, *base = anchor;
-    const char *identity = session->options.measure_same_code ? "" : measurement->subject->identity.hex;
-    bool as_previous = text_equal(identity, previous->identity);
-    struct comparison comparison = comparison_of_same_code(session_threshold(session, measurement->subject->bench));
-    if (text_equal(identity, anchor->identity) || (as_previous && previous->is_settled)) {
-        if (!text_equal(identity, anchor->identity)) base = previous;
-        if (!measure_unpaired(anchoring, measurement, share, err)) return false;
-    } else {
-        bool one_suffices = as_previous || text_equal(previous->identity, anchor->identity);
-        double first_share = one_suffices ? share : share * ANCHOR_SHARE;
-        if (!pair_with(anchoring, measurement, &comparison, lineage, anchor, first_share, err)) return false;
-        comparison.same_code = as_previous;
-        if (verdict_is_change(comparison.verdict) &&
-            !attribute(anchoring, measurement, &comparison, lineage, share, err))
-            return false;
-    }
-    comparison.base_commit = arena_strdup(measurement->arena, base->commit);
-    comparison.base_artifact = arena_strdup(measurement->arena, mark_artifact(base));
-    measurement_set_comparison(measurement, comparison);
-    return true;
-}
-
-static bool leave_mark(struct anchoring *anchoring, struct measurement *measurement, const struct lineage *lineage,
-                       struct error *err) {
-    const struct comparison *comparison = measurement->result->comparison;
-    const struct subject *subject = measurement->subject;
-    enum verdict verdict = comparison ? comparison->verdict : VERDICT_INCOMPARABLE;
-    struct mark mark = {anchoring->line.items[0], subject->workload.hex, subject->identity.hex, .suite = lineage->suite,
-                        .depth = anchoring->revision->commit.depth};
-    mark.is_anchor =
-        (verdict != VERDICT_SAME && verdict != VERDICT_INCONCLUSIVE) || distance(anchoring, lineage->anchor) == 0;
-    mark.is_settled = mark.is_anchor || verdict == VERDICT_SAME;
-    anchoring->wrote = true;
-    return marks_add(&measurement->scratch, &lineage->marks, mark, lineage->anchor, subject, err) &&
-           (!anchoring->shared || marks_share(anchoring->shared, &lineage->marks, mark, lineage->anchor, subject, err));
-}
-
-static bool measure(void *context, struct measurement *measurement, double share, struct error *err) {
-    struct anchoring *anchoring = context;
-    struct lineage lineage = find_lineage(anchoring, measurement);
-    if (!(lineage.anchor ? compare(anchoring, measurement, &lineage, share, err)
-                         : measure_unpaired(anchoring, measurement, share, err)))
+/* Compares with one kept build, by identity if that suffices. */
+static bool compare_with(const struct anchored_case *own, struct comparison *comparison, const struct kept_build *kept,
+                         double share, struct error *err) {
+    const struct session *session = own->run->revision->session;
+    struct measurement *measurement = own->measurement;
+    bool is_same = is_same_code(own, kept);
+    if (is_same) *comparison = comparison_of_same_code(session_threshold(session, measurement->subject->bench));
+    if (is_same ? !measurement->result->metric_count && !measure_unpaired(session, measurement, share, err)
+                : !pair_with(own, comparison, kept, share, err))
         return false;
-    if (measurement->result->emulated) return true;
-    if (!lineage.anchor)
-        measurement->result->unanchored =
-            arena_printf(measurement->arena, "%s; %s",
-                         lineage.edited ? WORKLOAD_EDITED : "no earlier commit's build is kept on this machine",
-                         anchoring->no_marks ? anchoring->no_marks : "this build is now the anchor");
-    return anchoring->no_marks || leave_mark(anchoring, measurement, &lineage, err);
+    comparison->base_commit = arena_strdup(measurement->arena, kept->commit);
+    comparison->base_artifact = arena_strdup(measurement->arena, kept->facts.artifact.hash);
+    return true;
 }
 
-bool anchored_measure(struct run *run, const struct revision *revision, bool tracked, struct error *err) {
+/* A change that the previous build has too came before this commit, in steps too small or too noisy to call. */
+static bool attribute(const struct anchored_case *own, struct anchor_plan plan, const struct comparison *whole,
+                      double share, struct error *err) {
+    struct measurement *measurement = own->measurement;
+    struct attribution *attribution = &measurement->result->attribution;
+    struct comparison step = *whole;
+    if (!text_equal(plan.previous->identity, plan.anchor->identity) &&
+        !compare_with(own, &step, plan.previous, share, err))
+        return false;
+    const struct kept_build *from = anchor_attribute(&attribution->kind, plan, whole, &step, own->build.suite);
+    attribution->from = arena_strdup(measurement->arena, from->commit);
+    result_add_diff(measurement->arena, measurement->result, measurement->subject,
+                    anchors_bundle_folder(&measurement->scratch, own->run->folder, from), from->facts.artifact.hash);
+    return true;
+}
+
+static bool compare(struct anchored_case *own, double share, struct error *err) {
+    struct measurement *measurement = own->measurement;
+    struct anchor_plan plan = own->plan;
+    struct comparison comparison;
+    bool as_previous = is_same_code(own, plan.previous),
+         has_two = !text_equal(plan.previous->identity, plan.anchor->identity);
+    const struct kept_build *base = as_previous && has_two && plan.previous->is_settled ? plan.previous : plan.anchor;
+    bool may_need_both = has_two && !as_previous && !is_same_code(own, base);
+    if (!compare_with(own, &comparison, base, may_need_both ? share * ANCHOR_SHARE : share, err)) return false;
+    own->anchor_failed = comparison.verdict == VERDICT_INCOMPARABLE;
+    if (own->anchor_failed && has_two) {
+        strings_push(measurement->arena, &measurement->result->notes,
+                     arena_printf(measurement->arena, "its anchor, of %.12s, could not be run: %s", base->commit,
+                                  comparison.reason));
+        plan.anchor = plan.previous;
+        if (!compare_with(own, &comparison, plan.previous, share, err)) return false;
+    }
+    comparison.same_code |= as_previous;
+    measurement_set_comparison(measurement, comparison);
+    return !verdict_is_change(comparison.verdict) || attribute(own, plan, &comparison, share, err);
+}
+
+/* `unread` is why the list could not be read, or NULL. */
+static bool measure_without_anchor(const struct anchored_case *own, const struct error *unread, double share,
+                                   struct error *err) {
+    struct measurement *measurement = own->measurement;
+    struct arena *arena = measurement->arena;
+    if (!measure_unpaired(own->run->revision->session, measurement, share, err)) return false;
+    if (unread)
+        measurement_set_comparison(measurement, comparison_refused(error_message(arena, unread)));
+    else if (!measurement->result->emulated)
+        measurement->result->unanchored =
+            arena_printf(arena, "%s; %s",
+                         own->plan.was_edited ? WORKLOAD_EDITED : "no earlier commit's build is kept on this machine",
+                         own->run->why_fixed ? own->run->why_fixed : "this build is now the anchor");
+    return true;
+}
+
+static bool measure(void *context, struct measurement *measurement, double share, struct anchor_move **move,
+                    struct error *err) {
+    struct anchored_run *run = context;
+    const struct session *session = run->revision->session;
+    const struct case_result *result = measurement->result;
+    struct arena *scratch = &measurement->scratch;
+    struct anchored_case own = {run, measurement,
+                                .build = anchored_describe(scratch, run->revision, measurement->subject)};
+    const char *file = anchors_file_name(scratch, session->job.project, session->host.name, result->id);
+    struct kept_builds kept;
+    bool is_read = anchors_read(scratch, &kept, run->folder, file, &run->unread);
+    own.plan = anchor_plan_for(&run->line, kept, own.build.workload);
+    if (!(own.plan.anchor ? compare(&own, share, err)
+                          : measure_without_anchor(&own, is_read ? NULL : &run->unread, share, err)))
+        return false;
+    if (run->why_fixed || result->emulated || !(is_read || kept.is_damaged)) return true;
+    *move = arena_alloc(scratch, 1, sizeof **move);
+    **move =
+        anchor_move_for(own.plan, own.build, result->comparison ? result->comparison->verdict : VERDICT_INCOMPARABLE,
+                        own.anchor_failed);
+    (*move)->file = file;
+    return anchors_add_bundle(run->folder, &measurement->subject->bundle, err);
+}
+
+static void trim(const struct session *session, const char *folder) {
+    struct error err;
+    if (folder && !anchors_trim(folder, &err))
+        event_printf(session->events, EVENT_WARNING, "warning: old anchors were not removed: %s", err.cause);
+}
+
+bool anchored_measure(struct outcome *outcome, const struct revision *revision, bool tracked, struct error *err) {
     struct arena *arena = revision->arena;
     const struct session *session = revision->session;
-    if (!revision->commit.id || session->lab.chosen_engine) return run_measure(run, revision, NULL, err);
-    struct anchoring anchoring = {.revision = revision};
-    if (session->options.errand) anchoring.shared = session->options.errand->shared_anchors;
+    struct method method = {"vs anchor", measure, NULL};
+    if (!revision->commit.id || session->lab.chosen_engine)
+        return run_measure(outcome, run_begin(revision), revision, (struct method){0}, err);
+
     struct command_result result;
     /* A branch that has merged the tracked one is not to blame for the changes that came with it. */
     const char *order = tracked ? "--first-parent" : "--topo-order";
     if (!git_run(arena, &result, session->root, STRINGS(arena, "rev-list", order, revision->commit.id, "--"), err))
         return false;
-    anchoring.line = strings_split(arena, result.output, "\n");
-    for (size_t i = 0; i < anchoring.line.count; i++)
-        map_put(arena, &anchoring.places, anchoring.line.items[i], &anchoring.line.items[i]);
-    if (!tracked) anchoring.no_marks = "only a commit of the tracked branch (--branch) can become the anchor";
-    if (revision->commit.dirty) anchoring.no_marks = "a tree with uncommitted edits cannot become the anchor";
-    return run_measure(run, revision, &(struct method){"vs anchor", measure, &anchoring}, err) &&
-           (!anchoring.wrote ||
-            (marks_sweep(session->anchors, err) && (!anchoring.shared || marks_sweep_shared(anchoring.shared, err))));
-}
-
-/* Where the repository has no branch of the usual names, as in many a CI checkout, whatever is measured is tracked. */
-static bool is_tracked(const struct revision *revision, bool *tracked, struct error *err) {
-    struct arena *arena = revision->arena;
-    const char *root = revision->tree.root, *named = revision->session->options.branch;
-    const char *usual = root && !named ? git_branch(arena, root, "refs/remotes/origin/HEAD") : NULL;
-    struct strings names = named || usual ? STRINGS(arena, named ? named : usual) : STRINGS(arena, "main", "master");
-    bool exists = false;
-    *tracked = false;
-    for (size_t i = 0; revision->commit.id && i < names.count && !exists; i++) {
-        static const char *const homes[] = {"refs/heads", "refs/remotes/origin"};
-        for (size_t j = 0; j < ARRAY_LEN(homes); j++) {
-            const char *tip = NULL;
-            struct error no;
-            if (!git_resolve(arena, &tip, root, path_join(arena, homes[j], names.items[i]), &no)) continue;
-            exists = true;
-            *tracked |= git_run(arena, NULL, root,
-                                STRINGS(arena, "merge-base", "--is-ancestor", revision->commit.id, tip), &no);
-        }
+    struct anchored_run run = {
+        revision, session_anchors(arena, session),
+        .line = commit_line_of(arena, strings_split(arena, result.output, "\n"), revision->commit.dirty)};
+    if (!tracked) run.why_fixed = "only a commit of the tracked branch (--branch) can become the anchor";
+    if (revision->commit.dirty) run.why_fixed = "a tree with uncommitted edits cannot become the anchor";
+    method.context = &run;
+    if (!run_measure(outcome, run_begin(revision), revision, method, err)) return false;
+    if (run.unread.kind) {
+        *err = run.unread;
+        return fail_context(err, "a case was compared with nothing, as its anchors could not be read");
     }
-    *tracked |= !exists;
-    return exists || !named || fail(err, ERR_INPUT, "--branch: there is no branch %s", named);
-}
-
-bool anchored_run_working_tree(struct session *session, struct error *err) {
-    struct revision revision;
-    struct run run = {0};
-    bool tracked = false;
-    if (!session_take_turn(session, err)) return false;
-    bool ok = revision_open(&revision, session->arena, session, session->suites, NULL, err) &&
-              (revision.task_count || fail_no_match(session->options.filters, err)) &&
-              is_tracked(&revision, &tracked, err);
-    if (ok) progress_plan(&session->progress, "", revision.task_count, 0, session->options.time);
-    ok = ok && anchored_measure(&run, &revision, tracked, err);
-    session_end_turn(session);
-    return run_report(session, &run, ok, err);
+    trim(session, run.why_fixed ? NULL : run.folder);
+    trim(session, run.why_fixed ? NULL : session->host.destination.shared_anchors);
+    return true;
 }

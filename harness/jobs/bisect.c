@@ -1,5 +1,6 @@
-#include "harness/jobs/bisect.h"
-
+/* bench-run bisect: the commit at which one case changed its speed, by paired verdicts. They are kept under --data
+ * until the search ends, so the same command goes on where it was stopped. */
+#include "harness/jobs/job_kinds.h"
 #include "harness/jobs/run.h"
 #include "harness/measure/result.h"
 #include "results/verdict/wording.h"
@@ -7,11 +8,11 @@
 #include <math.h>
 
 /* One wrong step sends the whole search astray, so each is held to the standard of a suite of this size. */
-enum { RIVALS = 20, LARGEST_JOURNAL = 16 << 20 };
+enum { FAMILY = 20 };
 
 enum state { UNTRIED, GOOD, BAD, UNUSABLE };
 
-struct candidate {
+struct bisect_commit {
     const char *id;
     enum state state;
     struct revision revision;
@@ -21,12 +22,14 @@ struct candidate {
 
 struct bisection {
     struct session *session;
-    struct candidate *commits; /* from GOOD to BAD */
+    struct outcome *outcome;
+    struct bisect_commit *commits; /* from GOOD to BAD */
     size_t count;
     const char *case_id;
     struct comparison whole; /* BAD against GOOD */
-    const char *journal_path;
-    json_t *journal; /* the comparisons so far, by the two builds and the threshold */
+    const char *verdicts_path;
+    const char *step; /* the last comparison, in words */
+    json_t *verdicts; /* the comparisons so far, by the two builds and the threshold */
 };
 
 static bool choose_task(struct bisection *bisection, const struct task **task, const struct revision *revision,
@@ -41,28 +44,26 @@ static bool choose_task(struct bisection *bisection, const struct task **task, c
 }
 
 /* A commit that does not build is no error: it gets a `problem`. */
-static bool build(struct bisection *bisection, struct candidate *commit, struct error *err) {
+static bool build(struct bisection *bisection, struct bisect_commit *commit, struct error *err) {
     struct session *session = bisection->session;
     const struct task *task = NULL;
     if (commit->subject || commit->problem) return true;
     struct subject *subject = arena_alloc(session->arena, 1, sizeof *subject);
-    if (!revision_open(&commit->revision, session->arena, session, session->suites, commit->id, err)) return false;
-    progress_plan(&session->progress, "bisect", 1, 0, session->options.time);
-    progress_begin_case(&session->progress, commit->id);
+    if (!revision_open(&commit->revision, session->arena, session, session->job.suites, commit->id, err)) return false;
+    progress_plan(&session->progress, "bisect", 1, 0, session->job.time);
     bool ok = choose_task(bisection, &task, &commit->revision, err) &&
-              subject_build(session->arena, subject, &session->lab, task->origin, task->bench, err);
-    progress_end_case(&session->progress);
+              task_build(session->arena, subject, session, task, err);
     if (ok) commit->subject = subject;
     if (!ok) commit->problem = error_message(session->arena, err);
     return ok || error_ends_one_case(err);
 }
 
-static const char JOURNAL_ENTRY[] = "[ifffI]";
+static const char VERDICT_ENTRY[] = "[ifffI]";
 
 static bool recall(const struct bisection *bisection, struct comparison *comparison, const char *key) {
     int verdict = 0;
     json_int_t pairs = 0;
-    if (json_unpack(json_object_get(bisection->journal, key), JOURNAL_ENTRY, &verdict, &comparison->ratio,
+    if (json_unpack(json_object_get(bisection->verdicts, key), VERDICT_ENTRY, &verdict, &comparison->ratio,
                     &comparison->low, &comparison->high, &pairs) != 0)
         return false;
     comparison->verdict = (enum verdict)verdict;
@@ -72,25 +73,22 @@ static bool recall(const struct bisection *bisection, struct comparison *compari
 
 static bool remember(const struct bisection *bisection, const struct comparison *comparison, const char *key,
                      struct error *err) {
-    struct arena *arena = bisection->session->arena;
-    json_object_set_new(bisection->journal, key,
-                        json_pack(JOURNAL_ENTRY, (int)comparison->verdict, comparison->ratio, comparison->low,
+    json_object_set_new(bisection->verdicts, key,
+                        json_pack(VERDICT_ENTRY, (int)comparison->verdict, comparison->ratio, comparison->low,
                                   comparison->high, (json_int_t)comparison->pairs));
-    const char *text = json_format(arena, bisection->journal);
-    return folder_make(path_parent(arena, bisection->journal_path), err) &&
-           file_write(bisection->journal_path, text, strlen(text), err);
+    return json_write_file(bisection->verdicts_path, bisection->verdicts, err);
 }
 
-static bool measure(struct session *session, struct comparison *comparison, const struct candidate *base,
-                    const struct candidate *head, double threshold, struct error *err) {
+static bool measure(struct session *session, struct comparison *comparison, const struct bisect_commit *base,
+                    const struct bisect_commit *head, double threshold, struct error *err) {
     struct case_result result = result_begin(session->arena, head->subject->bench);
-    struct other_side other = {base->subject, .threshold = threshold, .cases_in_family = RIVALS};
+    struct other_side other = {base->subject, .threshold = threshold, .cases_in_family = FAMILY};
     struct measurement measurement;
-    progress_plan(&session->progress, "bisect", 1, 0, session->options.time);
+    progress_plan(&session->progress, "bisect", 1, 0, session->job.time);
     progress_begin_case(&session->progress, head->id);
     progress_doing(&session->progress, "measuring");
-    bool ok = measurement_begin(&measurement, session->arena, &result, head->subject, &session->lab,
-                                session->options.time, err) &&
+    bool ok = measurement_begin(&measurement, session->arena, &result, head->subject, &session->lab, session->job.time,
+                                err) &&
               measure_against(&measurement, comparison, &other, 1, err);
     measurement_end(&measurement);
     progress_end_case(&session->progress);
@@ -98,8 +96,8 @@ static bool measure(struct session *session, struct comparison *comparison, cons
     return ok || error_ends_one_case(err);
 }
 
-static bool compare(struct bisection *bisection, struct comparison *comparison, struct candidate *base,
-                    struct candidate *head, double threshold, struct error *err) {
+static bool compare(struct bisection *bisection, struct comparison *comparison, struct bisect_commit *base,
+                    struct bisect_commit *head, double threshold, struct error *err) {
     struct arena *arena = bisection->session->arena;
     if (!build(bisection, base, err) || !build(bisection, head, err)) return false;
     const char *key = base->subject && head->subject ? arena_printf(arena, "%s %s %.6f", base->subject->identity.hex,
@@ -118,9 +116,13 @@ static bool compare(struct bisection *bisection, struct comparison *comparison, 
              !(measure(bisection->session, comparison, base, head, threshold, err) &&
                remember(bisection, comparison, key, err)))
         return false;
-    printf("%.12s against %.12s: %s%s", head->id, base->id, comparison_describe(arena, comparison),
-           recalled ? " (measured before)" : "");
+    bisection->step = arena_printf(arena, "%.12s against %.12s: %s%s", head->id, base->id,
+                                   comparison_describe(arena, comparison), recalled ? " (measured before)" : "");
     return true;
+}
+
+static void tell_step(const struct bisection *bisection, const char *consequence) {
+    event_printf(bisection->session->events, EVENT_TEXT, "%s%s", bisection->step, consequence);
 }
 
 /* The untried commit nearest to the middle, or `good` if there is none. */
@@ -135,27 +137,29 @@ static size_t next_to_try(const struct bisection *bisection, size_t good, size_t
 
 /* A commit is bad if it has more than half of the whole change. Where the interval spans that mark, the estimate
  * decides; the last comparison, of neighbours, guards against the outcome of a wrong guess. */
-static bool try_commit(struct bisection *bisection, struct candidate *commit, struct error *err) {
+static bool try_commit(struct bisection *bisection, struct bisect_commit *commit, struct error *err) {
     double half = sqrt(bisection->whole.ratio);
     struct comparison comparison;
     if (!compare(bisection, &comparison, &bisection->commits[0], commit, fmin(fabs(half - 1), 0.5), err)) return false;
     commit->state = comparison.verdict == VERDICT_INCOMPARABLE ? UNUSABLE
                     : (comparison.ratio > half) == (half > 1)  ? BAD
                                                                : GOOD;
-    puts(commit->state == UNUSABLE ? "\n  stepping over it" : commit->state == BAD ? " -> bad" : " -> good");
-    fflush(stdout);
+    tell_step(bisection, commit->state == UNUSABLE ? "\n  stepping over it"
+                         : commit->state == BAD    ? " -> bad"
+                                                   : " -> good");
     return true;
 }
 
 static bool conclude_with_range(struct bisection *bisection, size_t good, size_t bad, const char *why) {
-    printf("%s\n%s..%s\n", why, bisection->commits[good].id, bisection->commits[bad].id);
-    bisection->session->failed = true;
+    event_printf(bisection->session->events, EVENT_TEXT, "%s\n%s..%s", why, bisection->commits[good].id,
+                 bisection->commits[bad].id);
+    bisection->outcome->failed = true;
     return true;
 }
 
 static bool search(struct bisection *bisection, double threshold, struct error *err) {
     size_t good = 0, last = bisection->count - 1, bad = last;
-    struct candidate *commits = bisection->commits;
+    struct bisect_commit *commits = bisection->commits;
     commits[good].state = GOOD;
     commits[bad].state = BAD;
     for (size_t next; (next = next_to_try(bisection, good, bad)) != good;) {
@@ -165,7 +169,7 @@ static bool search(struct bisection *bisection, double threshold, struct error *
     }
     struct comparison step;
     if (!compare(bisection, &step, &commits[good], &commits[bad], threshold, err)) return false;
-    putchar('\n');
+    tell_step(bisection, "");
     if (step.verdict != bisection->whole.verdict)
         return conclude_with_range(
             bisection, 0, last,
@@ -177,56 +181,61 @@ static bool search(struct bisection *bisection, double threshold, struct error *
     if (!parents.count || !text_equal(parents.items[0], commits[good].id))
         return conclude_with_range(bisection, good, bad,
                                    "The good commit is on a merged branch, so the change may be on either side:");
-    printf("%s became %s at \"%s\", by %+.1f%% of the range's %+.1f%%:\n%s\n", bisection->case_id,
-           verdict_name(step.verdict), commits[bad].revision.commit.subject, 100 * (step.ratio - 1),
-           100 * (bisection->whole.ratio - 1), commits[bad].id);
+    bisection->outcome->culprit = commits[bad].id;
+    event_printf(bisection->session->events, EVENT_TEXT,
+                 "%s became %s at \"%s\", by %+.1f%% of the range's %+.1f%%:\n%s", bisection->case_id,
+                 verdict_name(step.verdict), commits[bad].revision.commit.subject, 100 * (step.ratio - 1),
+                 100 * (bisection->whole.ratio - 1), commits[bad].id);
     return true;
 }
 
 static bool bisect(struct bisection *bisection, struct error *err) {
-    struct candidate *first = &bisection->commits[0], *last = &bisection->commits[bisection->count - 1];
+    struct bisect_commit *first = &bisection->commits[0], *last = &bisection->commits[bisection->count - 1];
     if (!build(bisection, last, err)) return false;
     double threshold = last->subject ? session_threshold(bisection->session, last->subject->bench) : 0;
     if (!compare(bisection, &bisection->whole, first, last, threshold, err)) return false;
-    putchar('\n');
-    fflush(stdout);
+    tell_step(bisection, "");
     if (verdict_is_change(bisection->whole.verdict)) return search(bisection, threshold, err);
     return conclude_with_range(bisection, 0, bisection->count - 1,
                                "The ends of the range are not known to differ, so there is nothing to search for.");
 }
 
-static bool list_commits(struct bisection *bisection, const char *range, struct error *err) {
+static bool list_commits(struct bisection *bisection, struct error *err) {
     struct session *session = bisection->session;
     struct arena *arena = session->arena;
-    const char *good = NULL, *bad = NULL;
+    const char *good = session->job.base, *bad = session->job.head;
     struct strings ids;
-    if (!session_needs_repository(session, err) || !git_split_range(arena, &good, &bad, range, err) ||
-        !git_resolve(arena, &good, session->root, good, err) || !git_resolve(arena, &bad, session->root, bad, err) ||
-        !git_first_parents(arena, &ids, session->root, good, bad, err))
-        return false;
-    if (!ids.count ||
-        !git_run(arena, NULL, session->root, STRINGS(arena, "merge-base", "--is-ancestor", good, bad), err))
-        return fail(err, ERR_INPUT, "in %s, the good commit must be an ancestor of the bad one", range);
+    if (!git_first_parents(arena, &ids, session->root, good, bad, err)) return false;
+    if (!ids.count || !git_is_ancestor(arena, session->root, good, bad))
+        return fail(err, ERR_INPUT, "in %s, the good commit must be an ancestor of the bad one", session->job.range);
     bisection->count = ids.count + 1;
     bisection->commits = arena_alloc(arena, bisection->count, sizeof *bisection->commits);
     for (size_t i = 0; i < bisection->count; i++) bisection->commits[i].id = i ? ids.items[i - 1] : good;
-    struct digest name = hash_strings(STRINGS(arena, session->options.machine, good, bad));
-    bisection->journal_path = arena_printf(arena, "%s/bisect/%s.json", session->options.data, name.hex);
+    struct digest name = hash_strings(STRINGS(arena, session->host.name, good, bad));
+    bisection->verdicts_path = arena_printf(arena, "%s/bisect/%s.json", session->host.data, name.hex);
     return true;
 }
 
-bool bisect_run(struct session *session, const char *range, struct error *err) {
-    struct bisection bisection = {.session = session};
-    struct error ignored;
-    char *text = NULL;
-    size_t length = 0;
-    if (!list_commits(&bisection, range, err) || !session_take_turn(session, err)) return false;
-    if (!file_read(session->arena, &text, &length, bisection.journal_path, LARGEST_JOURNAL, &ignored) ||
-        !json_parse(session->arena, &bisection.journal, text, length, "", &ignored))
-        bisection.journal = json_own(session->arena, json_object());
-    bool ok = bisect(&bisection, err);
+bool run_bisection(struct arena *arena, struct outcome *outcome, struct session *session, struct error *err) {
+    struct bisection bisection = {session, .outcome = outcome};
+    struct error none;
+    if (!list_commits(&bisection, err)) return false;
+    if (!json_read_file(arena, &bisection.verdicts, bisection.verdicts_path, &none))
+        bisection.verdicts = json_own(arena, json_object());
+    if (!bisect(&bisection, err)) return false;
     /* A finished search is forgotten, so that the same command measures afresh. */
-    if (ok) remove(bisection.journal_path);
-    session_end_turn(session);
-    return ok;
+    remove(bisection.verdicts_path);
+    return true;
+}
+
+/* A machine that does not see the change says nothing against one that does. */
+bool bisections_agree(const struct session *session, const struct outcome *outcomes, size_t count) {
+    struct strings found = {0};
+    for (size_t i = 0; i < count; i++) strings_push_once(session->arena, &found, outcomes[i].culprit);
+    if (found.count == 1)
+        event_printf(session->events, EVENT_TEXT, "%s", found.items[0]);
+    else
+        event_printf(session->events, EVENT_TEXT, "%s%s..%s",
+                     found.count ? "The machines name different commits.\n" : "", session->job.base, session->job.head);
+    return found.count == 1;
 }

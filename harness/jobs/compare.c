@@ -1,7 +1,9 @@
-#include "harness/jobs/compare.h"
-
+/* bench-run compare: two suites, or one suite at two revisions. */
+#include "harness/jobs/job_kinds.h"
 #include "harness/jobs/run.h"
+#include "harness/jobs/sources.h"
 #include "harness/measure/result.h"
+#include "results/verdict/standing.h"
 
 struct base_case {
     const struct bench_case *bench;
@@ -22,22 +24,12 @@ static const char *key_of(const struct comparing *comparing, const char *id) {
     return comparing->by_kernel ? strchr(id, '/') : id;
 }
 
-static bool open_side(struct revision *revision, struct session *session, struct compared side, struct error *err) {
-    const char *commit = NULL;
-    if (side.revision && !(session_needs_repository(session, err) &&
-                           git_resolve(session->arena, &commit, session->root, side.revision, err)))
-        return false;
-    return revision_open(revision, session->arena, session, side.suites, commit, err);
-}
-
-/* Of two suites in two clones, each has its own {repo}: the head's would give both the head's code. */
-static bool open_base(struct revision *revision, struct session *session, struct compared base, struct error *err) {
-    struct arena *arena = session->arena;
+static bool open_base(struct revision *revision, struct session *session, struct error *err) {
+    const struct job *job = &session->job;
     const char *root = NULL;
-    if (base.revision || session->options.repo || session->options.prepared)
-        return open_side(revision, session, base, err);
-    return git_find_root(arena, &root, path_parent(arena, suite_file(arena, base.suites.items[0])), err) &&
-           revision_open_tree(revision, arena, session, base.suites, root, err);
+    if (job->base) return revision_open(revision, session->arena, session, job->suites, job->base, err);
+    return job_base_root(session, &root, err) &&
+           revision_open_tree(revision, session->arena, session, job->base_suites, root, err);
 }
 
 /* All of the base is built first, since the head may need the same checkout. */
@@ -50,10 +42,7 @@ static bool build_base(struct comparing *comparing, struct error *err) {
         struct base_case *entry = &comparing->cases[i];
         entry->bench = base->tasks[i].bench;
         map_put(session->arena, &comparing->by_key, key_of(comparing, entry->bench->id), entry);
-        progress_begin_case(&session->progress, entry->bench->id);
-        bool ok =
-            subject_build(session->arena, &entry->subject, &session->lab, base->tasks[i].origin, entry->bench, err);
-        progress_end_case(&session->progress);
+        bool ok = task_build(session->arena, &entry->subject, session, &base->tasks[i], err);
         if (!ok && !error_ends_one_case(err)) return false;
         if (!ok) entry->problem = arena_printf(session->arena, "the base: %s", error_message(session->arena, err));
     }
@@ -81,7 +70,9 @@ static const char *obstacle(const struct comparing *comparing, const struct base
     return base->problem;
 }
 
-static bool measure(void *context, struct measurement *measurement, double share, struct error *err) {
+static bool measure(void *context, struct measurement *measurement, double share, struct anchor_move **move,
+                    struct error *err) {
+    (void)move;
     const struct comparing *comparing = context;
     const struct subject *head = measurement->subject;
     const struct base_case *base = map_get(&comparing->by_key, key_of(comparing, head->bench->id));
@@ -89,11 +80,8 @@ static bool measure(void *context, struct measurement *measurement, double share
     double threshold = session_threshold(comparing->session, head->bench);
     struct comparison comparison = reason ? comparison_refused(reason) : comparison_of_same_code(threshold);
     if (reason || !base ||
-        (text_equal(base->subject.identity.hex, head->identity.hex) &&
-         !comparing->session->options.measure_same_code)) {
-        /* The verdict is known, so the time needs no more than an ordinary run gives it. */
-        double usual = DEFAULT_TIME / comparing->session->options.time;
-        if (!measure_alone(measurement, usual < share ? usual : share, err)) return false;
+        (text_equal(base->subject.identity.hex, head->identity.hex) && !comparing->session->job.measure_same_code)) {
+        if (!measure_unpaired(comparing->session, measurement, share, err)) return false;
     } else {
         struct other_side other = {&base->subject, .threshold = threshold,
                                    .cases_in_family = comparing->head.task_count};
@@ -123,22 +111,22 @@ static struct strings find_vanished(struct comparing *comparing) {
 }
 
 /* The first part of the ids of the suite's cases. */
-static bool read_name(struct session *session, const char **name, struct compared side, struct error *err) {
+static bool read_name(struct session *session, const char **name, const char *path, struct error *err) {
     struct suite *suite = NULL;
-    if (!suite_load(session->arena, &suite, side.suites.items[0], NULL, topology_core_count(&session->lab.topology),
-                    err))
-        return false;
+    if (!suite_load(session->arena, &suite, path, NULL, topology_core_count(&session->lab.topology), err)) return false;
     *name = arena_strndup(session->arena, suite->cases[0].id, strcspn(suite->cases[0].id, "/"));
     return true;
 }
 
 /* So that a filter which names one of the two suites finds the other's cases too. */
-static bool share_filters(struct session *session, struct compared base, struct compared head, struct error *err) {
+static bool share_filters(struct session *session, struct error *err) {
     struct arena *arena = session->arena;
-    struct strings given = session->options.filters, filters = {0};
+    struct strings given = session->job.filters, filters = {0};
     const char *names[2] = {NULL};
     if (!given.count) return true;
-    if (!read_name(session, &names[0], base, err) || !read_name(session, &names[1], head, err)) return false;
+    if (!read_name(session, &names[0], session->job.base_suites.items[0], err) ||
+        !read_name(session, &names[1], session->job.suites.items[0], err))
+        return false;
     strings_extend(arena, &filters, given);
     for (size_t i = 0; i < given.count; i++) {
         size_t length = strcspn(given.items[i], "/");
@@ -147,52 +135,24 @@ static bool share_filters(struct session *session, struct compared base, struct 
             if (filters_match(first_part, names[j]))
                 strings_push(arena, &filters, arena_printf(arena, "%s%s", names[!j], given.items[i] + length));
     }
-    session->options.filters = filters;
+    session->job.filters = filters;
     return true;
 }
 
-bool compare_settle_base(struct session *session, struct compared *base, const char *head, struct error *err) {
-    struct arena *arena = session->arena;
-    const char *tip = NULL, *head_id = NULL, *fork = NULL;
-    if (!session_needs_repository(session, err)) return false;
-    if (base->at_merge_base) return git_merge_base(arena, &base->revision, session->root, base->revision, head, err);
-    struct error none;
-    if (git_merge_base(arena, &fork, session->root, base->revision, head, &none) &&
-        git_resolve(arena, &tip, session->root, base->revision, &none) &&
-        git_resolve(arena, &head_id, session->root, head, &none) && !text_equal(fork, tip) &&
-        !text_equal(fork, head_id))
-        progress_say(&session->progress,
-                     "note: %s has commits that %s lacks; --merge-base %s would judge only the head's own changes",
-                     base->revision, head, base->revision);
-    return true;
-}
-
-static bool compare(struct comparing *comparing, struct run *run, struct compared base, struct compared head,
-                    struct error *err) {
-    struct session *session = comparing->session;
-    if (comparing->by_kernel && !share_filters(session, base, head, err)) return false;
-    if (base.revision && !session->options.errand &&
-        !compare_settle_base(session, &base, head.revision ? head.revision : "HEAD", err))
+bool run_comparison(struct arena *arena, struct outcome *outcome, struct session *session, struct error *err) {
+    const struct job *job = &session->job;
+    struct comparing *comparing = arena_alloc(arena, 1, sizeof *comparing);
+    struct revision *head = &comparing->head;
+    *comparing = (struct comparing){.session = session, .by_kernel = !job->base};
+    if ((comparing->by_kernel && !share_filters(session, err)) || !open_base(&comparing->base, session, err) ||
+        !build_base(comparing, err) || !revision_open(head, arena, session, job->suites, job->head, err))
         return false;
-    if (!open_base(&comparing->base, session, base, err) || !build_base(comparing, err) ||
-        !open_side(&comparing->head, session, head, err))
-        return false;
-    if (comparing->head.missing.count)
-        return fail(err, ERR_INPUT, "%s: %s", head.revision, comparing->head.missing.items[0]);
-    if (!comparing->head.task_count && !comparing->base.task_count) return fail_no_match(session->options.filters, err);
-    progress_open(&session->progress);
-    progress_plan(&session->progress, "", comparing->head.task_count, 0, session->options.time);
-    bool ok = run_measure(run, &comparing->head, &(struct method){"vs base", measure, comparing}, err);
+    if (head->missing.count) return fail(err, ERR_INPUT, "%.12s: %s", job->head, head->missing.items[0]);
+    if (!head->task_count && !comparing->base.task_count) return fail_no_match(job->filters, err);
+    progress_open(&session->progress, session->events);
+    progress_plan(&session->progress, "", head->task_count, 0, job->time);
+    struct run *run = run_begin(head);
     run->vanished = find_vanished(comparing);
-    session->failed |= session->options.strict && run->vanished.count;
-    return ok;
-}
-
-bool compare_run(struct session *session, struct compared base, struct compared head, struct error *err) {
-    struct comparing comparing = {.session = session, .by_kernel = !base.revision};
-    struct run run = {0};
-    if (!session_take_turn(session, err)) return false;
-    bool ok = compare(&comparing, &run, base, head, err);
-    session_end_turn(session);
-    return run_report(session, &run, ok, err);
+    outcome->failed = standing_fails(STANDING_VANISHED, job->strict) && run->vanished.count;
+    return run_measure(outcome, run, head, (struct method){"vs base", measure, comparing}, err);
 }

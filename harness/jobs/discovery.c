@@ -37,7 +37,7 @@ bool discovery_expand(struct arena *arena, struct session *session, struct suite
     for (size_t i = 0; i < suite->case_count; i++) undiscovered += suite->cases[i].function.undiscovered;
     if (!undiscovered) return true;
     for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
-        if (discovery_is_wanted(session->options.filters, bench) ||
+        if (discovery_is_wanted(session->job.filters, bench) ||
             (bench->function.undiscovered && is_a_baseline(suite, bench->kernel))) {
             struct builder builder = {arena, &session->lab.cache, origin, suite, &bench->function, {0}};
             if (hardware_meets(session->lab.offers, bench->needs, err) && discover(builder, bench, &cases, &count, err))

@@ -1,157 +1,183 @@
 #include "harness/jobs/history.h"
 
-#include "harness/jobs/anchored.h"
-#include "reporters/console.h"
+#include "base/crew.h"
+#include "harness/jobs/complete_commits.h"
+#include "harness/jobs/revision.h"
 #include "results/store/store.h"
-#include "results/verdict/wording.h"
-#include "targets/hardware.h"
 
-bool history_open(struct arena *arena, struct history *history, const struct session *session, const char *range,
-                  struct error *err) {
-    const char *root = session->root, *from = NULL, *to = NULL;
-    if (!session_needs_repository(session, err) || !git_split_range(arena, &from, &to, range, err)) return false;
-    *history = (struct history){session, range, .branch = git_branch(arena, root, to)};
-    return git_resolve(arena, &history->from, root, from, err) && git_resolve(arena, &history->to, root, to, err) &&
-           git_first_parents(arena, &history->commits, root, history->from, history->to, err);
-}
+#include <pthread.h>
 
-bool history_known(struct arena *arena, struct strings *ids, const struct session *session, const char *machine,
-                   const char *commit, struct error *err) {
-    struct store *store = NULL;
-    bool ok = store_open(&store, session->options.data, err) &&
-              store_measured_cases(store, arena, ids, session->options.project, machine, commit, err);
-    store_close(store);
+/* A stretch builds one commit more than it measures. */
+enum { SHORTEST_STRETCH = 2 };
+
+struct history {
+    struct transport *transport;
+    struct job job;
+    struct strings commits;
+    size_t *missing; /* places in `commits` */
+    size_t missing_count;
+    bool continues; /* the commit before the range has been measured */
+    pthread_mutex_t mutex;
+    /* Under the mutex. */
+    struct arena *arena;
+    struct store *store;
+    struct complete_commits complete;
+    size_t measured, known;  /* commits */
+    struct strings *changes; /* for each commit */
+    bool failed;
+};
+
+/* The missing commits that one node measures. */
+struct history_stretch {
+    struct job_queue queue;
+    struct history *history;
+    const size_t *places;
+    bool is_done;
+    struct error err;
+};
+
+static bool list_stored(struct arena *arena, struct strings *ids, struct history *history, const char *commit,
+                        struct error *err) {
+    pthread_mutex_lock(&history->mutex);
+    bool ok = store_measured_cases(history->store, arena, ids, history->job.project, history->transport->machine,
+                                   commit, err);
+    pthread_mutex_unlock(&history->mutex);
     return ok;
 }
 
-static void drop_known(struct revision *revision, struct strings ids) {
-    struct map known = {0};
-    for (size_t i = 0; i < ids.count; i++) map_put(revision->arena, &known, ids.items[i], revision);
-    size_t kept = 0;
-    for (size_t i = 0; i < revision->task_count; i++)
-        if (!map_get(&known, revision->tasks[i].bench->id)) revision->tasks[kept++] = revision->tasks[i];
-    revision->task_count = kept;
+static enum seeding seeding_of(const struct history_stretch *stretch, size_t index, bool is_first) {
+    size_t place = stretch->places[index];
+    bool follows = !is_first && stretch->places[index - 1] + 1 == place;
+    if (follows || !(place || stretch->history->continues) || !stretch->history->transport->has_nodes)
+        return SEED_NOTHING;
+    return stretch->queue.number ? SEED_ANCHORS : SEED_PREVIOUS;
 }
 
-static bool all_skipped(const struct run *run) {
-    for (size_t i = 0; i < run->case_count; i++)
-        if (run->cases[i].status != CASE_SKIPPED) return false;
-    return true;
+static bool make_job(struct job_queue *queue, struct arena *arena, struct job *job, size_t index, bool is_first,
+                     struct error *err) {
+    const struct history_stretch *stretch = (struct history_stretch *)queue;
+    struct history *history = stretch->history;
+    *job = history->job;
+    job->kind = JOB_COMMIT;
+    job->index = (unsigned)stretch->places[index];
+    job->head = history->commits.items[job->index];
+    job->count = (unsigned)history->commits.count;
+    job->later = (unsigned)(queue->count - index - 1);
+    job->seeding = seeding_of(stretch, index, is_first);
+    return job->again || list_stored(arena, &job->done, history, job->head, err);
 }
 
-/* A generator may be installed tomorrow; a CPU feature will not. */
-static bool could_add_more(const struct revision *revision, const struct run *run) {
-    struct error lacking;
-    for (size_t i = 0; i < run->case_count; i++)
-        if (run->cases[i].status == CASE_SKIPPED &&
-            hardware_meets(revision->session->lab.offers, revision->tasks[i].bench->needs, &lacking))
-            return true;
-    return false;
-}
-
-static bool measure_commit(struct arena *arena, struct session *session, struct history_visit *visit, struct run *run,
-                           struct error *err) {
-    struct revision *revision = arena_alloc(arena, 1, sizeof *revision);
-    if (!revision_open(revision, arena, session, session->suites, visit->commit, err)) return false;
-    visit->has_cases = revision->task_count > 0;
-    drop_known(revision, visit->known);
-    visit->measured = revision->task_count > 0;
-    visit->complete = !revision->missing.count || !session->options.strict;
-    if (!revision->task_count && !revision->missing.count) return true;
-
-    FILE *stream = report_stream(&session->options.report);
-    const char *label = arena_printf(arena, "commit %zu/%zu", visit->index + 1, visit->count);
-    fprintf(stream, "%s  %.12s  %s\n", label, revision->commit.id, revision->commit.subject);
-    for (size_t i = 0; i < revision->missing.count; i++)
-        fprintf(stream, "  not measured: %s\n", revision->missing.items[i]);
-    session->failed |= session->options.strict && revision->missing.count;
-    if (!revision->task_count) return true;
-    revision->commit.branch = visit->branch;
-    progress_plan(&session->progress, label, revision->task_count, revision->task_count * visit->later,
-                  session->options.time);
-    bool ok = anchored_measure(run, revision, true, err);
-    visit->complete &= !could_add_more(revision, run);
+static bool take_outcome(struct job_queue *queue, size_t index, const struct outcome *outcome, struct error *err) {
+    const struct history_stretch *stretch = (struct history_stretch *)queue;
+    struct history *history = stretch->history;
+    size_t place = stretch->places[index];
+    pthread_mutex_lock(&history->mutex);
+    history->failed |= outcome->failed;
+    history->measured += outcome->measured;
+    history->known += outcome->has_cases && !outcome->measured;
+    for (size_t i = 0; i < outcome->changes.count; i++)
+        strings_push(history->arena, &history->changes[place], text_clean(history->arena, outcome->changes.items[i]));
+    bool ok = !outcome->is_complete ||
+              complete_commits_add(&history->complete, history->commits.items[place], outcome->stored_cases, err);
+    pthread_mutex_unlock(&history->mutex);
     return ok;
 }
 
-/* The machine is taken for one commit at a time, so that a long history lets other runs through. */
-bool history_visit(struct arena *arena, struct session *session, struct history_visit *visit, struct run *run,
-                   struct error *err) {
-    *run = (struct run){0};
-    if (!session_take_turn(session, err)) return false;
-    bool ok = measure_commit(arena, session, visit, run, err);
-    session_end_turn(session);
-    /* Skipped cases are tried again each time, and would otherwise add a run each time. */
-    if (!all_skipped(run)) ok = run_report(session, run, ok, err);
-    if (run->case_count) fputc('\n', report_stream(&session->options.report));
-    return ok;
+static struct history_stretch plan_stretch(struct history *history, size_t number, size_t from, size_t to) {
+    struct history_stretch stretch = {{(unsigned)number, to - from, .make = make_job, .take = take_outcome},
+                                      history,
+                                      .places = history->missing + from};
+    if (seeding_of(&stretch, 0, true) == SEED_ANCHORS)
+        strings_push(history->arena, &stretch.queue.commits, history->commits.items[*stretch.places - 1]);
+    for (size_t at = from; at < to; at++)
+        strings_push(history->arena, &stretch.queue.commits, history->commits.items[history->missing[at]]);
+    return stretch;
 }
 
-static const char *place_of(struct arena *arena, struct attribution attribution, const struct run_commit *commit) {
-    const char *range = arena_printf(arena, "%.12s..%.12s", attribution.from, commit->id);
-    if (attribution.kind == ATTRIBUTED_DRIFT) return arena_printf(arena, "as drift over %s", range);
-    if (attribution.kind == ATTRIBUTED_SUITE)
-        return arena_printf(arena, "within %s, or by the edit of the suite", range);
-    if (!commit->parents.count || !text_equal(attribution.from, commit->parents.items[0]))
-        return arena_printf(arena, "within %s", range);
-    return arena_printf(arena, "at %.12s %s", commit->id, commit->subject);
+static void *measure_stretch(void *context) {
+    struct history_stretch *stretch = context;
+    struct transport *transport = stretch->history->transport;
+    stretch->is_done = transport->run_queue(transport, &stretch->queue, &stretch->err);
+    return NULL;
 }
 
-struct strings history_changes(struct arena *arena, const struct run *run) {
-    struct strings lines = {0};
-    for (size_t i = 0; i < run->case_count; i++) {
-        const struct comparison *comparison = run->cases[i].comparison;
-        if (!run->cases[i].attribution.kind) continue;
-        strings_push(arena, &lines,
-                     arena_printf(arena, "%s: %s %s", run->cases[i].id, comparison_describe(arena, comparison),
-                                  place_of(arena, run->cases[i].attribution, &run->commit)));
+/* The first error is the machine's; any other becomes a warning. */
+static bool measure_at_once(struct history *history, size_t count, size_t commits, struct error *err) {
+    struct history_stretch *stretches = arena_alloc(history->arena, count, sizeof *stretches);
+    for (size_t i = 0; i < count; i++)
+        stretches[i] = plan_stretch(history, i, i * commits / count, (i + 1) * commits / count);
+    crew_run((struct crew){stretches, count, sizeof *stretches, offsetof(struct history_stretch, err),
+                           .work = measure_stretch});
+    bool ok = true;
+    for (const struct history_stretch *stretch = stretches; stretch < stretches + count; stretch++) {
+        if (!stretch->is_done && ok) *err = stretch->err;
+        if (!stretch->is_done && stretch->err.kind != ERR_INTERRUPTED && !text_equal(stretch->err.cause, err->cause))
+            event_printf(history->transport->events, EVENT_WARNING, "%s", stretch->err.cause);
+        ok &= stretch->is_done;
     }
-    return lines;
+    return ok;
 }
 
-bool history_sum_up(struct arena *arena, const char **text, const struct history *history,
-                    const struct history_tally *tally, struct error *err) {
-    const struct session *session = history->session;
-    if (history->commits.count && !tally->measured && !tally->known)
-        return session->options.filters.count && suites_check(session->suites, err)
-                   ? fail_no_match(session->options.filters, err)
-                   : fail(err, ERR_INPUT, "no commit of %s has a suite that can be loaded", history->range);
-    struct text lines = {0};
-    text_printf(&lines, "%zu commits in %s: %zu measured now, %zu before\n", history->commits.count, history->range,
-                tally->measured, tally->known);
-    for (size_t i = 0; i < history->commits.count; i++)
-        for (size_t j = 0; j < tally->changes[i].count; j++) text_printf(&lines, "  %s\n", tally->changes[i].items[j]);
-    *text = text_finish(&lines, arena);
-    return true;
+static bool measure_missing(struct history *history, struct error *err) {
+    if (!history->missing_count) return true;
+    size_t last = history->missing_count - 1, most = last / SHORTEST_STRETCH;
+    size_t count = history->transport->most_queues < most ? history->transport->most_queues : most;
+    struct history_stretch rest = plan_stretch(history, 0, count > 1 ? last : 0, last + 1);
+    return (count <= 1 || measure_at_once(history, count, last, err)) &&
+           history->transport->run_queue(history->transport, &rest.queue, err);
 }
 
-static bool visit_here(struct session *session, const struct history *history, struct history_tally *tally,
-                       size_t index, bool again, struct error *err) {
+static bool count_stored(size_t *count, struct history *history, const char *commit, struct error *err) {
     struct arena arena = {0};
-    struct run run = {0};
-    struct history_visit visit = {history->commits.items[index], history->branch, index, history->commits.count,
-                                  .later = history->commits.count - index - 1};
-    bool ok = (again || history_known(&arena, &visit.known, session, session->options.machine, visit.commit, err)) &&
-              history_visit(&arena, session, &visit, &run, err);
-    tally->measured += visit.measured;
-    tally->known += visit.has_cases && !visit.measured;
-    tally->changes[index] = history_changes(session->arena, &run);
+    struct strings ids = {0};
+    bool ok = list_stored(&arena, &ids, history, commit, err);
+    *count = ids.count;
     arena_free(&arena);
     return ok;
 }
 
-bool history_run(struct session *session, const char *range, bool again, struct error *err) {
-    struct history history;
-    struct report_options *report = &session->options.report;
-    const char *summary = "";
-    if (!history_open(session->arena, &history, session, range, err)) return false;
-    struct history_tally tally = {.changes =
-                                      arena_alloc(session->arena, history.commits.count + 1, sizeof *tally.changes)};
-    /* A collector that is down must not stop the measuring; the spool keeps the runs. */
-    report->upload_may_wait = true;
-    for (size_t i = 0; i < history.commits.count; i++)
-        if (!visit_here(session, &history, &tally, i, again, err)) return false;
-    if (!history_sum_up(session->arena, &summary, &history, &tally, err)) return false;
-    fputs(summary, report_stream(report));
-    return reporters_flush(report, err);
+static bool find_missing(struct history *history, struct error *err) {
+    size_t stored = 0;
+    for (size_t i = 0; i < history->commits.count; i++) {
+        if (!count_stored(&stored, history, history->commits.items[i], err)) return false;
+        if (!history->job.again && complete_commits_have(&history->complete, history->commits.items[i], stored))
+            history->known += stored > 0;
+        else
+            *ARENA_PUSH(history->arena, history->missing, history->missing_count) = i;
+    }
+    if (!count_stored(&stored, history, history->job.base, err)) return false;
+    history->continues = stored > 0;
+    return true;
+}
+
+static bool check_found(const struct history *history, struct error *err) {
+    const struct job *job = &history->job;
+    if (!history->commits.count || history->measured || history->known) return true;
+    return job->filters.count && suites_check(job->suites, err)
+               ? fail_no_match(job->filters, err)
+               : fail(err, ERR_INPUT, "no commit of %s has a suite that can be loaded", job->range);
+}
+
+static void sum_up(const struct history *history) {
+    struct event_sink *events = history->transport->events;
+    event_printf(events, EVENT_TEXT, "%zu commits in %s: %zu measured now, %zu before", history->commits.count,
+                 history->job.range, history->measured, history->known);
+    for (size_t i = 0; i < history->commits.count; i++)
+        for (size_t j = 0; j < history->changes[i].count; j++)
+            event_printf(events, EVENT_TEXT, "  %s", history->changes[i].items[j]);
+}
+
+bool history_run(struct transport *transport, struct arena *arena, struct outcome *outcome, struct error *err) {
+    const struct session *session = transport->session;
+    struct history history = {transport, session->job, .mutex = PTHREAD_MUTEX_INITIALIZER, .arena = arena,
+                              .complete = complete_commits_open(arena, transport)};
+    if (!git_first_parents(arena, &history.commits, session->root, history.job.base, history.job.head, err))
+        return false;
+    history.changes = arena_alloc(arena, history.commits.count + 1, sizeof *history.changes);
+    bool ok = store_open(&history.store, session->host.data, err) && find_missing(&history, err) &&
+              measure_missing(&history, err) && check_found(&history, err);
+    store_close(history.store);
+    if (ok || history.measured) sum_up(&history);
+    *outcome = (struct outcome){.failed = history.failed};
+    return ok;
 }

@@ -5,8 +5,7 @@
 
 const char *outside_suite_hash(struct arena *arena, struct session *session, const struct bench_case *bench) {
     const struct function *function = &bench->function;
-    if (path_below(session->root, bench->suite->file) || path_below(session->options.data, bench->suite->file))
-        return "";
+    if (path_below(session->root, bench->suite->file) || path_below(session->host.data, bench->suite->file)) return "";
     struct strings names = STRINGS(arena, bench->suite->file), hashes = {0};
     strings_extend(arena, &names, function->generate);
     strings_extend(arena, &names, function->depends);

@@ -1,7 +1,7 @@
-#include "harness/jobs/profile.h"
-
+/* bench-run profile: one case's pinned loop under a tool such as perf. */
 #include "base/clock.h"
 #include "harness/engines/engines.h"
+#include "harness/jobs/job_kinds.h"
 #include "harness/jobs/revision.h"
 #include "harness/measure/driver.h"
 #include "harness/measure/result.h"
@@ -50,36 +50,26 @@ static bool run_under(struct session *session, const struct subject *subject, st
     side->worker.tool = tool;
     side->timeout *= TIMEOUT_FACTOR;
     if (!subject_load_data(session->arena, &data, subject, &session->lab, err)) return false;
-    fprintf(stderr, "Running %s on CPUs %s, from %s\n", subject->bench->id,
-            bitmap_text(session->arena, subject->placement.cpus),
-            subject->bundle.program.library ? subject->bundle.program.library : subject->bundle.folder);
-    struct experiment once = {&under_tool, {side}, 1, clock_now() + session->options.time, .most = 1};
+    event_printf(session->events, EVENT_WARNING, "Running %s on CPUs %s, from %s", subject->bench->id,
+                 bitmap_text(session->arena, subject->placement.cpus),
+                 subject->bundle.program.library ? subject->bundle.program.library : subject->bundle.folder);
+    struct experiment once = {&under_tool, {side}, 1, clock_now() + session->job.time, .most = 1};
     return driver_run(session->arena, &(struct case_result){0}, &once, err);
 }
 
-static bool profile(struct session *session, const char *commit, struct strings tool, struct error *err) {
+bool run_profile(struct arena *arena, struct outcome *outcome, struct session *session, struct error *err) {
+    const char *commit = session->job.head;
     struct revision revision;
     struct subject subject;
     const struct task *task = NULL;
-    if (!revision_open(&revision, session->arena, session, session->suites, commit, err)) return false;
+    if (!revision_open(&revision, arena, session, session->job.suites, commit, err)) return false;
     if (revision.missing.count) return fail(err, ERR_INPUT, "%.12s: %s", commit, revision.missing.items[0]);
     if (!revision_only_task(&revision, &task, err)) return false;
     if (subject_build(session->arena, &subject, &session->lab, task->origin, task->bench, err) &&
-        run_under(session, &subject, tool, err))
+        run_under(session, &subject, session->job.tool, err))
         return true;
     if (!error_ends_one_case(err)) return false;
-    progress_say(&session->progress, "%s: %s", task->bench->id, error_message(session->arena, err));
-    session->failed = true;
+    event_printf(session->events, EVENT_WARNING, "%s: %s", task->bench->id, error_message(session->arena, err));
+    outcome->failed = true;
     return true;
-}
-
-bool profile_run(struct session *session, const char *revision, struct strings tool, struct error *err) {
-    const char *commit = NULL;
-    if (revision &&
-        !(session_needs_repository(session, err) && git_resolve(session->arena, &commit, session->root, revision, err)))
-        return false;
-    if (!session_take_turn(session, err)) return false;
-    bool ok = profile(session, commit, tool, err);
-    session_end_turn(session);
-    return ok;
 }

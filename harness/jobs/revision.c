@@ -8,7 +8,7 @@
 /* The user's tree, or our checkout of the commit. */
 static const char *files_of(const struct revision *revision, const char *commit) {
     const char *root = revision->tree.root;
-    return commit ? checkout_folder(revision->arena, revision->session->options.data, root) : root;
+    return commit ? checkout_folder(revision->arena, revision->session->host.data, root) : root;
 }
 
 /* Where a suite that the user named lies in this revision. */
@@ -26,7 +26,7 @@ static void show_preparing(void *progress, double seconds) {
 static const struct origin *origin_of(struct revision *revision, const struct suite *suite, const char *commit,
                                       struct preparer *preparer) {
     struct arena *arena = revision->arena;
-    const struct run_options *options = &revision->session->options;
+    const struct job *options = &revision->session->job;
     struct origin *origin = arena_alloc(arena, 1, sizeof *origin);
     const struct worktree *tree = &revision->tree;
     *origin = (struct origin){tree->root ? files_of(revision, commit) : suite->folder, tree->commit ? tree->commit : "",
@@ -41,23 +41,24 @@ static const struct origin *origin_of(struct revision *revision, const struct su
 static bool add_suite(struct revision *revision, const struct suite *suite, const struct origin *origin,
                       struct map *ids, struct error *err) {
     struct arena *arena = revision->arena;
-    struct strings filters = revision->session->options.filters;
+    struct strings filters = revision->session->job.filters;
     for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
         const struct suite *other = map_get(ids, bench->id);
         if (other && text_equal(other->file, suite->file)) continue;
         if (other) return fail(err, ERR_INPUT, "%s and %s both have a case %s", other->file, suite->file, bench->id);
         map_put(arena, ids, bench->id, (void *)suite);
         if (bench->function.undiscovered ? discovery_is_wanted(filters, bench) : filters_match(filters, bench->id))
-            *ARENA_PUSH(arena, revision->tasks, revision->task_count) = (struct task){bench, origin};
+            *ARENA_PUSH(arena, revision->tasks, revision->task_count) =
+                (struct task){bench, origin, .is_done = map_get(&revision->done, bench->id)};
     }
     return true;
 }
 
 /* Notes what to call the suite in a command that is typed at the repository's root. */
-static void note_path(struct revision *revision, const struct suite *suite, const char *commit) {
+static void note_path(struct revision *revision, const struct suite *suite, const char *commit, size_t index) {
     struct arena *arena = revision->arena;
     const char *inside = revision->tree.root ? path_below(files_of(revision, commit), suite->file) : NULL;
-    const char *file = inside ? inside : suite->file;
+    const char *file = inside ? inside : revision->session->job.suite_files.items[index];
     struct text name = {0};
     case_id_append(&name, suite->name);
     if (!revision->suites) revision->suites = json_own(arena, json_object());
@@ -77,10 +78,13 @@ static bool load_suites(struct revision *revision, struct strings paths, const c
     struct arena *arena = revision->arena;
     struct session *session = revision->session;
     struct preparer *preparer = arena_alloc(arena, 1, sizeof *preparer);
-    *preparer = (struct preparer){arena,           &session->lab.cache, session->options.data,
+    *preparer = (struct preparer){arena,           &session->lab.cache, session->host.data,
                                   &revision->tree, show_preparing,      .context = &session->progress};
     struct map ids = {0};
     unsigned cores = topology_core_count(&revision->session->lab.topology);
+    if (session->job.head_branch) revision->commit.branch = session->job.head_branch;
+    for (size_t i = 0; i < session->job.done.count; i++)
+        map_put(arena, &revision->done, session->job.done.items[i], revision);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = locate(revision, paths.items[i], commit), *file = suite_file(arena, path);
         struct suite *suite = NULL;
@@ -89,7 +93,7 @@ static bool load_suites(struct revision *revision, struct strings paths, const c
         const struct origin *origin = loaded ? origin_of(revision, suite, commit, preparer) : NULL;
         if (loaded && discovery_expand(arena, revision->session, suite, origin, err)) {
             if (!add_suite(revision, suite, origin, &ids, err)) return false;
-            note_path(revision, suite, commit);
+            note_path(revision, suite, commit, i);
             const char *inside = !commit && revision->tree.root ? path_below(revision->tree.root, suite->file) : NULL;
             revision->commit.dirty |= inside && strings_contain(revision->tree.edits, inside);
         } else if (path != paths.items[i] && err->kind == ERR_INPUT) {
@@ -108,13 +112,10 @@ bool revision_open_tree(struct revision *revision, struct arena *arena, struct s
     *revision = (struct revision){.arena = arena, .session = session};
     cache_forget(&session->lab.cache);
     if ((root &&
-         !worktree_read(arena, &revision->tree, root, session->options.data, &session->lab.cache.fingerprints, err)) ||
-        !ancestry_describe(arena, &revision->commit, &revision->tree, true, session->options.branch, err))
+         !worktree_read(arena, &revision->tree, root, session->host.data, &session->lab.cache.fingerprints, err)) ||
+        !ancestry_describe(arena, &revision->commit, &revision->tree, true, session->job.branch, err))
         return false;
-    if (session->options.errand) {
-        revision->commit.dirty |= session->options.errand->dirty;
-        revision->commit.branch = session->options.errand->branch;
-    }
+    revision->commit.dirty |= session->job.dirty;
     return load_suites(revision, suites, NULL, err);
 }
 
@@ -124,12 +125,20 @@ bool revision_open(struct revision *revision, struct arena *arena, struct sessio
     *revision = (struct revision){.arena = arena, .session = session, .tree = worktree_at(session->root, commit)};
     cache_forget(&session->lab.cache);
     return checkout_sync(files_of(revision, commit), &revision->tree, err) &&
-           ancestry_describe(arena, &revision->commit, &revision->tree, false, session->options.branch, err) &&
+           ancestry_describe(arena, &revision->commit, &revision->tree, false, session->job.branch, err) &&
            load_suites(revision, suites, commit, err);
 }
 
+bool task_build(struct arena *arena, struct subject *subject, struct session *session, const struct task *task,
+                struct error *err) {
+    progress_begin_case(&session->progress, task->bench->id);
+    bool ok = subject_build(arena, subject, &session->lab, task->origin, task->bench, err);
+    progress_end_case(&session->progress);
+    return ok;
+}
+
 bool revision_only_task(const struct revision *revision, const struct task **task, struct error *err) {
-    struct strings filters = revision->session->options.filters;
+    struct strings filters = revision->session->job.filters;
     if (!revision->task_count) return fail_no_match(filters, err);
     for (*task = revision->tasks; *task < revision->tasks + revision->task_count; ++*task)
         if (revision->task_count == 1 || (filters.count == 1 && text_equal(filters.items[0], (*task)->bench->id)))

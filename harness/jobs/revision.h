@@ -8,6 +8,7 @@
 struct task {
     const struct bench_case *bench;
     const struct origin *origin;
+    bool is_done; /* the job leaves it out */
 };
 
 struct revision {
@@ -18,6 +19,7 @@ struct revision {
     json_t *suites; /* as the run file has them */
     struct task *tasks;
     size_t task_count;
+    struct map done;
     struct strings missing; /* why a suite could not be loaded from this commit */
 };
 
@@ -28,6 +30,9 @@ bool revision_open(struct revision *revision, struct arena *arena, struct sessio
 /* The working tree of the repository at `root`, which need not be the session's. NULL stands for no repository. */
 bool revision_open_tree(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
                         const char *root, struct error *err);
+/* As subject_build(), shown as a step of the progress by itself. */
+bool task_build(struct arena *arena, struct subject *subject, struct session *session, const struct task *task,
+                struct error *err);
 /* Fails with ERR_INPUT unless the filters chose exactly one case, or are one case's very id. */
 bool revision_only_task(const struct revision *revision, const struct task **task, struct error *err);
 /* The ERR_INPUT for filters that chose nothing. */

@@ -4,44 +4,58 @@
 #include "harness/measure/result.h"
 #include "harness/roof/roofs.h"
 #include "harness/suite/kind.h"
-#include "reporters/console.h"
+#include "results/verdict/standing.h"
 #include "results/waivers/waivers.h"
 #include "targets/doctor.h"
 
 /* The time that counters or a baseline get, beside 1 for the case's own measurement. */
 static const double EXTRA_WEIGHT = 0.5;
 
+struct measuring {
+    struct run *run;
+    const struct revision *revision;
+    struct method method;
+    struct roofs roofs;
+    struct waivers waivers;
+    struct journal journal;
+};
+
 static json_t *describe_machine(struct arena *arena, const struct session *session,
                                 const struct environment *environment) {
-    const struct errand *errand = session->options.errand;
-    return json_own(arena, json_pack("{ss*ss*soso}", "launcher", errand ? errand->launcher : NULL, "node",
-                                     errand ? errand->node : NULL, "topology", topology_json(&session->lab.topology),
-                                     "doctor", findings_json(doctor_examine(arena, environment))));
+    return json_own(arena, json_pack("{ss*ss*soso}", "launcher", session->host.launcher, "node", session->host.node,
+                                     "topology", topology_json(&session->lab.topology), "doctor",
+                                     findings_json(doctor_examine(arena, environment))));
 }
 
-struct run run_begin(const struct revision *revision) {
+struct run *run_begin(const struct revision *revision) {
     struct arena *arena = revision->arena;
     const struct session *session = revision->session;
     struct environment environment = environment_read(arena, &session->lab.topology, "");
     const char *started = clock_format_utc(arena, time(NULL));
     const char *stamp = strings_join(arena, strings_split(arena, started, "-:"), "");
-    return (struct run){
+    struct run *run = arena_alloc(arena, 1, sizeof *run);
+    *run = (struct run){
         .id = arena_printf(arena, "%s-%s", stamp, hash_random_hex(arena, 6)),
-        .project = session->options.project,
-        .machine = session->options.machine,
+        .project = session->job.project,
+        .machine = session->host.name,
         .machine_facts = describe_machine(arena, session, &environment),
         .started = started,
         .version = PLUMBLINE_VERSION,
         .commit = revision->commit,
         .suites = revision->suites,
-        .partial = session->options.filters.count > 0,
+        .partial = session->job.filters.count > 0,
         .environment = environment_json(arena, &environment),
     };
+    return run;
 }
 
 void measurement_set_comparison(struct measurement *measurement, struct comparison comparison) {
     measurement->result->comparison = arena_alloc(measurement->arena, 1, sizeof comparison);
     *measurement->result->comparison = comparison;
+}
+
+bool measure_unpaired(const struct session *session, struct measurement *measurement, double share, struct error *err) {
+    return measure_alone(measurement, share * session->job.unpaired_time / session->job.time, err);
 }
 
 static bool measure_baseline(struct session *session, struct measurement *measurement, struct task task, double share,
@@ -65,13 +79,14 @@ static bool measure_baseline(struct session *session, struct measurement *measur
     return true;
 }
 
-static bool measure_parts(struct session *session, struct measurement *measurement, struct task task,
-                          const struct method *method, struct error *err) {
+static bool measure_parts(struct measuring *run, struct measurement *measurement, struct task task,
+                          struct anchor_move **move, struct error *err) {
     double counters = task.bench->counters.count ? EXTRA_WEIGHT : 0, baseline = task.bench->baseline ? EXTRA_WEIGHT : 0;
     double share = 1 / (1 + counters + baseline);
-    return (method ? method->measure(method->context, measurement, share, err)
-                   : measure_alone(measurement, share, err)) &&
-           measure_baseline(session, measurement, task, baseline ? baseline / (baseline + counters) : 0, err) &&
+    return (run->method.measure ? run->method.measure(run->method.context, measurement, share, move, err)
+                                : measure_alone(measurement, share, err)) &&
+           measure_baseline(run->revision->session, measurement, task, baseline ? baseline / (baseline + counters) : 0,
+                            err) &&
            measure_counters(measurement, 1, err);
 }
 
@@ -82,92 +97,112 @@ static void rate_against_roof(struct roofs *roofs, struct case_result *result, s
     progress_discount(&session->progress, clock_now() - start);
 }
 
-static bool measure_task(struct roofs *roofs, struct case_result *result, struct session *session, struct task task,
-                         const struct method *method, struct error *err) {
-    struct arena scratch = {0}, *arena = roofs->arena;
-    struct subject subject;
-    struct measurement measurement = {0};
-    *result = result_begin(arena, task.bench);
-    result->threshold = session_threshold(session, task.bench);
-    progress_begin_case(&session->progress, task.bench->id);
-    bool ok = subject_build(&scratch, &subject, &session->lab, task.origin, task.bench, err);
-    progress_doing(&session->progress, "measuring");
-    ok = ok && measurement_begin(&measurement, arena, result, &subject, &session->lab, session->options.time, err) &&
-         measure_parts(session, &measurement, task, method, err);
-    ok = ok || result_absorb(arena, result, err);
-    if (ok) result_finish(arena, result, &subject);
-    if (ok && result->status == CASE_OK && !subject.function.kind->on_device)
-        rate_against_roof(roofs, result, session, &subject);
-    progress_end_case(&session->progress);
-    measurement_end(&measurement);
-    arena_free(&scratch);
-    return ok;
-}
-
 /* The file is read once a case needs it. A past commit's mistake in it must not end a history. */
 static void waive(struct waivers *waivers, const struct revision *revision, struct case_result *result) {
     struct session *session = revision->session;
     const char *commit = strings_contain(revision->tree.edits, WAIVER_FILE) ? NULL : revision->commit.id;
     struct error err;
     if (!waivers->arena && !waivers_load(revision->arena, waivers, revision->tree.root, commit, &err))
-        progress_say(&session->progress, "warning: no waiver counts: %s", err.cause);
-    waivers_apply(waivers, revision->arena, result, session->options.machine);
+        event_printf(session->events, EVENT_WARNING, "warning: no waiver counts: %s", err.cause);
+    waivers_apply(waivers, revision->arena, result, session->host.name);
 }
 
-static struct table plan_table(const struct revision *revision) {
-    struct table table = table_open(report_stream(&revision->session->options.report));
+/* The case counts from here on, whatever ends the run. */
+static bool finish_case(struct measuring *own, struct case_result *result, const struct anchor_move *move,
+                        struct error *err) {
+    struct session *session = own->revision->session;
+    struct run *run = own->run;
+    if (standing_of(result) == STANDING_SLOWER) waive(&own->waivers, own->revision, result);
+    *ARENA_PUSH(own->revision->arena, run->cases, run->case_count) = *result;
+    run->duration = clock_now() - session->turn_start;
+    bool ok = journal_add_case(&own->journal, run, result->status == CASE_OK ? move : NULL, err);
+    event_emit(session->events, (struct event){EVENT_CASE, .result = result});
+    return ok;
+}
+
+static bool measure_task(struct measuring *own, struct task task, struct error *err) {
+    struct arena scratch = {0}, *arena = own->revision->arena;
+    struct session *session = own->revision->session;
+    struct subject subject;
+    struct measurement measurement = {0};
+    struct anchor_move *move = NULL;
+    struct case_result result = result_begin(arena, task.bench);
+    result.threshold = session_threshold(session, task.bench);
+    progress_begin_case(&session->progress, task.bench->id);
+    bool ok = subject_build(&scratch, &subject, &session->lab, task.origin, task.bench, err);
+    progress_doing(&session->progress, "measuring");
+    ok = ok && measurement_begin(&measurement, arena, &result, &subject, &session->lab, session->job.time, err) &&
+         measure_parts(own, &measurement, task, &move, err);
+    ok = ok || result_absorb(arena, &result, err);
+    if (ok) result_finish(arena, &result, &subject);
+    if (ok && result.status == CASE_OK && !subject.function.kind->on_device)
+        rate_against_roof(&own->roofs, &result, session, &subject);
+    progress_end_case(&session->progress);
+    ok = ok && finish_case(own, &result, move, err);
+    measurement_end(&measurement);
+    arena_free(&scratch);
+    return ok;
+}
+
+static void announce(const struct revision *revision, const char *against) {
+    struct event table = {EVENT_TABLE, .text = against};
     for (size_t i = 0; i < revision->task_count; i++) {
         const struct bench_case *bench = revision->tasks[i].bench;
-        table_fit(&table, bench->id);
+        strings_push(revision->arena, &table.ids, bench->id);
         table.has_flops |= bench->flops > 0;
         table.has_baseline |= bench->baseline != NULL;
         table.has_bytes |= bench->bytes > 0;
     }
-    return table;
+    event_emit(revision->session->events, table);
 }
 
-static bool was_measured(const struct session *session, const struct bench_case *bench) {
-    return session->options.errand && map_get(&session->options.errand->measured, bench->id);
+/* A history tries its skipped cases again each time, and would otherwise add a run each time. */
+static bool is_worth_keeping(const struct run *run, const struct job *job) {
+    for (size_t i = 0; i < run->case_count; i++)
+        if (run->cases[i].status != CASE_SKIPPED || job->kind != JOB_COMMIT) return true;
+    return run->vanished.count > 0;
 }
 
-bool run_measure(struct run *run, const struct revision *revision, const struct method *method, struct error *err) {
-    struct session *session = revision->session;
-    struct table table = plan_table(revision);
-    struct waivers waivers = {0};
-    struct roofs roofs = {revision->arena, &session->lab.topology, .data = session->options.data};
-    double start = clock_now();
-    bool ok = true;
-    *run = run_begin(revision);
-    table.against = method ? method->against : NULL;
-    for (size_t i = 0; ok && i < revision->task_count; i++) {
-        struct case_result result;
-        if (was_measured(session, revision->tasks[i].bench)) {
-            run->partial = true;
-            session->progress.index++;
-            continue;
-        }
-        ok = measure_task(&roofs, &result, session, revision->tasks[i], method, err);
-        if (!ok) break;
-        if (standing_of(&result) == STANDING_SLOWER) waive(&waivers, revision, &result);
-        *ARENA_PUSH(revision->arena, run->cases, run->case_count) = result;
-        table_print_row(&table, &result);
-        session->failed |= standing_fails(standing_of(&result), session->options.strict);
-    }
-    run->roofs = roofs_json(&roofs);
-    run->interrupted = !ok;
-    run->duration = clock_now() - start;
-    return ok;
-}
-
-static bool send_out(const struct session *session, const struct run *run, struct error *err) {
-    const struct errand *errand = session->options.errand;
-    return reporters_write(&session->options.report, run, err) &&
-           (!errand || errand->deliver(errand->context, run, err));
-}
-
-bool run_report(struct session *session, const struct run *run, bool measured, struct error *err) {
+/* `measured` is whether all went well so far; if not, `err` says why, and stays. */
+static bool end_run(struct outcome *outcome, const struct run *run, const struct revision *revision,
+                    struct journal *journal, bool measured, struct error *err) {
+    const struct session *session = revision->session;
+    bool keeps = is_worth_keeping(run, &session->job);
     struct error later;
-    if ((!run->case_count && !run->vanished.count) || send_out(session, run, measured ? err : &later)) return measured;
-    if (!measured && later.kind != ERR_INTERRUPTED) error_print(&later, stderr);
-    return false;
+    if (run->case_count || keeps) outcome->run = run;
+    if (keeps) outcome->run_text = run_format(revision->arena, run);
+    bool recorded = !keeps || journal_commit(journal, outcome->run_text, measured ? err : &later);
+    journal_close(journal, !keeps);
+    if (keeps) event_emit(session->events, (struct event){EVENT_RUN, outcome->run_text, .run = run});
+    if (!recorded && !measured) event_error(session->events, &later);
+    for (size_t i = 0; i < run->case_count; i++)
+        outcome->failed |= standing_fails(standing_of(&run->cases[i]), session->job.strict);
+    return measured && recorded;
+}
+
+bool run_measure(struct outcome *outcome, struct run *run, const struct revision *revision, struct method method,
+                 struct error *err) {
+    struct session *session = revision->session;
+    struct measuring own = {run, revision, method,
+                            .roofs = {revision->arena, &session->lab.topology, .data = session->host.data}};
+    for (size_t i = 0; i < revision->task_count; i++) run->partial |= revision->tasks[i].is_done;
+    bool ok = journal_open(&own.journal, session->host.data, session->host.destination, run, err);
+    announce(revision, method.against);
+    for (size_t i = 0; ok && i < revision->task_count; i++) {
+        if (revision->tasks[i].is_done)
+            session->progress.index++;
+        else
+            ok = measure_task(&own, revision->tasks[i], err);
+    }
+    run->roofs = roofs_json(&own.roofs);
+    run->interrupted = !ok;
+    run->duration = clock_now() - session->turn_start;
+    return end_run(outcome, run, revision, &own.journal, ok, err);
+}
+
+bool run_record(struct outcome *outcome, const struct run *run, const struct revision *revision, struct error *err) {
+    const struct host *host = &revision->session->host;
+    struct journal journal;
+    bool opened = journal_open(&journal, host->data, host->destination, run, err);
+    return end_run(outcome, run, revision, &journal, opened, err);
 }

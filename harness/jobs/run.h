@@ -1,23 +1,29 @@
-/* One run: the cases of a revision, measured and reported. */
+/* One run: the cases of a revision, measured in turn and recorded. */
 #pragma once
 
 #include "harness/jobs/revision.h"
 #include "harness/measure/measure.h"
 
-/* How a case gets its `time`, and what it is compared with. */
+/* How a case gets its `time`, and what it is compared with. With no `measure`, each case is timed by itself. */
 struct method {
-    const char *against; /* the heading of the comparison's column */
-    /* May use `share` of the measurement's time. */
-    bool (*measure)(void *context, struct measurement *measurement, double share, struct error *err);
+    const char *against; /* the heading of the comparison's column; NULL if there is none */
+    /* May use `share` of the measurement's time. It may set *move, in the measurement's scratch arena, to what the case
+     * asks of its anchors; that counts only if the case ends as ok. */
+    bool (*measure)(void *context, struct measurement *measurement, double share, struct anchor_move **move,
+                    struct error *err);
     void *context;
 };
 
-/* A run of the revision that starts now, with no case yet. */
-struct run run_begin(const struct revision *revision);
-/* Measures the revision's tasks during the session's turn, each by itself if `method` is NULL.
- * Whatever has finished is in `run` even on failure. */
-bool run_measure(struct run *run, const struct revision *revision, const struct method *method, struct error *err);
-/* Saves and sends what was measured, then passes on the outcome of measuring, which `err` holds if not `measured`. */
-bool run_report(struct session *session, const struct run *run, bool measured, struct error *err);
+/* A run of the revision that starts now, with no case yet. It lives in the revision's arena. */
+struct run *run_begin(const struct revision *revision);
+/* Measures the revision's tasks during the session's turn. Whatever ends it, the cases that have finished are recorded
+ * as journal.h says, and are in the outcome. */
+bool run_measure(struct outcome *outcome, struct run *run, const struct revision *revision, struct method method,
+                 struct error *err);
+/* Records a run whose cases come from elsewhere. */
+bool run_record(struct outcome *outcome, const struct run *run, const struct revision *revision, struct error *err);
+
+/* For a case whose verdict is known, or cannot be had: its time needs less than its pairs would. */
+bool measure_unpaired(const struct session *session, struct measurement *measurement, double share, struct error *err);
 /* Puts a copy of the comparison into the case's result. */
 void measurement_set_comparison(struct measurement *measurement, struct comparison comparison);

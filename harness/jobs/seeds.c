@@ -1,101 +1,95 @@
 #include "harness/jobs/seeds.h"
 
-#include "harness/anchors/kept_builds.h"
-#include "harness/jobs/outside.h"
-#include "harness/jobs/revision.h"
-#include "harness/measure/measure.h"
+#include "harness/jobs/anchored.h"
 #include "harness/measure/result.h"
 
-struct sowing {
+struct seed_search {
     struct arena *arena;
     struct session *session;
-    enum seeding seeding;
     struct map settled;  /* the cases that need no more */
     struct map ancestry; /* git's answers so far */
     bool looks_further;
 };
 
-static bool has_mark(const struct marks *marks, const char *commit) {
-    for (size_t i = 0; i < marks->count; i++)
-        if (text_equal(marks->items[i].commit, commit)) return true;
+static bool has_commit(struct kept_builds kept, const char *commit) {
+    for (size_t i = 0; i < kept.count; i++)
+        if (text_equal(kept.items[i].commit, commit)) return true;
     return false;
 }
 
 /* The anchors of later commits may have crowded out this line's. */
-static bool has_anchor(struct sowing *sowing, const struct marks *marks, const char *commit) {
-    struct arena *arena = sowing->arena;
-    for (const struct mark *mark = marks->items; mark && mark < marks->items + marks->count; mark++) {
-        if (!mark->is_anchor) continue;
-        const char *pair = arena_printf(arena, "%s %s", mark->commit, commit);
-        bool *is_ancestor = map_get(&sowing->ancestry, pair);
-        struct error no;
+static bool has_anchor(struct seed_search *search, struct kept_builds kept, const char *commit) {
+    struct arena *arena = search->arena;
+    for (size_t i = 0; i < kept.count; i++) {
+        if (!kept.items[i].is_anchor) continue;
+        const char *pair = arena_printf(arena, "%s %s", kept.items[i].commit, commit);
+        bool *is_ancestor = map_get(&search->ancestry, pair);
         if (!is_ancestor) {
-            map_put(arena, &sowing->ancestry, pair, is_ancestor = arena_alloc(arena, 1, sizeof *is_ancestor));
-            *is_ancestor = git_run(arena, NULL, sowing->session->root,
-                                   STRINGS(arena, "merge-base", "--is-ancestor", mark->commit, commit), &no);
+            map_put(arena, &search->ancestry, pair, is_ancestor = arena_alloc(arena, 1, sizeof *is_ancestor));
+            *is_ancestor = git_is_ancestor(arena, search->session->root, kept.items[i].commit, commit);
         }
         if (*is_ancestor) return true;
     }
     return false;
 }
 
-/* It is measured, as briefly as can be, only to see that it is right: a wrong build is no anchor. */
-static bool plant(struct arena *arena, struct sowing *sowing, const struct revision *revision, struct task task,
-                  struct error *err) {
-    struct session *session = sowing->session;
-    struct marks marks =
-        marks_load(arena, session->anchors, session->options.project, session->options.machine, task.bench->id);
-    bool as_anchor = sowing->seeding == SEED_ANCHORS || !has_anchor(sowing, &marks, revision->commit.id);
-    if (!as_anchor && has_mark(&marks, revision->commit.id)) return true;
+/* It is measured, as briefly as can be, only to see that it is right: a wrong build is no anchor. A seed goes only into
+ * the node's own copy of the anchors, which lasts no longer than its job, so it needs no journal. */
+static bool keep_seed(struct arena *arena, struct seed_search *search, const struct revision *revision,
+                      struct task task, struct error *err) {
+    struct session *session = search->session;
+    const char *folder = session_anchors(arena, session);
+    struct anchor_move move = {.file =
+                                   anchors_file_name(arena, session->job.project, session->host.name, task.bench->id)};
+    struct kept_builds kept;
+    /* The run will say that the list cannot be read. */
+    if (!anchors_read(arena, &kept, folder, move.file, err)) return true;
+    bool as_anchor = session->job.seeding == SEED_ANCHORS || !has_anchor(search, kept, revision->commit.id);
+    if (!as_anchor && has_commit(kept, revision->commit.id)) return true;
+
     struct subject subject;
     struct measurement measurement = {0};
     struct case_result result = result_begin(arena, task.bench);
-    bool ok = subject_build(arena, &subject, &session->lab, task.origin, task.bench, err) &&
+    bool ok = task_build(arena, &subject, session, &task, err) &&
               measurement_begin(&measurement, arena, &result, &subject, &session->lab, 0, err) &&
               measure_alone(&measurement, 1, err);
     measurement_end(&measurement);
     if (!ok || result.emulated) return ok;
-    struct mark mark = {revision->commit.id, subject.workload.hex, subject.identity.hex,
-                        outside_suite_hash(arena, session, task.bench), .is_seed = true};
-    mark.is_anchor = mark.is_settled = as_anchor;
-    return marks_add(arena, &marks, mark, NULL, &subject, err);
+    move.build = anchored_describe(arena, revision, &subject);
+    move.build.is_seed = true;
+    move.build.is_anchor = move.build.is_settled = as_anchor;
+    return anchors_add_bundle(folder, &subject.bundle, err) && anchors_move(folder, NULL, &move, 1, err);
 }
 
-static bool sow_commit(struct arena *arena, struct sowing *sowing, const char *commit, struct error *err) {
-    struct session *session = sowing->session;
-    struct revision *revision = arena_alloc(arena, 1, sizeof *revision);
-    if (!revision_open(revision, arena, session, session->suites, commit, err)) return false;
-    sowing->looks_further = revision->missing.count > 0;
+static bool try_commit(struct seed_search *search, const char *commit, struct error *err) {
+    struct session *session = search->session;
+    struct revision *revision = arena_alloc(search->arena, 1, sizeof *revision);
+    if (!revision_open(revision, search->arena, session, session->job.suites, commit, err)) return false;
+    search->looks_further = revision->missing.count > 0;
     progress_plan(&session->progress, "the commit before", revision->task_count, 0, 0);
     for (size_t i = 0; i < revision->task_count; i++) {
         const char *id = revision->tasks[i].bench->id;
-        if (map_get(&sowing->settled, id)) continue;
+        if (revision->tasks[i].is_done || map_get(&search->settled, id)) continue;
         struct arena scratch = {0};
-        progress_begin_case(&session->progress, id);
-        bool ok = plant(&scratch, sowing, revision, revision->tasks[i], err);
-        progress_end_case(&session->progress);
+        bool ok = keep_seed(&scratch, search, revision, revision->tasks[i], err);
         arena_free(&scratch);
         if (!ok && !error_ends_one_case(err)) return false;
         if (ok || err->kind == ERR_SKIPPED)
-            map_put(sowing->arena, &sowing->settled, id, sowing);
+            map_put(search->arena, &search->settled, id, search);
         else
-            sowing->looks_further = true;
+            search->looks_further = true;
     }
     return true;
 }
 
-bool seeds_plant(struct session *session, const char *commit, struct strings known, enum seeding seeding,
-                 struct error *err) {
-    if (seeding == SEED_NOTHING) return true;
-    if (!session_take_turn(session, err)) return false;
+bool seeds_build(struct session *session, struct error *err) {
+    if (session->job.seeding == SEED_NOTHING) return true;
     struct arena arena = {0};
-    struct sowing sowing = {&arena, session, seeding, .looks_further = true};
-    struct strings before = git_ancestors(&arena, session->root, commit, SEED_REACH);
+    struct seed_search search = {&arena, session, .looks_further = true};
+    struct strings before = git_ancestors(&arena, session->root, session->job.head, SEED_REACH);
     bool ok = true;
-    for (size_t i = 0; i < known.count; i++) map_put(&arena, &sowing.settled, known.items[i], &sowing);
-    for (size_t i = 0; ok && sowing.looks_further && i < before.count; i++)
-        ok = sow_commit(&arena, &sowing, before.items[i], err);
-    session_end_turn(session);
+    for (size_t i = 0; ok && search.looks_further && i < before.count; i++)
+        ok = try_commit(&search, before.items[i], err);
     arena_free(&arena);
     return ok;
 }

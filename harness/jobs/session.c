@@ -1,11 +1,13 @@
 #include "harness/jobs/session.h"
 
+#include "base/clock.h"
 #include "base/git.h"
 #include "base/interrupt.h"
 #include "base/size.h"
 #include "harness/engines/engines.h"
 #include "results/runfile/describe.h"
 #include "results/runfile/read.h"
+#include "results/store/store.h"
 #include "targets/environment.h"
 #include "targets/hardware.h"
 
@@ -32,14 +34,14 @@ static const char *existing_folder(struct arena *arena, const char *path) {
 }
 
 static bool find_repository(struct session *session, struct error *err) {
-    const char *named = session->options.repo ? session->options.repo : session->options.prepared;
+    const char *named = session->job.repo ? session->job.repo : session->job.prepared;
     if (named && !file_is_folder(named)) return fail(err, ERR_INPUT, "there is no folder %s", named);
     if (named && !git_find_root(session->arena, &session->root, named, err)) return false;
-    if (session->options.repo && !session->root)
+    if (session->job.repo && !session->root)
         return fail(err, ERR_INPUT, "--repo: %s is not in a git repository", named);
-    for (size_t i = 0; !named && i < session->suites.count; i++) {
+    for (size_t i = 0; !named && i < session->job.suites.count; i++) {
         const char *root = NULL;
-        if (!git_find_root(session->arena, &root, existing_folder(session->arena, session->suites.items[i]), err))
+        if (!git_find_root(session->arena, &root, existing_folder(session->arena, session->job.suites.items[i]), err))
             return false;
         if (root && session->root && !text_equal(root, session->root)) {
             error_set(err, ERR_INPUT, "the suites lie in two repositories, %s and %s", session->root, root);
@@ -51,7 +53,7 @@ static bool find_repository(struct session *session, struct error *err) {
 }
 
 static bool parse_options(struct session *session, struct error *err) {
-    const struct run_options *options = &session->options;
+    const struct job *options = &session->job;
     if (!threshold_parse(&session->threshold, options->threshold, err)) return fail_context(err, "--threshold");
     return engines_install(session->arena, &session->lab, options->engine, err) &&
            size_parse(&session->cache_limit, options->cache_size, "--cache-size", err);
@@ -67,30 +69,46 @@ static void open_lab(struct session *session) {
         arena_printf(session->arena, "%s %s %s", machine.architecture, machine.cpu_model ? machine.cpu_model : "",
                      machine.cpu_features ? machine.cpu_features : "");
     struct digest digest = hash_bytes(cpu, strlen(cpu));
-    session->lab.cache = cache_open(session->arena, session->options.data, arena_strdup(session->arena, digest.hex));
+    session->lab.cache = cache_open(session->arena, session->host.data, arena_strdup(session->arena, digest.hex));
     session->lab.offers = hardware_offers(session->arena, "");
-    const struct errand *errand = session->options.errand;
-    if (errand) strings_extend(session->arena, &session->lab.offers, errand->devices);
-    session->anchors = errand ? errand->anchors : session->options.data;
+    strings_extend(session->arena, &session->lab.offers, session->host.devices);
 }
 
-bool session_open(struct session *session, struct arena *arena, const struct run_options *options,
-                  struct strings suites, struct error *err) {
-    *session = (struct session){.arena = arena, .options = *options, .suites = suites};
-    struct run_options *own = &session->options;
+static void fill_defaults(struct session *session) {
+    struct arena *arena = session->arena;
+    struct job *job = &session->job;
+    if (!session->host.name) session->host.name = environment_host_name(arena);
+    if (!job->project) job->project = describe_project(arena, session->root);
+    if (job->prepared) job->prepared = path_resolve(arena, job->prepared);
+    for (size_t i = job->suite_files.count; i < job->suites.count; i++)
+        strings_push(arena, &job->suite_files, path_resolve_partly(arena, suite_file(arena, job->suites.items[i])));
+}
+
+static bool check_store(const struct host *host, struct error *err) {
+    struct store *store = NULL;
+    bool ok = !host->destination.store || store_open(&store, host->data, err);
+    store_close(store);
+    return ok;
+}
+
+bool session_open(struct arena *arena, struct session **out, struct host host, const struct job *job,
+                  struct event_sink *events, struct error *err) {
+    struct session *session = *out = arena_alloc(arena, 1, sizeof *session);
+    *session = (struct session){arena, host, *job, .events = events};
     if (!parse_options(session, err) || !find_repository(session, err) ||
-        !topology_load(arena, &session->lab.topology, err) || !folder_make_data(arena, &own->data, own->data, err))
+        !topology_load(arena, &session->lab.topology, err) ||
+        !folder_make_data(arena, &session->host.data, host.data, err))
         return false;
-    if (!own->machine) own->machine = environment_host_name(arena);
-    if (!own->project) own->project = describe_project(arena, session->root);
-    if (own->prepared) own->prepared = path_resolve(arena, own->prepared);
-    own->report.data = own->data;
-    own->report.token = getenv("BENCH_TOKEN");
+    fill_defaults(session);
     open_lab(session);
     interrupt_install();
-    progress_open(&session->progress);
-    return run_check_name(own->project, "the project's name", err) &&
-           run_check_name(own->machine, "the machine's name", err) && reporters_check(&own->report, err);
+    progress_open(&session->progress, events);
+    return run_check_name(session->job.project, "the project's name", err) &&
+           run_check_name(session->host.name, "the machine's name", err) && check_store(&session->host, err);
+}
+
+const char *session_anchors(struct arena *arena, const struct session *session) {
+    return path_without_dots(arena, path_join(arena, session->host.data, session->host.destination.anchors));
 }
 
 bool suites_check(struct strings suites, struct error *err) {
@@ -106,25 +124,26 @@ bool suites_check(struct strings suites, struct error *err) {
 
 bool session_needs_repository(const struct session *session, struct error *err) {
     if (session->root) return true;
-    error_set(err, ERR_INPUT, "%s is not in a git repository", session->suites.items[0]);
+    error_set(err, ERR_INPUT, "%s is not in a git repository", session->job.suites.items[0]);
     return fail_hint(err, "name the repository under test with --repo");
 }
 
-static void announce_wait(void *session, long holder) {
-    struct progress *progress = &((struct session *)session)->progress;
-    progress_say(progress, "Waiting for another run on this machine (process %ld) to finish", holder);
+void session_announce_wait(void *events, long holder) {
+    event_printf(events, EVENT_WARNING, "Waiting for another run on this machine (process %ld) to finish", holder);
 }
 
 bool session_take_turn(struct session *session, struct error *err) {
     cache_forget(&session->lab.cache);
     session->lock.fd = -1;
-    return (session->options.errand && session->options.errand->only_builds) ||
-           machine_lock_take(&session->lock, announce_wait, session, err);
+    bool ok = session->job.kind == JOB_BUILD ||
+              machine_lock_take(&session->lock, session_announce_wait, session->events, err);
+    session->turn_start = clock_now();
+    return ok;
 }
 
 void session_end_turn(struct session *session) {
     struct error err;
     if (!cache_trim(&session->lab.cache, session->cache_limit, &err))
-        progress_say(&session->progress, "warning: the build cache was not trimmed: %s", err.cause);
+        event_printf(session->events, EVENT_WARNING, "warning: the build cache was not trimmed: %s", err.cause);
     machine_lock_release(&session->lock);
 }

@@ -39,7 +39,7 @@ static bool heed_interrupt(struct connection *connection, struct error *err) {
     if (connection->stop_time > 0)
         return clock_now() < connection->stop_time + connection->launch.machine->patience || interrupt_check(err);
     connection->stop_time = clock_now();
-    board_show(connection->row, "stopping");
+    event_printf(connection->events, EVENT_PROGRESS, "stopping");
     link_put(connection->link, FRAME_STOP, "", 0);
     return true;
 }
@@ -67,7 +67,8 @@ static bool receive(struct connection *connection, struct arena *arena, json_t *
 bool connection_open(struct connection *connection, struct error *err) {
     const struct lab_machine *machine = connection->launch.machine;
     json_t *hello = NULL;
-    board_show(connection->row, machine->launcher->has_nodes ? "waiting for a node" : "connecting");
+    event_printf(connection->events, EVENT_PROGRESS, "%s",
+                 machine->launcher->has_nodes ? "waiting for a node" : "connecting");
     if (!interrupt_check(err) || !start(connection, err) || !receive(connection, &connection->arena, &hello, err))
         return false;
     connection->hello = hello;
@@ -96,13 +97,9 @@ bool connection_send_file(struct connection *connection, const char *path, struc
 }
 
 static bool handle(struct connection *connection, json_t *message, json_t **answer, struct error *err) {
-    const char *type = json_get_text(message, "type"), *text = json_get_text(message, "text");
-    if (text_equal(type, "done")) {
-        *answer = json_own(&connection->arena, json_incref(message));
-        return true;
-    }
-    if (!text_equal(type, "progress")) return !connection->hear || connection->hear(connection->context, message, err);
-    if (text) board_show(connection->row, "%s", text);
+    if (!text_equal(json_get_text(message, "type"), "done"))
+        return !connection->hear || connection->hear(connection->context, message, err);
+    *answer = json_own(&connection->arena, json_incref(message));
     return true;
 }
 
@@ -175,7 +172,7 @@ static void hang_up(struct connection *connection, bool ok, struct error *err) {
 bool connection_close(struct connection *connection, bool ok, struct error *err) {
     if (connection->link) hang_up(connection, ok, err);
     process_stop(&connection->process);
-    board_hide(connection->row);
+    event_emit(connection->events, (struct event){.kind = EVENT_PROGRESS});
     arena_free(&connection->arena);
     return ok;
 }

@@ -1,15 +1,15 @@
 /* Home's end of the conversation with one agent: see agent/agent.h. */
 #pragma once
 
-#include "reporters/board.h"
+#include "harness/jobs/event.h"
 #include "targets/launcher.h"
 #include "targets/message.h"
 
 /* Starts with the first four members set, and must stay in place. */
 struct connection {
-    struct launch launch; /* without its name */
-    struct board_row *row;
-    /* Takes the messages that come before an answer, progress aside. May be NULL. */
+    struct launch launch;      /* without its name */
+    struct event_sink *events; /* for its progress */
+    /* Takes the messages that come before an answer. May be NULL. */
     bool (*hear)(void *context, const json_t *message, struct error *err);
     void *context;
 

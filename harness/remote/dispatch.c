@@ -1,19 +1,16 @@
+#include "harness/remote/dispatch.h"
+
 #include "base/crew.h"
 #include "base/interrupt.h"
-#include "harness/remote/parts.h"
+#include "harness/remote/remote_job.h"
+#include "targets/environment.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
-
-static bool check_order(const struct session *session, const struct order *order, struct error *err) {
-    if (session->options.prepared) {
+static bool check(const struct job *job, struct lab_machines machines, struct error *err) {
+    if (job->prepared) {
         error_set(err, ERR_INPUT, "--prepared names a build on this machine, which cannot travel");
         return fail_hint(err, "give the suite a prepare command, which each machine runs for itself");
     }
-    if (session->options.report.gbench_json && order->machines.count > 1)
-        return fail(err, ERR_INPUT, "--gbench-json can hold one machine, and --on names %zu", order->machines.count);
-    for (const struct lab_machine *machine = order->machines.items;
-         machine < order->machines.items + order->machines.count; machine++) {
+    for (const struct lab_machine *machine = machines.items; machine < machines.items + machines.count; machine++) {
         if (machine->hardware) continue;
         error_set(err, ERR_INPUT, "%s has no [hardware] yet", machine->file);
         return fail_hint(err, "bench-run machine check %s probes it", machine->name);
@@ -21,102 +18,85 @@ static bool check_order(const struct session *session, const struct order *order
     return true;
 }
 
-static bool open_journal(struct dispatch *dispatch, struct error *err) {
+/* Is equal for two tries of one command. */
+static struct digest command_key(const struct dispatch *dispatch) {
     struct arena *arena = dispatch->session->arena;
-    struct strings words = STRINGS(arena, json_format(arena, dispatch->begin), json_format(arena, dispatch->request),
-                                   dispatch->cargo_digest.hex);
-    for (size_t i = 0; i < dispatch->order.machines.count; i++)
-        strings_push(arena, &words, dispatch->order.machines.items[i].name);
-    struct digest key = hash_strings(words);
-    return journal_open(arena, &dispatch->journal, dispatch->session->options.data, key.hex, dispatch->order.again,
-                        err);
+    struct job job = transfer_job(&dispatch->transfer, dispatch->session->job);
+    job.again = false;
+    struct strings words =
+        STRINGS(arena, json_format(arena, json_own(arena, job_json(&job))), dispatch->transfer.digest.hex);
+    for (size_t i = 0; i < dispatch->machines.count; i++) strings_push(arena, &words, dispatch->machines.items[i].name);
+    return hash_strings(words);
 }
 
-static void print_error(const struct assignment *assignment) {
-    struct error named = assignment->err;
-    char *text = NULL;
-    size_t length = 0;
-    FILE *memory = checked(open_memstream(&text, &length));
-    error_add_context(&named, "%s", assignment->machine->name);
-    error_print(&named, memory);
-    fclose(memory);
-    board_print(&assignment->dispatch->board, stderr, "%s", text);
-    free(text);
+bool dispatch_open(struct dispatch **out, struct session *session, struct lab_machines machines, struct strings outputs,
+                   struct error *err) {
+    struct arena *arena = session->arena;
+    struct dispatch *dispatch = *out = arena_alloc(arena, 1, sizeof *dispatch);
+    struct digest home = hash_strings(STRINGS(arena, environment_host_name(arena), session->host.data));
+    *dispatch = (struct dispatch){session, machines, .home = arena_strndup(arena, home.hex, 16)};
+    if (!check(&session->job, machines, err) || !transfer_gather(&dispatch->transfer, session, outputs, err))
+        return false;
+    struct digest key = command_key(dispatch);
+    return unfinished_open(arena, &dispatch->unfinished, session->host.data, key.hex, session->job.again, err);
 }
 
 static void *carry_out(void *context) {
-    struct assignment *assignment = context;
-    const struct order *order = &assignment->dispatch->order;
-    assignment->is_done =
-        (order->kind == ORDER_HISTORY ? spread_history : single_carry_out)(assignment, &assignment->err);
+    struct remote_machine *part = context;
+    part->is_done = transport_carry_out(&part->transport, &part->arena, part->outcome, &part->err);
+    if (part->is_done || interrupt_signal() || part->dispatch->machines.count == 1) return NULL;
     /* At once, since the others may take hours. */
-    if (!assignment->is_done && !interrupt_signal() && order->machines.count > 1) print_error(assignment);
+    struct error named = part->err;
+    error_add_context(&named, "%s", part->machine->name);
+    event_error(part->dispatch->session->events, &named);
     return NULL;
 }
 
-/* From the main thread, so that no machine waits for a collector. */
-static void upload_news(void *context) {
-    struct dispatch *dispatch = context;
-    const struct report_options *options = &dispatch->session->options.report;
-    struct error err;
-    size_t sent = 0;
-    if (!atomic_exchange(&dispatch->has_news, false) || interrupt_signal()) return;
-    if (!reporters_try_upload(options, &sent, &err) && err.kind != ERR_INTERRUPTED)
-        board_print(&dispatch->board, stderr, "warning: not uploaded yet: %s\n", err.cause);
-    if (sent) board_print(&dispatch->board, report_stream(options), "Uploaded %zu run%s\n", sent, sent == 1 ? "" : "s");
+/* In the main thread, so that no machine waits for a collector. */
+static void idle(void *events) {
+    event_emit(events, (struct event){.kind = EVENT_IDLE});
 }
 
-static void carry_out_all(struct dispatch *dispatch, struct assignment *assignments) {
-    size_t count = dispatch->order.machines.count;
-    for (size_t i = 0; i < count; i++)
-        assignments[i] = (struct assignment){dispatch, .machine = &dispatch->order.machines.items[i]};
-    crew_run((struct crew){assignments, count, sizeof *assignments, offsetof(struct assignment, err), carry_out,
-                           upload_news, dispatch});
-}
-
-static bool name_unfinished(const struct dispatch *dispatch, const struct assignment *assignments, struct error *err) {
+static bool name_unfinished(const struct dispatch *dispatch, const struct remote_machine *parts, struct error *err) {
     struct arena *arena = dispatch->session->arena;
     struct strings names = {0};
     enum error_kind kind = ERR_INPUT;
-    for (size_t i = 0; i < dispatch->order.machines.count; i++) {
-        if (assignments[i].is_done) continue;
-        strings_push(arena, &names, assignments[i].machine->name);
-        if (assignments[i].err.kind != ERR_INPUT) kind = ERR_SYSTEM;
+    for (size_t i = 0; i < dispatch->machines.count; i++) {
+        if (parts[i].is_done) continue;
+        strings_push(arena, &names, parts[i].machine->name);
+        if (parts[i].err.kind != ERR_INPUT) kind = ERR_SYSTEM;
     }
     if (!names.count) return true;
     if (!interrupt_check(err)) return false;
-    if (dispatch->order.machines.count > 1) {
+    if (dispatch->machines.count > 1) {
         error_set(err, kind, "not finished on %s", strings_join(arena, names, ", "));
     } else {
-        *err = assignments->err;
+        *err = parts->err;
         error_add_context(err, "%s", names.items[0]);
     }
     return kind == ERR_SYSTEM && !*err->hint && fail_hint(err, "the same command does only what is missing");
 }
 
-static bool conclude(struct dispatch *dispatch, struct assignment *assignments, struct error *err) {
-    struct session *session = dispatch->session;
-    struct error first;
-    for (size_t i = 0; i < dispatch->order.machines.count; i++) session->failed |= assignments[i].failed;
-    bool reported = (dispatch->order.kind == ORDER_HISTORY || single_conclude(dispatch, assignments, &first));
-    bool sent = reported && (interrupt_signal() || reporters_flush(&session->options.report, &first));
-    if (!name_unfinished(dispatch, assignments, err)) {
-        journal_leave(&dispatch->journal);
-        if (!sent) error_print(&first, stderr);
-        return false;
+bool dispatch_run(struct dispatch *dispatch, struct outcome *outcomes, struct error *err) {
+    struct arena *arena = dispatch->session->arena;
+    size_t count = dispatch->machines.count;
+    struct remote_machine *parts = arena_alloc(arena, count, sizeof *parts);
+    for (size_t i = 0; i < count; i++) {
+        const struct lab_machine *machine = &dispatch->machines.items[i];
+        parts[i] = (struct remote_machine){
+            .dispatch = dispatch, machine, .mutex = PTHREAD_MUTEX_INITIALIZER, .outcome = &outcomes[i]};
+        parts[i].transport = transport_remote(
+            &parts[i], arena_printf(arena, "%s %s", dispatch->transfer.digest.hex, machine->digest.hex));
+        arena_nest(arena, &parts[i].arena);
+        arena_nest(arena, &parts[i].excluded_arena);
     }
-    if (!sent) *err = first;
-    return reported && journal_forget(&dispatch->journal, sent ? err : &first) && sent;
+    crew_run((struct crew){parts, count, sizeof *parts, offsetof(struct remote_machine, err), carry_out, idle,
+                           dispatch->session->events});
+    if (name_unfinished(dispatch, parts, err)) return true;
+    unfinished_leave(&dispatch->unfinished);
+    return false;
 }
 
-bool dispatch_run(struct session *session, struct order order, struct error *err) {
-    struct dispatch dispatch = {session, order, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    struct assignment *assignments = arena_alloc(session->arena, order.machines.count, sizeof *assignments);
-    if (!check_order(session, &order, err) || !dispatch_plan(&dispatch, err) || !open_journal(&dispatch, err))
-        return false;
-    board_open(&dispatch.board);
-    carry_out_all(&dispatch, assignments);
-    bool ok = conclude(&dispatch, assignments, err);
-    for (size_t i = 0; i < order.machines.count; i++) arena_free(&assignments[i].arena);
-    return ok;
+bool dispatch_forget(const struct dispatch *dispatch, struct error *err) {
+    return unfinished_forget(&dispatch->unfinished, err);
 }

@@ -1,19 +1,17 @@
-/* --on: a command that registered machines carry out, all at once. Their runs are stored, reported and uploaded here.
- */
+/* --on: has registered machines do a job, all at once. Their runs are spooled and stored here as they arrive. */
 #pragma once
 
-#include "harness/jobs/compare.h"
+#include "harness/jobs/session.h"
 #include "targets/registry.h"
 
-enum order_kind { ORDER_MEASURE, ORDER_COMPARE, ORDER_HISTORY, ORDER_BISECT };
+struct dispatch;
 
-struct order {
-    enum order_kind kind;
-    struct lab_machines machines;
-    struct compared base, head; /* of a comparison */
-    const char *range;          /* of a history or a bisection */
-    bool again;
-};
-
-/* A machine that fails spares the others, and is the error in the end. */
-bool dispatch_run(struct session *session, struct order order, struct error *err);
+/* Gathers what must travel, and waits while another process has the same command. `outputs` are the files that the
+ * command will write, which do not travel. The result lives in the session's arena. */
+bool dispatch_open(struct dispatch **out, struct session *session, struct lab_machines machines, struct strings outputs,
+                   struct error *err);
+/* Fills in one outcome for each machine. A machine that fails spares the others, and is the error in the end.
+ * What was finished is remembered, so that the same command then does only the rest. */
+bool dispatch_run(struct dispatch *dispatch, struct outcome *outcomes, struct error *err);
+/* Call once all machines have finished and their outcomes are reported, so that the same command measures afresh. */
+bool dispatch_forget(const struct dispatch *dispatch, struct error *err);

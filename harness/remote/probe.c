@@ -27,10 +27,8 @@ static void keep_answers(struct machine_probe *probe, const json_t *hello, const
 static void *ask(void *context) {
     struct machine_probe *probe = context;
     const struct lab_machine *machine = probe->machine;
-    struct board_row row = {.board = probe->board};
-    struct connection connection = {{machine, .purpose = LAUNCH_TO_PROBE}, .row = &row};
+    struct connection connection = {{machine, .purpose = LAUNCH_TO_PROBE}, .events = probe->events};
     json_t *answer = NULL;
-    snprintf(row.name, sizeof row.name, "%s", machine->name);
     /* A job that shares its node has only the CPUs that it was given. */
     const char *cpus = machine->launcher->has_nodes ? NULL : machine->cpus;
     bool ok = connection_open(&connection, &probe->err) &&
@@ -42,18 +40,13 @@ static void *ask(void *context) {
     return NULL;
 }
 
-static void release_arena(void *arena) {
-    arena_free(arena);
-}
-
-struct machine_probe *machines_probe(struct arena *arena, struct lab_machines machines) {
+struct machine_probe *machines_probe(struct arena *arena, struct lab_machines machines, struct event_sink *events) {
     struct machine_probe *probes = arena_alloc(arena, machines.count + 1, sizeof *probes);
-    struct board *board = arena_alloc(arena, 1, sizeof *board);
-    board_open(board);
     interrupt_install();
     for (size_t i = 0; i < machines.count; i++) {
-        probes[i] = (struct machine_probe){&machines.items[i], .board = board};
-        arena_own(arena, &probes[i].arena, release_arena);
+        probes[i] = (struct machine_probe){&machines.items[i],
+                                           .events = events->for_machine(events, arena, machines.items[i].name, false)};
+        arena_nest(arena, &probes[i].arena);
     }
     crew_run((struct crew){probes, machines.count, sizeof *probes, offsetof(struct machine_probe, err), .work = ask});
     return probes;

@@ -7,7 +7,7 @@ enum { LARGEST_LIST = 64 << 20 };
 static const char ORIGIN_HEAD[] = "refs/remotes/origin/HEAD";
 
 /* Tags for git describe, and whatever may be the tracked branch. */
-static bool add_refs(struct arena *arena, struct travelling_repo *repo, const char *trunk, struct error *err) {
+static bool add_refs(struct arena *arena, struct repo_copy *repo, const char *trunk, struct error *err) {
     struct strings words = STRINGS(arena, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags");
     struct strings branches = STRINGS(arena, "main", "master");
     struct command_result result;
@@ -41,7 +41,7 @@ static void add_if_at_hand(struct arena *arena, struct strings *ids, const char 
         strings_push(arena, ids, id);
 }
 
-static bool add_submodules(struct arena *arena, struct travelling_repo *repo, struct strings built, struct error *err) {
+static bool add_submodules(struct arena *arena, struct repo_copy *repo, struct strings built, struct error *err) {
     struct strings names = {0};
     struct map wanted = {0};
     for (size_t i = 0; i < built.count; i++) {
@@ -67,16 +67,16 @@ static bool add_submodules(struct arena *arena, struct travelling_repo *repo, st
     return true;
 }
 
-bool repo_describe(struct arena *arena, struct travelling_repo *repo, const char *root, const char *folder,
+bool repo_describe(struct arena *arena, struct repo_copy *repo, const char *root, const char *folder,
                    struct strings tips, struct strings built, const char *trunk, struct error *err) {
     const char *format = git_ask(arena, root, STRINGS(arena, "rev-parse", "--show-object-format"));
-    *repo = (struct travelling_repo){root,
-                                     folder,
-                                     format ? format : "sha1",
-                                     shallow_of(arena, root),
-                                     origin_of(arena, root),
-                                     git_ask(arena, root, STRINGS(arena, "symbolic-ref", "--quiet", ORIGIN_HEAD)),
-                                     .refs = json_own(arena, json_object())};
+    *repo = (struct repo_copy){root,
+                               folder,
+                               format ? format : "sha1",
+                               shallow_of(arena, root),
+                               origin_of(arena, root),
+                               git_ask(arena, root, STRINGS(arena, "symbolic-ref", "--quiet", ORIGIN_HEAD)),
+                               .refs = json_own(arena, json_object())};
     for (size_t i = 0; i < tips.count; i++)
         json_set_text(repo->refs, arena_printf(arena, "refs/sent/%s", tips.items[i]), tips.items[i]);
     return add_refs(arena, repo, trunk, err) &&
@@ -123,11 +123,11 @@ static const char *list_wanted(struct arena *arena, json_t *refs, struct strings
     return text_finish(&wanted, arena);
 }
 
-static bool send_one(struct arena *arena, const struct travelling_repo *repo, struct connection *connection,
+static bool send_one(struct arena *arena, const struct repo_copy *repo, struct connection *connection,
                      const char *scratch, struct error *err) {
     const char *pack = scratch_file(arena, path_join(arena, scratch, connection->launch.name), "pack");
     json_t *answer = NULL;
-    board_show(connection->row, "sending the commits of %s", path_name(repo->root));
+    event_printf(connection->events, EVENT_PROGRESS, "sending the commits of %s", path_name(repo->root));
     if (!connection_call(connection,
                          json_pack("{ss ss ss ss}", "type", "repo", "folder", repo->folder, "format", repo->format,
                                    "shallow", repo->shallow),
@@ -143,8 +143,7 @@ static bool send_one(struct arena *arena, const struct travelling_repo *repo, st
            (!*wanted || connection_send_file(connection, pack, err)) && connection_await(connection, NULL, err);
 }
 
-bool repo_send(const struct travelling_repo *repo, struct connection *connection, const char *scratch,
-               struct error *err) {
+bool repo_send(const struct repo_copy *repo, struct connection *connection, const char *scratch, struct error *err) {
     struct arena arena = {0};
     bool ok = send_one(&arena, repo, connection, scratch, err);
     arena_free(&arena);

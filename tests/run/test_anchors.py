@@ -219,8 +219,6 @@ def test_anchors_outlive_the_cache_and_the_checkouts(project):
     ("pattern", "content"),
     [
         ("cases/*", None),
-        ("cases/*", '{"marks": [{"commit"'),
-        ("cases/*", '{"marks": [1, {"commit": 2}]}'),
         ("builds/*/*.so", None),
         ("builds/*/*.so", "not a library"),
     ],

@@ -13,15 +13,14 @@
 
 static const struct {
     const char *type;
-    bool (*answer)(struct agent *agent, struct exchange *request, struct error *err);
+    bool (*answer)(struct agent *agent, struct agent_request *request, struct error *err);
 } requests[] = {
-    {"open", agent_open},      {"examine", agent_examine},  {"parcel", agent_list_lacking}, {"files", agent_take_files},
-    {"repo", agent_open_repo}, {"refs", agent_update_repo}, {"checkout", agent_check_out},  {"begin", agent_begin},
-    {"build", agent_build},    {"measure", agent_measure},  {"compare", agent_compare},     {"bisect", agent_bisect},
-    {"visit", agent_visit},
+    {"open", agent_open},          {"examine", agent_examine}, {"lacking", agent_list_lacking},
+    {"files", agent_take_files},   {"repo", agent_open_repo},  {"refs", agent_update_repo},
+    {"checkout", agent_check_out}, {"job", agent_run_job},
 };
 
-bool request_read(const struct exchange *request, struct error *err, const char *format, ...) {
+bool request_read(const struct agent_request *request, struct error *err, const char *format, ...) {
     json_error_t problem;
     va_list args;
     va_start(args, format);
@@ -37,42 +36,20 @@ bool agent_listen(struct agent *agent, struct arena *arena, json_t **message, st
     return true;
 }
 
-/* Standard output or error, whose lines go home. */
-struct voice {
-    struct link *link;
-    bool is_error;
-    struct text line;
-};
-
-static ssize_t speak(void *context, const char *bytes, size_t length) {
-    struct voice *voice = context;
+/* If the link has ended, the job is stopped by a signal, and its run waits in the outbox. */
+static void send_event(struct event_sink *sink, const struct event *event) {
+    struct agent *agent = (struct agent *)sink;
     struct error unheard;
-    for (size_t i = 0; i < length; i++) {
-        text_append(&voice->line, bytes + i, 1);
-        if (bytes[i] != '\n') continue;
-        message_send(
-            voice->link,
-            json_pack("{sssbso}", "type", "say", "error", voice->is_error, "text", json_text(voice->line.data)),
-            &unheard);
-        text_free(&voice->line);
-    }
+    if (event->kind == EVENT_RUN)
+        outbox_deliver(agent, event->run->id, event->text, &unheard);
+    else if (event->kind != EVENT_PROGRESS || event->text)
+        message_send(agent->link, json_pack("{ssso}", "type", "event", "event", event_json(event)), &unheard);
+}
+
+/* Standard error, on which a wait for a lock is announced. It is buffered by lines. */
+static ssize_t send_warning(void *events, const char *bytes, size_t length) {
+    event_printf(events, EVENT_WARNING, "%.*s", (int)length - (length && bytes[length - 1] == '\n'), bytes);
     return (ssize_t)length;
-}
-
-static int fall_silent(void *voice) {
-    text_free(&((struct voice *)voice)->line);
-    return 0;
-}
-
-static FILE *open_voice(struct voice *voice) {
-    FILE *stream = checked(fopencookie(voice, "w", (cookie_io_functions_t){.write = speak, .close = fall_silent}));
-    setvbuf(stream, NULL, _IOLBF, BUFSIZ);
-    return stream;
-}
-
-static void relay_progress(void *link, const char *line) {
-    struct error unheard;
-    if (*line) message_send(link, json_pack("{ssso}", "type", "progress", "text", json_text(line)), &unheard);
 }
 
 /* Every wait of the harness looks out for this signal, ends what it started and keeps what has finished. */
@@ -90,7 +67,7 @@ static bool say_hello(struct agent *agent, struct error *err) {
                         err);
 }
 
-static bool answer(struct agent *agent, struct exchange *request, struct error *err) {
+static bool answer(struct agent *agent, struct agent_request *request, struct error *err) {
     const char *type = json_get_text(request->body, "type");
     size_t i = 0;
     while (i < ARRAY_LEN(requests) && !text_equal(requests[i].type, type)) i++;
@@ -100,7 +77,6 @@ static bool answer(struct agent *agent, struct exchange *request, struct error *
     /* What else failed after the signal is only its consequence. */
     if (!ok) interrupt_check(err);
     if (!ok) json_object_set_new(request->answer, "error", message_of_error(err));
-    if (agent->session) json_object_set_new(request->answer, "failed", json_boolean(agent->session->failed));
     return message_send(agent->link, request->answer, err);
 }
 
@@ -108,7 +84,7 @@ static bool serve(struct agent *agent, struct error *err) {
     bool ok = say_hello(agent, err), finished = false;
     while (ok && !finished) {
         struct arena arena = {0};
-        struct exchange request = {.arena = &arena};
+        struct agent_request request = {.arena = &arena};
         ok = agent_listen(agent, &arena, &request.body, err);
         finished = ok && text_equal(json_get_text(request.body, "type"), "bye");
         ok = ok && (finished || answer(agent, &request, err));
@@ -129,20 +105,16 @@ static bool open_link(struct agent *agent, double patience, struct error *err) {
 
 bool agent_run(double patience, struct error *err) {
     struct arena arena = {0};
-    struct agent agent = {&arena, .node = getenv("SLURMD_NODENAME"), .lock = {-1}};
+    struct agent agent = {{.emit = send_event}, &arena, .node = getenv("SLURMD_NODENAME"), .lock = {-1}};
     if (!supervisor_start("the agent", err)) return false;
     signal(SIGTERM, SIG_DFL); /* in case the launcher left it ignored */
     interrupt_install();
     if (!open_link(&agent, patience, err)) return false;
-    FILE *own_output = stdout, *own_errors = stderr;
-    struct voice output = {agent.link, .is_error = false}, errors = {agent.link, .is_error = true};
-    stdout = open_voice(&output);
-    stderr = open_voice(&errors);
-    progress_relay(relay_progress, agent.link);
+    FILE *own_errors = stderr;
+    stderr = checked(fopencookie(&agent.events, "w", (cookie_io_functions_t){.write = send_warning}));
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     bool ok = serve(&agent, err);
-    fclose(stdout);
     fclose(stderr);
-    stdout = own_output;
     stderr = own_errors;
     machine_lock_release(&agent.lock);
     link_close(agent.link);

@@ -19,31 +19,13 @@ static bool send_home(struct agent *agent, const char *name, const char *text, s
     return ok;
 }
 
-/* A suite from outside the repository lies at files/HASH/ and then its path at home. */
-static json_t *suites_at_home(struct arena *arena, const struct agent *agent, json_t *suites) {
-    json_t *at_home = json_own(arena, json_object()), *path = NULL;
-    const char *name = NULL;
-    json_object_foreach(suites, name, path) {
-        const char *rest = path_below(path_join(arena, agent->work, "files"), json_string_value(path));
-        json_set_text(at_home, name, rest ? strchr(rest, '/') : json_string_value(path));
-    }
-    return at_home;
+const char *outbox_prefix(const struct agent *agent) {
+    return arena_printf(agent->arena, "%s/%s.%s.", agent->outbox, agent->opening.is_stored ? "stored" : "unstored",
+                        agent->opening.order);
 }
 
-bool outbox_deliver(void *context, const struct run *run, struct error *err) {
-    struct agent *agent = context;
-    struct arena arena = {0};
-    struct error unsaved;
-    struct run sent = *run;
-    sent.suites = suites_at_home(&arena, agent, run->suites);
-    const char *text = run_format(&arena, &sent);
-    const char *name =
-        arena_printf(&arena, "%s.%s.%s.json", agent->is_stored ? "stored" : "unstored", agent->order, run->id);
-    /* A full disk here must not keep it from going home. */
-    file_write_durably(path_join(&arena, agent->outbox, name), text, strlen(text), &unsaved);
-    bool ok = send_home(agent, name, text, err);
-    arena_free(&arena);
-    return ok;
+bool outbox_deliver(struct agent *agent, const char *id, const char *text, struct error *err) {
+    return send_home(agent, arena_printf(agent->arena, "%s%s.json", path_name(outbox_prefix(agent)), id), text, err);
 }
 
 /* Another job may be sending the same files, and remove them. Home takes a repeat for what it is. */

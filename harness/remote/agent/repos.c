@@ -22,7 +22,7 @@ static bool make_repo(struct arena *arena, const char *folder, const char *forma
 }
 
 /* Home leaves out all that lies behind what we have, which holds only while both histories end at the same commits. */
-bool agent_open_repo(struct agent *agent, struct exchange *request, struct error *err) {
+bool agent_open_repo(struct agent *agent, struct agent_request *request, struct error *err) {
     struct arena *arena = request->arena;
     const char *folder = "", *format = "", *shallow = "";
     struct strings tips = {0};
@@ -70,7 +70,7 @@ static bool take_pack(struct agent *agent, struct arena *arena, const char *fold
            file_remove_tree(path, err);
 }
 
-bool agent_update_repo(struct agent *agent, struct exchange *request, struct error *err) {
+bool agent_update_repo(struct agent *agent, struct agent_request *request, struct error *err) {
     struct arena *arena = request->arena;
     const char *folder = "", *origin = NULL, *usual = NULL;
     json_t *refs = NULL;
@@ -93,7 +93,7 @@ static bool clean(struct arena *arena, const char *folder, struct error *err) {
     return git_run(arena, NULL, folder, STRINGS(arena, "clean", "--quiet", "--force", "-d"), err);
 }
 
-bool agent_check_out(struct agent *agent, struct exchange *request, struct error *err) {
+bool agent_check_out(struct agent *agent, struct agent_request *request, struct error *err) {
     struct arena *arena = request->arena;
     const char *folder = "", *edits = "";
     json_t *names = NULL;

@@ -2,48 +2,48 @@
 #pragma once
 
 #include "harness/jobs/session.h"
+#include "harness/remote/agent/agent.h"
 #include "targets/message.h"
 
 struct agent {
+    struct event_sink events; /* sends them home */
     struct arena *arena;
     struct link *link;
     const char *node;
-    const char *folder, *work, *outbox; /* absolute, once opened */
-    const char *order;                  /* home's name for the command that this job is part of */
-    bool is_stored;                     /* its runs are */
-    struct machine_lock lock;           /* held while unpacking, which would disturb a run */
-    struct errand errand;
-    struct session *session;
+    /* Once opened. */
+    struct agent_opening opening;
+    const char *folder, *work, *outbox; /* absolute */
+    struct host host;
+    struct machine_lock lock; /* held while unpacking, which would disturb a run */
+    struct session *session;  /* from the first job on */
 };
 
-struct exchange {
+struct agent_request {
     struct arena *arena; /* lasts until it is answered */
     json_t *body, *answer;
 };
 
 /* Unpacks the body, as json_unpack() does. */
-bool request_read(const struct exchange *request, struct error *err, const char *format, ...);
+bool request_read(const struct agent_request *request, struct error *err, const char *format, ...);
 /* Waits for home's next message. */
 bool agent_listen(struct agent *agent, struct arena *arena, json_t **message, struct error *err);
 
 /* workplace.c */
-bool agent_open(struct agent *agent, struct exchange *request, struct error *err);
-bool agent_examine(struct agent *agent, struct exchange *request, struct error *err);
+bool agent_open(struct agent *agent, struct agent_request *request, struct error *err);
+bool agent_examine(struct agent *agent, struct agent_request *request, struct error *err);
 /* outbox.c */
-bool outbox_deliver(void *agent, const struct run *run, struct error *err);
+/* What the paths of this agent's runs start with. */
+const char *outbox_prefix(const struct agent *agent);
+/* Sends one of this agent's runs home, even if a full disk has kept it out of the outbox. */
+bool outbox_deliver(struct agent *agent, const char *id, const char *text, struct error *err);
 bool outbox_empty(struct agent *agent, struct error *err);
-/* parcels.c */
-bool agent_list_lacking(struct agent *agent, struct exchange *request, struct error *err);
-bool agent_take_files(struct agent *agent, struct exchange *request, struct error *err);
+/* file_sets.c */
+bool agent_list_lacking(struct agent *agent, struct agent_request *request, struct error *err);
+bool agent_take_files(struct agent *agent, struct agent_request *request, struct error *err);
 bool agent_receive_file(struct agent *agent, const char *path, struct error *err);
 /* repos.c */
-bool agent_open_repo(struct agent *agent, struct exchange *request, struct error *err);
-bool agent_update_repo(struct agent *agent, struct exchange *request, struct error *err);
-bool agent_check_out(struct agent *agent, struct exchange *request, struct error *err);
-/* work.c */
-bool agent_begin(struct agent *agent, struct exchange *request, struct error *err);
-bool agent_build(struct agent *agent, struct exchange *request, struct error *err);
-bool agent_measure(struct agent *agent, struct exchange *request, struct error *err);
-bool agent_compare(struct agent *agent, struct exchange *request, struct error *err);
-bool agent_bisect(struct agent *agent, struct exchange *request, struct error *err);
-bool agent_visit(struct agent *agent, struct exchange *request, struct error *err);
+bool agent_open_repo(struct agent *agent, struct agent_request *request, struct error *err);
+bool agent_update_repo(struct agent *agent, struct agent_request *request, struct error *err);
+bool agent_check_out(struct agent *agent, struct agent_request *request, struct error *err);
+/* jobs.c */
+bool agent_run_job(struct agent *agent, struct agent_request *request, struct error *err);

@@ -7,6 +7,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define OPENING(name, type) MEMBER(struct agent_opening, name, MEMBER_##type)
+
+const struct json_member agent_opening_members[] = {
+    OPENING(machine, TEXT),   OPENING(folder, TEXT),      OPENING(cpus, TEXT),       OPENING(launcher, TEXT),
+    OPENING(home, TEXT),      OPENING(order, TEXT),       OPENING(devices, STRINGS), OPENING(number, INTEGER),
+    OPENING(has_nodes, FLAG), OPENING(only_builds, FLAG), OPENING(is_stored, FLAG),  {0},
+};
+
 enum { MOST_JOBS_AT_ONCE = 2048 };
 
 static const char *find_folder(struct arena *arena, const char *named) {
@@ -42,43 +50,48 @@ static bool recover(struct agent *agent, struct error *err) {
 
 /* An earlier try of the same job may not yet have noticed that its link is cut. What it has finished is not lost. */
 static bool await_earlier_try(struct agent *agent, int number, struct error *err) {
-    char *path = arena_printf(agent->arena, "%s/.%s-%d.lock", agent->outbox, agent->order, number);
+    char *path = arena_printf(agent->arena, "%s/.%s-%d.lock", agent->outbox, agent->opening.order, number);
     if (!file_lock(agent->arena, path, "Waiting for an earlier try of this command to end", err)) return false;
     file_remove_later(agent->arena, path);
     return true;
 }
 
-static void announce_wait(void *context, long holder) {
-    (void)context;
-    fprintf(stderr, "Waiting for another run on this machine (process %ld) to finish\n", holder);
+/* The nodes of a cluster each work on a copy of the machine's anchors. */
+static struct host describe_host(const struct agent *agent) {
+    const struct agent_opening *opening = &agent->opening;
+    const char *data = path_join(agent->arena, agent->work, "data");
+    struct destination destination = {outbox_prefix(agent), .anchors = opening->has_nodes ? data : agent->folder,
+                                      .shared_anchors = opening->has_nodes ? agent->folder : NULL};
+    return (struct host){
+        opening->machine, data, destination, opening->launcher, opening->has_nodes ? agent->node : NULL,
+        opening->devices};
 }
 
-bool agent_open(struct agent *agent, struct exchange *request, struct error *err) {
+bool agent_open(struct agent *agent, struct agent_request *request, struct error *err) {
     struct arena *arena = agent->arena;
-    const char *machine = "", *named = NULL, *cpus = NULL, *home = "";
-    int number = 0, only_builds = 0, is_stored = 0;
-    json_own(arena, json_incref(request->body));
-    if (!request_read(request, err, "{ss s?s s?s ss ss si sb sb}", "machine", &machine, "folder", &named, "cpus", &cpus,
-                      "home", &home, "order", &agent->order, "number", &number, "only_builds", &only_builds, "stored",
-                      &is_stored))
-        return false;
-    const char *folder = path_join(arena, find_folder(arena, named), machine);
-    agent->errand.only_builds = only_builds;
-    agent->is_stored = is_stored;
-    if (!folder_make(arena_printf(arena, "%s/outbox/%s", folder, home), err)) return false;
+    struct agent_opening *opening = &agent->opening;
+    members_read(arena, agent_opening_members, opening,
+                 json_own(arena, json_incref(json_object_get(request->body, "opening"))));
+    if (!opening->machine || !opening->home || !opening->order)
+        return fail(err, ERR_SYSTEM, "the agent cannot read a request");
+    const char *folder = path_join(arena, find_folder(arena, opening->folder), opening->machine);
+    if (!folder_make(arena_printf(arena, "%s/outbox/%s", folder, opening->home), err)) return false;
     if (!(agent->folder = path_resolve(arena, folder))) return fail_errno(err, "cannot resolve %s", folder);
-    agent->outbox = arena_printf(arena, "%s/outbox/%s", agent->folder, home);
+    agent->outbox = arena_printf(arena, "%s/outbox/%s", agent->folder, opening->home);
     /* A repository around our folder, such as one of dotfiles, is not the one under test. */
     setenv("GIT_CEILING_DIRECTORIES", agent->folder, 1);
-    if (!await_earlier_try(agent, number, err) || !outbox_empty(agent, err) || !take_work_folder(agent, number, err) ||
-        !recover(agent, err))
+    int number = (int)opening->number;
+    if (!await_earlier_try(agent, number, err) || !take_work_folder(agent, number, err) || !recover(agent, err))
         return false;
+    agent->host = describe_host(agent);
     json_set_text(request->answer, "work", agent->work);
-    return only_builds ||
-           ((!cpus || topology_keep_to(arena, cpus, err)) && machine_lock_take(&agent->lock, announce_wait, NULL, err));
+    return journals_recover(request->arena, &(struct run *){NULL}, &(size_t){0}, agent->host.data, err) &&
+           outbox_empty(agent, err) &&
+           (opening->only_builds || ((!opening->cpus || topology_keep_to(arena, opening->cpus, err)) &&
+                                     machine_lock_take(&agent->lock, session_announce_wait, &agent->events, err)));
 }
 
-bool agent_examine(struct agent *agent, struct exchange *request, struct error *err) {
+bool agent_examine(struct agent *agent, struct agent_request *request, struct error *err) {
     struct arena *arena = request->arena;
     struct topology topology;
     const char *cpus = json_get_text(request->body, "cpus"),

@@ -1,5 +1,5 @@
+#include "harness/jobs/progress.h"
 #include "reporters/console.h"
-#include "reporters/progress.h"
 #include "reporters/terminal.h"
 
 #include "tests/unit/test.h"

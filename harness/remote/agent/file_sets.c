@@ -30,7 +30,7 @@ static bool weed(struct arena *arena, const char *folder, const char *path, cons
     return true;
 }
 
-bool agent_list_lacking(struct agent *agent, struct exchange *request, struct error *err) {
+bool agent_list_lacking(struct agent *agent, struct agent_request *request, struct error *err) {
     struct arena *arena = request->arena;
     const char *folder = "", *name = NULL;
     json_t *files = NULL, *file = NULL, *lacking = json_array();
@@ -70,7 +70,7 @@ static bool take_file(struct agent *agent, struct arena *arena, const char *path
             fail(err, ERR_SYSTEM, "%s was edited before it had travelled", path_name(path)));
 }
 
-bool agent_take_files(struct agent *agent, struct exchange *request, struct error *err) {
+bool agent_take_files(struct agent *agent, struct agent_request *request, struct error *err) {
     const char *folder = "", *name = NULL;
     json_t *files = NULL, *file = NULL;
     bool ok = request_read(request, err, "{ssso}", "folder", &folder, "files", &files);

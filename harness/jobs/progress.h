@@ -1,11 +1,10 @@
-/* One line on a terminal's standard error that says what is happening and how long the rest will take.
- * It is there only between progress_begin_case() and progress_end_case(), so other output needs no care. */
+/* The progress events of a job: which case is in which phase, and how long the rest will take. */
 #pragma once
 
-#include "base/error.h"
+#include "harness/jobs/event.h"
 
 struct progress {
-    bool visible;
+    struct event_sink *events;
     char label[48];
     const char *id; /* NULL between cases */
     const char *doing;
@@ -17,16 +16,13 @@ struct progress {
     double case_start;
 };
 
-/* Has relay(context, line) called with each new line, terminal or not, and with "" between cases. */
-void progress_relay(void (*relay)(void *, const char *), void *context);
-void progress_open(struct progress *progress);
+/* Starts, or forgets how long cases have taken. The struct must stay in place from here on. */
+void progress_open(struct progress *progress, struct event_sink *events);
 void progress_plan(struct progress *progress, const char *label, size_t count, size_t later, double budget);
 void progress_begin_case(struct progress *progress, const char *id);
 void progress_doing(struct progress *progress, const char *doing);
 /* Leaves time that will not recur with every case out of the estimate. */
 void progress_discount(struct progress *progress, double seconds);
 void progress_end_case(struct progress *progress);
-/* Prints a line to standard error, terminal or not. */
-void progress_say(struct progress *progress, const char *format, ...) PRINTF_LIKE(2);
 /* Seconds, estimated from the cases so far. */
 double progress_time_left(const struct progress *progress, double now);

@@ -1,0 +1,96 @@
+#include "harness/anchors/plan.h"
+
+#include "results/verdict/verdict.h"
+
+#include <math.h>
+
+/* Older anchors serve branches that left the tracked one before its last changes. */
+enum { MOST_ANCHORS = 8, MOST_OTHER_BUILDS = 4 };
+
+struct commit_line commit_line_of(struct arena *arena, struct strings ids, bool dirty) {
+    struct commit_line line = {ids, .dirty = dirty};
+    for (size_t i = 0; i < ids.count; i++) map_put(arena, &line.places, ids.items[i], &ids.items[i]);
+    return line;
+}
+
+/* In commits; SIZE_MAX for no build, or one on another line. */
+static size_t distance(const struct commit_line *line, const struct kept_build *build) {
+    const char **place = build ? map_get(&line->places, build->commit) : NULL;
+    return place ? (size_t)(place - line->ids.items) : SIZE_MAX;
+}
+
+static void keep_nearer(const struct commit_line *line, const struct kept_build **best,
+                        const struct kept_build *build) {
+    if (distance(line, build) < distance(line, *best)) *best = build;
+}
+
+struct anchor_plan anchor_plan_for(const struct commit_line *line, struct kept_builds kept, const char *workload) {
+    const struct kept_build *anchor = NULL, *previous = NULL, *edited = NULL, *itself = NULL;
+    for (size_t i = 0; i < kept.count; i++) {
+        const struct kept_build *build = &kept.items[i];
+        bool fits = comparability_of((struct workload){.hash = build->workload}, (struct workload){.hash = workload}) ==
+                    COMPARABLE;
+        if (distance(line, build) == 0 && !line->dirty) {
+            itself = fits && build->is_anchor ? build : NULL;
+            continue;
+        }
+        keep_nearer(line, fits ? &previous : &edited, build);
+        if (fits && build->is_anchor) keep_nearer(line, &anchor, build);
+    }
+    if (!anchor || distance(line, edited) < distance(line, previous)) anchor = previous = itself;
+    return (struct anchor_plan){anchor, previous, edited != NULL};
+}
+
+/* Whether the interval rules out that the step is the whole change. */
+static bool falls_short(const struct comparison *step, const struct comparison *whole) {
+    return comparison_has_ratio(step) && (whole->ratio > 1 ? step->high < whole->ratio : step->low > whole->ratio);
+}
+
+/* A build that was shown to be as fast as the anchor lies within the threshold of it. */
+static bool exceeds_slips(const struct comparison *whole) {
+    return fmax(whole->low, 1 / whole->high) > pow(1 + whole->threshold, 2);
+}
+
+const struct kept_build *anchor_attribute(enum attribution_kind *kind, struct anchor_plan plan,
+                                          const struct comparison *whole, const struct comparison *step,
+                                          const char *suite) {
+    bool is_open = step->verdict == VERDICT_INCONCLUSIVE || step->verdict == VERDICT_INCOMPARABLE;
+    bool is_last = step->verdict == whole->verdict || (is_open && plan.previous->is_settled && exceeds_slips(whole));
+    const struct kept_build *from = is_last ? plan.previous : plan.anchor;
+    bool is_drift = !is_last && (!is_open || falls_short(step, whole));
+    *kind = is_drift ? ATTRIBUTED_DRIFT : text_equal(from->suite, suite) ? ATTRIBUTED_STEP : ATTRIBUTED_SUITE;
+    return from;
+}
+
+/* An anchor that cannot be run is given up only when it has failed at the previous commit too. */
+struct anchor_move anchor_move_for(struct anchor_plan plan, struct kept_build build, enum verdict verdict,
+                                   bool anchor_failed) {
+    bool gives_up = anchor_failed && plan.previous->anchor_failed;
+    const struct kept_build *used = gives_up ? plan.previous : plan.anchor;
+    bool is_first = !used || text_equal(used->commit, build.commit);
+    build.is_anchor = is_first || verdict_is_change(verdict) || (gives_up && verdict == VERDICT_INCOMPARABLE);
+    build.anchor_failed = anchor_failed && !gives_up && !build.is_anchor;
+    build.is_settled = build.is_anchor || (verdict == VERDICT_SAME && !build.anchor_failed);
+    return (struct anchor_move){NULL, build, is_first ? NULL : used->commit, used && used->is_seed,
+                                .promotes = gives_up};
+}
+
+struct kept_builds anchor_move_apply(struct arena *arena, struct kept_builds kept, const struct anchor_move *move) {
+    struct kept_builds all = {0}, after = {0};
+    struct kept_build used = {0};
+    for (size_t i = 0; i < kept.count; i++) {
+        if (move->used && text_equal(kept.items[i].commit, move->used))
+            used = kept.items[i];
+        else if (!text_equal(kept.items[i].commit, move->build.commit))
+            *ARENA_PUSH(arena, all.items, all.count) = kept.items[i];
+    }
+    if (move->promotes) used.is_anchor = used.is_settled = true, used.anchor_failed = false;
+    if (used.commit) *ARENA_PUSH(arena, all.items, all.count) = used;
+    *ARENA_PUSH(arena, all.items, all.count) = move->build;
+
+    size_t left[2] = {0}, most[] = {[false] = MOST_OTHER_BUILDS, [true] = MOST_ANCHORS};
+    for (size_t i = 0; i < all.count; i++) left[all.items[i].is_anchor]++;
+    for (const struct kept_build *build = all.items; build < all.items + all.count; build++)
+        if (left[build->is_anchor]-- <= most[build->is_anchor]) *ARENA_PUSH(arena, after.items, after.count) = *build;
+    return after;
+}

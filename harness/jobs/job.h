@@ -1,0 +1,69 @@
+/* What bench-run is asked to do, and what comes of it. Both are plain values, so a job runs alike on this machine and
+ * on another. A job prints nothing: it tells of its progress by events (event.h). */
+#pragma once
+
+#include "results/runfile/run.h"
+
+enum job_kind {
+    JOB_RUN,     /* the working tree, against its anchors */
+    JOB_COMPARE, /* two suites, or two revisions */
+    JOB_BISECT,
+    JOB_PROFILE,
+    JOB_HISTORY, /* is split into jobs of the next kind: see history.h */
+    JOB_COMMIT,  /* `head`, against its anchors */
+    JOB_BUILD,   /* only fills the build cache with the kernels of `head` */
+};
+
+/* What a node builds before its first commit of a history: see seeds.h. */
+enum seeding {
+    SEED_NOTHING,
+    SEED_PREVIOUS, /* the kept anchors are right, but the last measured build may be gone */
+    SEED_ANCHORS,  /* the commits before are not yet judged, and their changes must not be laid on this one */
+};
+
+struct job {
+    enum job_kind kind;
+    struct strings suites;      /* as paths on the machine that runs the job */
+    struct strings suite_files; /* absolute, where the user has them; session_open() fills them in */
+    struct strings base_suites; /* for a comparison of two suites; else empty */
+    /* Revisions, which job_resolve() turns into full ids. A NULL head is the working tree. */
+    const char *base, *head;
+    const char *range;  /* of a history or a bisection, as typed; its ends become `base` and `head` */
+    bool at_merge_base; /* the base is where `head` left that branch */
+
+    /* The options of those names. */
+    struct strings filters;
+    const char *repo, *prepared, *project, *cache_size, *threshold, *branch, *engine;
+    bool measure_same_code, strict, again;
+    double time;
+    double unpaired_time; /* for a case whose verdict needs no pairs; at most `time` */
+    struct strings tool;  /* of a profile */
+
+    struct strings done; /* the cases to leave out, since an earlier try has measured them */
+    /* What a copy of the user's tree, or a checkout of a commit, does not show. */
+    const char *head_branch;
+    bool dirty;
+    /* A commit's place in its history, and the number of commits that follow it on this node. */
+    unsigned index, count, later;
+    enum seeding seeding;
+};
+
+/* Is filled in as far as the job got, even if that failed. */
+struct outcome {
+    bool failed; /* a case failed or got slower, or a bisection found no commit: the exit status is 1 */
+    /* Of a run or a comparison; NULL if no case finished. These two are not in the JSON: a run travels as its file. */
+    const struct run *run;
+    const char *run_text;
+    const char *culprit; /* the commit that a bisection has confirmed, or NULL */
+    /* Of a commit. */
+    bool has_cases, measured;
+    bool is_complete;       /* measuring it again would add nothing */
+    unsigned stored_cases;  /* those that were done before included */
+    struct strings changes; /* a line for each */
+};
+
+/* The writers return a new reference. What the readers return points into the JSON. */
+json_t *job_json(const struct job *job);
+struct job job_read(struct arena *arena, const json_t *json);
+json_t *outcome_json(const struct outcome *outcome);
+struct outcome outcome_read(struct arena *arena, const json_t *json);

@@ -1,0 +1,173 @@
+#include "harness/jobs/journal.h"
+
+#include "base/file.h"
+#include "base/lock.h"
+#include "base/members.h"
+#include "results/runfile/read.h"
+#include "results/store/store.h"
+
+#include <unistd.h>
+
+/* Each line of a journal is an object with one of the keys "begin", "case", "end" and "spooled". */
+
+#define DESTINATION(name, type) MEMBER(struct destination, name, MEMBER_##type)
+
+static const struct json_member destination_members[] = {
+    DESTINATION(spool, TEXT),
+    DESTINATION(store, FLAG),
+    DESTINATION(anchors, TEXT),
+    DESTINATION(shared_anchors, TEXT),
+    {0},
+};
+
+/* Takes the caller's reference. It starts with a newline too, so that a line cut short by a full disk spoils no other.
+ */
+static bool append(struct journal *journal, json_t *line, struct error *err) {
+    struct arena arena = {0};
+    const char *text = json_format(&arena, json_own(&arena, line));
+    bool ok = !journal->file || (fprintf(journal->file, "\n%s", text) >= 0 && fflush(journal->file) == 0) ||
+              fail_errno(err, "cannot write %s", journal->path);
+    arena_free(&arena);
+    return ok;
+}
+
+bool journal_open(struct journal *journal, const char *data, struct destination destination, const struct run *run,
+                  struct error *err) {
+    *journal = (struct journal){.data = data, .destination = destination, .id = run->id};
+    struct arena *arena = &journal->arena;
+    if (!destination.spool && !destination.store) return true;
+    journal->path = arena_printf(arena, "%s/pending/%s.jsonl", data, run->id);
+    if (!folder_make(path_parent(arena, journal->path), err) || !file_lock(arena, journal->path, NULL, err))
+        return false;
+    if (!(journal->file = fopen(journal->path, "ae"))) return fail_errno(err, "cannot write %s", journal->path);
+    return append(journal,
+                  json_pack("{ssso}", "begin", run_format(arena, run), "destination",
+                            members_json(destination_members, &destination)),
+                  err);
+}
+
+static bool note_move(struct journal *journal, json_t *move, struct error *err) {
+    return !move || anchor_move_read(&journal->arena, ARENA_PUSH(&journal->arena, journal->moves, journal->move_count),
+                                     json_own(&journal->arena, json_incref(move)), err);
+}
+
+bool journal_add_case(struct journal *journal, const struct run *run, const struct anchor_move *move,
+                      struct error *err) {
+    json_t *line = json_pack("{sosfso*}", "case", case_json(&run->cases[run->case_count - 1]), "duration",
+                             run->duration, "move", move ? anchor_move_json(move) : NULL);
+    bool noted = note_move(journal, json_object_get(line, "move"), err);
+    return append(journal, line, err) && noted;
+}
+
+static bool spool(struct journal *journal, struct error *err) {
+    struct arena *arena = &journal->arena;
+    const char *prefix = journal->destination.spool;
+    struct error harmless;
+    if (!prefix || journal->is_spooled) return true;
+    const char *path = arena_printf(arena, "%s%s.json", path_join(arena, journal->data, prefix), journal->id);
+    if (!folder_make(path_parent(arena, path), err) ||
+        !file_write_durably(path, journal->text, strlen(journal->text), err))
+        return false;
+    /* Without this line the run may be sent twice, and a collector stores it once even so. */
+    append(journal, json_pack("{sb}", "spooled", true), &harmless);
+    return true;
+}
+
+/* The spool comes first: a run that is in the store is not measured again, and so would never be sent. */
+static bool spool_and_store(struct journal *journal, struct error *err) {
+    struct store *store = NULL;
+    enum store_outcome outcome;
+    bool is_stored = false;
+    if (!journal->destination.store) return spool(journal, err);
+    bool ok = store_open(&store, journal->data, err) && store_has_run(store, &is_stored, journal->id, err) &&
+              (is_stored ||
+               (spool(journal, err) && store_add_run(store, &outcome, journal->text, strlen(journal->text), err)));
+    store_close(store);
+    return ok || fail_context(err, "storing the run");
+}
+
+bool run_keep(const char *data, struct destination destination, const char *id, const char *text, struct error *err) {
+    struct journal journal = {.data = data, .destination = destination, .id = id, .text = text};
+    bool ok = spool_and_store(&journal, err);
+    journal_close(&journal, false);
+    return ok;
+}
+
+static bool move_anchors(struct journal *journal, struct error *err) {
+    struct arena *arena = &journal->arena;
+    const char *own = journal->destination.anchors, *shared = journal->destination.shared_anchors;
+    return !journal->move_count ||
+           anchors_move(path_join(arena, journal->data, own), shared, journal->moves, journal->move_count, err);
+}
+
+static bool take_steps(struct journal *journal, struct error *err) {
+    return spool_and_store(journal, err) && move_anchors(journal, err) &&
+           (unlink(journal->path) == 0 || fail_errno(err, "cannot remove %s", journal->path));
+}
+
+bool journal_commit(struct journal *journal, const char *text, struct error *err) {
+    journal->text = text;
+    return !journal->file || (append(journal, json_pack("{ss}", "end", text), err) && take_steps(journal, err)) ||
+           fail_hint(err, "the run is kept in %s, and the next bench-run finishes recording it", journal->path);
+}
+
+void journal_close(struct journal *journal, bool discard) {
+    if (discard && journal->path) unlink(journal->path);
+    if (journal->file) fclose(journal->file);
+    arena_free(&journal->arena);
+}
+
+/* The run gets the cases so far, and stands for the whole until an "end" gives that. */
+static bool read_line(struct arena *arena, struct journal *journal, struct run *run, const json_t *line,
+                      struct error *err) {
+    const char *begin = json_get_text(line, "begin"), *end = json_get_text(line, "end");
+    journal->is_spooled |= json_is_true(json_object_get(line, "spooled"));
+    if (begin) members_read(arena, destination_members, &journal->destination, json_object_get(line, "destination"));
+    if (end) journal->text = end;
+    if (begin || end) return run_parse(arena, run, begin ? begin : end, strlen(begin ? begin : end), err);
+    if (!run->id || !json_object_get(line, "case")) return true;
+    run->interrupted = true;
+    run->duration = json_get_number(line, "duration");
+    return case_parse(arena, ARENA_PUSH(arena, run->cases, run->case_count), json_object_get(line, "case"), err) &&
+           note_move(journal, json_object_get(line, "move"), err);
+}
+
+/* A line that is no JSON was being written when its process ended. */
+static bool read_journal(struct arena *arena, struct journal *journal, struct run *run, struct error *err) {
+    char *text = NULL;
+    if (!file_read(arena, &text, NULL, journal->path, SIZE_MAX, err)) return false;
+    struct strings lines = strings_split(arena, text, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        json_t *line = NULL;
+        if (json_parse(arena, &line, lines.items[i], strlen(lines.items[i]), "", err) &&
+            !read_line(arena, journal, run, line, err))
+            return false;
+    }
+    return true;
+}
+
+static bool recover(struct arena *arena, struct journal *journal, struct run *run, struct error *err) {
+    bool is_busy = false;
+    if (!file_try_lock(&journal->arena, &is_busy, journal->path, err)) return is_busy;
+    if (!read_journal(arena, journal, run, err)) return false;
+    if (!run->case_count) return file_remove_tree(journal->path, err);
+    if (!(journal->file = fopen(journal->path, "ae"))) return fail_errno(err, "cannot write %s", journal->path);
+    journal->id = run->id;
+    return journal->text ? take_steps(journal, err) : journal_commit(journal, run_format(arena, run), err);
+}
+
+bool journals_recover(struct arena *arena, struct run **runs, size_t *count, const char *data, struct error *err) {
+    struct strings ids = {0};
+    if (!folder_list_stems(arena, &ids, path_join(arena, data, "pending"), ".jsonl", err)) return false;
+    for (size_t i = 0; i < ids.count; i++) {
+        struct journal journal = {.data = data, .path = arena_printf(arena, "%s/pending/%s.jsonl", data, ids.items[i])};
+        struct run run = {0};
+        bool ok = recover(arena, &journal, &run, err), moves_anchors = journal.move_count > 0;
+        journal_close(&journal, false);
+        if (!ok && err->kind == ERR_INPUT) err->kind = ERR_SYSTEM;
+        if (!ok) error_set_hint(err, "mend the cause, or delete %s to give that run up", journal.path);
+        if (!ok) return fail_context(err, "recording a run that was cut short");
+        if (moves_anchors) *ARENA_PUSH(arena, *runs, *count) = run;
+    }
+    return true;
+}

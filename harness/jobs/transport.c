@@ -1,0 +1,54 @@
+#include "harness/jobs/transport.h"
+
+#include "harness/jobs/history.h"
+#include "harness/jobs/job_kinds.h"
+
+bool job_run(struct arena *arena, struct outcome *outcome, struct session *session, struct job job, struct error *err) {
+    static job_function *const functions[] = {
+        [JOB_RUN] = run_working_tree, [JOB_COMPARE] = run_comparison, [JOB_BISECT] = run_bisection,
+        [JOB_PROFILE] = run_profile,  [JOB_COMMIT] = run_commit,      [JOB_BUILD] = run_build,
+    };
+    struct job whole = session->job;
+    session->job = job;
+    *outcome = (struct outcome){0};
+    bool ok = session_take_turn(session, err) && functions[job.kind](arena, outcome, session, err);
+    session_end_turn(session);
+    session->job = whole;
+    return ok;
+}
+
+static bool run_here(struct transport *transport, struct arena *arena, struct outcome *outcome, struct error *err) {
+    return job_run(arena, outcome, transport->session, transport->session->job, err);
+}
+
+/* Each job takes a turn of its own, so that a long history lets other runs through. */
+static bool run_queue_here(struct transport *transport, struct job_queue *queue, struct error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < queue->count; i++) {
+        struct arena arena = {0};
+        struct job job;
+        struct outcome outcome = {0};
+        ok =
+            queue->make(queue, &arena, &job, i, i == 0, err) && job_run(&arena, &outcome, transport->session, job, err);
+        ok = queue->take(queue, i, &outcome, err) && ok;
+        if (ok) event_emit(transport->events, (struct event){.kind = EVENT_IDLE});
+        arena_free(&arena);
+    }
+    return ok;
+}
+
+struct transport transport_local(struct session *session) {
+    return (struct transport){session,          session->events, session->host.name,
+                              .most_queues = 1, .run = run_here, .run_queue = run_queue_here};
+}
+
+bool transport_carry_out(struct transport *transport, struct arena *arena, struct outcome *outcome, struct error *err) {
+    return (transport->session->job.kind == JOB_HISTORY ? history_run : transport->run)(transport, arena, outcome, err);
+}
+
+bool outcomes_fail(const struct session *session, const struct outcome *outcomes, size_t count) {
+    if (session->job.kind == JOB_BISECT && count > 1) return !bisections_agree(session, outcomes, count);
+    bool failed = false;
+    for (size_t i = 0; i < count; i++) failed |= outcomes[i].failed;
+    return failed;
+}

@@ -1,0 +1,23 @@
+/* The request that runs a job. */
+#include "harness/jobs/transport.h"
+#include "harness/remote/agent/requests.h"
+
+/* The first job opens the session, once its files have come. */
+static bool begin(struct agent *agent, const struct agent_request *request, struct error *err) {
+    struct arena *arena = agent->arena;
+    const struct destination *destination = &agent->host.destination;
+    struct job job = job_read(arena, json_own(arena, json_incref(json_object_get(request->body, "job"))));
+    bool needs_copy = destination->shared_anchors && agent->opening.is_stored && job.kind != JOB_BUILD;
+    bool ok = !needs_copy || anchors_copy(destination->shared_anchors, destination->anchors, err);
+    machine_lock_release(&agent->lock);
+    return ok && session_open(arena, &agent->session, agent->host, &job, &agent->events, err);
+}
+
+bool agent_run_job(struct agent *agent, struct agent_request *request, struct error *err) {
+    struct outcome outcome;
+    if (!agent->session && !begin(agent, request, err)) return false;
+    bool ok = job_run(request->arena, &outcome, agent->session,
+                      job_read(request->arena, json_object_get(request->body, "job")), err);
+    json_object_set_new(request->answer, "outcome", outcome_json(&outcome));
+    return ok;
+}

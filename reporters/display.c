@@ -1,0 +1,132 @@
+#include "reporters/display.h"
+
+#include "base/interrupt.h"
+#include "reporters/board.h"
+#include "reporters/console.h"
+#include "reporters/terminal.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* What the views of all machines share. */
+struct display {
+    const struct report_options *options;
+    struct board board;
+    int name_width;        /* 0 for a single machine */
+    _Atomic bool has_news; /* a run has ended that is not yet uploaded */
+};
+
+/* Of this machine, or of one agent. */
+struct view {
+    struct event_sink sink;
+    struct display *display;
+    FILE *stream;
+    struct table table;
+    char against[32];
+    bool has_progress_line; /* of this machine: it is on the screen */
+    /* An agent's stream is in memory, and is passed on after each event, or else when its job ends. */
+    struct board_row row;
+    bool holds_back;
+    char *held;
+    size_t held_length;
+};
+
+static void print_result(struct view *view, const struct event *event) {
+    if (event->kind == EVENT_TEXT) fprintf(view->stream, "%s\n", event->text);
+    if (event->kind == EVENT_CASE) table_print_row(&view->table, event->result);
+    if (event->kind == EVENT_RUN) summary_print(view->stream, event->run);
+    if (event->kind == EVENT_RUN) view->display->has_news = true;
+    if (event->kind == EVENT_TABLE) {
+        view->table = table_open(view->stream);
+        for (size_t i = 0; i < event->ids.count; i++) table_fit(&view->table, event->ids.items[i]);
+        snprintf(view->against, sizeof view->against, "%s", event->text ? event->text : "");
+        view->table.against = event->text ? view->against : NULL;
+        view->table.has_flops = event->has_flops;
+        view->table.has_bytes = event->has_bytes;
+        view->table.has_baseline = event->has_baseline;
+    }
+    fflush(view->stream);
+}
+
+/* A collector that is down must not stop the measuring: the spool keeps the runs. */
+static void upload_news(struct display *display) {
+    struct error err;
+    size_t sent = 0;
+    if (!atomic_exchange(&display->has_news, false) || interrupt_signal()) return;
+    if (!reporters_try_upload(display->options, &sent, &err) && err.kind != ERR_INTERRUPTED)
+        board_print(&display->board, stderr, "warning: not uploaded yet: %s\n", err.cause);
+    if (sent)
+        board_print(&display->board, report_stream(display->options), "Uploaded %zu run%s\n", sent,
+                    sent == 1 ? "" : "s");
+}
+
+static void show_here(struct event_sink *sink, const struct event *event) {
+    struct view *view = (struct view *)sink;
+    struct arena arena = {0};
+    bool draws = sink->is_live && event->kind == EVENT_PROGRESS && event->text;
+    if (draws) fprintf(stderr, "\r%s\033[K", terminal_fit_line(&arena, event->text));
+    if (!draws && view->has_progress_line) fputs("\r\033[K", stderr);
+    if (sink->is_live) view->has_progress_line = draws;
+    arena_free(&arena);
+    if (event->kind == EVENT_WARNING)
+        board_print(&view->display->board, stderr, "%s\n", event->text);
+    else if (event->kind == EVENT_IDLE)
+        upload_news(view->display);
+    else
+        print_result(view, event);
+}
+
+static void print_named(const struct view *view, FILE *stream, const char *lines, size_t length) {
+    struct text text = {0};
+    for (const char *line = lines, *end = NULL; line < lines + length; line = end + 1) {
+        if (!(end = memchr(line, '\n', (size_t)(lines + length - line)))) end = lines + length;
+        if (view->display->name_width && end > line)
+            text_printf(&text, "%-*s | ", view->display->name_width, view->row.name);
+        text_printf(&text, "%.*s\n", (int)(end - line), line);
+    }
+    if (text.length) board_print(&view->display->board, stream, "%s", text.data);
+    text_free(&text);
+}
+
+static void show_remote(struct event_sink *sink, const struct event *event) {
+    struct view *view = (struct view *)sink;
+    if (event->kind == EVENT_PROGRESS && event->text) board_show(&view->row, "%s", event->text);
+    if (event->kind == EVENT_PROGRESS && !event->text) board_hide(&view->row);
+    if (event->kind == EVENT_WARNING) print_named(view, stderr, event->text, strlen(event->text));
+    print_result(view, event);
+    if (view->holds_back && event->kind != EVENT_JOB_END) return;
+    print_named(view, report_stream(view->display->options), view->held, view->held_length);
+    rewind(view->stream);
+}
+
+static void close_view(void *context) {
+    struct view *view = context;
+    fclose(view->stream);
+    free(view->held);
+}
+
+static struct event_sink *for_machine(struct event_sink *sink, struct arena *arena, const char *machine,
+                                      bool is_one_of_many) {
+    struct display *display = ((struct view *)sink)->display;
+    struct view *view = arena_alloc(arena, 1, sizeof *view);
+    *view = (struct view){{show_remote, .for_machine = for_machine},
+                          display,
+                          .row = {.board = &display->board},
+                          .holds_back = is_one_of_many};
+    view->stream = checked(open_memstream(&view->held, &view->held_length));
+    snprintf(view->row.name, sizeof view->row.name, "%s", machine);
+    return arena_own(arena, view, close_view);
+}
+
+struct event_sink *display_open(struct arena *arena, const struct report_options *options, struct strings machines) {
+    struct display *display = arena_alloc(arena, 1, sizeof *display);
+    struct view *view = arena_alloc(arena, 1, sizeof *view);
+    display->options = options;
+    board_open(&display->board);
+    for (size_t i = 0; machines.count > 1 && i < machines.count; i++)
+        if ((int)strlen(machines.items[i]) > display->name_width) display->name_width = (int)strlen(machines.items[i]);
+    /* With --on, other threads wait for programs too, and nothing is built or timed here. */
+    bool is_live = !machines.count && terminal_is_smart(stderr);
+    *view = (struct view){{show_here, for_machine, is_live}, display, .stream = report_stream(options)};
+    return &view->sink;
+}
