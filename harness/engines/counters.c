@@ -21,7 +21,8 @@ static bool run(struct sample *sample, struct error *err) {
     struct strings names = sample->side->counters;
     struct metric *metric = sample->result.metrics;
     double counts[MOST_COUNTERS] = {0}, seconds = 0;
-    if (metric && !batches_time(sample, &seconds, counts, err)) return false;
+    if (!metric) return true;
+    if (!batches_time(sample, &seconds, counts, err)) return false;
     for (size_t i = 0, done = 0; i < names.count && done < sample->result.metric_count; i++)
         if (text_equal(metric[done].def.name, names.items[i])) {
             double scale = text_equal(metric[done].def.unit, "s") ? 1e-9 : 1;

@@ -17,11 +17,12 @@ static const uintptr_t FIRST_ADDRESS = 0x200000000000, ADDRESS_CHOICES = 1 << 20
 /* The rounds of pages_poison(). */
 enum { BEFORE_TIMING, AFTER_TIMING };
 
-static void shuffle(struct trial *trial, struct sample **order) {
-    for (size_t i = 0; i < trial->count; i++) {
-        size_t place = random_below(&trial->random, i + 1);
+static void shuffle(struct random *random, struct sample **order, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        size_t place = random_below(random, i + 1);
+        struct sample *moved = order[i];
         order[i] = order[place];
-        order[place] = &trial->samples[i];
+        order[place] = moved;
     }
 }
 
@@ -78,29 +79,27 @@ static bool start_side(struct sample *sample, struct error *err) {
 
 /* What the timed calls wrote is verified wherever that cannot disturb a turn. A single call is then fully checked,
  * which spares a slow kernel the extra call after timing. */
-static bool run_side(struct sample *sample, bool *last_call_checked, struct error *err) {
+static bool run_side(struct sample *sample, struct error *err) {
     const struct side *side = sample->side;
     engine_step *run = sample->trial->engine->run;
     uint64_t before = side->calls;
-    *last_call_checked = false;
     if (sample->trial->interleaved && side->call_seconds < LONG_CALL_SECONDS) return step(run, sample, err);
     if (!checked_step(run, sample, AFTER_TIMING, sample->only_timed_calls ? NULL : sample->again, err)) return false;
-    *last_call_checked = sample->only_timed_calls || side->calls - before == 1;
+    sample->last_call_checked = sample->only_timed_calls || side->calls - before == 1;
     return true;
 }
 
-static bool take_turns(struct trial *trial, bool *last_call_checked, double set_up, struct error *err) {
+static bool take_turns(struct trial *trial, struct sample **order, size_t count, double set_up, struct error *err) {
     struct rounds *rounds = &trial->rounds;
-    struct sample *order[MOST_SIDES] = {0};
     trial->set_up = trial->number ? fmin(trial->set_up, set_up) : set_up;
     /* Trials start short, so that a plain case is decided soon, and grow, so that a long one is not all set-up. */
     double length = fmax(fmax(LEAST_PAIR_SECONDS, TURNS_OVER_SET_UP * trial->set_up), trial->elapsed / 30);
     double limit = trial->budget / (3 * LEAST_PAIRS), start = clock_now();
     for (rounds->count = 0; rounds->count < MOST_ROUNDS;) {
         rounds->items[rounds->count++].preempted = false;
-        shuffle(trial, order);
-        for (size_t i = 0; i < trial->count; i++)
-            if (!run_side(order[i], &last_call_checked[order[i]->index], err)) return false;
+        shuffle(&trial->random, order, count);
+        for (size_t i = 0; i < count; i++)
+            if (!run_side(order[i], err)) return false;
         double wanted = rounds_undisturbed(rounds) < WANTED_ROUNDS ? MOST_STRETCH * length : length;
         if ((clock_now() - start) * (1 + 0.5 / (double)rounds->count) >= fmin(wanted, limit)) break;
     }
@@ -109,14 +108,12 @@ static bool take_turns(struct trial *trial, bool *last_call_checked, double set_
 
 /* For the sides that are alive at once: all of them, or one. */
 static bool run_together(struct trial *trial, struct sample **group, size_t size, double begun, struct error *err) {
-    bool last_call_checked[MOST_SIDES] = {0};
     for (size_t i = 0; i < size; i++)
         if (!start_side(group[i], err)) return false;
-    if (trial->interleaved ? !take_turns(trial, last_call_checked, clock_now() - begun, err)
-                           : !run_side(group[0], &last_call_checked[group[0]->index], err))
+    if (trial->interleaved ? !take_turns(trial, group, size, clock_now() - begun, err) : !run_side(group[0], err))
         return false;
     for (size_t i = 0; i < size; i++)
-        if ((!last_call_checked[group[i]->index] &&
+        if ((!group[i]->last_call_checked &&
              !checked_step(trial->engine->call, group[i], AFTER_TIMING, group[i]->again, err)) ||
             !step(trial->engine->finish, group[i], err))
             return false;
@@ -124,12 +121,13 @@ static bool run_together(struct trial *trial, struct sample **group, size_t size
 }
 
 bool trial_run(struct trial *trial, struct error *err) {
-    struct sample *order[MOST_SIDES] = {0};
+    struct sample *order[MOST_SIDES];
     double begun = clock_now();
     trial->interleaved = trial->engine->interleaves && trial->count > 1;
     trial->current = HEAD;
     trial->unverified = 0;
-    shuffle(trial, order);
+    for (size_t i = 0; i < MOST_SIDES; i++) order[i] = &trial->samples[i];
+    shuffle(&trial->random, order, trial->count);
     bool ok = open_pages(trial, err);
     for (size_t first = 0, size = trial->interleaved ? trial->count : 1; ok && first < trial->count; first += size) {
         ok = run_together(trial, order + first, size, begun, err);

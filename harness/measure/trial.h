@@ -16,10 +16,11 @@ static const double LONG_CALL_SECONDS = 0.1;
 struct sample {
     struct trial *trial;
     struct side *side;
-    size_t index;        /* of the side */
-    struct arena *arena; /* freed after the trial */
-    struct arena held;   /* freed as soon as the process has stopped */
-    double seconds;      /* for the engine's own use */
+    size_t index;           /* of the side */
+    struct arena *arena;    /* freed after the trial */
+    struct arena held;      /* freed as soon as the process has stopped */
+    double seconds;         /* for the engine's own use */
+    bool last_call_checked; /* the last timed call served as the check after timing */
 
     /* The engine's start() may set these. */
     bool only_timed_calls; /* no call may be added for a check */
