@@ -67,7 +67,8 @@ TEST(swapping_the_sides_only_changes_the_sign) {
 }
 
 TEST(time_lost_to_other_programs_is_in_the_time_but_not_in_the_ratio) {
-    static struct rounds rounds = {.items = {{{{3}, {9}}, {{2}, {2}}, true}}, .count = 1, .batches = 1};
+    static struct rounds rounds = {
+        .items = {{{[BASE] = {3}, [HEAD] = {9}}, {{2}, {2}}, true}}, .count = 1, .batches = 1};
     assert_true(rounds_log_ratio(&rounds, BASE) == 0 && rounds_seconds(&rounds, HEAD) == 9);
 }
 
