@@ -35,6 +35,9 @@ char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2) 
 /* Leaves the arena empty and usable. */
 void arena_free(struct arena *arena);
 
+/* Declares an arena that is freed when its block is left, by whichever way. Return nothing that lives in it. */
+#define SCRATCH_ARENA(name) struct arena name __attribute__((cleanup(arena_free))) = {0}
+
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Appends a zeroed element to an array that only this macro has grown, and gives its address.
  * Earlier elements may move. A zeroed element always follows the last. */
