@@ -115,3 +115,8 @@ char *text_replace(struct arena *arena, const char *text, const char *old, const
     text_printf(&out, "%s", text);
     return text_finish(&out, arena);
 }
+
+size_t identifier_length(const char *text) {
+    if (isdigit((unsigned char)*text)) return 0;
+    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+}

@@ -43,6 +43,8 @@ char *text_trim(char *text);
 char *text_replace(struct arena *arena, const char *text, const char *old, const char *replacement);
 /* What another program printed, as UTF-8 with no control character but newline and tab. */
 char *text_clean(struct arena *arena, const char *bytes);
+/* The length of the identifier at the start of `text`, or 0. */
+size_t identifier_length(const char *text);
 
 static inline bool text_equal(const char *a, const char *b) {
     return strcmp(a, b) == 0;

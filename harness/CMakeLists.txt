@@ -1,12 +1,36 @@
-# What bench-run and bench-worker share.
-add_library(protocol OBJECT dtype.c worker/job.c)
-target_link_libraries(protocol PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
+# Each folder is one library, which may use only those before it.
+function(add_harness_library name)
+  add_library(${name} STATIC)
+  add_folders(${name} ${name})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_harness_library(code base)
+# The part of the worker that bench-run shares.
+add_library(worker STATIC worker/dtype.c worker/job.c worker/thread_variables.c)
+target_link_libraries(worker PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
+add_harness_library(tensor worker)
+add_harness_library(aie runfile targets)
+add_harness_library(suite runfile tensor)
+add_harness_library(build code suite)
+add_harness_library(measure build targets verdict)
+add_harness_library(roof measure)
+add_harness_library(engines measure)
+add_harness_library(kinds aie measure)
+add_harness_library(vcs build)
+add_harness_library(anchors build verdict)
+add_harness_library(jobs anchors engines kinds roof store vcs waivers)
+add_harness_library(remote jobs)
+
+embed_files(build python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
+add_folders(kinds kinds/*)
+add_folders(remote remote/agent)
 
 add_executable(bench-worker
   worker/main.c worker/callers.c worker/counters.c worker/flush.c worker/libraries.c worker/runtimes.c worker/timing.c
 )
 add_folders(bench-worker kinds/*/worker)
-target_link_libraries(bench-worker PRIVATE protocol)
+target_link_libraries(bench-worker PRIVATE worker)
 # Kernels find the host functions that they expect here, and nothing else of ours.
 target_link_options(bench-worker PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/worker/exports.list)
 
@@ -30,17 +54,9 @@ else()
   message(WARNING "PAPI was not found: hardware counters will be reported as absent")
 endif()
 
-add_library(harness STATIC)
-add_folders(harness kinds kinds/* suite code build measure engines tensor aie roof)
-embed_files(harness python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
-target_link_libraries(harness PUBLIC base runfile verdict targets protocol)
 file(GLOB kind_scripts CONFIGURE_DEPENDS kinds/*/*.cmake)
 foreach(script IN LISTS kind_scripts)
   include(${script})
 endforeach()
-
-add_library(workflow STATIC)
-add_folders(workflow vcs anchors jobs remote remote/agent)
-target_link_libraries(workflow PUBLIC harness store waivers)
 
 add_subdirectory(benchmark-c)

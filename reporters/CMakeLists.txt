@@ -1,4 +1,4 @@
 add_library(reporters STATIC)
 add_folders(reporters .)
 embed_files(reporters report_style ${CMAKE_CURRENT_SOURCE_DIR} html.css)
-target_link_libraries(reporters PUBLIC workflow base runfile verdict waivers store http)
+target_link_libraries(reporters PUBLIC jobs base runfile verdict waivers store http)

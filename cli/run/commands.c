@@ -107,7 +107,8 @@ bool command_list(struct cli_call *call, struct error *err) {
     if (!topology_load(call->arena, &topology, err)) return false;
     for (size_t i = 0; i < call->operands.count; i++) {
         struct suite *suite = NULL;
-        if (!suite_load(call->arena, &suite, call->operands.items[i], NULL, topology_core_count(&topology), err))
+        if (!suite_load(call->arena, &suite, call->operands.items[i], NULL, all_kinds, topology_core_count(&topology),
+                        err))
             return false;
         for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
             needs_build |= discovery_is_wanted(filters, bench);

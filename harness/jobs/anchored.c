@@ -2,7 +2,6 @@
 
 #include "harness/jobs/outside.h"
 #include "harness/measure/result.h"
-#include "harness/suite/kind.h"
 #include "results/verdict/verdict.h"
 
 /* A false change also moves the anchor, so even a small suite is held to the standard of one this large. */
@@ -50,7 +49,7 @@ static bool pair_with(const struct anchored_case *own, struct comparison *compar
     const struct revision *revision = own->run->revision;
     struct measurement *measurement = own->measurement;
     const struct bench_case *bench = measurement->subject->bench;
-    struct program program = {kind_find(kept->kind), kept->symbol, kept->symbol_is_default,
+    struct program program = {kind_find(all_kinds, kept->kind), kept->symbol, kept->symbol_is_default,
                               .folder = bench->suite->folder, .env = kept->env};
     struct bundle bundle =
         bundle_open(&measurement->scratch, anchors_bundle_folder(&measurement->scratch, own->run->folder, kept),

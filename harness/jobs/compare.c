@@ -113,7 +113,8 @@ static struct strings find_vanished(struct comparing *comparing) {
 /* The first part of the ids of the suite's cases. */
 static bool read_name(struct session *session, const char **name, const char *path, struct error *err) {
     struct suite *suite = NULL;
-    if (!suite_load(session->arena, &suite, path, NULL, topology_core_count(&session->lab.topology), err)) return false;
+    if (!suite_load(session->arena, &suite, path, NULL, all_kinds, topology_core_count(&session->lab.topology), err))
+        return false;
     *name = arena_strndup(session->arena, suite->cases[0].id, strcspn(suite->cases[0].id, "/"));
     return true;
 }

@@ -31,8 +31,6 @@ static bool start_tool(struct sample *sample, struct error *err) {
 
 static bool finish_tool(struct sample *sample, struct error *err) {
     struct worker *worker = &sample->side->worker;
-    fprintf(stderr, "Made %ju calls, and %ju to check the result\n", (uintmax_t)sample->calls,
-            (uintmax_t)(sample->side->calls - sample->calls));
     int status = worker_finish(worker);
     return status == 0 ||
            fail(err, ERR_SYSTEM, "%s %s", worker->tool.items[0], process_describe_end(sample->arena, status));
@@ -54,7 +52,10 @@ static bool run_under(struct session *session, const struct subject *subject, st
                  bitmap_text(session->arena, subject->placement.cpus),
                  subject->bundle.program.library ? subject->bundle.program.library : subject->bundle.folder);
     struct experiment once = {&under_tool, {side}, 1, clock_now() + session->job.time, .most = 1};
-    return driver_run(session->arena, &(struct case_result){0}, &once, err);
+    if (!driver_run(session->arena, &(struct case_result){0}, &once, err)) return false;
+    event_printf(session->events, EVENT_WARNING, "Made %ju calls, with those that checked the result",
+                 (uintmax_t)side->calls);
+    return true;
 }
 
 bool run_profile(struct arena *arena, struct outcome *outcome, struct session *session, struct error *err) {

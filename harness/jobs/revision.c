@@ -89,7 +89,7 @@ static bool load_suites(struct revision *revision, struct strings paths, const c
         const char *path = locate(revision, paths.items[i], commit), *file = suite_file(arena, path);
         struct suite *suite = NULL;
         const char *name = path == paths.items[i] ? NULL : folder_name(arena, paths.items[i], path);
-        bool loaded = suite_load(arena, &suite, path, name, cores, err);
+        bool loaded = suite_load(arena, &suite, path, name, all_kinds, cores, err);
         const struct origin *origin = loaded ? origin_of(revision, suite, commit, preparer) : NULL;
         if (loaded && discovery_expand(arena, revision->session, suite, origin, err)) {
             if (!add_suite(revision, suite, origin, &ids, err)) return false;

@@ -117,7 +117,7 @@ bool suites_check(struct strings suites, struct error *err) {
     struct topology topology;
     bool ok = topology_load(&arena, &topology, err);
     for (size_t i = 0; ok && i < suites.count; i++)
-        ok = suite_load(&arena, &suite, suites.items[i], NULL, topology_core_count(&topology), err);
+        ok = suite_load(&arena, &suite, suites.items[i], NULL, all_kinds, topology_core_count(&topology), err);
     arena_free(&arena);
     return ok;
 }

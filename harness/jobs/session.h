@@ -5,6 +5,7 @@
 #include "harness/jobs/job.h"
 #include "harness/jobs/journal.h"
 #include "harness/jobs/progress.h"
+#include "harness/kinds/kinds.h"
 #include "harness/measure/subject.h"
 #include "targets/lock.h"
 

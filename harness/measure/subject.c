@@ -1,9 +1,9 @@
 #include "harness/measure/subject.h"
 
 #include "harness/measure/reproduce.h"
+#include "harness/measure/solve.h"
 #include "harness/measure/verify.h"
 #include "harness/suite/kind.h"
-#include "harness/tensor/problem.h"
 #include "targets/hardware.h"
 
 #include <math.h>

@@ -1,15 +1,10 @@
-/* The harness owns a kernel's thread count and pinning, whichever runtime starts the threads. */
+/* Pinning a kernel's threads, whichever runtime has started them. */
 #pragma once
 
 #include "base/json.h"
 #include "harness/measure/placement.h"
 
 #include <sys/types.h>
-
-/* True for a variable that threads_environment() sets or removes. */
-bool threads_own_variable(const char *name);
-/* Tells every runtime that we know how many threads to start, and to leave their pinning alone. */
-struct strings threads_environment(struct arena *arena, unsigned threads);
 
 /* Confines every thread of a process to the placement. Where it has exactly one thread for each CPU, each gets its own;
  * otherwise nobody can tell which will work, and the scheduler spreads them. */

@@ -107,7 +107,8 @@ static bool read_expression(const struct scope *scope, struct bench_case *bench,
     if (output_names(scope, &bench->function).count > 1)
         return toml_fail(err, node, "an expression can check only one output");
     return read_text(scope, &text, node, err) &&
-           (problem_of_function(scope->arena, problem, text, &bench->function, err) || toml_fail_here(err, node));
+           (problem_of_function(scope->arena, problem, text, bench->function.args, bench->function.arg_count, err) ||
+            toml_fail_here(err, node));
 }
 
 bool read_check(const struct scope *scope, struct bench_case *bench, struct error *err) {

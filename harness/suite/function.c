@@ -1,8 +1,8 @@
 /* The keys that say where a kernel's code comes from. */
-#include "harness/measure/threads.h"
 #include "harness/suite/kind.h"
 #include "harness/suite/scope.h"
 #include "harness/suite/template.h"
+#include "harness/worker/protocol.h"
 
 static const double DEFAULT_BUILD_TIMEOUT = 30 * 60;
 
@@ -35,14 +35,14 @@ static bool read_env(const struct scope *scope, struct strings *env, const struc
 
 bool read_kind(struct scope *scope, struct error *err) {
     const struct toml_node *node = scope_get(scope, "kind");
-    struct strings names = kind_names(scope->arena);
+    struct strings names = kind_names(scope->arena, scope->kinds);
     const char *name = "c";
     size_t index = 0;
     if (!read_plain(&name, node, err) || !toml_choose(&index, node, name, names, err)) return false;
-    scope->kind = kind_find(names.items[index]);
+    scope->kind = kind_find(scope->kinds, names.items[index]);
     for (size_t i = 0; i < scope->kernel->count; i++) {
         const struct toml_node *key = &scope->kernel->items[i];
-        if (!kind_takes(scope->kind, key->key))
+        if (!kind_takes(scope->kinds, scope->kind, key->key))
             return toml_fail(err, key, "%s does not apply to kind %s", key->key, scope->kind->name);
     }
     return true;
@@ -124,7 +124,7 @@ bool read_reference(const struct scope *scope, struct function *function, const 
                     struct error *err) {
     if (!read_code(scope, function, table, err)) return false;
     if (toml_get(table, "source") || toml_get(table, "library")) {
-        function->kind = kind_find("c");
+        function->kind = kind_find(scope->kinds, "c");
         function->details = NULL;
         function->settings = (struct strings){0};
         if (!template_mentions(function->library ? STRINGS(scope->arena, function->library) : function->sources,

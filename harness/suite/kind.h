@@ -1,12 +1,16 @@
 /* A kind of kernel, on bench-run's side: what its keys mean, and how it is built and measured. The harness does the
- * rest. A kind is a folder here and a line in registry.c; its worker/ folder holds a harness/worker/caller.h.
- * Every hook may be NULL. */
+ * rest. A kind is a folder in harness/kinds and a line in its registry.c; its worker/ folder holds a
+ * harness/worker/caller.h. Every hook may be NULL. */
 #pragma once
 
-#include "harness/build/build.h"
+#include "harness/suite/suite.h"
 
-struct scope;
+struct build;
+struct builder;
+struct making;
+struct program;
 struct sample;
+struct scope;
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -44,13 +48,12 @@ struct kind {
     bool (*finish)(struct sample *sample, struct error *err);
 };
 
-/* NULL if there is none of that name. */
-const struct kind *kind_find(const char *name);
-struct strings kind_names(struct arena *arena);
-/* The keys that only some kinds have. */
-struct strings kind_own_keys(struct arena *arena);
-/* False for a key that the kind refuses, or that belongs to others. */
-bool kind_takes(const struct kind *kind, const char *key);
+/* These take a table of kinds that ends with NULL. */
 
-/* Kind c's glue, for all that are called as a C function. */
-bool c_glue(const struct builder *builder, const char **glue, struct error *err);
+/* NULL if there is none of that name. */
+const struct kind *kind_find(const struct kind *const *kinds, const char *name);
+struct strings kind_names(struct arena *arena, const struct kind *const *kinds);
+/* The keys that only some kinds have. */
+struct strings kind_own_keys(struct arena *arena, const struct kind *const *kinds);
+/* False for a key that the kind refuses, or that belongs to others. */
+bool kind_takes(const struct kind *const *kinds, const struct kind *kind, const char *key);

@@ -12,7 +12,7 @@
 const struct toml_node *scope_get(const struct scope *scope, const char *key) {
     const struct toml_node *own = toml_get(scope->kernel, key);
     const struct toml_node *shared = own ? NULL : toml_get(scope->top, key);
-    return shared && (!scope->kind || kind_takes(scope->kind, key)) ? shared : own;
+    return shared && (!scope->kind || kind_takes(scope->kinds, scope->kind, key)) ? shared : own;
 }
 
 const struct param *point_find(struct point point, const char *name) {

@@ -15,7 +15,7 @@ struct scope {
     const struct toml_node *top;    /* the file */
     const struct toml_node *kernel; /* its [[kernel]] table; NULL for the suite's own keys */
     const char *kernel_name;
-    const struct kind *kind;
+    const struct kind *const *kinds, *kind;
     const struct found *found; /* NULL unless the case was discovered */
     struct point point;
     unsigned cores;

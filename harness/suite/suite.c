@@ -11,12 +11,13 @@
 
 static const double DEFAULT_TIMEOUT = 60;
 
-static struct strings kernel_keys(struct arena *arena) {
+static struct strings kernel_keys(const struct scope *scope) {
+    struct arena *arena = scope->arena;
     struct strings keys =
         STRINGS(arena, "name", "kind", "source", "library", "symbol", "generate", "toolchain", "depends", "compiler",
                 "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns", "check",
                 "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "baseline", "needs");
-    strings_extend(arena, &keys, kind_own_keys(arena));
+    strings_extend(arena, &keys, kind_own_keys(arena, scope->kinds));
     return keys;
 }
 
@@ -153,7 +154,7 @@ static bool check_kernels(const struct scope *scope, const struct toml_node *ker
         toml_set_error(err, kernels ? kernels : scope->top, "the suite has no [[kernel]] table");
         return fail_hint(err, "each kernel starts with a line [[kernel]], in double brackets");
     }
-    struct strings keys = kernel_keys(scope->arena);
+    struct strings keys = kernel_keys(scope);
     for (size_t i = 0; i < kernels->count; i++) {
         const struct toml_node *kernel = &kernels->items[i];
         const char *name = NULL;
@@ -175,7 +176,7 @@ static bool read_prepare(const struct scope *scope, struct suite *suite, struct 
 
 static bool read_suite(struct scope scope, struct suite *suite, struct error *err) {
     const struct toml_node *kernels = toml_get(scope.top, "kernel");
-    struct strings keys = kernel_keys(scope.arena);
+    struct strings keys = kernel_keys(&scope);
     strings_extend(scope.arena, &keys, STRINGS(scope.arena, "kernel", "prepare"));
     if (!check_keys(scope.top, keys, err) || !read_plain(&suite->name, toml_get(scope.top, "name"), err)) return false;
     if (!check_kernels(&scope, kernels, err) || !read_prepare(&scope, suite, err)) return false;
@@ -204,10 +205,10 @@ static bool load_top(struct arena *arena, const struct toml_node **top, const ch
     return toml_parse(arena, top, text, strlen(text), file, err);
 }
 
-bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name, unsigned cores,
-                struct error *err) {
+bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name,
+                const struct kind *const *kinds, unsigned cores, struct error *err) {
     const char *file = suite_file(arena, path), *folder = path_resolve(arena, path_parent(arena, file));
-    struct scope scope = {.arena = arena, .cores = cores};
+    struct scope scope = {.arena = arena, .kinds = kinds, .cores = cores};
     if (!load_top(arena, &scope.top, file, err)) return false;
     if (!folder) return fail_errno(err, "cannot resolve the folder of %s", file);
     *suite = arena_alloc(arena, 1, sizeof **suite);

@@ -1,10 +1,9 @@
 /* A suite file, read into the cases that it describes. docs/suite-file.md is the reference. */
 #pragma once
 
-#include "harness/dtype.h"
+#include "harness/worker/arg.h"
 
-enum { MOST_ARGS = 32, MOST_DIMENSIONS = 8, MOST_PARAMS = 32, MOST_COUNTERS = 32, MOST_CASES = 100000 };
-static const long double MOST_ELEMENTS = 0x1p48L;
+enum { MOST_PARAMS = 32, MOST_CASES = 100000 };
 
 struct param {
     const char *name;
@@ -13,32 +12,6 @@ struct param {
     bool is_number;
     bool is_default;
 };
-
-enum role { ROLE_IN, ROLE_OUT, ROLE_INOUT, ROLE_SCALAR, ROLE_RETURN };
-enum fill { FILL_RANDOM, FILL_INDEX, FILL_CONSTANT, FILL_FILE };
-
-struct arg {
-    const char *name;
-    const struct dtype *type;
-    enum role role;
-    size_t rank;
-    int64_t shape[MOST_DIMENSIONS];
-    size_t count; /* of elements */
-    enum fill fill;
-    long double value; /* of a scalar or a constant fill */
-    long double low, high;
-    const char *file;
-    const char *expected_file;
-    const void *given, *expected; /* elements from an example; they win over any fill and any file */
-};
-
-static inline size_t arg_bytes(const struct arg *arg) {
-    return arg->count * arg->type->size;
-}
-
-static inline bool arg_is_output(const struct arg *arg) {
-    return arg->role != ROLE_IN && arg->role != ROLE_SCALAR;
-}
 
 /* How to obtain one function and call it. Its strings may still hold the marks of harness/suite/template.h. */
 struct function {
@@ -123,8 +96,8 @@ struct suite {
 const char *suite_file(struct arena *arena, const char *path);
 /* Reads and validates a suite into the arena, running and loading nothing. `cores` is what threads = "all" means.
  * A NULL `default_name` is the folder's. Fails with ERR_INPUT, naming file and line. */
-bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name, unsigned cores,
-                struct error *err);
+bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name,
+                const struct kind *const *kinds, unsigned cores, struct error *err);
 /* Appends the cases that an undiscovered one stands for. Fails with ERR_INPUT. */
 bool suite_expand(const struct bench_case *bench, const struct found *found, size_t found_count,
                   struct bench_case **cases, size_t *count, struct error *err);

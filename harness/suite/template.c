@@ -6,11 +6,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-size_t identifier_length(const char *text) {
-    if (isdigit((unsigned char)*text)) return 0;
-    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
-}
-
 /* The length of "{name}" at the start of `text`, or 0. */
 static size_t placeholder_length(const char *text) {
     size_t length = *text == '{' ? identifier_length(text + 1) : 0;

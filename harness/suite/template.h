@@ -24,5 +24,3 @@ const char *template_resolve(struct arena *arena, const char *text, const struct
 struct strings template_resolve_all(struct arena *arena, struct strings list, const struct places *places);
 /* True if any item holds one of the `marks`. */
 bool template_mentions(struct strings list, const char *marks);
-/* The length of the identifier at the start of `text`, or 0. */
-size_t identifier_length(const char *text);

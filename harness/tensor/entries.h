@@ -1,7 +1,7 @@
 /* A sparse tensor as a list of coordinates and values. */
 #pragma once
 
-#include "harness/suite/suite.h"
+#include "harness/worker/arg.h"
 
 /* TACO's positions are 32-bit. */
 static const size_t MOST_ENTRIES = INT32_MAX;

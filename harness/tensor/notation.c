@@ -1,7 +1,5 @@
 #include "harness/tensor/notation.h"
 
-#include "harness/suite/template.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 

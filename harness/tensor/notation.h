@@ -1,7 +1,7 @@
 /* Tensor index notation, such as y(i) = A(i,j) * x(j). */
 #pragma once
 
-#include "harness/suite/suite.h"
+#include "harness/worker/arg.h"
 
 enum { MOST_TENSORS = 12, MOST_INDICES = 12, MOST_NODES = 100 };
 

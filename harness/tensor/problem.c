@@ -14,11 +14,11 @@ void problem_shape(struct arg *arg, const struct notation *notation, size_t tens
 }
 
 /* The result is the output of its name, or else the only one. */
-static bool find_arg(struct arena *arena, size_t *found, const char *name, bool is_result,
-                     const struct function *function, struct error *err) {
+static bool find_arg(struct arena *arena, size_t *found, const char *name, bool is_result, const struct arg *args,
+                     size_t arg_count, struct error *err) {
     struct strings names = {0};
-    for (size_t i = 0; i < function->arg_count; i++) {
-        const struct arg *arg = &function->args[i];
+    for (size_t i = 0; i < arg_count; i++) {
+        const struct arg *arg = &args[i];
         if (is_result ? !arg_is_output(arg) : arg->role == ROLE_OUT || arg->role == ROLE_RETURN) continue;
         *found = i;
         if (text_equal(arg->name, name)) return true;
@@ -29,9 +29,9 @@ static bool find_arg(struct arena *arena, size_t *found, const char *name, bool 
     return suggest_hint(err, name, names);
 }
 
-static bool take_sizes(struct problem *problem, const struct access *access, const struct function *function,
+static bool take_sizes(struct problem *problem, const struct access *access, const struct arg *args,
                        struct error *err) {
-    const struct arg *arg = &function->args[problem->operands[access->tensor].arg];
+    const struct arg *arg = &args[problem->operands[access->tensor].arg];
     if (access->order != arg->rank && (access->order || arg->count != 1))
         return fail(err, ERR_INPUT, "%s has %zu dimensions, but %zu indices here", arg->name, arg->rank, access->order);
     if (arg->count > MOST_ENTRIES)
@@ -47,15 +47,15 @@ static bool take_sizes(struct problem *problem, const struct access *access, con
     return true;
 }
 
-bool problem_of_function(struct arena *arena, struct problem *problem, const char *expression,
-                         const struct function *function, struct error *err) {
+bool problem_of_function(struct arena *arena, struct problem *problem, const char *expression, const struct arg *args,
+                         size_t arg_count, struct error *err) {
     const struct notation *notation = &problem->notation;
     if (!notation_parse(arena, &problem->notation, expression, err)) return false;
     for (size_t i = 0; i < notation->tensors.count; i++)
-        if (!find_arg(arena, &problem->operands[i].arg, notation->tensors.items[i], !i, function, err) ||
+        if (!find_arg(arena, &problem->operands[i].arg, notation->tensors.items[i], !i, args, arg_count, err) ||
             !format_parse(arena, &problem->operands[i].format, "dense", notation->first[i].order, err))
             return false;
     for (const struct node *node = notation->nodes; node < notation->nodes + notation->node_count; node++)
-        if (node->kind == NODE_ACCESS && !take_sizes(problem, &node->access, function, err)) return false;
-    return take_sizes(problem, &notation->first[0], function, err);
+        if (node->kind == NODE_ACCESS && !take_sizes(problem, &node->access, args, err)) return false;
+    return take_sizes(problem, &notation->first[0], args, err);
 }

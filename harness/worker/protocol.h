@@ -2,7 +2,7 @@
  * Each request gets one reply. Both programs come from one build, so plain structs will do. */
 #pragma once
 
-#include "harness/suite/suite.h"
+#include "harness/worker/arg.h"
 
 #include <sys/types.h>
 
@@ -93,3 +93,8 @@ struct reply {
         char text[65536];
     };
 };
+
+/* True for a variable that threads_environment() sets or removes. */
+bool threads_own_variable(const char *name);
+/* Tells every runtime that we know how many threads to start, and to leave their pinning alone. */
+struct strings threads_environment(struct arena *arena, unsigned threads);

@@ -1,3 +1,4 @@
+#include "harness/kinds/kinds.h"
 #include "tests/fuzz/fuzz.h"
 
 #include "base/file.h"
@@ -76,7 +77,8 @@ const char *fuzz_file(struct arena *arena, const char *name, const char *data, s
 struct suite *fuzz_suite_of(struct arena *arena, const char *text) {
     struct suite *suite = NULL;
     struct error err;
-    require_ok(suite_load(arena, &suite, fuzz_file(arena, "suite.toml", text, strlen(text)), "s", 2, &err), &err);
+    require_ok(suite_load(arena, &suite, fuzz_file(arena, "suite.toml", text, strlen(text)), "s", all_kinds, 2, &err),
+               &err);
     return suite;
 }
 

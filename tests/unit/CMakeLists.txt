@@ -1,5 +1,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# For the tests that span the libraries of harness/.
+add_library(harness ALIAS remote)
+
 # Each folder here tests the library of the same name; each test_*.c in it is one program.
 file(GLOB sources CONFIGURE_DEPENDS */test_*.c)
 foreach(source IN LISTS sources)

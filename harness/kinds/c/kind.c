@@ -1,5 +1,5 @@
 /* Kind "c": any function with C linkage. A loop compiled for its signature calls it, so nothing else is timed. */
-#include "harness/suite/kind.h"
+#include "harness/kinds/kinds.h"
 
 #include <stdlib.h>
 

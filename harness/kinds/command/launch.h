@@ -1,7 +1,7 @@
 /* What the kinds that launch a program share: the `command` key, the files that it needs, and one launch. */
 #pragma once
 
-#include "harness/suite/kind.h"
+#include "harness/kinds/kinds.h"
 
 /* The common keys that mean nothing for a program. */
 #define LAUNCH_REFUSED                                                                                                 \

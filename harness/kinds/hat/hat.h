@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/kinds/hat/package.h"
-#include "harness/suite/kind.h"
+#include "harness/kinds/kinds.h"
 #include "harness/suite/scope.h"
 
 /* A function's `details`. */

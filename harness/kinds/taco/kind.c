@@ -1,6 +1,7 @@
 /* Kind "taco": an index expression that TACO compiles, or C that it has emitted. */
 #include "harness/build/tools.h"
 #include "harness/kinds/taco/taco.h"
+#include "harness/measure/solve.h"
 
 static struct strings taco_words(const struct builder *builder) {
     struct arena *arena = builder->arena;

@@ -1,7 +1,7 @@
 /* Inside kind "taco". */
 #pragma once
 
-#include "harness/suite/kind.h"
+#include "harness/kinds/kinds.h"
 #include "harness/tensor/problem.h"
 
 struct taco_kernel {

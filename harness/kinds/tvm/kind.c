@@ -1,5 +1,5 @@
 /* Kind "tvm": a function in a library that export_library wrote. */
-#include "harness/suite/kind.h"
+#include "harness/kinds/kinds.h"
 
 #include "harness/suite/scope.h"
 

@@ -1,6 +1,6 @@
 /* Kind "xrt": a design on an AMD NPU or card. A sample is one context: a checked launch, a warmed block of timed
  * launches, and another checked one, which gives the transfer times and the trace. */
-#include "harness/suite/kind.h"
+#include "harness/kinds/kinds.h"
 
 #include "base/file.h"
 #include "base/stats.h"

@@ -1,6 +1,7 @@
 /* Suite files of every kind, with their expressions, templates and patterns. */
 #include "harness/suite/suite.h"
 #include "base/map.h"
+#include "harness/kinds/kinds.h"
 #include "tests/fuzz/fuzz.h"
 
 bool fuzz_suite(struct arena *arena, const char *data, size_t length) {
@@ -8,7 +9,7 @@ bool fuzz_suite(struct arena *arena, const char *data, size_t length) {
     struct suite *suite = NULL;
     struct error err = {0};
     struct map ids = {0};
-    if (!suite_load(arena, &suite, path, "s", 2, &err)) {
+    if (!suite_load(arena, &suite, path, "s", all_kinds, 2, &err)) {
         require_ok(text_starts(err.cause, path), &err);
         return fuzz_refused(&err, ERR_INPUT);
     }

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "harness/kinds/kinds.h"
 #include "harness/suite/expression.h"
 #include "harness/suite/template.h"
 #include "tests/unit/harness/mutate.h"
@@ -152,7 +153,7 @@ TEST(a_damaged_suite_loads_or_is_refused_with_its_place) {
         const char *text = !round ? SUITE : (round % 2 ? mutate_text : replace_value)(&arena, &random, SUITE);
         const char *path = path_join(&arena, folder, "suite.toml");
         assert_ok(file_remove_tree(path, &err) && file_write(path, text, strlen(text), &err), &err);
-        if (suite_load(&arena, &suite, folder, NULL, 2, &err))
+        if (suite_load(&arena, &suite, folder, NULL, all_kinds, 2, &err))
             assert_true(suite->case_count > 0);
         else if (!round || err.kind != ERR_INPUT || !strstr(err.cause, "suite.toml:"))
             fail_msg("%s\n%s", err.cause, text);

@@ -1,4 +1,4 @@
-#include "harness/dtype.h"
+#include "harness/worker/dtype.h"
 
 #include <math.h>
 

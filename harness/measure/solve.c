@@ -1,8 +1,8 @@
 /* The cached step behind problem_solve(). Its facts are "sizes", and "arrays": for each tensor, the [suffix, type,
  * count] of each file that was written for it. */
+#include "harness/measure/solve.h"
 #include "harness/measure/dataset.h"
 #include "harness/tensor/evaluate.h"
-#include "harness/tensor/problem.h"
 
 #include <errno.h>
 

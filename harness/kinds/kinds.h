@@ -1,0 +1,11 @@
+/* The kinds of kernel. harness/suite/kind.h says what each provides. */
+#pragma once
+
+#include "harness/build/build.h"
+#include "harness/suite/kind.h"
+
+/* Ends with NULL. */
+extern const struct kind *const all_kinds[];
+
+/* Kind c's glue, for all that are called as a C function. */
+bool c_glue(const struct builder *builder, const char **glue, struct error *err);
