@@ -154,7 +154,7 @@ static int worst_first(const void *a, const void *b) {
     return fares_worse(b, a) - fares_worse(a, b);
 }
 
-/* By the metric that decides; a case without one, by whichever fares worst. */
+/* By whichever of its gated metrics fares worst. */
 static struct comparison judge_unpaired(const struct judging *judging, struct case_findings *findings) {
     const struct case_result *result = judging->result;
     const struct case_entry *last = judging->history.count ? &judging->history.items[judging->history.count - 1] : NULL;
@@ -163,11 +163,10 @@ static struct comparison judge_unpaired(const struct judging *judging, struct ca
     if (!last || last->state == STATE_ABSENT || !judging->head.result)
         return comparison_refused("the base lacks the case");
     if (last->state == STATE_FAILED) return comparison_refused("the case fails at the base");
-    const struct metric *deciding = deciding_metric(result);
     struct comparison *all = arena_alloc(judging->project->arena, result->metric_count, sizeof *all);
     size_t count = 0;
     for (const struct metric *metric = result->metrics; metric < result->metrics + result->metric_count; metric++) {
-        if (deciding && metric != deciding) continue;
+        if (!metric_is_gated(result, metric)) continue;
         all[count] = judge_metric(judging, metric);
         all[count++].metric = metric->def.name;
     }

@@ -13,7 +13,6 @@ struct case_facts {
     const struct run_placement *placement;
     struct components tools;
     struct workload workload;
-    double threshold; /* NaN if none */
 };
 
 struct cause_search {
@@ -33,8 +32,7 @@ static struct case_facts facts_of(struct project *project, struct arena *arena, 
     return (struct case_facts){artifact_read(arena, json_object_get(facts, "artifact")),
                                placement_read(arena, json_object_get(facts, "placement")),
                                components_read(arena, json_object_get(facts, "toolchain")),
-                               {.hash = json_get_text(facts, "workload")},
-                               json_get_number(facts, "threshold")};
+                               {.hash = json_get_text(facts, "workload")}};
 }
 
 static const char *version_of(struct components list, const char *name) {
@@ -87,11 +85,6 @@ bool workload_differs(struct project *project, const struct case_entry *before, 
                                     facts_of(project, &arena, after).workload) != COMPARABLE;
     arena_free(&arena);
     return differs;
-}
-
-double threshold_at(struct project *project, struct arena *arena, const struct case_entry *entry) {
-    double stated = facts_of(project, arena, entry).threshold;
-    return stated > 0 ? stated : entry->pair ? entry->pair->threshold : 0;
 }
 
 static void add_cause(const struct cause_search *search, const char *kind, const char *heading, const char *details) {

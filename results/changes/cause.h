@@ -17,7 +17,5 @@ const char *machine_difference(struct project *project, struct arena *arena, con
 bool machine_differs(struct project *project, const struct case_entry *before, const struct case_entry *after);
 /* The two ran with other arguments or inputs, so their values cannot be compared. */
 bool workload_differs(struct project *project, const struct case_entry *before, const struct case_entry *after);
-/* The least change that counts, as the run states it or else its pair; 0 if neither does. */
-double threshold_at(struct project *project, struct arena *arena, const struct case_entry *entry);
 /* False also where either side did not record its code. */
 bool is_same_code(const struct case_entry *before, const struct case_entry *after);

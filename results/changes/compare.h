@@ -13,7 +13,7 @@ struct compare_query {
 /* What the store knows of a case besides its comparison. */
 struct case_findings {
     bool failed_before;             /* it failed at the base */
-    struct comparison *also_slower; /* of further metrics, worst first, where no one metric decides */
+    struct comparison *also_slower; /* of further metrics, worst first */
     size_t also_slower_count;
 };
 

@@ -31,10 +31,6 @@ static double ratio_of(const struct level_step *step) {
     return ratio > 0 && isfinite(ratio) ? ratio : NAN;
 }
 
-static double cost_of(const struct metric_series *series, const struct level_step *step) {
-    return series->window->project->metrics[series->metric].higher_is_better ? 1 / ratio_of(step) : ratio_of(step);
-}
-
 static bool is_worse(const struct metric_series *series, const struct level_step *step) {
     return (step->after > step->before) != series->window->project->metrics[series->metric].higher_is_better;
 }
@@ -106,19 +102,9 @@ static bool is_told_by_pair(const struct metric_series *series, const struct lev
 static bool clears_the_commit(const struct metric_series *series, const struct level_step *step) {
     const struct metric_def *metric = &series->window->project->metrics[series->metric];
     const struct packed_pair *pair = pair_at(series, step->index);
-    double cost = cost_of(series, step);
+    double cost = metric->higher_is_better ? 1 / ratio_of(step) : ratio_of(step);
     if (pair && (pair->verdict == VERDICT_SAME || cost < pair->low || cost > pair->high)) return true;
     return code_decides(metric) && is_same_code(series->entries[step->index - 1], series->entries[step->index]);
-}
-
-/* A threshold is about the kernel's speed, and not about that of its build. */
-static bool is_within_threshold(const struct metric_series *series, const struct level_step *step) {
-    const struct window *window = series->window;
-    double cost = cost_of(series, step),
-           threshold = threshold_at(window->project, window->scratch, series->entries[step->index]);
-    return code_decides(&window->project->metrics[series->metric]) &&
-           verdict_of(&(struct comparison){.ratio = cost, .low = cost, .high = cost, .threshold = threshold}) ==
-               VERDICT_SAME;
 }
 
 static void mark_border(const struct window *window, struct finding *finding, size_t at) {
@@ -132,7 +118,6 @@ static void judge_step(const struct metric_series *series, struct level_step ste
     const struct window *window = series->window;
     size_t at = (size_t)(series->entries[step.index] - window->entries);
     if (at + OVERLAP < window->core_from || at >= window->core_to + OVERLAP || is_told_by_pair(series, &step)) return;
-    if (is_within_threshold(series, &step)) return;
     enum change_kind kind = move_to_new_setting(series, workload_differs, &step, room)  ? CHANGE_EDIT
                             : move_to_new_setting(series, machine_differs, &step, room) ? CHANGE_MACHINE
                                                                                         : CHANGE_STEP;

@@ -165,5 +165,6 @@ void start_series(const struct case_table *table, uint32_t key) {
     put_string(table->text, metric->unit);
     put(table->text, metric->higher_is_better ? ",\"better\":\"higher\"" : ",\"better\":\"lower\"");
     if (!code_decides(metric)) put(table->text, ",\"of_build\":true");
+    if (metric_follows_time(metric)) put(table->text, ",\"follows_time\":true");
     if (table->roles) text_printf(table->text, ",\"role\":\"%s\"", metric_role_name(table->roles[key]));
 }

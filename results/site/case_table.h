@@ -42,5 +42,5 @@ void put_steps(struct text *text, const double *values, size_t count, int digits
 void start_array(struct text *text, int64_t first);
 /* "[RUN", for the run at that offset. */
 void start_row(const struct case_table *table, size_t at);
-/* "{" and the members `metric`, `unit`, `better`, `of_build` and, for a loaded table, `role`. */
+/* "{" and the members `metric`, `unit`, `better`, `of_build`, `follows_time` and, for a loaded table, `role`. */
 void start_series(const struct case_table *table, uint32_t key);

@@ -1,17 +1,34 @@
 #include "results/verdict/roles.h"
 
-int deciding_rank(const struct metric_def *def) {
-    if (def->role) return def->role == METRIC_DECIDES ? 4 : 0;
-    /* Cycles in the unit "count" are the CPU's counter, and any others a device's. */
+/* Cycles in the unit "count" are the CPU's counter, and any others a device's. */
+static int rank_by_name(const struct metric_def *def) {
     if (text_equal(def->name, "cycles")) return text_equal(def->unit, "count") ? 1 : 3;
     return text_equal(def->name, "time") ? 2 : 0;
 }
 
-const struct metric *deciding_metric(const struct case_result *result) {
+int deciding_rank(const struct metric_def *def) {
+    return !def->role ? rank_by_name(def) : def->role == METRIC_DECIDES ? 4 : 0;
+}
+
+static const struct metric *highest(const struct case_result *result, int (*rank)(const struct metric_def *)) {
     const struct metric *best = NULL;
     for (size_t i = 0; i < result->metric_count; i++)
-        if (deciding_rank(&result->metrics[i].def) > (best ? deciding_rank(&best->def) : 0)) best = &result->metrics[i];
+        if (rank(&result->metrics[i].def) > (best ? rank(&best->def) : 0)) best = &result->metrics[i];
     return best;
+}
+
+const struct metric *deciding_metric(const struct case_result *result) {
+    return highest(result, deciding_rank);
+}
+
+bool metric_is_gated(const struct case_result *result, const struct metric *metric) {
+    const struct metric *deciding = deciding_metric(result);
+    return !deciding || metric == deciding ||
+           (metric == highest(result, rank_by_name) && metric->def.role != METRIC_EXPLAINS);
+}
+
+bool metric_follows_time(const struct metric_def *def) {
+    return text_equal(def->unit, "count") || text_equal(def->name, "gflops") || text_equal(def->name, "bandwidth");
 }
 
 const struct metric *compared_metric(const struct case_result *result) {
@@ -30,8 +47,7 @@ enum metric_role metric_role(const struct run *run, const struct case_result *re
     if (metric->def.role) return metric->def.role;
     if (metric == deciding_metric(result)) return METRIC_DECIDES;
     if (!run->version || !case_metric(result, "time") || metric == compared_metric(result)) return METRIC_TRACKED;
-    bool explains = metric_is_counter(result, metric) || text_equal(name, "gflops") || text_equal(name, "bandwidth") ||
-                    text_ends(name, "-clock") || text_equal(name, "code_size");
+    bool explains = metric_follows_time(&metric->def) || text_ends(name, "-clock") || text_equal(name, "code_size");
     return explains ? METRIC_EXPLAINS : METRIC_TRACKED;
 }
 

@@ -40,12 +40,21 @@ def test_the_threshold_of_a_pair_outlasts_the_pair(stored):
     assert "against c7" in gate(store, "c8", status=0)
 
 
-@pytest.mark.parametrize(
-    ("metric", "threshold", "listed"), [("time", 0.95, False), ("time", 0.5, True), ("build_time", 0.95, True)]
-)
-def test_a_step_within_the_threshold_is_no_change(stored, metric, threshold, listed):
-    runs = [run(i, case(noisy(1.7 if i >= 12 else 1, i), metric=metric, threshold=threshold)) for i in range(24)]
-    assert pick(stored(*runs).changes(), "commit") == [("c12",)] * listed
+def test_a_threshold_hides_no_detected_step(stored):
+    """Without an anchor nothing adds small steps up, so each must be listed."""
+    runs = [run(i, case(noisy(1.4 ** (i // 12), i), threshold=0.5)) for i in range(36)]
+    assert pick(stored(*runs).changes(), "commit") == [("c24",), ("c12",)]
+
+
+@pytest.mark.parametrize(("slower", "status"), [("steps", 1), ("time", 1), ("rows", 0)])
+def test_the_gate_judges_a_command_by_its_first_metric_and_by_its_time(stored, slower, status):
+    def measured(i):
+        roles = {"steps": "decides", "rows": "tracked", "time": "tracked"}
+        values = {name: noisy(2 if (i, name) == (8, slower) else 1, i) for name in roles}
+        metrics = {name: {"value": value, "unit": "s", "better": "lower"} for name, value in values.items()}
+        return run(i, {"id": "s/k", "status": "ok", "metrics": metrics, "roles": roles}, version="1")
+
+    gate(stored(*map(measured, range(9))), "c8", status=status)
 
 
 def test_a_stated_role_holds_whatever_the_name(stored):

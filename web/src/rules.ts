@@ -17,6 +17,21 @@ export function usualMetric(all: { metric: string; role?: Role }[]): string | un
   return (all.find(({ role }) => role === "decides") ?? all[0])?.metric;
 }
 
+/** The metrics whose changes are marked on a chart of `shown`. A counter or a rate gets those of the time too, and a
+ * metric that only explains gets those of the one that decides. */
+export function markedMetrics(
+  shown: { metric: string; role?: Role; follows_time?: true } | undefined,
+  all: { metric: string; role?: Role }[],
+): string[] {
+  const names = [
+    "status",
+    shown?.metric,
+    shown?.follows_time && "time",
+    shown?.role === "explains" && usualMetric(all),
+  ];
+  return names.flatMap((name) => name || []);
+}
+
 /** A workload that a run did not record is no difference. */
 export function areComparable(head: { workload?: string }, base: { workload?: string }): boolean {
   return !head.workload || !base.workload || head.workload === base.workload;

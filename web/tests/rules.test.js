@@ -58,6 +58,17 @@ test("the view shows the metric that the gate judges", async (context) => {
   for (const { id } of cases) assert.equal(rules.usualMetric(await seriesOf(id)), gate[id].metric);
 });
 
+test("an imported counter or rate is marked with the changes of the time", async (context) => {
+  const metrics = { time: metric(1), faults: metric(9, "count"), gflops: metric(9, "GFLOP/s"), heap: metric(9, "B") };
+  const { seriesOf } = await ask(context, [run(0, [ok("k", metrics)]), run(1, [ok("k", metrics)])]);
+  const all = await seriesOf("k");
+  const marked = all.filter((series) => rules.markedMetrics(series, all).includes("time"));
+  assert.deepEqual(
+    marked.map((series) => series.metric),
+    ["faults", "gflops", "time"],
+  );
+});
+
 test("the view and the gate agree on edited cases and on the same code", async (context) => {
   const sides = [{}, { workload: "a", code: 1 }, { workload: "b", code: 1 }, { workload: "a", code: 2 }];
   const all = ["time", "build_time"].flatMap((name) =>

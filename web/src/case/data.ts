@@ -26,6 +26,8 @@ export interface Measure {
   better: Better;
   /** It measures the build, and not the code that was built. */
   of_build?: true;
+  /** It is a counter or a rate. */
+  follows_time?: true;
   /** In this case. Absent where cases share the measure. */
   role?: Role;
 }

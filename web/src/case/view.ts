@@ -8,7 +8,7 @@ import { columnKey, type Line, lineOf, withWholeIds } from "../plot/columns";
 import { extent } from "../plot/scale";
 import { type Zoom, zoomOf } from "../plot/zoom";
 import type { Params } from "../route";
-import { usualMetric } from "../rules";
+import { markedMetrics, usualMetric } from "../rules";
 import type { CaseData, Series } from "./data";
 import { type Loaded, newestSeries, type Result, runsOf, type Track, trackOf } from "./history";
 import { type Shift, shiftsOf } from "./settings";
@@ -120,8 +120,7 @@ export function opening({ line, own }: CaseView, at: number, track = own): Param
   return { commit: line.columns[at]?.key, on: track === own ? undefined : track.machine };
 }
 
-/** A metric that only explains has no changes of its own, and is marked with those of the one that decides. */
 export function changesAt({ series }: CaseView, track: Track, at: number): Change[] {
-  const own = series?.role === "explains" ? usualMetric(track.data.series) : series?.metric;
-  return (track.changes[at] ?? []).filter(({ metric }) => metric === "status" || metric === own);
+  const marked = markedMetrics(series, track.data.series);
+  return (track.changes[at] ?? []).filter(({ metric }) => marked.includes(metric));
 }
