@@ -1,13 +1,11 @@
 import pytest
-from guest import ROOT, booted, output_of
+from guest import booted, output_of
 
 
 @pytest.fixture(scope="session")
-def build():
+def build(quickstart):
     """That of the quickstart, in a clone of a local git URL."""
-    if not (ROOT / "build/plain/printed").exists():
-        pytest.skip("./check quickstart has not run")
-    return ROOT / "build/plain/a checkout/build"
+    return quickstart / "a checkout/build"
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """./check in a scratch repository, to see that a fault does fail it."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -26,7 +29,8 @@ def checkout(tmp_path):
 
 
 def check(checkout, *steps):
-    return subprocess.run(["./check", *steps], cwd=checkout, capture_output=True, text=True, timeout=300)
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    return subprocess.run(["./check", *steps], cwd=checkout, env=env, capture_output=True, text=True, timeout=300)
 
 
 @pytest.mark.parametrize(
@@ -69,3 +73,66 @@ def test_an_unknown_step_is_refused(checkout):
     result = check(checkout, "lint")
     assert result.returncode == 2
     assert "no step is named 'lint'" in result.stderr
+
+
+def git(checkout, *words):
+    identity = ["-c", "user.name=tester", "-c", "user.email=tester@example.invalid", "-c", "commit.gpgSign=false"]
+    subprocess.run(["git", *identity, *words], cwd=checkout, check=True, capture_output=True)
+
+
+def commit(checkout, files):
+    for name, text in files.items():
+        (checkout / name).write_text(text)
+    git(checkout, "add", "--all")
+    git(checkout, "commit", "--no-verify", "--message", "Change")
+
+
+def test_fast_lints_what_differs_from_the_upstream_branch_or_else_from_head(checkout):
+    commit(checkout, {"old.py": "import os\n"})
+    git(checkout, "branch", "trunk")
+    commit(checkout, {"committed.py": "import os\n"})
+    assert check(checkout, "fast", "ruff", "format", "shell", "mypy", "web-lint").returncode == 0
+    git(checkout, "branch", "--set-upstream-to", "trunk")
+    (checkout / "untracked.py").write_text("import os\n")
+    result = check(checkout, "fast", "ruff")
+    assert "committed.py" in result.stdout and "untracked.py" in result.stdout and "old.py" not in result.stdout
+    assert result.returncode == 1 and "./check fast ruff" in result.stderr
+
+
+def test_fast_lints_a_changed_header_through_a_file_that_includes_it(checkout):
+    commit(checkout, {"inner.h": "", "outer.h": '#include "inner.h"\n', "user.c": '#include "outer.h"\n'})
+    (checkout / "inner.h").write_text("static inline int same(int x) {\n    return x == x;\n}\n")
+    result = check(checkout, "fast", "tidy")
+    assert result.returncode == 1 and "inner.h" in result.stdout
+
+
+TESTS = """import pytest
+def test_plain(): pass
+def test_demo(quickstart): pass
+@pytest.mark.generator("taco")
+def test_generated(): pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "passed", "made"),
+    [
+        (["fast", "pytest"], 1, []),
+        (["pytest", "tests/test_some.py::test_plain"], 1, []),
+        (["pytest", "-k", "demo or generated"], 2, ["quickstart", "taco"]),
+        (["pytest"], 4, ["quickstart", "--all", "taco"]),
+    ],
+)
+def test_only_what_the_chosen_tests_need_is_made(checkout, words, passed, made):
+    (checkout / "tests/lab").mkdir(parents=True)
+    shutil.copy(ROOT / "tests/conftest.py", checkout / "tests")
+    (checkout / "tests/test_some.py").write_text(TESTS)
+    (checkout / "tests/lab/test_far.py").write_text("def test_far(): pass\n")
+    (checkout / "scripts/install-generator").write_text('#!/bin/sh\necho "$@" >>made\n')
+    (checkout / "scripts/quickstart-in-clone").write_text(
+        "#!/bin/sh\necho quickstart >>made\nmkdir -p build/plain\ntouch build/plain/printed\n"
+    )
+    (checkout / "made").touch()
+    result = check(checkout, *words)
+    assert result.returncode == 0 and f" {passed} passed" in result.stdout, result.stdout
+    assert (checkout / "made").read_text().split() == made

@@ -5,11 +5,9 @@ import json
 import re
 import subprocess
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 
-PLAIN = Path(__file__).resolve().parents[2] / "build/plain"
 GUILTY = "Tidy up the loop handling"
 COSMETIC = ["Name the tile size", "Describe what optimise returns", "Name the element type"]
 
@@ -19,15 +17,13 @@ def output_of(*command, cwd):
 
 
 @pytest.fixture(scope="module")
-def printed():
-    if not (PLAIN / "printed").exists():
-        pytest.skip("./check quickstart has not run")
-    return (PLAIN / "printed").read_text()
+def printed(quickstart):
+    return (quickstart / "printed").read_text()
 
 
 @pytest.fixture(scope="module")
-def checkout(printed):
-    return PLAIN / "a checkout"
+def checkout(quickstart):
+    return quickstart / "a checkout"
 
 
 @pytest.fixture(scope="module")
