@@ -48,7 +48,7 @@ struct builder {
 
 /* Generates and compiles what the cache lacks. A tool's failure is ERR_FAILED, or ERR_SKIPPED if it asks for that. */
 bool build_function(struct builder *builder, struct build *build, struct error *err);
-/* The first part of that alone: runs the generator, and sets the builder's places. */
+/* Only the first part of build_function(): runs the generator, and sets the builder's places. */
 bool build_begin(struct builder *builder, struct build *build, struct error *err);
 /* Compiles the kind's glue for the function, if it needs any. */
 bool build_glue(const struct builder *builder, const char **glue, struct error *err);

@@ -1,5 +1,6 @@
-/* The build cache. A step's key holds what is known before it runs; what it turned out to read is listed in the
- * entry's manifest and checked on each use. One key may so have several entries:
+/* The build cache. A step's key holds what is known before the step runs, such as its command. The files that it turned
+ * out to read are listed in the entry's manifest, and checked on each use, so one key may have several entries.
+ * An entry is used only if its manifest can be read and all files in it are unchanged; otherwise the step runs again.
  *
  *     cache/KEY/ENTRY/out/            what the step made
  *     cache/KEY/ENTRY/manifest.json   written last; touched when used */
@@ -15,7 +16,7 @@ struct cache {
     const char *machine; /* the CPU, for -march=native and its kin */
     const char *nonce;   /* random, for a key that must match nothing from an earlier process */
     struct fingerprints fingerprints;
-    struct map steps;   /* settled since cache_forget(), failures too */
+    struct map steps;   /* the results and failures since cache_forget(), by key */
     struct map answers; /* of cache_ask() */
     size_t epoch;       /* counts the steps that may have replaced what an earlier one wrote outside the cache */
     bool has_grown;
@@ -27,16 +28,16 @@ struct step {
     double seconds; /* that its commands took; 0 if it was not made just now */
 };
 
-/* What a maker is given, and what it reports. */
+/* What a recipe's make() is given, and what it fills in. It writes its products into step.out. */
 struct making {
     struct arena *arena; /* lasts as long as the making */
     struct step step;
     const char *scratch; /* a folder that is removed afterwards */
     struct timespec start;
-    struct strings inputs;  /* absolute paths that it read or found absent; one changed meanwhile bars reuse */
+    struct strings inputs;  /* absolute paths that it read or found absent; no reuse if one changed as it ran */
     struct strings written; /* absolute paths outside `out` that must stay as it left them */
     struct map copies;      /* see making_copy() */
-    bool single_use;        /* its inputs could not all be found out */
+    bool single_use;        /* set it if some inputs are unknown: no later run will use the entry */
 };
 
 struct recipe {
@@ -45,7 +46,7 @@ struct recipe {
     bool (*make)(const void *context, struct making *making, struct error *err);
     const void *context;
     bool (*accepts)(struct arena *arena, const json_t *facts); /* may be NULL; an entry that it refuses is made again */
-    bool retry; /* a failure may be the case's own, so the next case tries again */
+    bool retry; /* do not remember a failure: it may be due to one case, so the next case tries again */
 };
 
 struct cache cache_open(struct arena *arena, const char *data_folder, const char *machine);
@@ -55,7 +56,7 @@ bool cache_get(struct cache *cache, struct step *step, const struct recipe *reci
 bool cache_ask(struct cache *cache, const char **answer, struct command command, struct error *err);
 /* Call whenever the code under test has changed on disk. */
 void cache_forget(struct cache *cache);
-/* Adds a file's content to a key, unless the origin's tree already stands for it. */
+/* Adds a file's hash to a key. A file in the prepared checkout is left out, since origin->prepared_key covers it. */
 void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *recipe, const char *path);
 /* For a maker: copies an input into the entry. The manifest takes the input's hash for the copy, without reading it. */
 bool making_copy(struct making *making, const char *path, const char *copy, struct error *err);

@@ -31,6 +31,7 @@ bool fingerprint_changed_since(const char *path, struct timespec time) {
 static struct digest unknown_digest(void) {
     struct arena arena = {0};
     struct digest digest = hash_strings(STRINGS(&arena, hash_random_hex(&arena, 16)));
+    digest.hex[0] = UNREADABLE_MARK;
     arena_free(&arena);
     return digest;
 }
@@ -63,7 +64,8 @@ static struct digest digest_of(const char *path, mode_t mode) {
     else if (folder)
         digest = hash_strings(names);
     /* A kept copy has the mode of its original, so chmod +x must count as a change. */
-    if (!folder && (mode & S_IXUSR)) digest = hash_strings(STRINGS(&arena, digest.hex, "executable"));
+    if (!folder && *digest.hex != UNREADABLE_MARK && (mode & S_IXUSR))
+        digest = hash_strings(STRINGS(&arena, digest.hex, "executable"));
     arena_free(&arena);
     return digest;
 }

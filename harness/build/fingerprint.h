@@ -7,6 +7,9 @@
 
 #include <time.h>
 
+enum { UNREADABLE_MARK = '?' };
+
+/* The digests taken so far. Starts with only its arena set. */
 struct fingerprints {
     struct arena *arena;
     struct map by_stamp;
@@ -14,8 +17,8 @@ struct fingerprints {
 
 struct fingerprint {
     char stamp[96]; /* stands for the content while it stays the same; empty for a file that has only just changed */
-    /* Of a file's content or a folder's names. Empty if neither is there. Random if it cannot be read, so that such a
-     * file never counts as absent or unchanged. */
+    /* Of a file's content or a folder's names. Empty if neither is there. If it cannot be read, it is UNREADABLE_MARK
+     * and random digits, so that such a file never counts as absent or unchanged. */
     struct digest digest;
 };
 

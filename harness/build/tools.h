@@ -3,7 +3,7 @@
 
 #include "harness/build/cache.h"
 
-/* Runs the command and adds its time to the step. */
+/* Runs the command with the dynamic loader logging into making->scratch, and adds its time to the step. */
 bool tools_run(struct making *making, struct command_result *result, struct command command, struct error *err);
 /* Adds to the inputs every program and shared library of the commands run so far, and gives the libraries. */
 bool tools_collect(struct making *making, struct strings *libraries, const struct command *command, struct error *err);
@@ -11,5 +11,5 @@ bool tools_collect(struct making *making, struct strings *libraries, const struc
 void tools_collect_mentioned(struct making *making, const struct command *command, const char *script);
 /* The same for the command's own words, and for each shell script that they name. */
 void tools_collect_scripts(struct making *making, const struct command *command);
-/* Adds to the key what tells one tool from another before it runs: its path, and the variables that steer tools. */
+/* Adds the command to the key, with the path of its program and the inherited variables that affect build tools. */
 void tools_key(struct arena *arena, struct recipe *recipe, const struct command *command);

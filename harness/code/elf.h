@@ -1,4 +1,4 @@
-/* What a shared library's code amounts to. */
+/* The size and the identity of the code in an ELF file. Two builds of the same code have the same digest. */
 #pragma once
 
 #include "base/hash.h"
@@ -11,11 +11,11 @@ struct elf_summary {
      * the build id, and the folders that it searches. */
     struct digest digest;
     struct digest constants; /* of its initial data alone */
-    bool has_tables;         /* of addresses, through which it may call any of its functions */
+    bool has_tables;         /* it has tables of addresses, through which it may call any of its functions */
 };
 
 /* Fails with ERR_FAILED if the file is not a 64-bit ELF file. */
 bool elf_summarise(struct elf_summary *summary, const char *path, struct error *err);
 bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t length);
-/* By its first bytes. */
+/* Judges by the first bytes. False also if they cannot be read. */
 bool elf_is_file(const char *path);

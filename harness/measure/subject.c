@@ -116,12 +116,15 @@ static bool check_memory(const struct function *function, const struct topology 
                 (double)bytes * 1e-9, (double)memory * 1e-9);
 }
 
-static void identify(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin) {
+static bool identify(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
+                     struct error *err) {
     const struct bench_case *bench = subject->bench;
     struct strings parts = STRINGS(arena, arena_printf(arena, "%u %d", bench->threads, bench->cold));
     for (const struct arg *arg = subject->function.args; arg < subject->function.args + subject->function.arg_count;
          arg++) {
         struct fingerprint file = fingerprint_take(&lab->cache.fingerprints, arg->file ? arg->file : "");
+        /* It would pass for another workload, which has no anchor to be paired with. */
+        if (*file.digest.hex == UNREADABLE_MARK) return fail(err, ERR_SYSTEM, "cannot read %s", arg->file);
         strings_extend(arena, &parts,
                        STRINGS(arena, dataset_describe_arg(arena, arg), arena_strdup(arena, file.digest.hex)));
     }
@@ -136,6 +139,7 @@ static void identify(struct arena *arena, struct subject *subject, struct lab *l
     subject->env = hash_strings(parts);
     strings_extend(arena, &parts, STRINGS(arena, subject->workload.hex, subject->bundle.facts.artifact.hash));
     subject->identity = hash_strings(parts);
+    return true;
 }
 
 static bool build_case(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
@@ -158,7 +162,7 @@ static bool build_case(struct arena *arena, struct subject *subject, struct lab 
         !bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err))
         return false;
     json_object_update(subject->toolchain, origin->toolchain);
-    identify(arena, subject, lab, origin);
+    if (!identify(arena, subject, lab, origin, err)) return false;
     return bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err);
 }
 

@@ -11,6 +11,7 @@ bool checkout_sync(const char *folder, const struct worktree *tree, struct error
 /* Removes all that git does not track, in submodules too, and the notes. Call checkout_sync() next. */
 bool checkout_clean(const char *folder, struct error *err);
 
-/* Notes that live until the checkout's content changes. */
+/* A note is a name that marks work as done in the checkout. All notes are dropped when it is cleaned or moves to
+ * another tree. A note that cannot be read counts as missing, so the work is done again. */
 bool checkout_has_note(const char *folder, const char *note);
 bool checkout_add_note(const char *folder, const char *note, struct error *err);

@@ -97,7 +97,7 @@ struct prepare_tools prepare_tools_load(struct arena *arena, struct cache *cache
 bool prepare_tools_are_recorded(struct arena *arena, const struct prepare_tools *tools) {
     struct record record = read_record(arena, tools->path);
     return text_equal(record.generation, tools->generation) &&
-           json_object_update(tools->toolchain, record.toolchain) == 0;
+           json_object_update_missing(tools->toolchain, record.toolchain) == 0;
 }
 
 bool prepare_tools_reset(struct arena *arena, const struct prepare_tools *tools, struct error *err) {

@@ -15,5 +15,5 @@ foreach(source IN LISTS sources)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 target_compile_definitions(test_tensors PRIVATE PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
-# The longest starts first.
-set_tests_properties(test_sequential PROPERTIES COST 100)
+# The longest starts first, and ./check fast leaves it out.
+set_tests_properties(test_sequential PROPERTIES COST 100 LABELS slow)
