@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from forge import Store
 from pairing import KERNEL, virtual_clock
 from running import Bench, Repository, buffer, suite_text
@@ -16,6 +17,7 @@ void f(int *restrict y, const int *restrict x) {{
 """
 
 
+@pytest.mark.slow
 def test_a_commit_that_loses_its_vectors_is_named_with_the_cause(tmp_path):
     bench, repository = Bench(tmp_path), Repository(tmp_path / "project")
     args = [buffer("y", "int32", [64], role="out"), buffer("x", "int32", [64])]

@@ -39,6 +39,7 @@ def remote(tmp_path):
     return make_bare(tmp_path / "remote.git")
 
 
+@pytest.mark.slow
 def test_three_publishers_at_once_lose_nothing_and_an_empty_store_recovers(tmp_path, remote):
     # No push is answered until all three have come, so two must lose.
     wait = 'touch came.$$; until [ "$(ls came.* | wc -l)" -ge 3 ]; do sleep 0.02; done'
@@ -82,6 +83,7 @@ def test_the_users_tree_and_the_rest_of_the_branch_stay_as_they_are(tmp_path, re
     assert ids(map(json.loads, published)) == ids(runs("lab-1"))
 
 
+@pytest.mark.slow
 def test_a_refused_push_or_a_lost_branch_loses_nothing(tmp_path, remote):
     store = Store(tmp_path / "store").add(*runs("lab-1"))
     assert "nothing is published" in store.run("fetch", remote).stderr

@@ -12,6 +12,8 @@ from forge import git, git_over_http, make_bare, serving
 from pairing import KERNEL, taking, virtual_clock
 from running import BIN, PATIENCE, ROOT, Bench, Repository, suite_text, write
 
+pytestmark = pytest.mark.slow
+
 LOGIN = "Basic " + base64.b64encode(b"ci:secret").decode()
 # Stands in for GitHub's client: lists one comment once there is one, and keeps the method and body of each change.
 GH = """#!/bin/bash

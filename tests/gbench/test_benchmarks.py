@@ -3,6 +3,7 @@
 import json
 import sys
 
+import pytest
 from gbench_support import BIN, ROOT, run
 
 VERDICTS = [sys.executable, "-B", ROOT / "benchmarks/verdicts/run.py"]
@@ -12,6 +13,7 @@ def rows_of(markdown):
     return [[part.strip() for part in line.strip("|").split("|")] for line in markdown.splitlines() if "| " in line]
 
 
+@pytest.mark.slow
 def test_every_trial_is_recorded_and_reported(tmp_path):
     cells = ["gather/1%/idle", "compute/0.1%/idle", "empty", "stream/AA/busy"]
     flags = ["--bin", BIN, "--trials", "1", "--time", "0.02", "--out", tmp_path / "trials"]
@@ -39,6 +41,7 @@ def test_the_table_counts_and_averages(tmp_path):
     assert "Trials that failed: 1" in output
 
 
+@pytest.mark.slow
 def test_overhead_measures_with_and_without_anchors():
     output = run(sys.executable, ROOT / "benchmarks/overhead.py", "--bin", BIN, "--cases", "3").stdout
     assert output.startswith("An empty kernel reads")

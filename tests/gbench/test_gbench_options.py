@@ -49,6 +49,7 @@ def test_each_sample_is_a_repetition_and_a_failure_has_no_time(tmp_path):
     assert not {"real_time", "cpu_time"} & {*wrong, *skipped}
 
 
+@pytest.mark.slow
 def test_compare_py_reads_runs_with_failures_on_either_side(tmp_path):
     good, wrong = 'symbol = "good"', 'symbol = "wrong"'
     base, head, difference = tmp_path / "base.json", tmp_path / "head.json", tmp_path / "difference.json"

@@ -89,6 +89,7 @@ def test_from_a_clone_a_user_does_the_same_in_a_tree_that_was_moved(guest, tree)
     make_run_upload_and_open(guest)
 
 
+@pytest.mark.generator("tvm")
 def test_a_bundled_suite_names_its_installer_and_then_runs(installed):
     run = "bench-run /usr/share/plumbline/suites/tvm --filter tvm/add_plain/n=128 --time 20ms --data tvm --json -"
     (case,) = json.loads(installed.user(run))["cases"]

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pytest
 from pairing import Project
 from running import BIN
 
@@ -28,6 +29,7 @@ def test_a_branch_and_a_bare_checkout_know_their_merge_base(bench, repository):
     assert told["repository"] == "https://example.org/lab/kernels" and run["partial"]
 
 
+@pytest.mark.slow
 def test_a_late_run_narrows_the_range_to_the_guilty_commit(bench, repository):
     def changes():
         listed = subprocess.check_output([BIN / "bench-report", "changes", "--json", "-", "--data", bench.data])

@@ -7,6 +7,8 @@ from pairing import KERNEL, Project, assert_incomparable, compare, erratic, taki
 from running import Repository, assert_ended, cases_of, scalar, write
 from tracking import Collector, exported
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(bench, repository):

@@ -26,6 +26,7 @@ def npy(descr, shape, data, fortran=False):
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header + data
 
 
+@pytest.mark.slow
 def test_every_type_passes_as_scalar_buffer_and_return_value(bench):
     files, kernels = {"all.c": "#include <stdint.h>\n"}, []
     for name, (c_type, code, value) in TYPES.items():

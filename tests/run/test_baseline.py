@@ -18,6 +18,7 @@ def against(case):
     return case["baseline"]["base"]["case"], *verdict_of(case, "baseline")
 
 
+@pytest.mark.slow
 def test_each_case_is_a_ratio_to_the_baseline_at_its_own_shape(bench):
     plain = kernel("plain", "{n}", params={"n": [1000, 4000]})
     tiled = kernel("tiled", "2000", params={"n": [1000, 4000, 9000], "tile": [8]})

@@ -6,6 +6,8 @@ import pytest
 from pairing import Project, heed_ctrl_c
 from running import PATIENCE, scalar, wait_until
 
+pytestmark = pytest.mark.slow
+
 BROKEN = "syntax error"
 CRASHING = "void f(void) { __builtin_abort(); }"
 

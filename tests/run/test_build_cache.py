@@ -59,6 +59,7 @@ COMPILED = {
 
 
 @pytest.mark.parametrize("what", COMPILED)
+@pytest.mark.slow
 def test_a_compile_sees_a_changed(bench, what):
     files, keys, change = COMPILED[what]
     assert_seen(bench, files, {"source": "f.c", **keys}, change)
@@ -93,6 +94,7 @@ def make_library(path, value):
     ("old", "new"),
     [("b/libv.a", "b/libv.a"), ("b/libv.so", "b/libv.so"), ("b/libv.a", "a/libv.a"), ("b/libv.a", "b/libv.so")],
 )
+@pytest.mark.slow
 def test_a_changed_or_shadowing_library_is_seen(bench, old, new):
     make_library(bench.folder / old, 1)
     keys = {"source": "f.c", "ldflags": "-L../a -L../b -lv"}
@@ -134,6 +136,7 @@ GENERATORS = {
 
 
 @pytest.mark.parametrize("what", GENERATORS)
+@pytest.mark.slow
 def test_a_generator_sees_a_changed(bench, what):
     files, keys, change = GENERATORS[what]
     assert_seen(bench, files, {**GENERATED, **keys}, change)
@@ -162,6 +165,7 @@ def test_a_library_written_into_the_suite_is_each_cases_own(bench, stale):
     assert (suite / "libk.so").exists() == stale
 
 
+@pytest.mark.slow
 def test_a_source_written_into_the_suite_is_each_cases_own(bench):
     script = f'echo "{returning("$1").strip()}" >f.c'
     suite = bench.suite({"gen.sh": script}, BACK_AND_FORTH, source="f.c", **telling(bench.folder))
@@ -169,6 +173,7 @@ def test_a_source_written_into_the_suite_is_each_cases_own(bench):
     assert values(bench, suite) == [1, 2, 1, 2]
 
 
+@pytest.mark.slow
 def test_sources_written_into_the_suite_under_their_own_names_are_reused(bench):
     script = f'echo "{returning("$1").strip()}" >f$1.c'
     suite = bench.suite({"gen.sh": script}, BACK_AND_FORTH, source="f{n}.c", **telling(bench.folder))
@@ -205,6 +210,7 @@ def test_a_failure_is_tried_once_in_a_run_and_again_in_the_next(bench):
 
 
 @pytest.mark.parametrize("pattern", ["*/*/manifest.json", "*/*/out/*.so"])
+@pytest.mark.slow
 def test_a_damaged_entry_is_made_again(bench, pattern):
     suite = bench.suite({"f.c": returning(1)}, {"name": "k", "source": "f.c"}, **telling(bench.folder))
     values(bench, suite)
@@ -217,6 +223,7 @@ def test_a_damaged_entry_is_made_again(bench, pattern):
     assert values(bench, suite) == [1]
 
 
+@pytest.mark.slow
 def test_the_same_code_has_the_same_hash_and_only_a_real_build_has_a_time(bench):
     suite = bench.suite({"f.c": returning(1)}, {"name": "f", "source": "f.c", "cflags": "-g"})
     first, cached = bench.measure(suite)["f"], bench.measure(suite)["f"]

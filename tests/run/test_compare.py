@@ -235,6 +235,7 @@ def test_bad_usage(bench, words, cause):
     assert cause in bench.run("compare", *words, status=2).stderr
 
 
+@pytest.mark.slow
 def test_revisions_and_the_working_tree(bench, repository):
     project = Project(bench, repository)
     first, second = project.commit(1000), project.commit(2000)
@@ -283,6 +284,7 @@ def test_a_call_of_another_function_is_other_code_beside_a_search_path(bench):
     assert verdict_of(compare(bench, "old", "new")["cases"][0]) == ("same", 1)
 
 
+@pytest.mark.slow
 def test_suites_in_two_clones_each_have_their_own_repository(bench):
     text = suite_text(KERNEL, cflags="-I{repo}", env=virtual_clock(bench))
     files = {"s/suite.toml": text, "s/f.c": "#include <cost.h>\n" + taking("COST")}
@@ -303,6 +305,7 @@ void f(void) { for (double end = now() + %g; now() < end;); }
 """
 
 
+@pytest.mark.slow
 def test_on_the_real_clock_it_stops_once_sure(bench):
     """It would outlast the tests' patience otherwise."""
     for folder, seconds in (("old", 50e-6), ("new", 500e-6)):
@@ -370,6 +373,7 @@ TVM_ARGS = [buffer("a", shape=[64]), scalar("shift", "float32", 0.5), buffer("b"
 
 @needs_two_cpus
 @pytest.mark.parametrize("runtime", ["openmp", "tvm"])
+@pytest.mark.slow
 def test_the_threads_of_the_waiting_side_are_stopped(bench, runtime):
     source, keys = OPENMP, {}
     if runtime == "tvm":

@@ -17,6 +17,7 @@ def waiver(up_to="110%", reason="Bounds checks", case="s/f"):
     return f'[[waiver]]\ncase = "{case}"\nup_to = "{up_to}"\nreason = "{reason}"\n'
 
 
+@pytest.mark.slow
 def test_a_branch_is_judged_against_its_merge_base(bench, repository):
     project = Project(bench, repository)
     fork = project.commit(1000)
@@ -34,6 +35,7 @@ def test_a_branch_is_judged_against_its_merge_base(bench, repository):
     assert "not both" in bench.run("compare", project.suite, "--base", "main", "--merge-base", "main", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_waiver_serves_the_branch_that_brings_it_and_no_later_one(bench, repository):
     project = Project(bench, repository)
     project.commit(1000)

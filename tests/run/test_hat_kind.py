@@ -53,6 +53,7 @@ void window(float *a) { for (int i = 0; i < 32; i++) a[i / 4 * 16 + i % 4] += 1;
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="Accera is for x86-64 only")
+@pytest.mark.generator("accera")
 def test_the_template_the_documented_example_and_accera_s_layouts(bench):
     """Accera takes seconds to start, so one run of the template's generator builds for all three."""
     folder = bench.folder / "example"
@@ -84,6 +85,7 @@ def test_the_template_the_documented_example_and_accera_s_layouts(bench):
     assert [len(case["placement"]["threads"]) for case in list(cases.values())[2:]] == threads
 
 
+@pytest.mark.slow
 def test_a_moved_package_links_the_dependencies_beside_it(bench):
     old = write(bench.folder / "old", {"keep": ""})
     suite = bench.suite(
@@ -140,6 +142,7 @@ def test_ids_tell_functions_apart_without_their_hashes(bench):
     ]
 
 
+@pytest.mark.slow
 def test_history_and_compare_follow_the_base_name_through_a_new_hash(bench, repository):
     def package(symbol):
         return {"f.c": COPY_CODE % (symbol, "x[i]"), "p.hat": hat({symbol: COPY}, "f.o")}

@@ -39,6 +39,7 @@ def test_each_first_parent_is_measured_as_committed_and_the_repository_is_untouc
     assert (commit["branch"], commit["dirty"]) == ("main", False)
 
 
+@pytest.mark.slow
 def test_it_resumes_and_repeats_only_when_asked(bench, repository):
     start = repository.commit({"s/suite.toml": suite_text(KERNEL, {**KERNEL, "name": "g"}, symbol="f")})
     first, second = (repository.commit({"s/f.c": returning(1)}) for _ in range(2))
@@ -52,6 +53,7 @@ def test_it_resumes_and_repeats_only_when_asked(bench, repository):
     assert commits_of(bench.history("HEAD~..", "project/s", "--machine", "other")[1]) == {second}
 
 
+@pytest.mark.slow
 def test_a_run_of_an_edited_tree_does_not_stand_for_its_commit(bench, repository, start):
     head = repository.commit({"s/f.c": returning(1)})
     write(repository.folder, {"s/f.c": returning(2)})
@@ -90,6 +92,7 @@ def test_a_shallow_clone(bench, repository):
     assert all(run["project"] == "project" and "depth" not in run["commit"] for run in runs)
 
 
+@pytest.mark.slow
 def test_each_object_is_fetched_once(bench, repository, start):
     repository.commit({f"file{i}": str(i) for i in range(150)})  # so many that git keeps them as a pack
     repository.commit()
@@ -116,6 +119,7 @@ def test_the_variables_of_a_git_hook_lead_nowhere(bench, repository, start):
     assert repository.snapshot() == before
 
 
+@pytest.mark.slow
 def test_a_collector_that_is_away_holds_up_no_commit_and_loses_none(bench, repository, start):
     for number in (1, 2, 3):
         repository.commit({"s/f.c": returning(number)})

@@ -48,6 +48,7 @@ def heed_signals():
     ("place", "number"),
     [*((place, signal.SIGINT) for place in STALLS), ("call", signal.SIGTERM), ("call", signal.SIGHUP)],
 )
+@pytest.mark.slow
 def test_a_signal_keeps_the_finished_cases_and_leaves_no_process(bench, place, number):
     with stalled(bench, place) as (process, children):
         process.send_signal(number)
@@ -70,6 +71,7 @@ def waiting_for(holder, bench):
         yield other, process
 
 
+@pytest.mark.slow
 def test_two_runs_take_turns(bench):
     with stalled(bench, "call") as (holder, _), waiting_for(holder, bench) as (other, waiter):
         other.run("list", "s")  # needs no turn, and gives the waiter time to do wrong

@@ -39,6 +39,7 @@ def preparations(bench):
     return (bench.folder / "log").read_text().splitlines()
 
 
+@pytest.mark.slow
 def test_edits_are_built_once_each_incrementally_and_never_in_the_users_tree(bench, suite, compiler):
     steps = [({}, 1), ({"a.n": "2\n"}, 2), ({"new.n": "10\n"}, 12), ({"a.n": None}, 10), ({"new.n": None}, 0)]
     for edit, expected in steps:
@@ -62,6 +63,7 @@ def test_the_run_names_its_commit_and_says_if_it_was_edited(bench, suite, compil
         write(compiler.folder, {"a.n": "2\n"})
 
 
+@pytest.mark.slow
 def test_a_submodule_follows_its_commits_and_its_edits(bench, suite, compiler):
     start, origin = compiler.git("rev-parse", "HEAD"), Repository(bench.folder / "lib")
     origin.commit({"b.n": "10\n"})
@@ -132,6 +134,7 @@ COMPILERS = {
 
 
 @pytest.mark.parametrize("which", COMPILERS)
+@pytest.mark.slow
 def test_a_new_compiler_is_the_cause_at_once_and_no_commit_is_blamed(bench, repository, which):
     command, install = COMPILERS[which]
     tools = bench.folder / "tools"
@@ -163,6 +166,7 @@ def changes(bench):
     return [change for change in listed if change["metric"] == "time"]
 
 
+@pytest.mark.slow
 def test_new_flags_rebuild_the_same_tree_from_clean_with_its_submodules(bench, suite, compiler):
     origin = Repository(bench.folder / "lib")
     origin.commit()
@@ -175,6 +179,7 @@ def test_new_flags_rebuild_the_same_tree_from_clean_with_its_submodules(bench, s
     assert len(preparations(bench)) == 3
 
 
+@pytest.mark.slow
 def test_a_half_made_checkout_is_not_taken_for_the_users_repository(bench, suite, compiler):
     bench.data = compiler.folder / "data"
     assert value(bench, suite, compiler) == 1

@@ -45,6 +45,7 @@ def test_the_loop_runs_pinned_in_one_process_under_the_tool(bench, suite):
 
 
 @pytest.mark.usefixtures("suite")
+@pytest.mark.slow
 def test_either_side_can_be_profiled(bench, repository):
     start = repository.commit()
     repository.commit({"s/suite.toml": suite_text(KERNEL), "s/f.c": SOURCE % 1})
@@ -55,6 +56,7 @@ def test_either_side_can_be_profiled(bench, repository):
     assert "not a commit" in profile(bench, "project/s", "--rev", "nope", status=2).stderr
 
 
+@pytest.mark.slow
 def test_perf_is_the_default_and_names_the_kernel(bench, suite):
     trial = subprocess.run(
         "perf record -o trial.data true", shell=True, cwd=bench.folder, capture_output=True, text=True

@@ -82,6 +82,7 @@ def test_a_mistake_names_its_line(bench, keys, message):
     assert message in errors and "suite.toml:" in errors
 
 
+@pytest.mark.slow
 def test_an_old_commit_runs_its_own_script_and_data(bench, repository):
     kernel = {"name": "k", "kind": "command", "command": ["./run.sh", "{repo}/rate"], "metrics": [RATE]}
     script = '#!/bin/sh\necho "rate: $(cat "$1")"; echo scratch > left-behind\n'
@@ -131,6 +132,7 @@ def test_a_packed_program_is_not_the_same_code_and_the_first_metric_decides(benc
     assert verdict_of(compare(bench, *suites)["cases"][0]) == ("faster", 2)
 
 
+@pytest.mark.slow
 def test_a_program_keeps_the_library_of_its_own_build(bench, repository):
     build = "cc -shared -fPIC rate.c -o librate.so && cc main.c -o main -L. -lrate -Wl,-rpath,$PWD"
     kernel = {"name": "k", "kind": "command", "command": ["{repo}/main"], "metrics": [RATE]}
@@ -146,6 +148,7 @@ def test_a_program_keeps_the_library_of_its_own_build(bench, repository):
     assert [verdict_of(case) for case in cases] == [("slower", 0.5)] * 2
 
 
+@pytest.mark.slow
 def test_the_example_of_the_gbench_page_with_a_faulty_benchmark(bench):
     suite = write_example("gbench.md", bench.folder / "s")
     more = """

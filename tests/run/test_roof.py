@@ -14,6 +14,7 @@ def edit(file, **fields):
     file.write_text(json.dumps(json.loads(file.read_text()) | fields))
 
 
+@pytest.mark.slow
 def test_the_roof_is_measured_when_first_needed_and_then_only_when_in_doubt(bench):
     kernels = [{"name": "plain"}, {"name": "small", "flops": 1, "bytes": 4}, {"name": "boast", "flops": 1e12}]
     suite = bench.suite(SOURCE, *kernels, **KERNEL)

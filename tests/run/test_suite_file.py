@@ -127,6 +127,7 @@ def test_buffers_beyond_the_memory_are_skipped(bench):
     assert_ended(bench.measure(suite)["f"], "skipped", "a third of")
 
 
+@pytest.mark.slow
 def test_flags_packages_languages_and_variables_reach_the_kernel(bench):
     outside = bench.folder / "a package"
     compile_library(outside / "libseven.so", returning(7, "seven"))
@@ -160,6 +161,7 @@ def test_flags_packages_languages_and_variables_reach_the_kernel(bench):
 
 
 @pytest.mark.parametrize("name", ['it\'s "a" $(b) #c\\ {n} é%s', "a=b,c;d @e*"])
+@pytest.mark.slow
 def test_odd_paths_build_and_are_watched(tmp_path, name):
     bench = Bench(write(tmp_path / name, {"ready": ""}))
     files = {
@@ -182,6 +184,7 @@ def test_odd_paths_build_and_are_watched(tmp_path, name):
     assert [told(case) - 1 for case in bench.measure(suite).values()] == before
 
 
+@pytest.mark.slow
 def test_a_new_suite_runs_and_its_run_file_keeps_the_contract(bench):
     bench.run("new", "c", "deep/mine")
     run = bench.run_file("deep/mine/suite.toml", "--machine", "lab-1")

@@ -30,6 +30,7 @@ def emit(folder, *words):
     return (folder / "emitted.c").read_text()
 
 
+@pytest.mark.generator("taco")
 def test_formats_types_and_expressions_agree_with_taco(bench):
     suite = bench.suite(
         {"t.tns": "1 1 1 0.5\n13 2 5 -2\n13 2 5 1\n"},
@@ -51,6 +52,7 @@ def test_formats_types_and_expressions_agree_with_taco(bench):
     assert cases["dcsc"]["toolchain"]["taco"]["path"] == str(TACO)
 
 
+@pytest.mark.generator("taco")
 def test_emitted_source_tells_its_own_formats_and_is_really_checked(bench):
     formats = [f"-f={name}:ds" for name in "ABC"]
     source = emit(bench.folder, "A(i,j) = B(i,j) + C(i,j)", *formats)
@@ -69,6 +71,7 @@ def test_emitted_source_tells_its_own_formats_and_is_really_checked(bench):
     assert "emitted for A as ds:0,1" in bench.run("list", suite, status=2).stderr
 
 
+@pytest.mark.generator("taco")
 def test_the_openmp_schedule_is_set_and_two_schedules_compare(bench):
     spmv = kernel("spmv", "y(i) = A(i,j) * x(j)", A=sparse("csr"))
     schedule = ["split(i,i0,i1,4)", "parallelize(i0,CPUThread,NoRaces)"]
@@ -106,12 +109,14 @@ def test_without_taco_the_remedy_is_named(bench):
     assert_ended(bench.measure(suite)["k"], "skipped", "bench-install-generator taco")
 
 
+@pytest.mark.generator("taco")
 def test_the_example_of_the_taco_page(bench):
     cases = bench.measure(write_example("taco.md", bench.folder / "s"))
     assert len(cases) == 3
     assert_ok(*cases.values())
 
 
+@pytest.mark.generator("taco")
 def test_the_example_of_the_c2taco_page_and_a_sample_that_disagrees(bench):
     suite = write_example("c2taco.md", bench.folder / "s")
     cases = bench.measure(suite)
@@ -133,6 +138,7 @@ def test_an_expression_checks_a_c_function(bench):
 
 
 @needs_data
+@pytest.mark.generator("taco")
 def test_the_public_examples(bench):
     lifted = {
         "add": ("a = b + c", {}, 1),

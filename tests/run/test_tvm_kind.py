@@ -60,11 +60,13 @@ def cases(shared_bench):
 
 
 @pytest.mark.parametrize("name", ["staged", "staged_imported", "target_c", "half", "pick"])
+@pytest.mark.generator("tvm")
 def test_workspaces_targets_types_scalars_and_results(cases, name):
     assert_ok(cases[name])
 
 
 @pytest.mark.parametrize("name", ["builtin", "imported", "by_path"])
+@pytest.mark.generator("tvm")
 def test_each_thread_of_either_pool_has_its_own_cpu(cases, name):
     assert_ok(cases[name])
     placement = cases[name]["placement"]
@@ -73,6 +75,7 @@ def test_each_thread_of_either_pool_has_its_own_cpu(cases, name):
     assert placement.get("runtimes", {}).get("tvm") == (None if name == "builtin" else THREADS)
 
 
+@pytest.mark.generator("tvm")
 def test_a_packed_call_needs_tvms_own_runtime(cases):
     assert_ok(cases["packed_imported"], checked=False)
     assert_ended(cases["packed_builtin"], "failed", 'runtime = "imported"')
@@ -91,10 +94,12 @@ def test_a_packed_call_needs_tvms_own_runtime(cases):
         ("bad_runtime", ["is not TVM's runtime"]),
     ],
 )
+@pytest.mark.generator("tvm")
 def test_a_mismatch_is_explained(cases, name, parts):
     assert_ended(cases[name], "failed", *parts)
 
 
+@pytest.mark.generator("tvm")
 def test_the_tvm_that_was_imported_is_recorded(cases):
     tvm = cases["staged"]["toolchain"]["tvm"]
     assert f"apache-tvm=={tvm['version']}" in (ROOT / "scripts/generators/tvm.txt").read_text()
@@ -102,18 +107,21 @@ def test_the_tvm_that_was_imported_is_recorded(cases):
 
 
 @pytest.mark.usefixtures("cases")
+@pytest.mark.generator("tvm")
 def test_tvm_is_not_run_again(shared_bench):
     entries = shared_bench.cache_entries()
     assert_ok(shared_bench.measure("s", "--filter", "s/imported")["imported"])
     assert shared_bench.cache_entries() == entries
 
 
+@pytest.mark.generator("tvm")
 def test_a_new_tvm_suite_runs(bench):
     bench.run("new", "tvm", "mine")
     assert_ok(bench.measure("mine", "--filter", "*=1024")["add/n=1024"])
 
 
 @pytest.mark.parametrize("version", [20, 21, 22])
+@pytest.mark.slow
 def test_older_conventions(bench, version):
     args = [buffer("a", shape=[64]), scalar("shift", "float32", 0.5), buffer("b", shape=[64], role="out")]
     kernels = [

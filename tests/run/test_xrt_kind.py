@@ -10,6 +10,8 @@ from tracing import as_binary, as_text, frame, instructions, invocations, span, 
 
 from docs import write_example
 
+pytestmark = pytest.mark.slow
+
 N = 64
 X, Y = buffer("x", "int32", [N]), buffer("y", "int32", [N], role="out")
 ARGS = [X, buffer("factor", "int32", [1], fill=3), Y]

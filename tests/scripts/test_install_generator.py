@@ -43,6 +43,7 @@ def installer(tmp_path):
     return Installer(tmp_path)
 
 
+@pytest.mark.slow
 def test_it_installs_again_only_after_a_failure_new_pins_or_a_lost_interpreter(installer):
     installer.requirements.write_text("./no-such-package\n")
     assert installer.run().returncode != 0

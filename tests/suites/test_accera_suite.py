@@ -20,6 +20,7 @@ def measure(folder, *words, env=None):
 
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="Accera is for x86-64 only")
+@pytest.mark.generator("accera")
 def test_every_kernel_is_checked_and_right(tmp_path):
     cases = measure(tmp_path)
     for name, case in cases.items():

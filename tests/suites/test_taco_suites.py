@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.generator("taco")
+
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("PLUMBLINE_BIN", ROOT / "build/bin"))
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.generator("tvm")
+
 ROOT = Path(__file__).resolve().parents[2]
 SUITE = ROOT / "suites/tvm"
 BIN = Path(os.environ.get("PLUMBLINE_BIN", ROOT / "build/bin"))

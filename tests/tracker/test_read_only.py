@@ -85,6 +85,7 @@ def model(tmp_path_factory):
 
 @pytest.mark.parametrize("modes", [(0o555, 0o444), (0o555, 0o644), (0o755, 0o444)], ids=["all", "folder", "files"])
 @pytest.mark.parametrize("state", ["closed", "log and index", "log alone", "backup"])
+@pytest.mark.slow
 def test_it_answers_as_a_writable_store_does_and_stays_untouched(model, tmp_path, state, modes):
     top, expected = model
     data = shutil.copytree(top / state, tmp_path / "a%20?#store")

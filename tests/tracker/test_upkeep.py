@@ -28,6 +28,7 @@ def health(collector):
     return status, json.loads(body).get("error")
 
 
+@pytest.mark.slow
 def test_a_small_soak(may_mount):
     sizes = ["--uploaders", "4", "--runs", "120", "--kills", "3"]
     output = subprocess.check_output([sys.executable, ROOT / "benchmarks/collector/soak.py", "--bin", BIN, *sizes])
