@@ -101,3 +101,13 @@ def test_a_machine_whose_file_was_mended_is_asked_again(desk):
 def test_a_login_that_hangs_is_given_up(desk):
     words = ("machine", "add", "stuck", "--launcher", "local", "--patience", "1s", "--setup", "sleep 600")
     assert "did not start within 10 s" in desk.run(*words, status=3).stderr
+
+
+def test_the_cases_that_a_killed_agent_had_finished_come_home_with_the_next(desk):
+    script = '#!/bin/sh\n[ -e "$THERE/killed" ] || { touch "$THERE/killed"; kill -KILL $PPID; }\n'
+    files = {"a.c": "void a(void) {}", "b.c": "void b(void) {}", "kill": script}
+    suite = desk.suite(files, {"name": "a", "source": "a.c"}, {"name": "b", "source": "b.c", "generate": "./kill"})
+    words = (suite, "--on", "m", "--time", "10ms")
+    assert "killed by SIGKILL" in desk.run(*words, status=3).stderr
+    assert "Kept 1 case" in desk.run(*words).stdout
+    assert desk.stored_cases("m") == ["s/a", "s/b"]

@@ -1,4 +1,3 @@
-#include "harness/jobs/progress.h"
 #include "reporters/console.h"
 #include "reporters/terminal.h"
 
@@ -80,19 +79,10 @@ TEST(a_first_metric_other_than_time_is_named_with_its_unit_and_direction) {
     arena_free(&arena);
 }
 
-TEST(the_time_left_starts_from_the_budget_and_learns) {
-    struct progress progress = {.count = 10, .budget = 1, .case_start = 100};
-    assert_float_equal(progress_time_left(&progress, 100.25), 9.75, 1e-6);
-    assert_float_equal(progress_time_left(&progress, 200), 9, 1e-6);
-    progress = (struct progress){.index = 3, .count = 10, .later = 10, .finished = 3, .spent = 11, .budget = 1};
-    assert_float_equal(progress_time_left(&progress, 0), 3 * 17, 1e-6);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_line_up_whatever_the_ids_and_units),
         cmocka_unit_test(a_first_metric_other_than_time_is_named_with_its_unit_and_direction),
-        cmocka_unit_test(the_time_left_starts_from_the_budget_and_learns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

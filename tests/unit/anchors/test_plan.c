@@ -1,0 +1,77 @@
+#include "harness/anchors/plan.h"
+#include "tests/unit/test.h"
+
+static struct kept_build kept(const char *commit, bool is_anchor, bool is_settled) {
+    return (struct kept_build){commit, "work", commit, "", .is_anchor = is_anchor, .is_settled = is_settled};
+}
+
+static struct comparison judged(enum verdict verdict, double ratio, double low, double high) {
+    return (struct comparison){verdict, ratio, low, high, .threshold = 0.005};
+}
+
+TEST(the_nearest_ancestors_are_chosen_and_a_retry_gets_the_same_plan) {
+    SCRATCH_ARENA(arena);
+    struct kept_build builds[] = {kept("a", true, true), kept("elsewhere", true, true), kept("b", false, true),
+                                  kept("c", true, true)};
+    struct kept_builds list = {builds, .count = ARRAY_LEN(builds)};
+    struct commit_line line = commit_line_of(&arena, STRINGS(&arena, "c", "b", "a"), false);
+    struct anchor_plan plan = anchor_plan_for(&line, list, "work");
+    assert_ptr_equal(plan.anchor, &builds[0]);
+    assert_ptr_equal(plan.previous, &builds[2]);
+    line.dirty = true;
+    assert_ptr_equal(anchor_plan_for(&line, list, "work").anchor, &builds[3]);
+    plan = anchor_plan_for(&line, list, "other work");
+    assert_true(!plan.anchor && !plan.previous && plan.was_edited);
+}
+
+TEST(a_change_is_a_drift_only_where_the_pairs_show_that_part_of_it_came_earlier) {
+    const struct comparison large = judged(VERDICT_SLOWER, 1.03, 1.025, 1.035),
+                            small = judged(VERDICT_SLOWER, 1.008, 1.006, 1.01);
+    const struct {
+        const struct comparison *whole;
+        struct comparison step;
+        bool is_settled;
+        enum attribution_kind kind;
+        const char *from;
+    } rows[] = {
+        {&large, large, false, ATTRIBUTED_STEP, "previous"},
+        {&large, judged(VERDICT_SAME, 1, 0.999, 1.001), false, ATTRIBUTED_DRIFT, "anchor"},
+        {&large, judged(VERDICT_INCONCLUSIVE, 1.01, 0.99, 1.02), true, ATTRIBUTED_STEP, "previous"},
+        {&large, judged(VERDICT_INCONCLUSIVE, 1.01, 0.99, 1.02), false, ATTRIBUTED_DRIFT, "anchor"},
+        {&large, judged(VERDICT_INCONCLUSIVE, 1.02, 0.99, 1.05), false, ATTRIBUTED_STEP, "anchor"},
+        {&large, judged(VERDICT_INCOMPARABLE, 0, 0, 0), false, ATTRIBUTED_STEP, "anchor"},
+        {&small, judged(VERDICT_INCONCLUSIVE, 1.004, 1.001, 1.007), true, ATTRIBUTED_DRIFT, "anchor"},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
+        struct kept_build anchor = kept("anchor", true, true), previous = kept("previous", false, rows[i].is_settled);
+        struct anchor_plan plan = {&anchor, .previous = &previous};
+        enum attribution_kind kind = ATTRIBUTED_NOWHERE;
+        assert_string_equal(anchor_attribute(&kind, plan, rows[i].whole, &rows[i].step, "")->commit, rows[i].from);
+        assert_int_equal(kind, rows[i].kind);
+    }
+}
+
+TEST(the_anchor_in_use_outlasts_any_number_of_builds_and_a_move_may_be_repeated) {
+    SCRATCH_ARENA(arena);
+    struct kept_build anchor = kept("anchor", true, true);
+    struct kept_builds list = {&anchor, .count = 1};
+    for (int i = 0; i < 40; i++) {
+        struct anchor_plan plan = {&anchor, .previous = &anchor};
+        struct anchor_move move = anchor_move_for(plan, kept(arena_printf(&arena, "%d", i), false, false),
+                                                  i % 2 ? VERDICT_SLOWER : VERDICT_SAME, false);
+        list = anchor_move_apply(&arena, list, &move);
+        assert_int_equal(anchor_move_apply(&arena, list, &move).count, list.count);
+        assert_string_equal(list.items[list.count - 2].commit, "anchor");
+        assert_int_equal(list.items[list.count - 1].is_anchor, i % 2);
+    }
+    assert_int_equal(list.count, 8 + 4);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_nearest_ancestors_are_chosen_and_a_retry_gets_the_same_plan),
+        cmocka_unit_test(a_change_is_a_drift_only_where_the_pairs_show_that_part_of_it_came_earlier),
+        cmocka_unit_test(the_anchor_in_use_outlasts_any_number_of_builds_and_a_move_may_be_repeated),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
