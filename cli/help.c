@@ -6,12 +6,11 @@ struct strings cli_forms(struct arena *arena, const struct cli_command *command)
 }
 
 static void print_usage(const struct cli_program *program, const struct cli_command *command, FILE *stream) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings forms = cli_forms(&arena, command);
     for (size_t i = 0; i < forms.count; i++)
         fprintf(stream, "%-7s%s%s%s%s%s [OPTIONS]\n", i ? "" : "Usage:", program->name, *command->name ? " " : "",
                 command->name, *forms.items[i] ? " " : "", forms.items[i]);
-    arena_free(&arena);
 }
 
 static void print_options(const struct cli_program *program, const struct cli_command *command, FILE *stream) {
@@ -27,10 +26,9 @@ static void print_options(const struct cli_program *program, const struct cli_co
 }
 
 static void print_examples(const struct cli_command *command, FILE *stream) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings lines = strings_split(&arena, command->examples, "\n");
     for (size_t i = 0; i < lines.count; i++) fprintf(stream, "  %s\n", lines.items[i]);
-    arena_free(&arena);
 }
 
 static void print_program(const struct cli_program *program, FILE *stream) {

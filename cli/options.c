@@ -4,6 +4,8 @@
 #include "base/interrupt.h"
 #include "base/suggest.h"
 
+#include <errno.h>
+
 struct parser {
     const struct cli_program *program;
     const struct cli_command *command;
@@ -27,10 +29,8 @@ static const struct cli_option *find_row(const struct cli_program *program, cons
 
 const struct cli_option *cli_find_option(const struct cli_program *program, const struct cli_command *command,
                                          const char *name) {
-    struct arena arena = {0};
-    bool taken = strings_contain(strings_split(&arena, command->options, " "), name);
-    arena_free(&arena);
-    return taken ? find_row(program, name) : NULL;
+    SCRATCH_ARENA(arena);
+    return strings_contain(strings_split(&arena, command->options, " "), name) ? find_row(program, name) : NULL;
 }
 
 static bool store(struct parser *parser, const struct cli_option *option, const char *text, struct error *err) {
@@ -156,8 +156,10 @@ int cli_main(const struct cli_program *program, int argc, char **argv) {
         if (err.kind != ERR_INTERRUPTED) error_print(&err, stderr);
         status = err.kind == ERR_INPUT ? EXIT_BAD_INPUT : EXIT_SYSTEM;
     }
-    if (fflush(stdout) != 0 && status == EXIT_FINE) {
-        perror("error: cannot write to standard output");
+    /* A write that failed earlier leaves nothing to flush, and its errno is gone. */
+    const char *unwritten = fflush(stdout) != 0 ? strerror(errno) : ferror(stdout) ? "part of it was lost" : NULL;
+    if (unwritten && status == EXIT_FINE) {
+        fprintf(stderr, "error: cannot write to standard output: %s\n", unwritten);
         status = EXIT_SYSTEM;
     }
     arena_free(&arena);

@@ -1,10 +1,7 @@
-#include "reporters/console.h"
+#include "reporters/parts.h"
 
 #include "base/clock.h"
 #include "base/stats.h"
-#include "reporters/terminal.h"
-#include "results/verdict/verdict.h"
-#include "results/verdict/wording.h"
 
 #include <math.h>
 
@@ -22,13 +19,13 @@ enum {
     STATUS_WIDTH = 9
 };
 
-struct table table_open(FILE *stream) {
-    return (struct table){.stream = stream, .id_width = (int)strlen("case")};
-}
-
-void table_fit(struct table *table, const char *id) {
-    int width = terminal_width_of(id);
-    if (width > table->id_width && width <= WIDEST_ID) table->id_width = width;
+struct table table_open(FILE *stream, struct strings ids) {
+    struct table table = {.stream = stream, .id_width = (int)strlen("case")};
+    for (size_t i = 0; i < ids.count; i++) {
+        int width = terminal_width_of(ids.items[i]);
+        if (width > table.id_width && width <= WIDEST_ID) table.id_width = width;
+    }
+    return table;
 }
 
 static void put_id(const struct table *table, enum colour colour, const char *id) {
@@ -90,10 +87,6 @@ static const struct metric *first_metric(const struct case_result *result) {
     return result->metric_count ? result->metrics : NULL;
 }
 
-static void put_rate(struct arena *arena, const struct table *table, const struct metric *rate) {
-    put_cell(table, RATE_WIDTH, PLAIN, rate ? number_describe(arena, rate->value) : "-");
-}
-
 double case_spread(const struct case_result *result) {
     const struct metric *metric = first_metric(result);
     if (!metric || !metric->sample_count || metric->value == 0) return 0;
@@ -132,8 +125,9 @@ static void put_numbers(struct arena *arena, const struct table *table, const st
     put_cell(table, SPREAD_WIDTH, spread >= NOISY_SPREAD ? YELLOW : PLAIN,
              count && result->metrics->value != 0 ? arena_printf(arena, "%.1f%%", 100 * spread) : "-");
     put_cell(table, COUNT_WIDTH, PLAIN, count ? arena_printf(arena, "%zu", count) : "-");
-    if (table->has_flops) put_rate(arena, table, case_metric(result, "gflops"));
-    if (table->has_bytes) put_rate(arena, table, case_metric(result, "bandwidth"));
+    const struct metric *flops = case_metric(result, "gflops"), *bytes = case_metric(result, "bandwidth");
+    if (table->has_flops) put_cell(table, RATE_WIDTH, PLAIN, flops ? number_describe(arena, flops->value) : "-");
+    if (table->has_bytes) put_cell(table, RATE_WIDTH, PLAIN, bytes ? number_describe(arena, bytes->value) : "-");
     if (table->has_flops || table->has_bytes) put_roof(arena, table, result);
     if (table->has_baseline)
         put_cell(table, BASELINE_WIDTH, PLAIN,
@@ -199,7 +193,7 @@ static const char *status_of(const struct case_result *result) {
 }
 
 void table_print_row(struct table *table, const struct case_result *result) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     bool widens = !table->names_metrics && result->metric_count && !text_equal(result->metrics->def.name, "time");
     table->names_metrics |= widens;
     if (widens || !table->has_header) put_header(table);
@@ -219,5 +213,4 @@ void table_print_row(struct table *table, const struct case_result *result) {
     fputc('\n', table->stream);
     put_details(&arena, table, result);
     fflush(table->stream);
-    arena_free(&arena);
 }

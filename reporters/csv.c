@@ -33,25 +33,24 @@ static void put_comparison(struct text *out, struct arena *arena, const struct c
 
 static void put_line(struct text *out, const struct report *report, const struct report_row *row,
                      const struct metric *metric) {
-    struct arena scratch = {0}, *arena = &scratch;
+    SCRATCH_ARENA(arena);
     const struct case_result *result = row->result;
     const struct comparison *comparison = metric == row->metric ? result->comparison : NULL;
-    put_text(out, arena, report->project);
-    put_text(out, arena, row->machine);
-    put_text(out, arena, report->commit.id);
-    put_text(out, arena, result->id);
-    put_text(out, arena, row->standing == STANDING_VANISHED ? "vanished" : case_status_name(result->status));
-    put_text(out, arena, metric ? metric->def.name : NULL);
+    put_text(out, &arena, report->run->project);
+    put_text(out, &arena, row->machine);
+    put_text(out, &arena, report->run->commit.id);
+    put_text(out, &arena, result->id);
+    put_text(out, &arena, row->standing == STANDING_VANISHED ? "vanished" : case_status_name(result->status));
+    put_text(out, &arena, metric ? metric->def.name : NULL);
     put_number(out, metric ? metric->value : NAN);
-    put_text(out, arena, metric ? metric->def.unit : NULL);
-    put_text(out, arena, !metric ? NULL : metric->def.higher_is_better ? "higher" : "lower");
+    put_text(out, &arena, metric ? metric->def.unit : NULL);
+    put_text(out, &arena, !metric ? NULL : metric->def.higher_is_better ? "higher" : "lower");
     put_number(out, metric && metric->sample_count ? (double)metric->sample_count : NAN);
-    put_comparison(out, arena, comparison);
-    put_text(out, arena, comparison ? result->waiver : NULL);
-    put_text(out, arena, metric == row->metric ? strings_join(arena, row_remarks(arena, row), "; ") : NULL);
+    put_comparison(out, &arena, comparison);
+    put_text(out, &arena, comparison ? result->waiver : NULL);
+    put_text(out, &arena, metric == row->metric ? strings_join(&arena, row_remarks(&arena, row), "; ") : NULL);
     out->length--; /* the last comma */
     text_printf(out, "\r\n");
-    arena_free(arena);
 }
 
 const char *report_csv(const struct report *report) {

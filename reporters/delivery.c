@@ -1,8 +1,8 @@
-#include "reporters/delivery.h"
+/* One try at handing one spooled run to a collector. */
+#include "reporters/parts.h"
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/json.h"
 #include "results/runfile/read.h"
 
 #include <errno.h>
@@ -20,13 +20,13 @@ static bool acknowledges(const struct http_reply *reply, const json_t *answer, c
            (text_equal(stored, "added") || text_equal(stored, "repeat"));
 }
 
-static enum delivery_outcome explain(struct arena *arena, const struct courier *courier, const struct http_reply *reply,
-                                     const char *reason, struct error *err) {
+static enum delivery_outcome explain(struct arena *arena, const struct upload_target *target,
+                                     const struct http_reply *reply, const char *reason, struct error *err) {
     long status = reply->status;
-    bool passes = status >= 500 || status == 408 || status == 429;
-    error_set(err, passes ? ERR_SYSTEM : ERR_INPUT, "%s answered %ld: %s", courier->url, status,
+    bool is_transient = status >= 500 || status == 408 || status == 429;
+    error_set(err, is_transient ? ERR_SYSTEM : ERR_INPUT, "%s answered %ld: %s", target->url, status,
               reason ? text_clean(arena, reason) : "not a collector's answer");
-    if (passes) return status == 500 && !reply->retry_after ? DEFERRED : DELAYED;
+    if (is_transient) return status == 500 && !reply->retry_after ? DEFERRED : DELAYED;
     if (status == 400 || status == 403 || status == 409 || status == 413) {
         /* It may still be this run alone that is refused, for its size or by a filter, so the rest are tried. */
         if (!reason)
@@ -36,7 +36,7 @@ static enum delivery_outcome explain(struct arena *arena, const struct courier *
     }
     if (status == 401)
         error_set_hint(err, "%s; \"bench-report token add MACHINE --data DIR\" on the collector makes a token",
-                       courier->token ? "check BENCH_TOKEN" : "set BENCH_TOKEN");
+                       target->token ? "check BENCH_TOKEN" : "set BENCH_TOKEN");
     else if (status == 407)
         error_set_hint(err, "the proxy wants a password: put it in http_proxy, or name the host in no_proxy");
     else if (reply->location)
@@ -46,24 +46,24 @@ static enum delivery_outcome explain(struct arena *arena, const struct courier *
     return BLOCKED;
 }
 
-static enum delivery_outcome send_file(struct arena *arena, struct delivery *delivery, const struct courier *courier,
-                                       const char *id, const char *path) {
+static enum delivery_outcome send_file(struct arena *arena, struct delivery *delivery,
+                                       const struct upload_target *target, const char *id, const char *path) {
     struct error *err = &delivery->problem;
     char *text = NULL;
     json_t *answer = NULL;
     struct http_reply reply;
-    struct http_request request = {"PUT", arena_printf(arena, "%s/api/v1/runs/%s", courier->url, id), courier->token,
-                                   .session = courier->session};
+    struct http_request request = {"PUT", arena_printf(arena, "%s/api/v1/runs/%s", target->url, id), target->token,
+                                   .session = target->session};
     if (!run_check_id(id, err) || !file_read(arena, &text, &request.length, path, RUN_SIZE_LIMIT, err))
         return file_exists(path) ? REFUSED : VANISHED;
     request.json = text;
-    request.patience = courier->patience + (double)request.length / STORED_PER_SECOND;
+    request.patience = target->timeout + (double)request.length / STORED_PER_SECOND;
     bool answered = http_send(arena, &reply, &request, err);
     delivery->retry_after = reply.retry_after;
     delivery->reached = reply.reached;
     if (!answered) return err->kind == ERR_SYSTEM ? DELAYED : BLOCKED;
     if (!json_parse(arena, &answer, reply.body, reply.length, "answer", err) || !acknowledges(&reply, answer, id))
-        return explain(arena, courier, &reply, json_get_text(answer, "error"), err);
+        return explain(arena, target, &reply, json_get_text(answer, "error"), err);
     if (unlink(path) == 0 || errno == ENOENT) return DELIVERED;
     error_set_errno(err, "it was stored, but cannot be removed from the spool");
     return DEFERRED;
@@ -71,29 +71,28 @@ static enum delivery_outcome send_file(struct arena *arena, struct delivery *del
 
 /* The lock only saves work, since a repeat is harmless. So a file that cannot be locked at all is sent without. */
 static enum delivery_outcome claim_and_send(struct arena *arena, struct delivery *delivery,
-                                            const struct courier *courier, const char *id, const char *path) {
+                                            const struct upload_target *target, const char *id, const char *path) {
     enum delivery_outcome outcome = DEFERRED;
     int claim = open(path, O_RDONLY | O_CLOEXEC);
     if (claim >= 0 && flock(claim, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         error_set(&delivery->problem, ERR_SYSTEM, "another process is still sending it");
     else
-        outcome = send_file(arena, delivery, courier, id, path);
+        outcome = send_file(arena, delivery, target, id, path);
     if (claim >= 0) close(claim);
     return outcome;
 }
 
-void deliver(struct delivery *delivery, const struct courier *courier, const char *id) {
-    struct arena arena = {0};
+void deliver(struct delivery *delivery, const struct upload_target *target, const char *id) {
+    SCRATCH_ARENA(arena);
     struct error *err = &delivery->problem;
-    const char *path = arena_printf(&arena, "%s/%s.json", courier->spool, id);
+    const char *path = arena_printf(&arena, "%s/%s.json", target->spool, id);
     *delivery = (struct delivery){0};
-    delivery->outcome = interrupt_check(err) ? claim_and_send(&arena, delivery, courier, id, path) : BLOCKED;
+    delivery->outcome = interrupt_check(err) ? claim_and_send(&arena, delivery, target, id, path) : BLOCKED;
     if (delivery->outcome == REFUSED && !err->hint[0])
         error_set_hint(err, "mend the cause and run \"bench-run flush --upload %s\", or delete %s to give the run up",
-                       courier->url, path);
+                       target->url, path);
     else if (!err->hint[0])
-        error_set_hint(err, "nothing is lost: \"bench-run flush --upload %s\" sends what waits in %s", courier->url,
-                       courier->spool);
+        error_set_hint(err, "nothing is lost: \"bench-run flush --upload %s\" sends what waits in %s", target->url,
+                       target->spool);
     error_add_context(err, "uploading run %s", text_clean(&arena, id));
-    arena_free(&arena);
 }

@@ -1,9 +1,7 @@
 #include "reporters/display.h"
 
 #include "base/interrupt.h"
-#include "reporters/board.h"
-#include "reporters/console.h"
-#include "reporters/terminal.h"
+#include "reporters/parts.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -11,9 +9,9 @@
 /* What the views of all machines share. */
 struct display {
     const struct report_options *options;
-    struct board board;
-    int name_width;        /* 0 for a single machine */
-    _Atomic bool has_news; /* a run has ended that is not yet uploaded */
+    struct status_area area;
+    int name_width;           /* 0 for a single machine */
+    _Atomic bool has_new_run; /* a run has ended that is not yet uploaded */
 };
 
 /* Of this machine, or of one agent. */
@@ -25,7 +23,7 @@ struct view {
     char against[32];
     bool has_progress_line; /* of this machine: it is on the screen */
     /* An agent's stream is in memory, and is passed on after each event, or else when its job ends. */
-    struct board_row row;
+    struct status_line status;
     bool holds_back;
     char *held;
     size_t held_length;
@@ -35,10 +33,9 @@ static void print_result(struct view *view, const struct event *event) {
     if (event->kind == EVENT_TEXT) fprintf(view->stream, "%s\n", event->text);
     if (event->kind == EVENT_CASE) table_print_row(&view->table, event->result);
     if (event->kind == EVENT_RUN) summary_print(view->stream, event->run);
-    if (event->kind == EVENT_RUN) view->display->has_news = true;
+    if (event->kind == EVENT_RUN) view->display->has_new_run = true;
     if (event->kind == EVENT_TABLE) {
-        view->table = table_open(view->stream);
-        for (size_t i = 0; i < event->ids.count; i++) table_fit(&view->table, event->ids.items[i]);
+        view->table = table_open(view->stream, event->ids);
         snprintf(view->against, sizeof view->against, "%s", event->text ? event->text : "");
         view->table.against = event->text ? view->against : NULL;
         view->table.has_flops = event->has_flops;
@@ -49,29 +46,28 @@ static void print_result(struct view *view, const struct event *event) {
 }
 
 /* A collector that is down must not stop the measuring: the spool keeps the runs. */
-static void upload_news(struct display *display) {
+static void upload_new_runs(struct display *display) {
     struct error err;
-    size_t sent = 0;
-    if (!atomic_exchange(&display->has_news, false) || interrupt_signal()) return;
-    if (!reporters_try_upload(display->options, &sent, &err) && err.kind != ERR_INTERRUPTED)
-        board_print(&display->board, stderr, "warning: not uploaded yet: %s\n", err.cause);
-    if (sent)
-        board_print(&display->board, report_stream(display->options), "Uploaded %zu run%s\n", sent,
-                    sent == 1 ? "" : "s");
+    struct flush_counts counts;
+    if (!atomic_exchange(&display->has_new_run, false) || !display->options->upload || interrupt_signal()) return;
+    if (!spool_try_flush(&counts, display->options, &err) && err.kind != ERR_INTERRUPTED)
+        status_print(&display->area, stderr, "warning: not uploaded yet: %s\n", err.cause);
+    if (counts.sent)
+        status_print(&display->area, report_stream(display->options), "Uploaded %zu run%s\n", counts.sent,
+                     counts.sent == 1 ? "" : "s");
 }
 
 static void show_here(struct event_sink *sink, const struct event *event) {
     struct view *view = (struct view *)sink;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     bool draws = sink->is_live && event->kind == EVENT_PROGRESS && event->text;
     if (draws) fprintf(stderr, "\r%s\033[K", terminal_fit_line(&arena, event->text));
     if (!draws && view->has_progress_line) fputs("\r\033[K", stderr);
     if (sink->is_live) view->has_progress_line = draws;
-    arena_free(&arena);
     if (event->kind == EVENT_WARNING)
-        board_print(&view->display->board, stderr, "%s\n", event->text);
+        status_print(&view->display->area, stderr, "%s\n", event->text);
     else if (event->kind == EVENT_IDLE)
-        upload_news(view->display);
+        upload_new_runs(view->display);
     else
         print_result(view, event);
 }
@@ -81,17 +77,16 @@ static void print_named(const struct view *view, FILE *stream, const char *lines
     for (const char *line = lines, *end = NULL; line < lines + length; line = end + 1) {
         if (!(end = memchr(line, '\n', (size_t)(lines + length - line)))) end = lines + length;
         if (view->display->name_width && end > line)
-            text_printf(&text, "%-*s | ", view->display->name_width, view->row.name);
+            text_printf(&text, "%-*s | ", view->display->name_width, view->status.name);
         text_printf(&text, "%.*s\n", (int)(end - line), line);
     }
-    if (text.length) board_print(&view->display->board, stream, "%s", text.data);
+    if (text.length) status_print(&view->display->area, stream, "%s", text.data);
     text_free(&text);
 }
 
 static void show_remote(struct event_sink *sink, const struct event *event) {
     struct view *view = (struct view *)sink;
-    if (event->kind == EVENT_PROGRESS && event->text) board_show(&view->row, "%s", event->text);
-    if (event->kind == EVENT_PROGRESS && !event->text) board_hide(&view->row);
+    if (event->kind == EVENT_PROGRESS) status_show(&view->status, event->text);
     if (event->kind == EVENT_WARNING) print_named(view, stderr, event->text, strlen(event->text));
     print_result(view, event);
     if (view->holds_back && event->kind != EVENT_JOB_END) return;
@@ -111,22 +106,21 @@ static struct event_sink *for_machine(struct event_sink *sink, struct arena *are
     struct view *view = arena_alloc(arena, 1, sizeof *view);
     *view = (struct view){{show_remote, .for_machine = for_machine},
                           display,
-                          .row = {.board = &display->board},
+                          .status = {.area = &display->area},
                           .holds_back = is_one_of_many};
     view->stream = checked(open_memstream(&view->held, &view->held_length));
-    snprintf(view->row.name, sizeof view->row.name, "%s", machine);
+    snprintf(view->status.name, sizeof view->status.name, "%s", machine);
     return arena_own(arena, view, close_view);
 }
 
 struct event_sink *display_open(struct arena *arena, const struct report_options *options, struct strings machines) {
     struct display *display = arena_alloc(arena, 1, sizeof *display);
     struct view *view = arena_alloc(arena, 1, sizeof *view);
-    display->options = options;
-    board_open(&display->board);
+    *display = (struct display){options, .area = {PTHREAD_MUTEX_INITIALIZER, .visible = terminal_is_smart(stderr)}};
     for (size_t i = 0; machines.count > 1 && i < machines.count; i++)
         if ((int)strlen(machines.items[i]) > display->name_width) display->name_width = (int)strlen(machines.items[i]);
     /* With --on, other threads wait for programs too, and nothing is built or timed here. */
-    bool is_live = !machines.count && terminal_is_smart(stderr);
+    bool is_live = !machines.count && display->area.visible;
     *view = (struct view){{show_here, for_machine, is_live}, display, .stream = report_stream(options)};
     return &view->sink;
 }

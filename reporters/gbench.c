@@ -1,5 +1,5 @@
 /* --gbench-json: Google Benchmark's JSON, for its compare.py. docs/benchmark-c.md describes the fields. */
-#include "reporters/reporter.h"
+#include "reporters/report.h"
 
 static json_t *add_entry(json_t *entries, const char *name, const char *id, size_t family, const char *type) {
     json_t *entry = json_pack("{sosIsisoss}", "name", json_text(name), "family_index", (json_int_t)family,
@@ -57,26 +57,11 @@ static json_t *context_of(const struct run *run) {
     return context;
 }
 
-static bool check(const struct report_options *options, struct error *err) {
-    return !options->gbench_json || report_check_path(options->gbench_json, err);
-}
-
-static bool write_run(const struct report_options *options, const struct run *run, const char *text,
-                      struct error *err) {
-    (void)text;
-    if (!options->gbench_json) return true;
-    struct arena arena = {0};
+const char *report_gbench(const struct report *report) {
+    const struct run *run = report->run;
     json_t *entries = json_array();
-    json_t *file = json_own(&arena, json_pack("{soso}", "context", context_of(run), "benchmarks", entries));
-    for (size_t i = 0; i < run->case_count; i++) {
-        if (case_metric(&run->cases[i], "time"))
-            add_times(&arena, entries, &run->cases[i], i);
-        else
-            add_absence(&arena, entries, &run->cases[i], i);
-    }
-    bool ok = report_write_path(options->gbench_json, json_format(&arena, file), err);
-    arena_free(&arena);
-    return ok;
+    json_t *file = json_own(report->arena, json_pack("{soso}", "context", context_of(run), "benchmarks", entries));
+    for (size_t i = 0; i < run->case_count; i++)
+        (case_metric(&run->cases[i], "time") ? add_times : add_absence)(report->arena, entries, &run->cases[i], i);
+    return json_format(report->arena, file);
 }
-
-const struct reporter gbench_reporter = {.check = check, .write = write_run};

@@ -69,23 +69,22 @@ static void put_value(struct text *out, struct arena *arena, const struct report
 
 static void put_row(struct text *out, const struct report *report, const struct report_section *section,
                     const struct report_row *row, double reach) {
-    struct arena scratch = {0}, *arena = &scratch;
-    struct strings remarks = row_remarks(arena, row);
-    text_printf(out, "<tr><th scope=\"row\">%s", as_code(arena, row->result->id));
-    for (size_t i = 0; i < remarks.count; i++) text_printf(out, "<pre>%s</pre>", markup_text(arena, remarks.items[i]));
+    SCRATCH_ARENA(arena);
+    struct strings remarks = row_remarks(&arena, row);
+    text_printf(out, "<tr><th scope=\"row\">%s", as_code(&arena, row->result->id));
+    for (size_t i = 0; i < remarks.count; i++) text_printf(out, "<pre>%s</pre>", markup_text(&arena, remarks.items[i]));
     text_printf(out, "</th>");
-    if (report->machines.count > 1) put_cell(out, arena, "name", row->machine);
+    if (report->machines.count > 1) put_cell(out, &arena, "name", row->machine);
     if (report->names_metrics && section->has_values)
-        put_cell(out, arena, "name", row->metric ? row->metric->def.name : "");
+        put_cell(out, &arena, "name", row->metric ? row->metric->def.name : "");
     if (section->has_changes) {
-        put_cell(out, arena, "change", row_change(arena, row));
-        put_plot(out, arena, row, reach);
-        put_cell(out, arena, "interval", row_interval(arena, row));
+        put_cell(out, &arena, "change", row_change(&arena, row));
+        put_plot(out, &arena, row, reach);
+        put_cell(out, &arena, "interval", row_interval(&arena, row));
     }
-    if (section->has_baselines) put_cell(out, arena, "value", row_baseline(arena, row));
-    if (section->has_values) put_value(out, arena, row);
+    if (section->has_baselines) put_cell(out, &arena, "value", row_baseline(&arena, row));
+    if (section->has_values) put_value(out, &arena, row);
     text_printf(out, "</tr>\n");
-    arena_free(arena);
 }
 
 static void put_section(struct text *out, const struct report *report, const struct report_section *section) {
@@ -131,10 +130,11 @@ const char *report_html(const struct report *report) {
                 "style-src 'unsafe-inline'\">\n<link rel=\"icon\" href=\"data:,\">\n"
                 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                 "<title>%s · %s</title>\n<style>\n%s</style></head><body>\n",
-                headline, markup_text(arena, report->project), report_style->data);
+                headline, markup_text(arena, report->run->project), report_style->data);
     text_printf(&out, "<header class=\"%s\"><h1>%s</h1>\n<p>Benchmarks of %s.</p>\n",
                 report_fails(report) ? "failed" : "", headline, report_subject(report, as_code));
-    if (report->commit.subject) text_printf(&out, "<p><q>%s</q></p>\n", markup_text(arena, report->commit.subject));
+    if (report->run->commit.subject)
+        text_printf(&out, "<p><q>%s</q></p>\n", markup_text(arena, report->run->commit.subject));
     text_printf(&out, "</header><main>\n");
     for (size_t i = 0, count = report_sections(report, sections); i < count; i++)
         put_section(&out, report, &sections[i]);
@@ -148,6 +148,6 @@ const char *report_html(const struct report *report) {
     text_printf(&out,
                 "</main><footer>A dot is a change and its line the interval; the grey band is the threshold. Each "
                 "section has its own scale. Plumbline " PLUMBLINE_VERSION " %s</footer></body></html>\n",
-                markup_text(arena, report->started ? report->started : ""));
+                markup_text(arena, report->run->started ? report->run->started : ""));
     return text_finish(&out, arena);
 }

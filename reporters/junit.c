@@ -20,16 +20,15 @@ static size_t count_of(const struct report *report, const char *element) {
 
 /* Forges match tests between runs by class and name, and drop repeats, so both are unique and do not vary. */
 static void put_test(struct text *out, const struct report *report, const struct report_row *row) {
-    struct arena scratch = {0}, *arena = &scratch;
+    SCRATCH_ARENA(arena);
     const char *name = row->result->id, *element = element_of(row->standing, report->strict);
-    const char *class = report->machines.count > 1 ? row->machine : report->project;
-    const char *line = markup_text(arena, row_describe(arena, row));
-    const char *remarks = markup_text(arena, strings_join(arena, row_remarks(arena, row), "\n"));
-    text_printf(out, "<testcase classname=\"%s\" name=\"%s\">", markup_text(arena, class), markup_text(arena, name));
+    const char *class = report->machines.count > 1 ? row->machine : report->run->project;
+    const char *line = markup_text(&arena, row_describe(&arena, row));
+    const char *remarks = markup_text(&arena, strings_join(&arena, row_remarks(&arena, row), "\n"));
+    text_printf(out, "<testcase classname=\"%s\" name=\"%s\">", markup_text(&arena, class), markup_text(&arena, name));
     if (element) text_printf(out, "<%s message=\"%s\">", element, line);
     text_printf(out, "%s%s%s%s</%s></testcase>\n", element ? "" : "<system-out>", line, *remarks ? "\n" : "", remarks,
                 element ? element : "system-out");
-    arena_free(arena);
 }
 
 const char *report_junit(const struct report *report) {

@@ -37,12 +37,7 @@ static int worst_first(const void *left, const void *right) {
 }
 
 struct report report_of_runs(struct arena *arena, const struct run *runs, size_t count, bool strict) {
-    struct report report = {.arena = arena,
-                            .project = runs->project,
-                            .commit = runs->commit,
-                            .started = runs->started,
-                            .environment = count == 1 ? runs->environment : NULL,
-                            .strict = strict};
+    struct report report = {arena, runs, .environment = count == 1 ? runs->environment : NULL, .strict = strict};
     for (const struct run *run = runs; run < runs + count; run++) {
         report.interrupted |= run->interrupted;
         for (size_t i = 0; i < run->case_count; i++) add_row(&report, run->machine, &run->cases[i]);

@@ -1,4 +1,4 @@
-/* What the Markdown, HTML, JUnit and CSV reports say, whether it comes from a run or from the store. */
+/* What the output files say, whether it comes from a run or from the store. */
 #pragma once
 
 #include "results/verdict/standing.h"
@@ -14,10 +14,9 @@ struct report_row {
 
 struct report {
     struct arena *arena;
-    const char *project;
-    struct run_commit commit;
-    const char *started;
-    json_t *environment;
+    const struct run *run; /* the first, which has the project and the commit */
+    const char *run_files; /* one on each line, for --json; the caller sets it */
+    json_t *environment;   /* NULL for several machines */
     bool strict, interrupted;
     struct report_row *rows; /* worst first */
     size_t row_count;
@@ -65,7 +64,8 @@ struct strings row_remarks(struct arena *arena, const struct report_row *row);
 /* All of the above but the remarks, on one line. */
 const char *row_describe(struct arena *arena, const struct report_row *row);
 
-/* The formats, one file each. */
+/* The formats, one file each. To add one, name it in outputs.c. */
+const char *report_gbench(const struct report *report);
 const char *report_markdown(const struct report *report);
 const char *report_html(const struct report *report);
 const char *report_junit(const struct report *report);

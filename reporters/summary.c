@@ -1,5 +1,5 @@
 /* The lines under the table. */
-#include "reporters/console.h"
+#include "reporters/parts.h"
 
 struct totals {
     size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT];
@@ -15,8 +15,7 @@ static struct totals add_up(struct arena *arena, const struct run *run) {
         if (result->comparison) totals.verdicts[result->comparison->verdict]++;
         totals.noisy += !result->comparison && !result->emulated && case_spread(result) >= NOISY_SPREAD;
         totals.emulated += result->emulated && result->status == CASE_OK;
-        if (result->unanchored && !strings_contain(totals.unanchored, result->unanchored))
-            strings_push(arena, &totals.unanchored, result->unanchored);
+        strings_push_once(arena, &totals.unanchored, result->unanchored);
     }
     return totals;
 }
@@ -26,7 +25,7 @@ static void add_count(struct arena *arena, struct strings *counts, size_t count,
 }
 
 void summary_print(FILE *stream, const struct run *run) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct totals totals = add_up(&arena, run);
     struct strings statuses = {0}, verdicts = {0};
     for (enum case_status i = CASE_OK; i < CASE_STATUS_COUNT; i++)
@@ -46,5 +45,4 @@ void summary_print(FILE *stream, const struct run *run) {
         fprintf(stream, "%zu varied by %.0f%% or more; bench-run doctor may know why\n", totals.noisy,
                 100 * NOISY_SPREAD);
     if (totals.verdicts[VERDICT_INCONCLUSIVE]) fputs("A longer --time narrows an inconclusive interval\n", stream);
-    arena_free(&arena);
 }

@@ -1,7 +1,5 @@
 #include "reporters/terminal.h"
 
-#include "base/text.h"
-
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -3,9 +3,6 @@
 
 #include "base/text.h"
 
-#include <stdbool.h>
-#include <stdio.h>
-
 enum colour { PLAIN, BOLD, DIM, RED, GREEN, YELLOW };
 
 /* A terminal that understands escape sequences. */

@@ -1,30 +1,38 @@
-#include "reporters/upload.h"
+/* --upload: from the spool to the collector, with retries. */
+#include "reporters/parts.h"
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/random.h"
-#include "reporters/delivery.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-static const char SUFFIX[] = ".json";
 static const double DEFAULT_WAIT = 20, FIRST_PAUSE = 0.25, LONGEST_PAUSE = 8;
 /* However short the wait, a collector gets this long to answer. */
-static const double LEAST_PATIENCE = 2;
+static const double LEAST_TIMEOUT = 2;
 /* A run that has failed so often in a row may itself be the cause, and lets the others go first. */
 enum { TRIES_IN_FRONT = 3 };
+/* Between the runs of a long job, a collector that is away gets one try in this many seconds at most, and no more than
+ * this share of the time. */
+static const double LEAST_INTERVAL = 30, MOST_TIME_LOST = 0.05;
+
+/* By clock_now(): what the collector asked for with Retry-After, and when the next try between runs is due. A process
+ * has one collector, so what one flush learns of it holds for the next. */
+static _Atomic double not_before, next_try;
 
 struct flush {
-    struct courier courier;
-    struct flush_pace *pace;
+    struct upload_target target;
+    double wait; /* as upload_wait */
+    bool once;   /* try nothing a second time */
     struct flush_counts *counts;
     struct strings ids; /* of the runs that are yet to go */
     double deadline, pause;
     unsigned failures; /* since the last run went */
     struct random jitter;
-    struct error refusal, hindrance; /* the first of the one, and the last of the other */
+    struct error refusal, failure; /* the first of the one, and the last of the other */
 };
 
 bool upload_check_url(const char *url, struct error *err) {
@@ -32,8 +40,14 @@ bool upload_check_url(const char *url, struct error *err) {
            fail_hint(err, "give the address that \"bench-report serve\" prints, such as http://127.0.0.1:8080");
 }
 
+/* As read from a file or pasted into a CI setting, it may have white space around it. */
+const char *upload_token(struct arena *arena) {
+    const char *given = getenv("BENCH_TOKEN"), *token = text_trim(arena_strdup(arena, given ? given : ""));
+    return *token ? token : NULL;
+}
+
 static void note_progress(struct flush *flush) {
-    flush->deadline = clock_now() + flush->pace->wait;
+    flush->deadline = clock_now() + flush->wait;
     flush->pause = FIRST_PAUSE;
     flush->failures = 0;
 }
@@ -48,12 +62,12 @@ static bool settle(struct flush *flush, const struct delivery *delivery) {
     if (delivery->outcome == REFUSED) {
         if (!flush->counts->refused++)
             flush->refusal = delivery->problem;
-        else if (flush->pace->log)
-            fprintf(flush->pace->log, "warning: %s: %s\n", delivery->problem.context, delivery->problem.cause);
+        else
+            fprintf(stderr, "warning: %s: %s\n", delivery->problem.context, delivery->problem.cause);
         return true;
     }
-    flush->hindrance = delivery->problem;
-    if (delivery->retry_after > 0) flush->pace->not_before = clock_now() + delivery->retry_after;
+    flush->failure = delivery->problem;
+    if (delivery->retry_after > 0) not_before = clock_now() + delivery->retry_after;
     return false;
 }
 
@@ -63,7 +77,7 @@ static bool send_round(struct flush *flush) {
     struct delivery delivery = {0};
     size_t kept = 0, next = 0;
     for (; next < ids->count && delivery.outcome != DELAYED && delivery.outcome != BLOCKED; next++) {
-        deliver(&delivery, &flush->courier, ids->items[next]);
+        deliver(&delivery, &flush->target, ids->items[next]);
         if (!settle(flush, &delivery)) ids->items[kept++] = ids->items[next];
     }
     bool yields = delivery.outcome == DELAYED && delivery.reached && ++flush->failures >= TRIES_IN_FRONT;
@@ -81,24 +95,23 @@ static bool sleep_until(double moment, struct error *err) {
 
 /* Machines that lost the collector together must not all come back together. False once the wait is used up. */
 static bool back_off(struct flush *flush) {
-    double now = clock_now(), asked = flush->pace->not_before;
-    if (flush->pace->once || now >= flush->deadline) return false;
-    if (asked > flush->deadline) return fail_context(&flush->hindrance, "asked to wait %.0f s", asked - now);
-    if (flush->pace->log && flush->pause == FIRST_PAUSE)
-        fprintf(flush->pace->log, "note: %s; trying again for %.0f s\n", flush->hindrance.cause, flush->deadline - now);
+    double now = clock_now(), asked = not_before;
+    if (flush->once || now >= flush->deadline) return false;
+    if (asked > flush->deadline) return fail_context(&flush->failure, "asked to wait %.0f s", asked - now);
+    if (flush->pause == FIRST_PAUSE)
+        fprintf(stderr, "note: %s; trying again for %.0f s\n", flush->failure.cause, flush->deadline - now);
     double pause = flush->pause * (0.5 + random_unit(&flush->jitter) / 2);
     flush->pause = fmin(2 * flush->pause, LONGEST_PAUSE);
-    return sleep_until(fmin(fmax(now, asked) + pause, flush->deadline), &flush->hindrance);
+    return sleep_until(fmin(fmax(now, asked) + pause, flush->deadline), &flush->failure);
 }
 
 /* An earlier flush may have been asked to stay away until now, or for longer. */
 static bool await_start(struct flush *flush) {
-    double asked = flush->pace->not_before;
-    if (asked <= (flush->pace->once ? clock_now() : flush->deadline)) return sleep_until(asked, &flush->hindrance);
-    error_set(&flush->hindrance, ERR_SYSTEM, "%s asked to wait another %.0f s", flush->courier.url,
-              asked - clock_now());
-    return fail_hint(&flush->hindrance, "nothing is lost: \"bench-run flush --upload %s\" sends what waits in %s",
-                     flush->courier.url, flush->courier.spool);
+    double asked = not_before;
+    if (asked <= (flush->once ? clock_now() : flush->deadline)) return sleep_until(asked, &flush->failure);
+    error_set(&flush->failure, ERR_SYSTEM, "%s asked to wait another %.0f s", flush->target.url, asked - clock_now());
+    return fail_hint(&flush->failure, "nothing is lost: \"bench-run flush --upload %s\" sends what waits in %s",
+                     flush->target.url, flush->target.spool);
 }
 
 static bool send_all(struct flush *flush, struct error *err) {
@@ -108,29 +121,41 @@ static bool send_all(struct flush *flush, struct error *err) {
     flush->counts->waiting = flush->ids.count;
     if (!flush->ids.count && !flush->counts->refused) return true;
     /* What the user can mend comes before what may pass by itself. */
-    bool hindered = flush->ids.count && (flush->hindrance.kind != ERR_SYSTEM || !flush->counts->refused);
-    *err = hindered ? flush->hindrance : flush->refusal;
+    bool is_failure = flush->ids.count && (flush->failure.kind != ERR_SYSTEM || !flush->counts->refused);
+    *err = is_failure ? flush->failure : flush->refusal;
     return false;
 }
 
-bool spool_flush(struct flush_counts *counts, const char *data_folder, const char *url, const char *token,
-                 struct flush_pace *pace, struct error *err) {
-    struct arena arena = {0};
-    size_t length = strlen(url);
-    while (length && url[length - 1] == '/') length--;
-    /* As read from a file or pasted into a CI setting, it may have white space around it. */
-    token = text_trim(arena_strdup(&arena, token ? token : ""));
-    if (pace->wait <= 0) pace->wait = DEFAULT_WAIT;
-    struct flush flush = {
-        {path_join(&arena, data_folder, SPOOL_FOLDER), arena_strndup(&arena, url, length), *token ? token : NULL,
-         fmax(pace->wait, LEAST_PATIENCE), http_session_open(&arena)},
-        pace,
-        counts,
-        .jitter = random_from_text(hash_random_hex(&arena, 8)),
-    };
+static bool flush_spool(struct flush_counts *counts, const struct report_options *options, bool once,
+                        struct error *err) {
+    SCRATCH_ARENA(arena);
+    size_t length = strlen(options->upload);
+    while (length && options->upload[length - 1] == '/') length--;
+    double wait = options->upload_wait > 0 ? options->upload_wait : DEFAULT_WAIT;
+    struct upload_target target = {path_join(&arena, options->data, SPOOL_FOLDER),
+                                   arena_strndup(&arena, options->upload, length), upload_token(&arena),
+                                   fmax(wait, LEAST_TIMEOUT), http_session_open(&arena)};
+    struct flush flush = {target, wait, once, counts, .jitter = random_from_text(hash_random_hex(&arena, 8))};
     *counts = (struct flush_counts){0};
-    bool ok = upload_check_url(url, err) && folder_list_stems(&arena, &flush.ids, flush.courier.spool, SUFFIX, err) &&
-              send_all(&flush, err);
-    arena_free(&arena);
+    return upload_check_url(options->upload, err) &&
+           folder_list_stems(&arena, &flush.ids, target.spool, ".json", err) && send_all(&flush, err);
+}
+
+bool spool_flush(struct flush_counts *counts, const struct report_options *options, struct error *err) {
+    return flush_spool(counts, options, false, err);
+}
+
+bool spool_try_flush(struct flush_counts *counts, const struct report_options *options, struct error *err) {
+    double start = clock_now();
+    *counts = (struct flush_counts){0};
+    bool ok = start < next_try || flush_spool(counts, options, true, err);
+    if (!ok && counts->waiting) next_try = clock_now() + fmax(LEAST_INTERVAL, (clock_now() - start) / MOST_TIME_LOST);
+    return ok;
+}
+
+bool reporters_flush(const struct report_options *options, struct error *err) {
+    struct flush_counts counts = {0};
+    bool ok = !options->upload || spool_flush(&counts, options, err);
+    if (counts.sent) fprintf(report_stream(options), "Uploaded %zu run%s\n", counts.sent, counts.sent == 1 ? "" : "s");
     return ok;
 }

@@ -48,9 +48,9 @@ const char *report_subject(const struct report *report, const char *(*quote)(str
     struct arena *arena = report->arena;
     struct text out = {0};
     const char *cpu = json_get_text(report->environment, "cpu");
-    text_printf(&out, "%s", quote(arena, report->project));
-    put_names(&out, arena, " at ", STRINGS(arena, report->commit.id), SHORT_ID, quote);
-    if (report->commit.dirty) text_printf(&out, " with uncommitted edits");
+    text_printf(&out, "%s", quote(arena, report->run->project));
+    put_names(&out, arena, " at ", STRINGS(arena, report->run->commit.id), SHORT_ID, quote);
+    if (report->run->commit.dirty) text_printf(&out, " with uncommitted edits");
     put_names(&out, arena, " against ", report->bases, SHORT_ID, quote);
     put_names(&out, arena, ", on ", report->machines, SIZE_MAX, quote);
     if (cpu) text_printf(&out, " (%s)", quote(arena, cpu));

@@ -104,12 +104,12 @@ int main(int argc, char **argv) {
     }
     for (size_t i = 0; i < CASES; i++)
         history.cases[i].id = arena_printf(&arena, "suite/kernel%zu/n=%d", i / 5, 256 << i % 5);
-    bool ok = store_open(&history.store, "store", &history.err);
+    SCRATCH_ARENA(store_arena);
+    bool ok = store_open(&store_arena, &history.store, "store", STORE_WRITABLE, &history.err);
     for (size_t from = 0; ok && from < history.commits; from += BATCH) ok = add_batch(&history, from);
     if (ok) printf("%zu\n", history.steps);
     for (size_t i = 0; ok && i < HELD_BACK; i++) ok = add_run(&history, 0, history.commits + i);
     if (!ok) error_print(&history.err, stderr);
-    store_close(history.store);
     arena_free(&arena);
     return ok ? 0 : 3;
 }

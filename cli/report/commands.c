@@ -3,23 +3,13 @@
 #include "base/file.h"
 #include "base/git.h"
 #include "results/site/site.h"
-#include "results/store/export.h"
-
-/* From web/view.cmake. Without Node it is one page that says so. */
-extern const struct embedded_file view_files[];
-
-static void close_store(void *store) {
-    store_close(store);
-}
 
 bool report_open_store(struct cli_call *call, struct store **store, enum store_use use, struct error *err) {
     const struct report_settings *settings = call->settings;
     /* An empty store is no error, but a mistyped --data would look just the same. */
     if (use != TO_FILL && !file_exists(settings->data))
         fprintf(stderr, "note: %s did not exist, so there are no runs; --data names the folder\n", settings->data);
-    if (!(use == TO_READ ? store_open_to_read : store_open)(store, settings->data, err)) return false;
-    arena_own(call->arena, *store, close_store);
-    return true;
+    return store_open(call->arena, store, settings->data, use == TO_READ ? STORE_READ_ONLY : STORE_WRITABLE, err);
 }
 
 const char *report_commit_named(struct arena *arena, const char *root, const char *revision) {

@@ -1,8 +1,12 @@
 /* The commands of bench-report. */
 #pragma once
 
+#include "base/embedded.h"
 #include "cli/options.h"
 #include "reporters/reporter.h"
+
+/* From web/view.cmake. Without Node it is one page that says so. */
+extern const struct embedded_file view_files[];
 
 struct report_settings {
     const char *data;

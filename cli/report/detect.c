@@ -44,11 +44,10 @@ bool report_detect(struct cli_call *call, struct error *err) {
     size_t capacity = 0, number = 0;
     bool ok = true;
     for (ssize_t length; ok && (length = getline(&line, &capacity, stdin)) >= 0;) {
-        struct arena arena = {0};
+        SCRATCH_ARENA(arena);
         number++;
         if (strspn(line, " \t\r\n\xef\xbb\xbf") < (size_t)length)
             ok = answer_line(&arena, line, (size_t)length, number, err);
-        arena_free(&arena);
     }
     /* When getline() runs out of memory, it marks the stream with neither an error nor its end. */
     ok = ok && ((feof(stdin) && !ferror(stdin)) || fail_errno(err, "cannot read standard input"));

@@ -81,13 +81,13 @@ static void waive(struct waivers *waivers, struct case_result *result, struct ca
     }
 }
 
-static const char *as_it_is(struct arena *arena, const char *text) {
+static const char *as_plain_text(struct arena *arena, const char *text) {
     return text_clean(arena, text);
 }
 
 static void print_report(const struct report *report, FILE *stream) {
     struct arena *arena = report->arena;
-    fprintf(stream, "Benchmarks of %s\n", report_subject(report, as_it_is));
+    fprintf(stream, "Benchmarks of %s\n", report_subject(report, as_plain_text));
     for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++) {
         if (row->standing >= STANDING_SAME) break;
         struct strings lines =
@@ -107,7 +107,7 @@ bool report_gate(struct cli_call *call, struct error *err) {
     struct stored_comparison *compared = NULL;
     const char *root = NULL;
     size_t count = 0;
-    if (!documents_check(&settings->outputs, err) || !git_find_root(arena, &root, ".", err) ||
+    if (!reporters_check(&settings->outputs, err) || !git_find_root(arena, &root, ".", err) ||
         !make_query(arena, &query, settings, root, err) ||
         !load_waivers(arena, &waivers, settings, root, query.commit, err))
         return false;
@@ -128,5 +128,5 @@ bool report_gate(struct cli_call *call, struct error *err) {
     report.more_waivers = entries;
     print_report(&report, report_stream(&settings->outputs));
     call->status = report_fails(&report) ? EXIT_CASE_FAILED : EXIT_FINE;
-    return documents_write(&settings->outputs, &report, err);
+    return reporters_write(&settings->outputs, &report, err);
 }

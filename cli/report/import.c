@@ -5,14 +5,13 @@
 
 static bool import_and_tell(struct store *store, const struct import_options *options, const char *path,
                             struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct import_report report;
     bool ok = import_file(store, &arena, &report, options, path, err);
     for (size_t i = 0; i < report.remarks.count; i++) fprintf(stderr, "%s: %s\n", path, report.remarks.items[i]);
     if (report.added || report.repeated)
         printf("%s (%s): %zu added, %zu already in the store\n", path, report.format, report.added, report.repeated);
     fflush(stdout);
-    arena_free(&arena);
     return ok;
 }
 

@@ -12,10 +12,8 @@
 #include <math.h>
 #include <unistd.h>
 
-extern const struct embedded_file view_files[];
-
 enum { PEM_LIMIT = 1 << 20 };
-static const double REST_PER_WORK = 3, LONGEST_REST = 10;
+static const double PAUSE_PER_WORK = 3, LONGEST_PAUSE = 10;
 
 static bool read_pem(struct arena *arena, const char **text, const char *path, struct error *err) {
     char *data = NULL;
@@ -40,21 +38,22 @@ static bool read_settings(struct cli_call *call, struct collector_settings *sett
            read_pem(call->arena, &settings->key, options->tls_key, err);
 }
 
-/* A poll analyses what is new, and uploads wait meanwhile, so it rests for longer than it worked. */
+/* A poll analyses what is new, and uploads wait meanwhile, so it pauses for longer than it worked. */
 static void await_signal(struct webhook *webhook) {
     double due = 0;
     for (; !interrupt_signal(); clock_sleep(0.1)) {
         double start = clock_now();
         if (!webhook || start < due) continue;
         webhook_poll(webhook);
-        due = clock_now() + fmin(REST_PER_WORK * (clock_now() - start), LONGEST_REST);
+        due = clock_now() + fmin(PAUSE_PER_WORK * (clock_now() - start), LONGEST_PAUSE);
     }
 }
 
 bool report_serve(struct cli_call *call, struct error *err) {
     const struct report_settings *options = call->settings;
     struct collector_settings settings;
-    struct collector *collector = NULL;
+    SCRATCH_ARENA(serving); /* the collector stops before its settings go */
+    const char *url = NULL;
     struct store *store = NULL;
     struct webhook webhook;
     interrupt_install();
@@ -62,11 +61,10 @@ bool report_serve(struct cli_call *call, struct error *err) {
     if (options->webhook && !(report_open_store(call, &store, TO_FILL, err) &&
                               webhook_open(call->arena, &webhook, store, options->webhook, stderr, err)))
         return false;
-    if (!collector_start(&collector, &settings, err)) return false;
-    printf("Listening on %s\n", collector_url(collector));
+    if (!collector_start(&serving, &url, &settings, err)) return false;
+    printf("Listening on %s\n", url);
     fflush(stdout);
     await_signal(options->webhook ? &webhook : NULL);
-    collector_stop(collector);
     return true;
 }
 

@@ -4,7 +4,6 @@
 #include "base/git.h"
 #include "base/http.h"
 #include "base/suggest.h"
-#include "reporters/upload.h"
 #include "results/changes/triage.h"
 #include "results/runfile/read.h"
 
@@ -55,16 +54,13 @@ static bool read_action(struct cli_call *call, json_t *request, struct error *er
 }
 
 static bool send_request(struct cli_call *call, json_t **records, const json_t *request, struct error *err) {
-    const char *url = ((const struct report_settings *)call->settings)->upload, *token = getenv("BENCH_TOKEN");
+    const char *url = ((const struct report_settings *)call->settings)->upload;
     const char *text = json_format(call->arena, request);
     const char *path = arena_printf(call->arena, "%s%sapi/v1/triage", url, text_ends(url, "/") ? "" : "/");
     struct http_reply reply;
     json_t *answer = NULL;
-    token = token ? text_trim(arena_strdup(call->arena, token)) : "";
-    if (!upload_check_url(url, err) ||
-        !http_send(call->arena, &reply,
-                   &(struct http_request){"POST", path, *token ? token : NULL, text, .length = strlen(text)}, err))
-        return false;
+    struct http_request post = {"POST", path, upload_token(call->arena), text, .length = strlen(text)};
+    if (!upload_check_url(url, err) || !http_send(call->arena, &reply, &post, err)) return false;
     /* Only the start of a long answer is kept, so 201 must do where that does not parse. */
     json_parse(call->arena, &answer, reply.body, reply.length, url, err);
     *records = json_object_get(answer, "records");

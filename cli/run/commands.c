@@ -4,7 +4,6 @@
 #include "harness/jobs/discovery.h"
 #include "harness/jobs/revision.h"
 #include "harness/measure/result.h"
-#include "reporters/upload.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -74,8 +73,7 @@ bool command_flush(struct cli_call *call, struct error *err) {
     if (!upload_check_url(options->upload, err) ||
         !journals_recover(call->arena, &(struct run *){NULL}, &(size_t){0}, options->data, err))
         return false;
-    struct flush_pace pace = {.wait = options->upload_wait, .log = stderr};
-    bool ok = spool_flush(&counts, options->data, options->upload, getenv("BENCH_TOKEN"), &pace, err);
+    bool ok = spool_flush(&counts, options, err);
     printf("%zu uploaded, %zu refused, %zu waiting\n", counts.sent, counts.refused, counts.waiting);
     return ok;
 }

@@ -7,9 +7,6 @@
 #include "harness/jobs/transport.h"
 #include "harness/remote/dispatch.h"
 #include "reporters/display.h"
-#include "reporters/upload.h"
-
-#include <stdlib.h>
 
 static bool choose_machines(struct job_call *own, struct strings *names, struct error *err) {
     const struct settings *settings = own->call->settings;
@@ -27,7 +24,6 @@ bool job_call_open(struct job_call **out, struct cli_call *call, struct job job,
     struct job_call *own = *out = arena_alloc(call->arena, 1, sizeof *own);
     struct strings names = {0};
     *own = (struct job_call){call, .report = settings->report};
-    own->report.token = getenv("BENCH_TOKEN");
     struct destination destination = {own->report.upload ? SPOOL_FOLDER "/" : NULL,
                                       job.kind == JOB_RUN || job.kind == JOB_HISTORY, .anchors = "."};
     struct host host = {settings->machine_name, own->report.data, .destination = destination};
@@ -53,7 +49,8 @@ static bool write_runs(struct job_call *own, const struct outcome *outcomes, siz
     report.interrupted |= !is_whole && texts.count < count;
     if (report_fails(&report)) own->call->status = EXIT_CASE_FAILED;
     if (count > 1) fprintf(report_stream(&own->report), "%s\n", report_headline(&report));
-    return reporters_write(&own->report, &report, runs, strings_join(arena, texts, ""), err);
+    report.run_files = strings_join(arena, texts, "");
+    return reporters_write(&own->report, &report, err);
 }
 
 /* The first error is the command's, and a later one is printed at once. */

@@ -174,9 +174,9 @@ bool history_run(struct transport *transport, struct arena *arena, struct outcom
     if (!git_first_parents(arena, &history.commits, session->root, history.job.base, history.job.head, err))
         return false;
     history.changes = arena_alloc(arena, history.commits.count + 1, sizeof *history.changes);
-    bool ok = store_open(&history.store, session->host.data, err) && find_missing(&history, err) &&
-              measure_missing(&history, err) && check_found(&history, err);
-    store_close(history.store);
+    SCRATCH_ARENA(scratch);
+    bool ok = store_open(&scratch, &history.store, session->host.data, STORE_WRITABLE, err) &&
+              find_missing(&history, err) && measure_missing(&history, err) && check_found(&history, err);
     if (ok || history.measured) sum_up(&history);
     *outcome = (struct outcome){.failed = history.failed};
     return ok;

@@ -75,14 +75,15 @@ static bool spool(struct journal *journal, struct error *err) {
 
 /* The spool comes first: a run that is in the store is not measured again, and so would never be sent. */
 static bool spool_and_store(struct journal *journal, struct error *err) {
+    SCRATCH_ARENA(arena);
     struct store *store = NULL;
     enum store_outcome outcome;
     bool is_stored = false;
     if (!journal->destination.store) return spool(journal, err);
-    bool ok = store_open(&store, journal->data, err) && store_has_run(store, &is_stored, journal->id, err) &&
+    bool ok = store_open(&arena, &store, journal->data, STORE_WRITABLE, err) &&
+              store_has_run(store, &is_stored, journal->id, err) &&
               (is_stored ||
                (spool(journal, err) && store_add_run(store, &outcome, journal->text, strlen(journal->text), err)));
-    store_close(store);
     return ok || fail_context(err, "storing the run");
 }
 

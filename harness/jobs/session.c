@@ -85,10 +85,9 @@ static void fill_defaults(struct session *session) {
 }
 
 static bool check_store(const struct host *host, struct error *err) {
+    SCRATCH_ARENA(arena);
     struct store *store = NULL;
-    bool ok = !host->destination.store || store_open(&store, host->data, err);
-    store_close(store);
-    return ok;
+    return !host->destination.store || store_open(&arena, &store, host->data, STORE_WRITABLE, err);
 }
 
 bool session_open(struct arena *arena, struct session **out, struct host host, const struct job *job,

@@ -15,17 +15,16 @@ static bool print_part(struct arena *arena, const struct cli_program *program, c
         fputs(text, stdout);
     else
         return false;
-    return fflush(stdout) == 0 || fail_errno(err, "cannot write to standard output");
+    return (fflush(stdout) == 0 && !ferror(stdout)) || fail_errno(err, "cannot write to standard output");
 }
 
 int print_manual(const struct cli_program *program, int argc, char **argv) __asm__("__wrap_cli_main");
 
 int print_manual(const struct cli_program *program, int argc, char **argv) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct error err = {0};
     bool ok = true;
     for (int i = 1; ok && i < argc; i++) ok = print_part(&arena, program, argv[i], &err);
     if (!ok) error_print(&err, stderr);
-    arena_free(&arena);
     return ok ? EXIT_FINE : EXIT_SYSTEM;
 }

@@ -1,4 +1,4 @@
-#include "results/collector/access.h"
+#include "results/collector/exchange.h"
 
 static const char *bearer_token(struct http_exchange *exchange) {
     const char *header = exchange_header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
@@ -22,23 +22,19 @@ static bool look_up(struct http_exchange *exchange, const char *secret) {
     return ok;
 }
 
-static void challenge(struct http_exchange *exchange, const char *secret) {
-    const char *wanted = exchange->writes
-                             ? "this needs a bearer token"
-                             : "this collector is private: give a token as the password, with any user name";
-    reply_refusal(exchange, MHD_HTTP_UNAUTHORIZED, secret ? "the token is unknown or revoked" : wanted);
-    reply_add_header(exchange, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
-                     exchange->writes ? "Bearer" : "Basic realm=\"Plumbline: the password is a token\"");
-}
-
 bool access_check(struct http_exchange *exchange) {
     const char *secret = bearer_token(exchange);
     /* A browser adds Basic credentials to requests that any other site makes, so they must never write. */
     if (!secret && !exchange->writes) secret = basic_password(exchange);
     if (secret && !look_up(exchange, secret)) return false;
-    if (!exchange->token.id)
-        challenge(exchange, secret);
-    else if (exchange->writes && !exchange->token.machines.count)
-        reply_refusal(exchange, MHD_HTTP_FORBIDDEN, "the token is read-only");
-    return !exchange->reply.status;
+    if (exchange->token.id)
+        return !exchange->writes || exchange->token.machines.count ||
+               refuse(exchange, MHD_HTTP_FORBIDDEN, "the token is read-only");
+    const char *wanted = exchange->writes
+                             ? "this needs a bearer token"
+                             : "this collector is private: give a token as the password, with any user name";
+    refuse(exchange, MHD_HTTP_UNAUTHORIZED, "%s", secret ? "the token is unknown or revoked" : wanted);
+    reply_add_header(exchange, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+                     exchange->writes ? "Bearer" : "Basic realm=\"Plumbline: the password is a token\"");
+    return false;
 }

@@ -1,17 +1,14 @@
-#include "results/collector/analyser.h"
+#include "results/collector/parts.h"
 
-#include "base/clock.h"
 #include "base/interrupt.h"
 #include "results/changes/changes.h"
-#include "results/collector/ticker.h"
-#include "results/store/upkeep.h"
 
 #include <math.h>
 
-/* In seconds. Uploads wait while the log is folded, so that may not wait long for a reader, nor be tried often. */
-static const double LEAST_REST = 0.5, REST_AFTER_FAILURE = 5, STORE_WAIT = 2, LONGEST_AWAIT = 15;
+/* In seconds. Uploads wait during a checkpoint, so it may not wait long for a reader, nor be tried often. */
+static const double LEAST_PAUSE = 0.5, PAUSE_AFTER_FAILURE = 5, STORE_WAIT = 2, LONGEST_AWAIT = 15;
 /* Uploads get this many times the time that an analysis took. */
-static const double REST_PER_WORK = 3;
+static const double PAUSE_PER_WORK = 3;
 
 struct analyser {
     FILE *log;
@@ -19,7 +16,7 @@ struct analyser {
     struct store *store;
     struct ticker *ticker;
     _Atomic uint64_t begun, ended; /* rounds */
-    double next_fold;
+    double next_checkpoint;
     bool failing;
 };
 
@@ -32,25 +29,23 @@ static double work(void *context) {
     analyser->ended++;
     if (!ok && !analyser->failing && !interrupt_signal()) fprintf(analyser->log, "analysis is behind: %s\n", err.cause);
     analyser->failing = !ok;
-    if (start > analyser->next_fold && store_log_is_long(analyser->store) && !store_fold_log(analyser->store, &err))
-        analyser->next_fold = clock_now() + 2 * REST_AFTER_FAILURE;
-    return ok ? fmax(LEAST_REST, REST_PER_WORK * (clock_now() - start)) : REST_AFTER_FAILURE;
+    if (start > analyser->next_checkpoint && store_log_is_long(analyser->store) &&
+        !store_checkpoint(analyser->store, &err))
+        analyser->next_checkpoint = clock_now() + 2 * PAUSE_AFTER_FAILURE;
+    return ok ? fmax(LEAST_PAUSE, PAUSE_PER_WORK * (clock_now() - start)) : PAUSE_AFTER_FAILURE;
 }
 
 bool analyser_start(struct arena *arena, struct analyser **out, const struct collector_settings *settings,
                     const struct pool *writer, struct error *err) {
     struct analyser *analyser = *out = arena_alloc(arena, 1, sizeof *analyser);
-    struct pool *own = NULL;
     struct error ignored;
-    if (!pool_open(arena, &own, 1, store_open, settings->data_folder, err)) return false;
-    analyser->log = settings->log;
-    analyser->writer = writer;
-    analyser->store = pool_borrow(own, 0);
+    *analyser = (struct analyser){.log = settings->log, .writer = writer};
+    if (!store_open(arena, &analyser->store, settings->data_folder, STORE_WRITABLE, err)) return false;
     store_set_wait(analyser->store, STORE_WAIT);
-    store_heed_interrupts(analyser->store);
+    store_stop_on_interrupt(analyser->store);
     /* A collector that was killed may have written a run to the log and not yet synced it. We would acknowledge that
-     * run as a repeat, writing nothing. Folding syncs the log first, so it serves even if it then fails. */
-    store_fold_log(analyser->store, &ignored);
+     * run as a repeat, writing nothing. A checkpoint syncs the log first, so it serves even if it then fails. */
+    store_checkpoint(analyser->store, &ignored);
     return ticker_start(arena, &analyser->ticker, work, analyser, err);
 }
 

@@ -1,10 +1,6 @@
-#include "results/collector/cache.h"
+#include "results/collector/parts.h"
 
 #include "base/map.h"
-#include "results/collector/pool.h"
-#include "results/store/upkeep.h"
-
-#include <pthread.h>
 
 /* In bytes. A file is charged for its key, its slot and what the arena wastes, too. */
 enum { CACHE_SIZE = 32000000, PER_FILE = 4096 };
@@ -27,12 +23,9 @@ static void empty(void *object) {
 }
 
 bool cache_open(struct arena *arena, struct site_cache **out, const char *data_folder, struct error *err) {
-    struct pool *own = NULL;
-    if (!pool_open(arena, &own, 1, store_open_replica, data_folder, err)) return false;
-    *out = arena_alloc(arena, 1, sizeof **out);
-    **out = (struct site_cache){PTHREAD_MUTEX_INITIALIZER, .store = pool_borrow(own, 0)};
-    arena_own(arena, *out, empty);
-    return true;
+    struct site_cache *cache = *out = arena_own(arena, arena_alloc(arena, 1, sizeof *cache), empty);
+    pthread_mutex_init(&cache->lock, NULL);
+    return store_open(arena, &cache->store, data_folder, STORE_REPLICA, err);
 }
 
 /* The version moves with every commit, whichever process made it. */

@@ -17,10 +17,7 @@ struct collector_settings {
     double timeout;                /* the seconds that a request may take to arrive, its size aside */
 };
 
-struct collector;
-
-/* Serves from threads of its own until collector_stop(). The settings must last as long. On failure *out is NULL. */
-bool collector_start(struct collector **out, const struct collector_settings *settings, struct error *err);
-const char *collector_url(const struct collector *collector);
-/* Takes no new request, gives those in flight the timeout to finish, and closes every connection. Accepts NULL. */
-void collector_stop(struct collector *collector);
+/* Serves at *url, from threads of its own, until the arena is freed. The settings must last as long. It then takes no
+ * new request, gives those in flight the timeout to finish, and closes every connection. */
+bool collector_start(struct arena *arena, const char **url, const struct collector_settings *settings,
+                     struct error *err);

@@ -1,6 +1,7 @@
 #include "results/collector/exchange.h"
 
-#include "results/store/upkeep.h"
+#include <stdarg.h>
+#include <stdlib.h>
 
 static const char RETRY_SECONDS[] = "2";
 
@@ -11,9 +12,9 @@ const char *exchange_header(const struct http_exchange *exchange, const char *na
 void exchange_drop_body(struct http_exchange *exchange) {
     text_free(&exchange->body);
     quota_give(exchange->service->bodies, exchange->body_room);
-    if (exchange->write_place) service_leave_write(exchange->service, exchange->write_place);
+    if (exchange->write_slot) service_leave_write(exchange->service, exchange->write_slot);
     exchange->body_room = 0;
-    exchange->write_place = NULL;
+    exchange->write_slot = NULL;
 }
 
 void exchange_end(struct http_exchange *exchange) {
@@ -42,16 +43,22 @@ static void reply_error(struct http_exchange *exchange, unsigned status, const c
         reply_add_header(exchange, MHD_HTTP_HEADER_RETRY_AFTER, RETRY_SECONDS);
 }
 
-void reply_refusal(struct http_exchange *exchange, unsigned status, const char *reason) {
-    reply_error(exchange, status, reason);
+bool refuse(struct http_exchange *exchange, unsigned status, const char *format, ...) {
+    char *reason = NULL;
+    va_list args;
+    va_start(args, format);
+    if (vasprintf(&reason, format, args) < 0) reason = NULL;
+    va_end(args);
+    reply_error(exchange, status, arena_own(&exchange->arena, reason, free));
     if (exchange->writes) exchange_log(exchange, reason);
+    return false;
 }
 
 /* The cause may name the collector's files, so only its log gets it. */
 void reply_failure(struct http_exchange *exchange, struct store *store, const struct error *err) {
-    const char *passing = store_take_passing_failure(store);
-    if (passing)
-        reply_error(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, passing);
+    const char *transient = store_take_transient_failure(store);
+    if (transient)
+        reply_error(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, transient);
     else
         reply_error(exchange, MHD_HTTP_INTERNAL_SERVER_ERROR, "the collector's store failed; its log has the cause");
     exchange_log(exchange, err->cause);
@@ -64,6 +71,6 @@ void reply_add_header(struct http_exchange *exchange, const char *name, const ch
 
 struct store *exchange_borrow(struct http_exchange *exchange, struct pool *pool) {
     struct store *store = pool_borrow(pool, QUEUE_SECONDS);
-    if (!store) reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "the collector is busy");
+    if (!store) refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "the collector is busy");
     return store;
 }

@@ -1,4 +1,4 @@
-#include "results/collector/listen.h"
+#include "results/collector/parts.h"
 
 #include <netdb.h>
 #include <stdlib.h>

@@ -1,8 +1,4 @@
-#include "results/collector/pool.h"
-
-#include "results/collector/quota.h"
-
-#include <pthread.h>
+#include "results/collector/parts.h"
 
 struct pool {
     struct quota *turns;
@@ -12,21 +8,12 @@ struct pool {
     size_t idle_count;
 };
 
-static void close_store(void *store) {
-    store_close(store);
-}
-
-bool pool_open(struct arena *arena, struct pool **out, size_t count,
-               bool (*open)(struct store **, const char *, struct error *), const char *data_folder,
+bool pool_open(struct arena *arena, struct pool **out, size_t count, const char *data_folder, enum store_mode mode,
                struct error *err) {
     struct pool *pool = *out = arena_alloc(arena, 1, sizeof *pool);
-    pool->turns = quota_make(arena, count);
-    pthread_mutex_init(&pool->lock, NULL);
-    for (size_t i = 0; i < count; i++) {
-        struct store *store = NULL;
-        if (!open(&store, data_folder, err)) return false;
-        *ARENA_PUSH(arena, pool->idle, pool->idle_count) = arena_own(arena, store, close_store);
-    }
+    *pool = (struct pool){quota_make(arena, count), .lock = PTHREAD_MUTEX_INITIALIZER};
+    while (pool->idle_count < count)
+        if (!store_open(arena, ARENA_PUSH(arena, pool->idle, pool->idle_count), data_folder, mode, err)) return false;
     return true;
 }
 

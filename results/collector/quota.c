@@ -1,8 +1,5 @@
-#include "results/collector/quota.h"
+#include "results/collector/parts.h"
 
-#include "base/clock.h"
-
-#include <pthread.h>
 #include <sys/queue.h>
 
 struct waiter {

@@ -1,9 +1,6 @@
-#include "results/collector/reads.h"
+#include "results/collector/exchange.h"
 
-#include "base/clock.h"
-#include "base/hash.h"
 #include "results/site/site.h"
-#include "results/store/upkeep.h"
 
 #include <stdlib.h>
 #define ZLIB_CONST
@@ -27,7 +24,7 @@ void get_health(struct http_exchange *exchange) {
     const char *problem = health_problem(exchange->service, store);
     pool_return(exchange->service->lookups, store);
     if (problem)
-        reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, problem);
+        refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", problem);
     else
         reply_json(exchange, MHD_HTTP_OK, json_pack("{s:s}", "status", "ok"));
 }
@@ -57,10 +54,8 @@ static void compress_file(struct arena *arena, struct served_file *file) {
 static bool keep_reply(struct http_exchange *exchange) {
     struct response *reply = &exchange->reply;
     size_t all = exchange->service->buffer_memory, room = reply->length < all ? reply->length : all;
-    if (!quota_take(exchange->service->replies, room, 0)) {
-        reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "too many replies wait for their readers");
-        return false;
-    }
+    if (!quota_take(exchange->service->replies, room, 0))
+        return refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "too many replies wait for their readers");
     exchange->reply_room = room;
     reply->body = memcpy(arena_alloc(&exchange->arena, reply->length, 1), reply->body, reply->length);
     return true;
@@ -95,20 +90,19 @@ static bool reply_cached(struct file_request *request) {
 /* The view's files need no store. */
 static void build_file(const struct file_request *request, struct store *store) {
     struct http_exchange *exchange = request->exchange;
-    struct arena scratch = {0};
+    SCRATCH_ARENA(scratch);
     struct error err;
     struct site_file file;
     if (!site_read(store, &scratch, &file, exchange->service->settings->view, request->path, &err)) {
         reply_failure(exchange, store, &err);
     } else if (!file.data) {
-        reply_refusal(exchange, MHD_HTTP_NOT_FOUND, "the site has no such file");
+        refuse(exchange, MHD_HTTP_NOT_FOUND, "the site has no such file");
     } else {
         struct served_file served = {file.type, file.data, file.length, .hash = hash_bytes(file.data, file.length)};
         if (request->gzip && file.length >= WORTH_COMPRESSING) compress_file(&scratch, &served);
         cache_put(exchange->service->cache, request->generation, request->key, &served);
         reply_file(exchange, &served);
     }
-    arena_free(&scratch);
 }
 
 static void read_data(struct file_request *request) {

@@ -1,8 +1,5 @@
-#include "results/collector/routes.h"
+#include "results/collector/exchange.h"
 
-#include "results/collector/access.h"
-#include "results/collector/reads.h"
-#include "results/collector/writes.h"
 #include "results/runfile/read.h"
 #include "results/store/records.h"
 
@@ -32,11 +29,6 @@ static const struct route *find_route(const char *path) {
     return NULL;
 }
 
-size_t route_declared_length(const struct http_exchange *exchange) {
-    const char *length = exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    return length ? strtoull(length, NULL, 10) : 0;
-}
-
 /* Reserves memory for a body of `length` bytes in all. */
 static bool make_room(struct http_exchange *exchange, size_t length) {
     const struct service *service = exchange->service;
@@ -44,46 +36,43 @@ static bool make_room(struct http_exchange *exchange, size_t length) {
     if (limit > service->buffer_memory) limit = service->buffer_memory;
     if (length <= exchange->body_room) return true;
     if (length > limit)
-        reply_refusal(exchange, HTTP_TOO_LARGE,
-                      arena_printf(&exchange->arena, "the body is larger than the limit of %zu bytes", limit));
-    else if (!quota_take(service->bodies, length - exchange->body_room, 0))
-        reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "other uploads take all the memory for now");
-    else
-        exchange->body_room = length;
-    return !exchange->reply.status;
+        return refuse(exchange, HTTP_TOO_LARGE, "the body is larger than the limit of %zu bytes", limit);
+    if (!quota_take(service->bodies, length - exchange->body_room, 0))
+        return refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "other uploads take all the memory for now");
+    exchange->body_room = length;
+    return true;
 }
 
-static bool take_place(struct http_exchange *exchange) {
-    bool crowding = false;
+static bool take_slot(struct http_exchange *exchange) {
+    bool over_limit = false;
     if (exchange->writes)
-        exchange->write_place = service_enter_write(exchange->service, exchange->token.id, &crowding);
+        exchange->write_slot = service_enter_write(exchange->service, exchange->token.id, &over_limit);
     else
         exchange->reads = quota_take(exchange->service->reads, 1, 0);
-    if (crowding)
-        reply_refusal(exchange, MHD_HTTP_TOO_MANY_REQUESTS, "this token has too many requests in flight");
-    else if (!exchange->write_place && !exchange->reads)
-        reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "too many requests are in flight");
-    return !exchange->reply.status;
+    if (over_limit) return refuse(exchange, MHD_HTTP_TOO_MANY_REQUESTS, "this token has too many requests in flight");
+    return exchange->write_slot || exchange->reads ||
+           refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "too many requests are in flight");
 }
 
 static bool admit(struct http_exchange *exchange) {
     enum audience audience = exchange->route->audience;
     bool needs_token = audience == WRITERS || (audience == READERS && exchange->service->settings->is_private);
-    return (!needs_token || access_check(exchange)) && make_room(exchange, route_declared_length(exchange)) &&
-           (audience != WRITERS || take_place(exchange));
+    return (!needs_token || access_check(exchange)) && make_room(exchange, exchange->declared_length) &&
+           (audience != WRITERS || take_slot(exchange));
 }
 
 void route_admit(struct http_exchange *exchange) {
     const struct route *route = exchange->route = find_route(exchange->path);
+    const char *length = exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    exchange->declared_length = length ? strtoull(length, NULL, 10) : 0;
     exchange->writes = route && route->audience == WRITERS;
     if (!route) {
-        reply_refusal(exchange, MHD_HTTP_NOT_FOUND, "the path must start with a slash");
+        refuse(exchange, MHD_HTTP_NOT_FOUND, "the path must start with a slash");
     } else if (!strings_contain(strings_split(&exchange->arena, route->methods, ", "), exchange->method)) {
-        reply_refusal(exchange, MHD_HTTP_METHOD_NOT_ALLOWED,
-                      arena_printf(&exchange->arena, "this path takes only %s", route->methods));
+        refuse(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, "this path takes only %s", route->methods);
         reply_add_header(exchange, MHD_HTTP_HEADER_ALLOW, route->methods);
     } else if (exchange->service->stopping) {
-        reply_refusal(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "the collector is stopping");
+        refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "the collector is stopping");
     } else if (!admit(exchange)) {
         exchange_drop_body(exchange);
     }
@@ -100,8 +89,8 @@ bool route_receive(struct http_exchange *exchange, const char *data, size_t size
 }
 
 void route_answer(struct http_exchange *exchange) {
-    /* A read takes its place only now, or anyone could hold one by promising a body. */
-    if (!exchange->reply.status && (exchange->route->audience != READERS || take_place(exchange)))
+    /* A read takes its slot only now, or anyone could hold one by promising a body. */
+    if (!exchange->reply.status && (exchange->route->audience != READERS || take_slot(exchange)))
         exchange->route->answer(exchange);
     exchange_drop_body(exchange);
 }

@@ -1,10 +1,5 @@
 /* The collector's HTTP, by libmicrohttpd. Each connection has a thread. */
-#include "results/collector/collector.h"
-
-#include "base/clock.h"
-#include "results/collector/listen.h"
-#include "results/collector/routes.h"
-#include "results/collector/watch.h"
+#include "results/collector/exchange.h"
 #include "results/runfile/read.h"
 
 #include <malloc.h>
@@ -29,10 +24,8 @@ static const char *const FIXED_HEADERS[][2] = {
 };
 
 struct collector {
-    struct arena arena;
     struct service service;
     struct watch *watch;
-    const char *url;
     struct MHD_Daemon *daemon;
 };
 
@@ -50,7 +43,7 @@ static enum MHD_Result send_reply(struct http_exchange *exchange) {
     for (size_t i = 0; i < reply->headers.count; i += 2)
         MHD_add_response_header(response, reply->headers.items[i], reply->headers.items[i + 1]);
     if (exchange->service->stopping) MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
-    watch_sending(watched_of(exchange->connection), reply->length);
+    watch_enter(watched_of(exchange->connection), PHASE_MOVING, reply->length);
     enum MHD_Result result = MHD_queue_response(exchange->connection, reply->status, response);
     MHD_destroy_response(response);
     return result;
@@ -61,10 +54,10 @@ static enum MHD_Result send_reply(struct http_exchange *exchange) {
 static enum MHD_Result receive_head(struct http_exchange *exchange) {
     route_admit(exchange);
     if (!exchange->reply.status) {
-        if (exchange->writes) watch_enter(watched_of(exchange->connection), PHASE_MOVING);
+        if (exchange->writes) watch_enter(watched_of(exchange->connection), PHASE_MOVING, 0);
         return MHD_YES;
     }
-    bool at_once = exchange->reply.status == HTTP_TOO_LARGE || route_declared_length(exchange) > RUN_SIZE_LIMIT ||
+    bool at_once = exchange->reply.status == HTTP_TOO_LARGE || exchange->declared_length > RUN_SIZE_LIMIT ||
                    exchange_header(exchange, MHD_HTTP_HEADER_EXPECT);
     return at_once ? send_reply(exchange) : MHD_YES;
 }
@@ -90,7 +83,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return receive_head(exchange);
     }
     if (*size) return receive_piece(exchange, data, size);
-    watch_enter(watched_of(connection), PHASE_WORKING);
+    watch_enter(watched_of(connection), PHASE_WORKING, 0);
     route_answer(exchange);
     return send_reply(exchange);
 }
@@ -98,7 +91,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 static void on_end(void *context, struct MHD_Connection *connection, void **state,
                    enum MHD_RequestTerminationCode reason) {
     (void)context, (void)reason;
-    watch_enter(watched_of(connection), PHASE_WAITING);
+    watch_enter(watched_of(connection), PHASE_WAITING, 0);
     if (*state) exchange_end(*state);
     free(*state);
     *state = NULL;
@@ -120,11 +113,20 @@ static size_t keep_escapes(void *context, struct MHD_Connection *connection, cha
     return strlen(text);
 }
 
-static bool start_daemon(struct collector *collector, const struct collector_settings *settings, struct error *err) {
-    int fd = -1;
-    const char *bound = NULL;
-    if (!listen_on(&collector->arena, &fd, &bound, settings->address, err)) return false;
-    collector->url = arena_printf(&collector->arena, "%s://%s", settings->key ? "https" : "http", bound);
+static void stop_daemon(void *object) {
+    struct collector *collector = object;
+    double deadline = clock_now() + collector->service.settings->timeout;
+    collector->service.stopping = true;
+    /* The socket may not be closed before the daemon has stopped, but it can refuse connections. */
+    int fd = MHD_quiesce_daemon(collector->daemon);
+    shutdown(fd, SHUT_RDWR);
+    while (watch_is_busy(collector->watch) && clock_now() < deadline) clock_sleep(0.01);
+    MHD_stop_daemon(collector->daemon);
+    close(fd);
+}
+
+static bool start_daemon(struct collector *collector, int fd, struct error *err) {
+    const struct collector_settings *settings = collector->service.settings;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, fd, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL},
@@ -146,39 +148,20 @@ static bool start_daemon(struct collector *collector, const struct collector_set
     return fail_hint(err, "both must be PEM files, and the key must be the certificate's and have no passphrase");
 }
 
-bool collector_start(struct collector **out, const struct collector_settings *settings, struct error *err) {
-    struct collector *collector = *out = checked(calloc(1, sizeof **out));
+bool collector_start(struct arena *arena, const char **url, const struct collector_settings *settings,
+                     struct error *err) {
+    struct collector *collector = arena_alloc(arena, 1, sizeof *collector);
+    const char *bound = NULL;
+    int fd = -1;
     json_object_seed(0); /* jansson would otherwise seed itself on first use, in whichever thread that is */
     /* So that a large body goes back to the system when freed, and hundreds of threads do not each keep a heap. */
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_SIZE);
     mallopt(M_ARENA_MAX, 4);
-    if (service_open(&collector->arena, &collector->service, settings, err) &&
-        watch_start(&collector->arena, &collector->watch, settings->timeout, err) &&
-        start_daemon(collector, settings, err))
-        return true;
-    collector_stop(collector);
-    *out = NULL;
-    return false;
-}
-
-const char *collector_url(const struct collector *collector) {
-    return collector->url;
-}
-
-static void stop_daemon(struct collector *collector) {
-    double deadline = clock_now() + collector->service.settings->timeout;
-    collector->service.stopping = true;
-    /* The socket may not be closed before the daemon has stopped, but it can refuse connections. */
-    int fd = MHD_quiesce_daemon(collector->daemon);
-    shutdown(fd, SHUT_RDWR);
-    while (watch_is_busy(collector->watch) && clock_now() < deadline) clock_sleep(0.01);
-    MHD_stop_daemon(collector->daemon);
-    close(fd);
-}
-
-void collector_stop(struct collector *collector) {
-    if (!collector) return;
-    if (collector->daemon) stop_daemon(collector);
-    arena_free(&collector->arena);
-    free(collector);
+    if (!service_open(arena, &collector->service, settings, err) ||
+        !watch_start(arena, &collector->watch, settings->timeout, err) ||
+        !listen_on(arena, &fd, &bound, settings->address, err) || !start_daemon(collector, fd, err))
+        return false;
+    arena_own(arena, collector, stop_daemon);
+    *url = arena_printf(arena, "%s://%s", settings->key ? "https" : "http", bound);
+    return true;
 }

@@ -1,6 +1,4 @@
-#include "results/collector/shape.h"
-
-#include <stdbool.h>
+#include "results/collector/parts.h"
 
 /* What jansson allocates, with malloc's overhead and the room that its tables keep. Text is copied as it is parsed and
  * as it is stored. */

@@ -1,9 +1,6 @@
-#include "results/collector/ticker.h"
-
-#include "base/clock.h"
+#include "results/collector/parts.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <semaphore.h>
 
 struct ticker {
@@ -34,8 +31,7 @@ static void stop(void *context) {
 
 bool ticker_start(struct arena *arena, struct ticker **out, double (*task)(void *), void *context, struct error *err) {
     struct ticker *ticker = *out = arena_alloc(arena, 1, sizeof *ticker);
-    ticker->task = task;
-    ticker->context = context;
+    *ticker = (struct ticker){.task = task, .context = context};
     sem_init(&ticker->woken, 0, 0);
     errno = pthread_create(&ticker->thread, NULL, tick, ticker);
     if (errno) return fail_errno(err, "cannot start a thread");

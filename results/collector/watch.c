@@ -1,16 +1,12 @@
-#include "results/collector/watch.h"
-
-#include "base/clock.h"
-#include "results/collector/ticker.h"
+#include "results/collector/parts.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <sys/socket.h>
 
-enum { CROWD = MOST_CONNECTIONS * 3 / 4 };
-static const double LEAST_BYTES_PER_SECOND = 32e3, WAIT_IN_CROWD = 1, TICK = 0.25;
+enum { NEARLY_FULL = MOST_CONNECTIONS * 3 / 4 };
+static const double LEAST_BYTES_PER_SECOND = 32e3, WAIT_WHEN_NEARLY_FULL = 1, TICK = 0.25;
 
 struct watched {
     LIST_ENTRY(watched) link;
@@ -29,8 +25,8 @@ struct watch {
 
 static bool is_late(const struct watched *watched, double now) {
     if (watched->phase == PHASE_WORKING) return false;
-    bool crowded_out = watched->phase == PHASE_WAITING && watched->watch->count > CROWD;
-    return now > watched->deadline || (crowded_out && now > watched->since + WAIT_IN_CROWD);
+    bool may_evict = watched->phase == PHASE_WAITING && watched->watch->count > NEARLY_FULL;
+    return now > watched->deadline || (may_evict && now > watched->since + WAIT_WHEN_NEARLY_FULL);
 }
 
 /* The connection's own thread then sees the end of the stream, and cleans up. */
@@ -54,7 +50,7 @@ bool watch_start(struct arena *arena, struct watch **out, double timeout, struct
 struct watched *watch_add(struct watch *watch, int socket) {
     struct watched *watched = checked(malloc(sizeof *watched));
     *watched = (struct watched){.watch = watch, .socket = socket};
-    watch_enter(watched, PHASE_WAITING);
+    watch_enter(watched, PHASE_WAITING, 0);
     pthread_mutex_lock(&watch->lock);
     LIST_INSERT_HEAD(&watch->all, watched, link);
     watch->count++;
@@ -70,20 +66,12 @@ void watch_remove(struct watched *watched) {
     free(watched);
 }
 
-static void enter(struct watched *watched, enum phase phase, double extra) {
+void watch_enter(struct watched *watched, enum phase phase, size_t bytes) {
     pthread_mutex_lock(&watched->watch->lock);
     watched->phase = phase;
     watched->since = clock_now();
-    watched->deadline = watched->since + watched->watch->timeout + extra;
+    watched->deadline = watched->since + watched->watch->timeout + (double)bytes / LEAST_BYTES_PER_SECOND;
     pthread_mutex_unlock(&watched->watch->lock);
-}
-
-void watch_enter(struct watched *watched, enum phase phase) {
-    enter(watched, phase, 0);
-}
-
-void watch_sending(struct watched *watched, size_t bytes) {
-    enter(watched, PHASE_MOVING, (double)bytes / LEAST_BYTES_PER_SECOND);
 }
 
 /* A fast start earns no more than the timeout, so it cannot pay for a long stall. */

@@ -1,5 +1,5 @@
 /* The input of github-action-benchmark's tools customSmallerIsBetter and customBiggerIsBetter. */
-#include "results/import/action.h"
+#include "results/import/importer.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* github-action-benchmark's data.js, or the same as plain JSON. Each entry becomes a run. */
-#include "results/import/action.h"
+#include "results/import/importer.h"
 
 #include "results/runfile/describe.h"
 
@@ -29,7 +29,7 @@ static struct run_commit commit_of(struct arena *arena, const json_t *commit, co
 }
 
 static bool read_entry(struct import *import, const char *suite, size_t index, const json_t *entry) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct readings readings = {.arena = &arena};
     const char *url = json_get_text(import->source->json, "repoUrl"), *tool = json_get_text(entry, "tool");
     const json_t *benches = json_object_get(entry, "benches");
@@ -41,19 +41,14 @@ static bool read_entry(struct import *import, const char *suite, size_t index, c
     if (!json_array_size(benches)) readings_skip(&readings, suite, "entry %zu has no benches", index + 1);
     action_read_benches(&readings, benches, suite_prefix(&arena, suite),
                         tool && text_equal(tool, "customBiggerIsBetter"));
-    bool ok = import_run(import, run, &readings);
-    arena_free(&arena);
-    return ok;
+    return import_run(import, run, &readings);
 }
 
 static bool read_file(struct import *import) {
-    struct import_options *options = arena_alloc(import->arena, 1, sizeof *options);
     const char *suite = NULL;
     json_t *entries = NULL;
-    *options = *import->options;
-    if (options->commit) import_remark(import, "a history keeps its own commits");
-    options->commit = NULL;
-    import->options = options;
+    if (import->options.commit) import_remark(import, "a history keeps its own commits");
+    import->options.commit = NULL;
     json_object_foreach(json_object_get(import->source->json, "entries"), suite, entries) {
         if (!json_is_array(entries)) import_remark(import, "skipped %.200s: it is no list of entries", suite);
         for (size_t i = 0; i < json_array_size(entries); i++)

@@ -1,4 +1,4 @@
-#include "results/import/csv.h"
+#include "results/import/importer.h"
 
 static size_t line_end_length(const char *text) {
     return text_starts(text, "\r\n") ? 2 : *text == '\r' || *text == '\n';

@@ -1,5 +1,4 @@
 /* Google Benchmark's --benchmark_format=csv. Its rows are turned into those of the JSON. */
-#include "results/import/csv.h"
 #include "results/import/importer.h"
 #include "results/runfile/gbench.h"
 
@@ -37,14 +36,13 @@ static bool as_header(struct arena *arena, struct strings *header, struct string
 }
 
 static char separator_of(const char *line, size_t length) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings cells, header;
     const char *separator = ",;\t", *text = arena_strndup(&arena, line, length);
     if (!strcasestr(text, "real")) separator = "";
     while (*separator &&
            !(csv_read_row(&arena, &cells, &(struct csv){text, *separator, 0}) && as_header(&arena, &header, cells)))
         separator++;
-    arena_free(&arena);
     return *separator;
 }
 
@@ -124,20 +122,17 @@ static bool read_row(struct csv_table *table, struct arena *arena, struct string
 }
 
 static bool read_rows(struct csv_table *table) {
-    bool ok = true;
-    while (ok && *table->csv.rest) {
-        struct arena arena = {0};
+    while (*table->csv.rest) {
+        SCRATCH_ARENA(arena);
         struct strings cells, header;
         table->line = table->csv.line;
-        if (!csv_read_row(&arena, &cells, &table->csv))
-            ok = reject(table, "a quote is never closed");
-        else if (as_header(&arena, &header, cells)) /* the first, or that of a file that was appended */
+        if (!csv_read_row(&arena, &cells, &table->csv)) return reject(table, "a quote is never closed");
+        if (as_header(&arena, &header, cells)) /* the first, or that of a file that was appended */
             as_header(table->import->arena, &table->header, cells);
-        else
-            ok = read_row(table, &arena, cells);
-        arena_free(&arena);
+        else if (!read_row(table, &arena, cells))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 static bool read_file(struct import *import) {

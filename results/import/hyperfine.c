@@ -28,13 +28,13 @@ static void read_result(struct readings *readings, const char *name, const json_
     }
     if (!json_array_size(times)) times = json_object_get(result, json_object_get(result, "median") ? "median" : "mean");
     if (!times) readings_skip(readings, name, "it has no times");
-    import_samples(readings, name, WALL_TIME, times, 1);
+    import_samples(readings, name, WALL_TIME, times);
     double cpu_time = import_number(json_object_get(result, "user")) + import_number(json_object_get(result, "system"));
     if (cpu_time > 0) readings_add(readings, name, (struct metric_def){"cpu_time", .unit = "s"}, cpu_time);
     /* Where hyperfine cannot measure memory, it writes 0. */
     const json_t *memory = json_object_get(result, "memory_usage_byte");
     if (import_number(json_array_get(memory, 0)) > 0)
-        import_samples(readings, name, (struct metric_def){"memory", .unit = "B"}, memory, 1);
+        import_samples(readings, name, (struct metric_def){"memory", .unit = "B"}, memory);
 }
 
 static bool read_file(struct import *import) {

@@ -3,12 +3,8 @@
 #include "base/clock.h"
 #include "results/runfile/describe.h"
 #include "results/runfile/read.h"
-#include "results/store/export.h"
 
 #include <stdarg.h>
-
-/* Other writers wait while a batch is open. */
-static const double BATCH_SECONDS = 1;
 
 void import_remark(struct import *import, const char *format, ...) {
     char text[1024];
@@ -49,7 +45,7 @@ bool import_text(struct import *import, const char *text, size_t length, const c
     } else {
         ++*(outcome == STORE_ADDED ? &import->pending : &import->report->repeated);
     }
-    return clock_now() - import->batch_started < BATCH_SECONDS || import_end_batch(import, true);
+    return clock_now() - import->batch_started < STORE_BATCH_SECONDS || import_end_batch(import, true);
 }
 
 static bool recognise(struct import *import, const struct importer **importer) {
@@ -77,7 +73,7 @@ static bool check_options(const struct import_options *options, struct error *er
 
 bool import_file(struct store *store, struct arena *arena, struct import_report *report,
                  const struct import_options *options, const char *path, struct error *err) {
-    struct import import = {arena, store, options, .report = report, .err = err};
+    struct import import = {arena, store, *options, .report = report, .err = err};
     const struct importer *importer = NULL;
     *report = (struct import_report){0};
     if (!check_options(options, err) || !source_open(arena, &import.source, path, err) ||

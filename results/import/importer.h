@@ -2,14 +2,36 @@
 #pragma once
 
 #include "results/import/import.h"
-#include "results/import/source.h"
 #include "results/runfile/readings.h"
+
+enum { SOURCE_SIZE_LIMIT = 256 << 20 }; /* of what is held at once: the file, or one line of an export */
+
+/* A file that is being imported. */
+struct source {
+    const char *name;
+    FILE *stream;
+    double modified;   /* seconds since 1970 */
+    struct text text;  /* what was last read, without a byte-order mark */
+    size_t line;       /* the number of its last line */
+    json_t *json;      /* the JSON in the text, if there is any */
+    size_t json_start; /* its offset in the text */
+};
+
+/* The arena closes it. */
+bool source_open(struct arena *arena, struct source **source, const char *path, struct error *err);
+/* Appends the text up to the end of the next line that is not blank. */
+bool source_read_line(struct source *source, struct error *err);
+bool source_read_rest(struct source *source, struct error *err);
+bool source_is_blank(const struct source *source);
+/* Sets source->json, or leaves it NULL if no JSON begins in the text. What a program printed above it is passed over,
+ * as is the assignment that makes a script of it. */
+bool source_parse(struct arena *arena, struct source *source, struct error *err);
 
 /* The import of one file. */
 struct import {
     struct arena *arena;
     struct store *store;
-    const struct import_options *options;
+    struct import_options options;
     struct source *source;
     struct import_report *report;
     struct error *err;
@@ -47,6 +69,19 @@ const char *import_time(struct arena *arena, const char *text);
 const char *import_time_from_seconds(struct arena *arena, double seconds);
 /* A number, also if it was written as a string; else NaN. */
 double import_number(const json_t *value);
-/* Adds a number, or each of a list of numbers, times `scale`. */
-void import_samples(struct readings *readings, const char *name, struct metric_def measure, const json_t *values,
-                    double scale);
+/* Adds a number, or each of a list of numbers. */
+void import_samples(struct readings *readings, const char *name, struct metric_def measure, const json_t *values);
+
+/* Reads a list of {"name", "value", "unit"}, as both of github-action-benchmark's formats have it. Puts `prefix` before
+ * each name. `bigger`: the action was told that bigger is better. */
+void action_read_benches(struct readings *readings, const json_t *benches, const char *prefix, bool bigger);
+
+/* Reads CSV as programs and spreadsheets write it. */
+struct csv {
+    const char *rest;
+    char separator;
+    size_t line; /* on which `rest` begins */
+};
+
+/* Takes the next row, with its cells trimmed. False if a quote is never closed. */
+bool csv_read_row(struct arena *arena, struct strings *cells, struct csv *csv);

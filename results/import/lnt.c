@@ -16,10 +16,6 @@ static struct metric_def measure_of(const char *key) {
     return (struct metric_def){key, "", text_equal(key, "score") || unit_is_rate(key), METRIC_UNSTATED};
 }
 
-static const json_t *first_of(const json_t *value) {
-    return json_is_array(value) ? json_array_get(value, 0) : value;
-}
-
 static bool has_failed(const json_t *status) {
     for (size_t i = 0; i < json_array_size(status); i++)
         if (import_number(json_array_get(status, i)) > 0) return true;
@@ -27,8 +23,8 @@ static bool has_failed(const json_t *status) {
 }
 
 static void read_test(struct readings *readings, const char *name, json_t *test, json_t *toolchain) {
-    const char *key = NULL, *hash = json_string_value(first_of(json_object_get(test, "hash")));
-    json_t *value = NULL;
+    json_t *value = NULL, *hashes = json_object_get(test, "hash");
+    const char *key = NULL, *hash = json_string_value(json_is_array(hashes) ? json_array_get(hashes, 0) : hashes);
     bool compiled = !has_failed(json_object_get(test, "compile_status"));
     if (!compiled || has_failed(json_object_get(test, "execution_status"))) {
         readings_fail(readings, name, CASE_FAILED, compiled ? "its execution failed" : "it did not compile");
@@ -38,7 +34,7 @@ static void read_test(struct readings *readings, const char *name, json_t *test,
         bool is_label =
             text_equal(key, "name") || text_equal(key, "hash") || text_equal(key, "id") || text_equal(key, "profile");
         if (!is_label && !text_ends(key, "_status") && !json_is_null(value))
-            import_samples(readings, name, measure_of(key), value, 1);
+            import_samples(readings, name, measure_of(key), value);
     }
     struct case_result *result = readings_case(readings, name);
     if (!result->metric_count) readings_skip(readings, name, "it has no numbers");

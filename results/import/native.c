@@ -6,12 +6,8 @@ static bool is_run_file(const struct source *source) {
            (json_is_array(json_object_get(source->json, "cases")) && json_object_get(source->json, "id"));
 }
 
-static bool has_options(const struct import_options *options) {
-    return options->project || options->machine || options->commit;
-}
-
 static bool apply_options(struct import *import, struct arena *arena, json_t *run) {
-    const struct import_options *options = import->options;
+    const struct import_options *options = &import->options;
     json_set_text(run, "project", options->project);
     if (!json_object_get(run, "machine") && options->machine) json_object_set_new(run, "machine", json_object());
     json_set_text(json_object_get(run, "machine"), "name", options->machine);
@@ -28,22 +24,19 @@ static bool apply_options(struct import *import, struct arena *arena, json_t *ru
 
 /* The options apply to a run file, but not to a line of an export, whose records name its runs as they are. */
 static bool add(struct import *import, const char *text, const char *origin) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct error invalid; /* the store will say so */
     json_t *object = NULL;
-    bool ok = true;
-    if (has_options(import->options) && json_parse(&arena, &object, text, strlen(text), origin, &invalid)) {
-        if (json_object_get(object, "type")) {
-            import_remark(import, "an export keeps its own projects, machines and commits");
-        } else if (json_is_object(object)) {
-            json_t *changed = json_own(&arena, json_deep_copy(object));
-            ok = apply_options(import, &arena, changed);
-            if (!json_equal(changed, object)) text = json_format(&arena, changed);
-        }
+    if (import->options.project || import->options.machine || import->options.commit)
+        json_parse(&arena, &object, text, strlen(text), origin, &invalid);
+    if (json_object_get(object, "type")) {
+        import_remark(import, "an export keeps its own projects, machines and commits");
+    } else if (json_is_object(object)) {
+        json_t *changed = json_own(&arena, json_deep_copy(object));
+        if (!apply_options(import, &arena, changed)) return false;
+        if (!json_equal(changed, object)) text = json_format(&arena, changed);
     }
-    ok = ok && import_text(import, text, strlen(text), origin);
-    arena_free(&arena);
-    return ok;
+    return import_text(import, text, strlen(text), origin);
 }
 
 static bool read_run_file(struct import *import) {

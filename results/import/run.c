@@ -10,7 +10,7 @@
 
 /* Leaves `commit` as it is if the repository lacks the revision. */
 static bool ask_git(struct import *import, struct run_commit *commit, const char *revision) {
-    const char *root = import->options->root, *id = NULL;
+    const char *root = import->options.root, *id = NULL;
     struct run_commit *known = map_get(&import->commits, revision);
     if (!known) {
         struct error unknown;
@@ -25,7 +25,7 @@ static bool ask_git(struct import *import, struct run_commit *commit, const char
 }
 
 bool import_named_commit(struct import *import, struct run_commit *commit) {
-    const char *revision = import->options->commit;
+    const char *revision = import->options.commit;
     struct run_commit described = {0};
     if (!ask_git(import, &described, revision)) return false;
     if (described.id) {
@@ -49,7 +49,7 @@ static bool matches(struct strings globs, const char *name) {
 }
 
 static void review_case(struct import *import, struct case_result *result) {
-    struct strings higher = import->options->higher;
+    struct strings higher = import->options.higher;
     if (result->status != CASE_OK)
         import_remark(import, "%.200s has no numbers (%s): %s", result->id, case_status_name(result->status),
                       result->message);
@@ -75,29 +75,23 @@ static bool derive_id(struct arena *arena, struct run *run, struct error *err) {
     return true;
 }
 
-/* A short id in a file, such as a revision number, could match a commit by chance. */
-static bool may_be_in_repository(const struct import *import, const struct run *run) {
-    return run->commit.id && strspn(run->commit.id, "0123456789abcdef") >= 40 &&
-           text_equal(run->project, import->project);
-}
-
-static bool store_new(struct import *import, struct arena *arena, struct run *run, bool commit_is_named) {
+static bool store_new(struct import *import, struct arena *arena, struct run *run) {
+    const char *commit = run->commit.id;
     bool known = false;
     if (!derive_id(arena, run, import->err) || !store_has_run(import->store, &known, run->id, import->err))
         return false;
-    if (known) {
-        import->report->repeated++;
-        return true;
-    }
-    if (!commit_is_named && may_be_in_repository(import, run) && !ask_git(import, &run->commit, run->commit.id))
-        return false;
+    import->report->repeated += known;
+    if (known) return true;
+    /* A short id in a file, such as a revision number, could match a commit by chance. */
+    bool may_be_ours = commit && strspn(commit, "0123456789abcdef") >= 40 && text_equal(run->project, import->project);
+    if (!import->options.commit && may_be_ours && !ask_git(import, &run->commit, commit)) return false;
     if (!run->started) run->started = import_time_from_seconds(arena, import->source->modified);
     const char *text = run_format(arena, run);
     return import_text(import, text, strlen(text), run->commit.id ? run->commit.id : "the run");
 }
 
 bool import_run(struct import *import, struct run run, struct readings *readings) {
-    const struct import_options *options = import->options;
+    const struct import_options *options = &import->options;
     readings_finish(readings);
     for (size_t i = 0; i < readings->skipped.count; i++)
         import_remark(import, "skipped %s", readings->skipped.items[i]);
@@ -110,5 +104,5 @@ bool import_run(struct import *import, struct run run, struct readings *readings
     if (!run.project || !*run.project) run.project = import->project;
     if (!run.machine || !*run.machine) run.machine = "imported";
     if (options->commit && !import_named_commit(import, &run.commit)) return false;
-    return store_new(import, readings->arena, &run, options->commit != NULL);
+    return store_new(import, readings->arena, &run);
 }

@@ -1,4 +1,4 @@
-#include "results/import/source.h"
+#include "results/import/importer.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -82,14 +82,12 @@ bool source_parse(struct arena *arena, struct source *source, struct error *err)
     size_t length = source->text.length;
     source->json = NULL;
     if (!start) return true;
-    struct text text = {0};
+    SCRATCH_ARENA(scratch);
     source->json_start = (size_t)(start - source->text.data);
     while (strchr("; \t\r\n", source->text.data[length - 1])) length--;
-    text_append(&text, source->text.data, length);
+    char *text = arena_strndup(&scratch, source->text.data, length);
     /* Blanked rather than cut, so that an error names the right line. */
     for (size_t i = 0; i < source->json_start; i++)
-        if (text.data[i] != '\n') text.data[i] = ' ';
-    bool ok = json_parse_foreign(arena, &source->json, text.data, text.length, source->name, err);
-    text_free(&text);
-    return ok;
+        if (text[i] != '\n') text[i] = ' ';
+    return json_parse_foreign(arena, &source->json, text, length, source->name, err);
 }

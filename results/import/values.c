@@ -31,9 +31,8 @@ double import_number(const json_t *value) {
     return end != text && !end[strspn(end, " ")] ? number : (double)NAN;
 }
 
-void import_samples(struct readings *readings, const char *name, struct metric_def measure, const json_t *values,
-                    double scale) {
-    if (values && !json_is_array(values)) readings_add(readings, name, measure, import_number(values) * scale);
+void import_samples(struct readings *readings, const char *name, struct metric_def measure, const json_t *values) {
+    if (values && !json_is_array(values)) readings_add(readings, name, measure, import_number(values));
     for (size_t i = 0; i < json_array_size(values); i++)
-        readings_add(readings, name, measure, import_number(json_array_get(values, i)) * scale);
+        readings_add(readings, name, measure, import_number(json_array_get(values, i)));
 }

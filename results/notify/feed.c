@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/markup.h"
-#include "results/notify/news.h"
+#include "results/notify/notice.h"
 #include "results/store/catalog.h"
 
 #include <ctype.h>
@@ -26,11 +26,11 @@ static const char *url_part(struct arena *arena, const char *text) {
     return text_finish(&out, arena);
 }
 
-static void put_entry(struct text *out, struct arena *arena, const struct news *news) {
-    const struct change *worst = news->changes;
-    struct strings lines = news_lines(arena, news, MOST_LINES, markup_text);
+static void put_entry(struct text *out, struct arena *arena, const struct notice *notice) {
+    const struct change *worst = notice->changes;
+    struct strings lines = notice_lines(arena, notice, MOST_LINES, markup_text);
     text_printf(out, "<entry>\n<id>%s</id>\n<title>%s</title>\n<updated>%s</updated>\n",
-                urn_of(arena, STRINGS(arena, worst->project, worst->group)), news_title(arena, news, markup_text),
+                urn_of(arena, STRINGS(arena, worst->project, worst->group)), notice_title(arena, notice, markup_text),
                 clock_format_utc(arena, (time_t)worst->time));
     text_printf(out, "<link href=\"index.html#project=%s&amp;machine=%s\"/>\n", url_part(arena, worst->project),
                 url_part(arena, worst->machine));
@@ -43,7 +43,7 @@ static void put_entry(struct text *out, struct arena *arena, const struct news *
 }
 
 static int newest_first(const void *left, const void *right) {
-    const struct change *a = ((const struct news *)left)->changes, *b = ((const struct news *)right)->changes;
+    const struct change *a = ((const struct notice *)left)->changes, *b = ((const struct notice *)right)->changes;
     if (a->time != b->time) return a->time > b->time ? -1 : 1;
     return a < b ? -1 : a > b;
 }
@@ -56,7 +56,7 @@ bool feed_make(struct store *store, struct arena *arena, const char **text, size
     if (!changes_list(store, arena, &changes, &(struct change_query){0}, err) ||
         !store_project_names(store, arena, &projects, NULL, err))
         return false;
-    struct news *items = news_gather(arena, &count, changes);
+    struct notice *items = notices_of(arena, &count, changes);
     if (count) qsort(items, count, sizeof *items, newest_first);
     text_printf(
         &out,
@@ -73,11 +73,9 @@ bool feed_make(struct store *store, struct arena *arena, const char **text, size
 }
 
 bool feed_write(struct store *store, const char *folder, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *text = NULL;
     size_t length = 0;
-    bool ok = feed_make(store, &arena, &text, &length, err) &&
-              file_write(path_join(&arena, folder, FEED_FILE), text, length, err);
-    arena_free(&arena);
-    return ok;
+    return feed_make(store, &arena, &text, &length, err) &&
+           file_write(path_join(&arena, folder, FEED_FILE), text, length, err);
 }

@@ -7,7 +7,7 @@
 #include "base/interrupt.h"
 #include "base/lock.h"
 #include "base/markup.h"
-#include "results/notify/news.h"
+#include "results/notify/notice.h"
 #include "results/store/outbox.h"
 #include "results/store/upkeep.h"
 
@@ -26,80 +26,75 @@ static const char *chat_text(struct arena *arena, const char *text) {
     return markup_code(arena, text_finish(&out, arena));
 }
 
-static const char *message_of(struct arena *arena, const struct news *news) {
+static const char *message_of(struct arena *arena, const struct notice *notice) {
     json_t *changes = json_array();
-    for (size_t i = 0; i < news->count; i++) json_array_append_new(changes, change_json(&news->changes[i]));
-    const char *text = arena_printf(arena, "%s\n• %s", news_title(arena, news, chat_text),
-                                    strings_join(arena, news_lines(arena, news, MOST_LINES, chat_text), "\n• "));
+    for (size_t i = 0; i < notice->count; i++) json_array_append_new(changes, change_json(&notice->changes[i]));
+    const char *text = arena_printf(arena, "%s\n• %s", notice_title(arena, notice, chat_text),
+                                    strings_join(arena, notice_lines(arena, notice, MOST_LINES, chat_text), "\n• "));
     return json_format(arena, json_own(arena, json_pack("{s:s, s:o, s:o}", "id", hash_random_hex(arena, 12), "text",
                                                         json_text(text), "changes", changes)));
 }
 
-static bool fill_outbox(struct store *store, struct arena *arena, struct error *err) {
+static bool fill_outbox(struct store *store, struct error *err) {
+    SCRATCH_ARENA(arena);
     struct changes changes;
     size_t count = 0;
     bool had_begun = false;
-    if (!outbox_begin(store, &had_begun, err) || !changes_take_new(store, arena, &changes, err)) return false;
-    const struct news *items = news_gather(arena, &count, changes);
+    if (!outbox_begin(store, &had_begun, err) || !changes_take_new(store, &arena, &changes, err)) return false;
+    const struct notice *items = notices_of(&arena, &count, changes);
     while (had_begun && count--) /* oldest first */
-        if (!outbox_add(store, message_of(arena, &items[count]), err)) return false;
+        if (!outbox_add(store, message_of(&arena, &items[count]), err)) return false;
     return true;
 }
 
 /* Whoever wrote to the store, be it an upload or an import, has moved its version. */
-static bool collect(struct webhook *webhook, struct arena *arena, struct error *err) {
+static bool collect(struct webhook *webhook, struct error *err) {
     struct store *store = webhook->store;
     int64_t version = 0;
     if (!store_version(store, &version, err)) return false;
     if (version == webhook->seen) return true;
     if (!changes_analyse(store, err) || !store_begin_batch(store, err) ||
-        !store_end_batch(store, fill_outbox(store, arena, err), err))
+        !store_end_batch(store, fill_outbox(store, err), err))
         return false;
     webhook->seen = version;
     return true;
 }
 
-/* Posts the next message after *key. *over says that there is none, or that the others would fare no better. */
-static bool post_next(struct webhook *webhook, bool *over, int64_t *key, struct error *err) {
-    struct arena arena = {0};
-    struct http_reply reply = {0};
-    const char *message = NULL;
-    bool ok = outbox_next(webhook->store, &arena, &message, key, err);
-    if (ok && message) {
-        struct http_request request = {"POST", webhook->url, .json = message, strlen(message)};
-        ok = http_send(&arena, &reply, &request, err) &&
-             (reply.status / 100 == 2 || fail(err, ERR_SYSTEM, "the receiver answered %ld", reply.status));
-    }
-    *over =
-        !message || (!ok && reply.status != 400 && reply.status != 413 && reply.status != 422 && reply.status != 500);
-    ok = ok && (!message || outbox_remove(webhook->store, *key, err));
-    arena_free(&arena);
-    return ok;
-}
-
+/* Posts the outbox, oldest first. A message that the receiver refuses for its content does not hold up the others. */
 static bool deliver(struct webhook *webhook, struct error *err) {
-    bool over = false, ok = true;
-    for (int64_t key = 0; !over && !interrupt_signal();) ok &= post_next(webhook, &over, &key, err);
+    bool ok = true;
+    for (int64_t key = 0; !interrupt_signal();) {
+        SCRATCH_ARENA(arena);
+        struct http_reply reply;
+        const char *message = NULL;
+        if (!outbox_next(webhook->store, &arena, &message, &key, err)) return false;
+        if (!message) break;
+        struct http_request request = {"POST", webhook->url, .json = message, strlen(message)};
+        if (!http_send(&arena, &reply, &request, err)) return false;
+        if (reply.status / 100 == 2) {
+            ok &= outbox_remove(webhook->store, key, err);
+            continue;
+        }
+        ok = fail(err, ERR_SYSTEM, "the receiver answered %ld", reply.status);
+        if (reply.status != 400 && reply.status != 413 && reply.status != 422 && reply.status != 500) break;
+    }
     return ok;
 }
 
 bool webhook_open(struct arena *arena, struct webhook *webhook, struct store *store, const char *url, FILE *log,
                   struct error *err) {
     *webhook = (struct webhook){store, url, log, .seen = -1, .pause = FIRST_PAUSE};
-    struct arena scratch = {0};
     bool ok = http_check_url(url, err) &&
               file_try_lock(arena, &(bool){false},
                             path_join(arena, path_parent(arena, store_path(store)), "webhook.lock"), err) &&
-              collect(webhook, &scratch, err);
-    arena_free(&scratch);
+              collect(webhook, err);
     return ok || fail_context(err, "--webhook");
 }
 
 void webhook_poll(struct webhook *webhook) {
-    struct arena arena = {0};
     struct error err;
     if (clock_now() < webhook->next_try) return;
-    if (collect(webhook, &arena, &err) && deliver(webhook, &err)) {
+    if (collect(webhook, &err) && deliver(webhook, &err)) {
         webhook->pause = FIRST_PAUSE;
     } else if (!interrupt_signal()) {
         /* The URL is often the only secret, so it stays out of the log. */
@@ -107,5 +102,4 @@ void webhook_poll(struct webhook *webhook) {
         webhook->next_try = clock_now() + webhook->pause;
         webhook->pause = fmin(2 * webhook->pause, LONGEST_PAUSE);
     }
-    arena_free(&arena);
 }

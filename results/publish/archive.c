@@ -1,14 +1,11 @@
-#include "results/publish/archive.h"
+#include "results/publish/parts.h"
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/hash.h"
 #include "base/interrupt.h"
 #include "results/runfile/read.h"
 #include "results/store/records.h"
 
 static const char SUFFIX[] = ".json";
-static const double BATCH_SECONDS = 1;
 
 enum { RUNS, RECORDS, TYPE_COUNT };
 
@@ -22,14 +19,10 @@ static const struct document_type {
     [RECORDS] = {"records", store_record_ids, store_record_text, store_add_record},
 };
 
-static size_t *count_of(struct archive_counts *counts, const struct document_type *type) {
-    return type == &types[RUNS] ? &counts->runs : &counts->records;
-}
-
 /* Comparing the bytes first spares parsing what has come before, which is nearly all. */
 static bool read_file(struct store *store, const struct document_type *type, size_t *added, const char *path,
                       struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *known = NULL;
     enum store_outcome outcome = STORE_REPEAT;
     char *text = NULL;
@@ -39,7 +32,6 @@ static bool read_file(struct store *store, const struct document_type *type, siz
               type->find(store, &arena, &known, id, err) &&
               ((known && text_equal(known, text)) || type->add(store, &outcome, text, length, err));
     *added += ok && outcome == STORE_ADDED;
-    arena_free(&arena);
     return ok && (outcome != STORE_CONFLICT ||
                   fail(err, ERR_INPUT, "this store has other content under the same id, and each keeps its own"));
 }
@@ -47,8 +39,7 @@ static bool read_file(struct store *store, const struct document_type *type, siz
 struct archive_reader {
     struct store *store;
     struct arena *arena;
-    struct archive_counts *added;
-    struct strings *warnings;
+    struct publication *result;
     const char *folder;
     double batch_end;
 };
@@ -56,20 +47,21 @@ struct archive_reader {
 static bool read_subfolder(struct archive_reader *reader, const struct document_type *type, const char *subfolder,
                            struct error *err) {
     struct arena *arena = reader->arena;
+    size_t *added = type == &types[RUNS] ? &reader->result->fetched.runs : &reader->result->fetched.records;
     struct strings names;
     if (!folder_list(arena, &names, subfolder, err)) return false;
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(arena, subfolder, names.items[i]);
         if (!text_ends(path, SUFFIX)) continue;
         if (!interrupt_check(err)) return false;
-        if (!read_file(reader->store, type, count_of(reader->added, type), path, err)) {
+        if (!read_file(reader->store, type, added, path, err)) {
             if (err->kind != ERR_INPUT) return false;
             const char *line = arena_printf(arena, "skipped %s: %s", path_below(reader->folder, path), err->cause);
-            strings_push(arena, reader->warnings, text_clean(arena, line));
+            strings_push(arena, &reader->result->warnings, text_clean(arena, line));
         }
         if (clock_now() < reader->batch_end) continue;
         if (!store_end_batch(reader->store, true, err) || !store_begin_batch(reader->store, err)) return false;
-        reader->batch_end = clock_now() + BATCH_SECONDS;
+        reader->batch_end = clock_now() + STORE_BATCH_SECONDS;
     }
     return true;
 }
@@ -87,36 +79,33 @@ static bool read_folders(struct archive_reader *reader, struct error *err) {
     return true;
 }
 
-bool archive_read(struct store *store, struct arena *arena, struct archive_counts *added, struct strings *warnings,
-                  const char *folder, struct error *err) {
-    struct archive_reader reader = {store, arena, added, warnings, folder, clock_now() + BATCH_SECONDS};
+bool archive_read(struct store *store, struct arena *arena, struct publication *result, const char *folder,
+                  struct error *err) {
+    struct archive_reader reader = {store, arena, result, folder, clock_now() + STORE_BATCH_SECONDS};
     return store_begin_batch(store, err) && store_end_batch(store, read_folders(&reader, err), err);
 }
 
-static bool write_file(struct store *store, const struct document_type *type, size_t *written, const char *folder,
-                       const char *id, struct error *err) {
-    struct arena arena = {0};
-    const char *text = NULL;
-    struct digest digest = hash_bytes(id, strlen(id));
-    const char *path = arena_printf(&arena, "%s/%s/%.2s/%s%s", folder, type->name, digest.hex, id, SUFFIX);
-    bool is_new = !file_exists(path);
-    bool ok = !is_new || (type->find(store, &arena, &text, id, err) && folder_make(path_parent(&arena, path), err) &&
-                          file_write(path, text, strlen(text), err));
-    *written += is_new;
-    arena_free(&arena);
-    return ok;
+static bool write_missing(struct store *store, const struct document_type *type, size_t *written, const char *folder,
+                          struct error *err) {
+    SCRATCH_ARENA(arena);
+    struct strings ids;
+    if (!type->list(store, &arena, &ids, err)) return false;
+    for (size_t i = 0; i < ids.count && interrupt_check(err); i++) {
+        SCRATCH_ARENA(scratch);
+        const char *id = ids.items[i], *text = NULL;
+        struct digest digest = hash_bytes(id, strlen(id));
+        const char *path = arena_printf(&scratch, "%s/%s/%.2s/%s%s", folder, type->name, digest.hex, id, SUFFIX);
+        if (file_exists(path)) continue;
+        if (!type->find(store, &scratch, &text, id, err) || !folder_make(path_parent(&scratch, path), err) ||
+            !file_write(path, text, strlen(text), err))
+            return false;
+        ++*written;
+    }
+    return interrupt_check(err);
 }
 
 bool archive_write(struct store *store, struct archive_counts *written, const char *folder, struct error *err) {
-    struct arena arena = {0};
-    bool ok = folder_make(folder, err);
     *written = (struct archive_counts){0};
-    for (const struct document_type *type = types; ok && type < types + TYPE_COUNT; type++) {
-        struct strings ids;
-        ok = type->list(store, &arena, &ids, err);
-        for (size_t i = 0; ok && i < ids.count; i++)
-            ok = interrupt_check(err) && write_file(store, type, count_of(written, type), folder, ids.items[i], err);
-    }
-    arena_free(&arena);
-    return ok;
+    return folder_make(folder, err) && write_missing(store, &types[RUNS], &written->runs, folder, err) &&
+           write_missing(store, &types[RECORDS], &written->records, folder, err);
 }

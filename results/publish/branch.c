@@ -1,15 +1,13 @@
-#include "results/publish/branch.h"
+#include "results/publish/parts.h"
 
-#include "base/file.h"
 #include "base/git.h"
-#include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/lock.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 1800 };
+enum { TIMEOUT_SECONDS = 1800 };
 
 static const char FETCHED[] = "refs/fetched";
 /* What the user's repository may have that reaching the remote needs, such as the token of a CI job. */
@@ -18,7 +16,7 @@ static const char LOGIN_KEYS[] = "^(http|credential|url|ssh)\\.|^core\\.(sshcomm
 /* *answer gets the trimmed output, unless it is NULL. */
 static bool git(struct branch *branch, const char **answer, struct strings args, struct error *err) {
     struct command_result result;
-    struct command command = {STRINGS(branch->arena, "git"), branch->folder, branch->env, PATIENCE_SECONDS,
+    struct command command = {STRINGS(branch->arena, "git"), branch->folder, branch->env, TIMEOUT_SECONDS,
                               .keep_stdout = true};
     strings_extend(branch->arena, &command.argv, args);
     bool ok = command_run(branch->arena, &result, &command, err);

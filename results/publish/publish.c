@@ -1,10 +1,6 @@
-#include "results/publish/publish.h"
-
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/hash.h"
 #include "base/random.h"
-#include "results/publish/branch.h"
+#include "results/publish/parts.h"
 #include "results/site/site.h"
 
 #include <strings.h>
@@ -34,8 +30,7 @@ static bool take_branch(struct publisher *publisher, struct error *err) {
     result->warnings = (struct strings){0};
     if (!branch_fetch(&publisher->branch, err)) return false;
     result->found = publisher->branch.tip && file_is_folder(publisher->folder);
-    return archive_read(publisher->store, publisher->branch.arena, &result->fetched, &result->warnings,
-                        publisher->folder, err);
+    return archive_read(publisher->store, publisher->branch.arena, result, publisher->folder, err);
 }
 
 static bool begin(struct publisher *publisher, struct arena *arena, struct error *err) {

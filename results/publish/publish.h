@@ -2,12 +2,16 @@
 #pragma once
 
 #include "base/embedded.h"
-#include "results/publish/archive.h"
+#include "results/store/store.h"
 
 struct publish_settings {
     const char *data_folder, *remote, *branch;
     const char *folder;               /* on the branch; "." is its top */
     const struct embedded_file *view; /* NULL leaves the site as it is */
+};
+
+struct archive_counts {
+    size_t runs, records;
 };
 
 struct publication {

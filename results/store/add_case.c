@@ -1,5 +1,5 @@
 /* Adding one case of a run. */
-#include "results/store/addition.h"
+#include "results/store/parts.h"
 
 #include "results/store/packed.h"
 #include "results/store/tag.h"
@@ -9,22 +9,20 @@
 #include <math.h>
 
 struct known_metric {
-    const struct metric *metric;
+    struct metric_def def;
     int64_t key;
 };
 
-static bool find_metric(struct addition *add, uint32_t *key, const struct metric *metric) {
-    struct known_metric *known = map_get(&add->metrics, metric->def.name);
-    if (!known || !text_equal(known->metric->def.unit, metric->def.unit) ||
-        known->metric->def.higher_is_better != metric->def.higher_is_better) {
+static bool find_metric(struct addition *add, uint32_t *key, struct metric_def def) {
+    struct known_metric *known = map_get(&add->metrics, def.name);
+    if (!known || !text_equal(known->def.unit, def.unit) || known->def.higher_is_better != def.higher_is_better) {
         known = arena_alloc(add->arena, 1, sizeof *known);
-        known->metric = metric;
-        map_put(add->arena, &add->metrics, metric->def.name, known);
+        known->def = def;
+        map_put(add->arena, &add->metrics, def.name, known);
         if (!addition_find_or_insert(add, &known->key,
                                      "SELECT key FROM metrics WHERE name = ? AND unit = ? AND higher_is_better = ?",
                                      "INSERT INTO metrics (name, unit, higher_is_better) VALUES (?, ?, ?)",
-                                     VALUES(sql_text(metric->def.name), sql_text(metric->def.unit),
-                                            sql_integer(metric->def.higher_is_better))))
+                                     VALUES(sql_text(def.name), sql_text(def.unit), sql_integer(def.higher_is_better))))
             return false;
     }
     *key = (uint32_t)known->key;
@@ -55,18 +53,11 @@ static bool pack_pair(struct addition *add, struct packed_pair *packed, const st
                                    .is_drift = result->attribution.kind == ATTRIBUTED_DRIFT,
                                    .is_suite_edit = result->attribution.kind == ATTRIBUTED_SUITE,
                                    .is_identity = comparison_is_by_identity(pair)};
-    return find_metric(add, &packed->metric, compared_metric(result)) &&
+    return find_metric(add, &packed->metric, compared_metric(result)->def) &&
            addition_keep_text(add, &packed->base, pair->base_commit) &&
            addition_keep_text(add, &packed->since, result->attribution.from) &&
            addition_keep_text(add, &packed->waiver, result->waiver) &&
            addition_keep_json(add, &packed->diff, result->artifact ? result->artifact->diff : NULL);
-}
-
-/* The member without one of its own, as a new reference. */
-static json_t *without(json_t *object, const char *key) {
-    json_t *copy = json_copy(object);
-    json_object_del(copy, key);
-    return copy;
 }
 
 /* What the site needs to explain a result and to say how to measure it again. */
@@ -82,7 +73,8 @@ static void add_circumstances(struct addition *add, json_t *facts, const struct 
     if (json_object_size(result->absent)) json_object_set(facts, "absent", result->absent);
     if (result->aie) json_object_set(facts, "aie", result->aie);
     /* The share differs in every run, and follows from the rest. */
-    if (result->roof) json_object_set_new(facts, "roof", without(result->roof, "share"));
+    if (result->roof) json_object_set_new(facts, "roof", json_copy(result->roof));
+    json_object_del(json_object_get(facts, "roof"), "share");
 }
 
 static bool pack_facts(struct addition *add, struct packed_result *packed, const struct case_result *result) {
@@ -118,7 +110,7 @@ static bool pack(struct addition *add, struct packed_result **out, const struct 
         if (kept)
             memcpy((char *)packed + packed_offset(packed, &points[i]), result->metrics[i].samples,
                    kept * sizeof(double));
-        if (!find_metric(add, &points[i].metric, &result->metrics[i])) return false;
+        if (!find_metric(add, &points[i].metric, result->metrics[i].def)) return false;
     }
     return addition_keep_text(add, &packed->message, result->message) && pack_facts(add, packed, result) &&
            (!head.paired || pack_pair(add, (struct packed_pair *)(points + head.point_count), result));

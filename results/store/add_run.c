@@ -1,5 +1,5 @@
 /* Adding a run: its file, and the rows that index it. */
-#include "results/store/addition.h"
+#include "results/store/parts.h"
 
 #include "base/hash.h"
 #include "results/runfile/read.h"
@@ -32,13 +32,6 @@ bool addition_keep_json(struct addition *add, int64_t *tag, const json_t *value)
     if (!*tag) return true;
     return sql_run(add->store, &known, "SELECT 1 FROM texts WHERE tag = ?", VALUES(sql_integer(*tag)), add->err) &&
            (known || insert_text(add, *tag, canonical_json(add->arena, value)));
-}
-
-static bool add_timeline(struct addition *add) {
-    return addition_find_or_insert(add, &add->timeline_key,
-                                   "SELECT key FROM timelines WHERE project = ? AND machine = ?",
-                                   "INSERT INTO timelines (project, machine) VALUES (?, ?)",
-                                   VALUES(sql_text(add->run.project), sql_text(add->run.machine)));
 }
 
 /* A line for each. */
@@ -102,14 +95,18 @@ static bool add_ancestry(struct addition *add) {
 
 static bool add_rows(struct addition *add) {
     const struct run *run = &add->run;
-    bool ok = add_timeline(add) && add_run_row(add) && add_ancestry(add) &&
-              addition_insert(add, NULL, "INSERT INTO run_files (run, text) VALUES (?, ?)",
-                              VALUES(sql_integer(add->run_key), sql_text(add->text))) &&
-              addition_insert(add, NULL,
-                              "INSERT INTO projects (name, edits, analysed) VALUES (?, 1, 0)"
-                              " ON CONFLICT (name) DO UPDATE SET edits = edits + 1",
-                              VALUES(sql_text(run->project))) &&
-              records_apply_to_run(add->store, run->id, add->err);
+    bool ok =
+        addition_find_or_insert(add, &add->timeline_key, "SELECT key FROM timelines WHERE project = ? AND machine = ?",
+                                "INSERT INTO timelines (project, machine) VALUES (?, ?)",
+                                VALUES(sql_text(run->project), sql_text(run->machine))) &&
+        add_run_row(add) && add_ancestry(add) &&
+        addition_insert(add, NULL, "INSERT INTO run_files (run, text) VALUES (?, ?)",
+                        VALUES(sql_integer(add->run_key), sql_text(add->text))) &&
+        addition_insert(add, NULL,
+                        "INSERT INTO projects (name, edits, analysed) VALUES (?, 1, 0)"
+                        " ON CONFLICT (name) DO UPDATE SET edits = edits + 1",
+                        VALUES(sql_text(run->project))) &&
+        records_apply_to_run(add->store, run->id, add->err);
     /* An emulated case stays in the run file alone. */
     for (size_t i = 0; ok && i < run->case_count; i++)
         ok = run->cases[i].emulated || addition_add_case(add, &run->cases[i]);
@@ -118,16 +115,13 @@ static bool add_rows(struct addition *add) {
 
 /* Whatever the layout and the order of keys, and without the "type" that an export adds. */
 static bool hash_content(struct digest *digest, const char *text, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     json_t *content = NULL;
-    bool ok = json_parse(&arena, &content, text, strlen(text), "run file", err);
-    if (ok) {
-        json_object_del(content, "type");
-        const char *canonical = canonical_json(&arena, content);
-        *digest = hash_bytes(canonical, strlen(canonical));
-    }
-    arena_free(&arena);
-    return ok;
+    if (!json_parse(&arena, &content, text, strlen(text), "run file", err)) return false;
+    json_object_del(content, "type");
+    const char *canonical = canonical_json(&arena, content);
+    *digest = hash_bytes(canonical, strlen(canonical));
+    return true;
 }
 
 static bool add_unless_known(struct addition *add, enum store_outcome *outcome) {
@@ -144,19 +138,15 @@ static bool add_unless_known(struct addition *add, enum store_outcome *outcome) 
 
 bool store_add_parsed_run(struct store *store, enum store_outcome *outcome, const struct run *run, const char *text,
                           struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct addition add = {store, &arena, err, *run, .text = text};
-    bool ok = store_begin_writing(store, err) && store_end(store, add_unless_known(&add, outcome), err);
-    arena_free(&arena);
-    return ok;
+    return store_begin_writing(store, err) && store_end(store, add_unless_known(&add, outcome), err);
 }
 
 bool store_add_run(struct store *store, enum store_outcome *outcome, const char *text, size_t length,
                    struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct run run;
-    bool ok = run_parse(&arena, &run, text, length, err) &&
-              store_add_parsed_run(store, outcome, &run, arena_strndup(&arena, text, length), err);
-    arena_free(&arena);
-    return ok;
+    return run_parse(&arena, &run, text, length, err) &&
+           store_add_parsed_run(store, outcome, &run, arena_strndup(&arena, text, length), err);
 }

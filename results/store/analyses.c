@@ -1,6 +1,6 @@
 #include "results/store/analyses.h"
 
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 #define COLUMNS                                                                                                        \
     "case_id, metric, kind, block, border, from_border, since, place, run, before, after, ratio, low, high, worse,"    \
@@ -47,7 +47,7 @@ bool store_save_analysis(struct store *store, const struct analysis *it, struct 
 }
 
 bool store_keep_analyses(struct store *store, const char *project, struct strings machines, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings names;
     bool ok = sql_list(store, &arena, &names, "SELECT DISTINCT machine FROM analyses WHERE project = ?",
                        VALUES(sql_text(project)), err);
@@ -55,7 +55,6 @@ bool store_keep_analyses(struct store *store, const char *project, struct string
         ok = strings_contain(machines, names.items[i]) ||
              sql_run(store, NULL, "DELETE FROM analyses WHERE project = ? AND machine = ?",
                      VALUES(sql_text(project), sql_text(names.items[i])), err);
-    arena_free(&arena);
     return ok;
 }
 

@@ -4,8 +4,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/partial.h"
-#include "results/store/schema.h"
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -67,10 +66,7 @@ static bool back_up(struct arena *arena, struct store *store, const char *path, 
 }
 
 bool store_back_up(struct store *store, const char *path, struct error *err) {
-    struct arena arena = {0};
-    store_heed_interrupts(store);
-    bool ok =
-        back_up(&arena, store, path, err) || (interrupt_check(err) && fail_context(err, "backing up to %s", path));
-    arena_free(&arena);
-    return ok;
+    SCRATCH_ARENA(arena);
+    store_stop_on_interrupt(store);
+    return back_up(&arena, store, path, err) || (interrupt_check(err) && fail_context(err, "backing up to %s", path));
 }

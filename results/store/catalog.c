@@ -1,6 +1,6 @@
 #include "results/store/catalog.h"
 
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 bool store_run_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err) {
     return sql_list(store, arena, ids, "SELECT id FROM runs ORDER BY started, id", NULL, err);
@@ -105,9 +105,8 @@ bool store_metrics(struct store *store, struct arena *arena, struct metric_def *
     *ARENA_PUSH(arena, *metrics, *count) = (struct metric_def){.name = "status"};
     struct query row = query_start(store, "SELECT name, unit, higher_is_better FROM metrics ORDER BY key", NULL);
     while (query_next(&row))
-        *ARENA_PUSH(arena, *metrics, *count) = (struct metric_def){.name = query_copy(arena, &row, 0),
-                                                                   .unit = query_copy(arena, &row, 1),
-                                                                   .higher_is_better = query_integer(&row, 2)};
+        *ARENA_PUSH(arena, *metrics, *count) = (struct metric_def){
+            query_copy(arena, &row, 0), query_copy(arena, &row, 1), .higher_is_better = query_integer(&row, 2)};
     return query_end(&row, err);
 }
 

@@ -1,6 +1,5 @@
-#include "results/store/export.h"
-
-#include "base/json.h"
+/* The store as JSON Lines. */
+#include "results/store/records.h"
 
 /* Edits the text, as printing the parsed value would respell its numbers. In JSON a line break is only ever layout. */
 static const char *export_line(struct arena *arena, const char *text, bool has_type) {
@@ -9,18 +8,16 @@ static const char *export_line(struct arena *arena, const char *text, bool has_t
 }
 
 static bool write_run(struct store *store, const char *id, FILE *stream, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *text = NULL;
     json_t *run = NULL;
-    bool ok = store_run_text(store, &arena, &text, id, err) && json_parse(&arena, &run, text, strlen(text), id, err);
-    if (ok && fputs(export_line(&arena, text, json_object_get(run, "type")), stream) < 0)
-        ok = fail_errno(err, "cannot write the export");
-    arena_free(&arena);
-    return ok;
+    return store_run_text(store, &arena, &text, id, err) && json_parse(&arena, &run, text, strlen(text), id, err) &&
+           (fputs(export_line(&arena, text, json_object_get(run, "type")), stream) >= 0 ||
+            fail_errno(err, "cannot write the export"));
 }
 
 static bool write_all(struct store *store, FILE *stream, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings runs, records;
     const char *text = NULL;
     bool ok = store_run_ids(store, &arena, &runs, err) && store_record_ids(store, &arena, &records, err);
@@ -28,7 +25,6 @@ static bool write_all(struct store *store, FILE *stream, struct error *err) {
     for (size_t i = 0; ok && i < records.count; i++)
         ok = store_record_text(store, &arena, &text, records.items[i], err) &&
              (fprintf(stream, "%s\n", text) >= 0 || fail_errno(err, "cannot write the export"));
-    arena_free(&arena);
     return ok;
 }
 
@@ -38,15 +34,16 @@ bool store_export(struct store *store, FILE *stream, struct error *err) {
 
 bool store_restore_line(struct store *store, enum store_outcome *outcome, const char *text, size_t length,
                         struct error *err) {
-    struct arena arena = {0};
-    json_t *object = NULL;
     /* Parsing is most of the cost, so a line that is plainly a run is not parsed twice. */
     static const char run_start[] = "{\"type\":\"run\",";
     bool is_run =
         length > RECORD_SIZE_LIMIT || (length >= strlen(run_start) && memcmp(text, run_start, strlen(run_start)) == 0);
-    bool ok = is_run || json_parse(&arena, &object, text, length, "export", err);
-    const char *type = json_get_text(object, "type");
-    is_run = !type || text_equal(type, "run");
-    arena_free(&arena);
-    return ok && (is_run ? store_add_run : store_add_record)(store, outcome, text, length, err);
+    if (!is_run) {
+        SCRATCH_ARENA(arena);
+        json_t *object = NULL;
+        if (!json_parse(&arena, &object, text, length, "export", err)) return false;
+        const char *type = json_get_text(object, "type");
+        is_run = !type || text_equal(type, "run");
+    }
+    return (is_run ? store_add_run : store_add_record)(store, outcome, text, length, err);
 }

@@ -1,6 +1,6 @@
 #include "results/store/outbox.h"
 
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 bool outbox_begin(struct store *store, bool *had_begun, struct error *err) {
     bool ok = sql_run(store, NULL, "INSERT INTO webhook_begun SELECT 1 WHERE 1 NOT IN webhook_begun", NULL, err);

@@ -3,10 +3,9 @@
  * SQLite shares a store between processes through two files beside it: the log (-wal) and the log's index (-shm). If
  * both are there, it reads safely without writing. If one is missing, it would fail to make it, or leave one that the
  * owner cannot write. So it is then told to do without locks, and read_only_check() notices if the file changes. */
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 #include "base/file.h"
-#include "results/store/schema.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -27,7 +26,7 @@ static void close_file(void *file) {
     fclose(file);
 }
 
-/* While a reader has this lock, a writer that closes the store neither folds the log into the file nor removes it. */
+/* While a reader has this lock, a writer that closes the store neither checkpoints the log nor removes it. */
 static bool lock_as_reader(struct store *store, struct stat *info) {
     struct flock lock = {.l_type = F_RDLCK, .l_start = SHARED_LOCK_START, .l_len = SHARED_LOCK_SIZE};
     FILE *file = fopen(store->path, "re");

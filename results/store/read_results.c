@@ -1,7 +1,7 @@
 /* Reading the table `results`. */
 #include "results/store/catalog.h"
 
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "results/runfile/read.h"
-#include "results/store/addition.h"
+#include "results/store/parts.h"
 #include "results/store/tag.h"
 
 bool records_apply_to_run(struct store *store, const char *run, struct error *err) {
@@ -14,8 +14,8 @@ bool records_apply_to_run(struct store *store, const char *run, struct error *er
 }
 
 static bool add_unless_known(struct store *store, struct arena *arena, enum store_outcome *outcome,
-                             const struct record *record, const char *text, struct error *err) {
-    const char *known = NULL;
+                             const struct record *record, struct error *err) {
+    const char *known = NULL, *text = canonical_json(arena, record->json);
     double time = 0;
     if (!store_record_text(store, arena, &known, record->id, err)) return false;
     *outcome = !known ? STORE_ADDED : text_equal(known, text) ? STORE_REPEAT : STORE_CONFLICT;
@@ -34,14 +34,10 @@ static bool add_unless_known(struct store *store, struct arena *arena, enum stor
 
 bool store_add_record(struct store *store, enum store_outcome *outcome, const char *text, size_t length,
                       struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct record record;
-    bool ok =
-        record_parse(&arena, &record, text, length, err) && store_begin_writing(store, err) &&
-        store_end(store, add_unless_known(store, &arena, outcome, &record, canonical_json(&arena, record.json), err),
-                  err);
-    arena_free(&arena);
-    return ok;
+    return record_parse(&arena, &record, text, length, err) && store_begin_writing(store, err) &&
+           store_end(store, add_unless_known(store, &arena, outcome, &record, err), err);
 }
 
 bool store_make_record(struct store *store, struct arena *arena, struct record *record, struct error *err) {

@@ -1,6 +1,4 @@
-#include "results/store/schema.h"
-
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 /* Run files and records are the truth; every other table is an index that could be made again from them.
  * A `key` is a row's number in this store. Names are as the run files have them: renames apply on reading. */

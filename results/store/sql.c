@@ -1,4 +1,4 @@
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 #include <math.h>
 

@@ -1,11 +1,7 @@
-#include "results/store/store.h"
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "results/store/schema.h"
-#include "results/store/sql.h"
-
-#include <stdlib.h>
+#include "results/store/parts.h"
 
 enum { WAIT_SECONDS = 30 };
 
@@ -44,40 +40,24 @@ static bool connect_writer(struct store *store, const char *data_folder, struct 
            sql_script(store, settings, err) && schema_migrate(store, schema_migrations(), err);
 }
 
-static bool open_as(enum store_mode mode, struct store **out, const char *data_folder, struct error *err) {
-    struct store *store = checked(calloc(1, sizeof *store));
+static void close_store(void *object) {
+    struct store *store = object;
+    arena_free(&store->arena);
+    sqlite3_close(store->db);
+}
+
+bool store_open(struct arena *arena, struct store **out, const char *data_folder, enum store_mode mode,
+                struct error *err) {
+    struct store *store = *out = arena_own(arena, arena_alloc(arena, 1, sizeof *store), close_store);
     store->path = path_join(&store->arena, data_folder, STORE_FILE);
     store->mode = mode == STORE_READ_ONLY && !read_only_applies(store) ? STORE_WRITABLE : mode;
     store->wait = WAIT_SECONDS;
-    bool ok = store->mode == STORE_WRITABLE  ? connect_writer(store, data_folder, err)
-              : store->mode == STORE_REPLICA ? sql_connect(store, store->path, SQLITE_OPEN_READONLY, err)
-                                             : read_only_connect(store, err);
-    if (!ok) store_close(store);
-    *out = ok ? store : NULL;
-    return ok;
-}
-
-bool store_open(struct store **out, const char *data_folder, struct error *err) {
-    return open_as(STORE_WRITABLE, out, data_folder, err);
-}
-
-bool store_open_to_read(struct store **out, const char *data_folder, struct error *err) {
-    return open_as(STORE_READ_ONLY, out, data_folder, err);
-}
-
-bool store_open_replica(struct store **out, const char *data_folder, struct error *err) {
-    return open_as(STORE_REPLICA, out, data_folder, err);
+    if (store->mode == STORE_REPLICA) return sql_connect(store, store->path, SQLITE_OPEN_READONLY, err);
+    return store->mode == STORE_WRITABLE ? connect_writer(store, data_folder, err) : read_only_connect(store, err);
 }
 
 void store_set_wait(struct store *store, double seconds) {
     store->wait = seconds;
-}
-
-void store_close(struct store *store) {
-    if (!store) return;
-    arena_free(&store->arena);
-    sqlite3_close(store->db);
-    free(store);
 }
 
 const char *store_path(const struct store *store) {

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "results/runfile/read.h"
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 /* Too many to guess, so a fast hash without salt protects them as well as a slow one. */
 enum { TOKEN_BYTES = 24, ID_DIGITS = 12 };

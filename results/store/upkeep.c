@@ -1,8 +1,7 @@
 #include "results/store/upkeep.h"
 
 #include "base/interrupt.h"
-#include "results/store/schema.h"
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -17,7 +16,7 @@ bool store_check(struct store *store, struct error *err) {
     return schema_migrate(store, schema_migrations(), err);
 }
 
-const char *store_take_passing_failure(struct store *store) {
+const char *store_take_transient_failure(struct store *store) {
     int code = store->last_failure;
     store->last_failure = SQLITE_OK;
     if (code == SQLITE_FULL) return "the disk is full";
@@ -37,11 +36,11 @@ size_t store_free_space(const struct store *store) {
 bool store_log_is_long(const struct store *store) {
     struct stat log;
     if (stat(sqlite3_filename_wal(sqlite3_db_filename(store->db, "main")), &log) != 0) return false;
-    /* Folding needs as much room again, so it must come while there is some. */
+    /* A checkpoint needs as much room again, so it must come while there is some. */
     return log.st_size > LONGEST_LOG || (size_t)log.st_size > store_free_space(store) / 2;
 }
 
-bool store_fold_log(struct store *store, struct error *err) {
+bool store_checkpoint(struct store *store, struct error *err) {
     return sqlite3_wal_checkpoint_v2(store->db, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) == SQLITE_OK ||
            sql_fail(store, err);
 }
@@ -51,6 +50,6 @@ static int is_interrupted(void *context) {
     return interrupt_signal();
 }
 
-void store_heed_interrupts(struct store *store) {
+void store_stop_on_interrupt(struct store *store) {
     sqlite3_progress_handler(store->db, 1000, is_interrupted, NULL);
 }

@@ -102,20 +102,18 @@ void fuzz_require_sound_case(const struct bench_case *bench) {
     for (size_t i = 0; i < bench->function.arg_count; i++) require_sound_arg(&bench->function.args[i]);
 }
 
-static void close_store(void *store) {
-    store_close(store);
-}
-
 /* Copying an empty store is much faster than making one. */
 struct store *fuzz_empty_store(struct arena *arena, const char *name) {
     const char *model = path_join(arena, fuzz_folder(), "model"), *folder = path_join(arena, fuzz_folder(), name);
     struct store *store = NULL;
     struct error err;
-    if (!file_exists(model)) require_ok(store_open(&store, model, &err), &err);
-    store_close(store);
+    if (!file_exists(model)) {
+        SCRATCH_ARENA(scratch);
+        require_ok(store_open(&scratch, &store, model, STORE_WRITABLE, &err), &err);
+    }
     require_ok(folder_make(folder, &err) &&
                    file_copy(path_join(arena, model, "store.sqlite"), path_join(arena, folder, "store.sqlite"), &err) &&
-                   store_open(&store, folder, &err),
+                   store_open(arena, &store, folder, STORE_WRITABLE, &err),
                &err);
-    return arena_own(arena, store, close_store);
+    return store;
 }

@@ -96,6 +96,20 @@ def test_an_output_that_cannot_be_written_is_the_systems_failure_and_loses_nothi
     assert len(bench.stored()) == 1
 
 
+def test_each_output_that_cannot_be_written_is_named(bench, suite, tmp_path):
+    for name in ("first.json", "second.csv"):
+        (tmp_path / name).symlink_to("/dev/full")
+    words = ["--json", tmp_path / "first.json", "--csv", tmp_path / "second.csv", "--html", tmp_path / "page.html"]
+    errors = bench.run(suite, *QUICK, *words, status=3).stderr
+    assert "first.json" in errors and "second.csv" in errors and (tmp_path / "page.html").exists()
+
+
+def test_a_table_that_cannot_be_written_is_the_systems_failure(bench, suite):
+    with open("/dev/full", "w") as full, bench.start(suite, *QUICK, stdout=full) as process:
+        assert "cannot write to standard output" in process.communicate()[1] and process.returncode == 3
+    assert len(bench.stored()) == 1
+
+
 def test_the_doctor_gives_a_remedy_for_all_that_is_not_fine(bench):
     findings = re.findall(r"^(ok|warning|unknown) +(\w+).*\n( +remedy: .+)?", bench.run("doctor").stdout, re.MULTILINE)
     assert {topic for _, topic, _ in findings} >= {"governor", "turbo", "SMT", "load", "VM", "counters"}

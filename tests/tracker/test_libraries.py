@@ -36,5 +36,5 @@ def test_the_harness_has_no_cycle_and_its_jobs_know_no_output():
 def test_only_the_store_sees_sqlite():
     folders = ["base", "benchmarks", "cli", "harness", "reporters", "results", "targets"]
     sources = [source for folder in folders for source in (ROOT / folder).rglob("*.[ch]")]
-    private = re.compile(r"#include (<sqlite3|.results/store/(sql|addition|schema))\.h")
+    private = re.compile(r"#include (<sqlite3|.results/store/parts)\.h")
     assert {source.parent for source in sources if private.search(source.read_text())} == {RESULTS / "store"}

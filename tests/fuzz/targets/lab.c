@@ -1,5 +1,5 @@
 /* What machines and the collector get from each other: machine files, frames with their messages, and bodies. */
-#include "results/collector/shape.h"
+#include "results/collector/parts.h"
 #include "targets/machine.h"
 #include "targets/message.h"
 #include "tests/fuzz/fuzz.h"

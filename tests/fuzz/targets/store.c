@@ -7,7 +7,7 @@
 #include "results/notify/feed.h"
 #include "results/runfile/read.h"
 #include "results/site/data.h"
-#include "results/store/export.h"
+#include "results/store/records.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

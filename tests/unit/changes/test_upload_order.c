@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "results/changes/changes.h"
 #include "results/runfile/run.h"
-#include "results/store/export.h"
+#include "results/store/records.h"
 
 #include "tests/unit/test.h"
 
@@ -144,7 +144,8 @@ static struct strings changes_after_storing(struct world *world, bool on_the_way
     struct error err;
     struct store *store = NULL;
     char *folder = mkdtemp(arena_strdup(&world->arena, P_tmpdir "/plumbline-order-XXXXXX"));
-    assert_ok(store_open(&store, folder, &err) && store_begin_batch(store, &err), &err);
+    struct arena store_arena = {0};
+    assert_ok(store_open(&store_arena, &store, folder, STORE_WRITABLE, &err) && store_begin_batch(store, &err), &err);
     for (size_t i = 0, count = world->lines.count; i < count; i++) {
         enum store_outcome outcome;
         const char *line = world->lines.items[i];
@@ -152,7 +153,7 @@ static struct strings changes_after_storing(struct world *world, bool on_the_way
         if (on_the_way && (i + ANALYSES > count || chance(world, 0.01))) assert_ok(changes_analyse(store, &err), &err);
     }
     struct strings found = list_changes(world, store);
-    store_close(store);
+    arena_free(&store_arena);
     assert_ok(file_remove_tree(folder, &err), &err);
     return found;
 }

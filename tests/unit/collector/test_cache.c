@@ -1,4 +1,4 @@
-#include "results/collector/cache.h"
+#include "results/collector/parts.h"
 
 #include "base/file.h"
 #include "results/store/tokens.h"
@@ -16,12 +16,12 @@ static struct site_cache *cache;
 static int set_up(void **state) {
     (void)state;
     folder = mkdtemp(arena_strdup(&arena, P_tmpdir "/plumbline-cache-XXXXXX"));
-    return !(folder && store_open(&writer, folder, &err) && cache_open(&arena, &cache, folder, &err));
+    return !(folder && store_open(&arena, &writer, folder, STORE_WRITABLE, &err) &&
+             cache_open(&arena, &cache, folder, &err));
 }
 
 static int tear_down(void **state) {
     (void)state;
-    store_close(writer);
     bool removed = file_remove_tree(folder, &err);
     arena_free(&arena);
     return !removed;

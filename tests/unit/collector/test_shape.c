@@ -1,4 +1,4 @@
-#include "results/collector/shape.h"
+#include "results/collector/parts.h"
 
 #include "base/json.h"
 #include "base/random.h"

@@ -38,7 +38,8 @@ TEST(a_damaged_file_is_imported_or_refused_by_name) {
     struct store *store = NULL;
     char folder[] = "/tmp/plumbline-test-XXXXXX";
     assert_non_null(mkdtemp(folder));
-    assert_ok(store_open(&store, folder, &err), &err);
+    struct arena store_arena = {0};
+    assert_ok(store_open(&store_arena, &store, folder, STORE_WRITABLE, &err), &err);
     const char *path = path_join(&arena, folder, "results");
     for (size_t i = 0; i < ARRAY_LEN(samples); i++) {
         char *sample = arena_strdup(&arena, samples[i]);
@@ -53,7 +54,7 @@ TEST(a_damaged_file_is_imported_or_refused_by_name) {
             assert_contains(err.cause, path);
         }
     }
-    store_close(store);
+    arena_free(&store_arena);
     assert_ok(file_remove_tree(folder, &err), &err);
     arena_free(&arena);
 }

@@ -1,4 +1,4 @@
-#include "reporters/console.h"
+#include "reporters/parts.h"
 #include "reporters/terminal.h"
 
 #include "tests/unit/test.h"
@@ -8,8 +8,9 @@
 static struct strings print_table(struct arena *arena, const struct case_result *cases, size_t count) {
     char *text = NULL;
     size_t length = 0;
-    struct table table = table_open(open_memstream(&text, &length));
-    for (size_t i = 0; i < count; i++) table_fit(&table, cases[i].id);
+    struct strings ids = {0};
+    for (size_t i = 0; i < count; i++) strings_push(arena, &ids, cases[i].id);
+    struct table table = table_open(open_memstream(&text, &length), ids);
     for (size_t i = 0; i < count; i++) table_print_row(&table, &cases[i]);
     fclose(table.stream);
     return strings_split(arena, arena_own(arena, text, free), "\n");

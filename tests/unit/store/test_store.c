@@ -1,6 +1,5 @@
 #include "results/runfile/run.h"
-#include "results/store/schema.h"
-#include "results/store/sql.h"
+#include "results/store/parts.h"
 
 #include "tests/unit/store/new_store.h"
 
@@ -62,7 +61,7 @@ TEST(a_migration_runs_once_and_keeps_the_runs) {
     assert_int_equal(number("PRAGMA user_version"), longer.count);
 
     struct store *older = NULL;
-    assert_false(store_open(&older, folder, &err));
+    assert_false(store_open(&arena, &older, folder, STORE_WRITABLE, &err));
     assert_int_equal(err.kind, ERR_INPUT);
     assert_contains(err.cause, "newer Plumbline");
 }

@@ -4,17 +4,17 @@
 
 #include "results/changes/changes.h"
 
-struct news {
+struct notice {
     const struct change *changes; /* of one group, worst first */
     size_t count;
 };
 
 /* Escapes text that came from a user, such as a case's id, for the format of the message. */
-typedef const char *news_quote(struct arena *arena, const char *text);
+typedef const char *notice_quote(struct arena *arena, const char *text);
 
 /* Leaves out provisional changes, since a message cannot be taken back. */
-struct news *news_gather(struct arena *arena, size_t *count, struct changes changes);
+struct notice *notices_of(struct arena *arena, size_t *count, struct changes changes);
 /* As "blas: blas/scale 12% slower, and 2 more, at 1a2b3c4d5e6f (Tile the loop)". */
-const char *news_title(struct arena *arena, const struct news *news, news_quote *quote);
+const char *notice_title(struct arena *arena, const struct notice *notice, notice_quote *quote);
 /* A line for each of the first `most` changes, and one that counts the rest. */
-struct strings news_lines(struct arena *arena, const struct news *news, size_t most, news_quote *quote);
+struct strings notice_lines(struct arena *arena, const struct notice *notice, size_t most, notice_quote *quote);

@@ -1,9 +1,22 @@
-/* A branch of a remote repository, checked out in a repository of our own under --data. The user's repository is only
- * asked for the remote's address and how to log in there. */
+/* What the files of results/publish/ share. */
 #pragma once
 
-#include "base/text.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "results/publish/publish.h"
 
+/* A store as plain files: FOLDER/runs/XX/ID.json and FOLDER/records/XX/ID.json, where XX comes from a hash of the id.
+ * None is ever edited or removed, so any number of stores can add to one folder. */
+
+/* Adds what the store lacks, and counts it in result->fetched. A file that it cannot take is left alone, with a line in
+ * result->warnings: one bad file must not stop everyone's publishing. */
+bool archive_read(struct store *store, struct arena *arena, struct publication *result, const char *folder,
+                  struct error *err);
+/* Writes what the folder lacks. */
+bool archive_write(struct store *store, struct archive_counts *written, const char *folder, struct error *err);
+
+/* A branch of a remote repository, checked out in a repository of our own under --data. The user's repository is only
+ * asked for the remote's address and how to log in there. */
 struct branch {
     struct arena *arena;
     const char *name;

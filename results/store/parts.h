@@ -1,13 +1,12 @@
-/* The connection to SQLite, and the statements that run on it. Private to results/store/. */
+/* What the files of results/store/ share: the connection to SQLite, its statements, and the schema. */
 #pragma once
 
+#include "base/map.h"
+#include "results/runfile/run.h"
 #include "results/store/store.h"
 
 #include <sqlite3.h>
-#include <stdint.h>
 #include <time.h>
-
-enum store_mode { STORE_WRITABLE, STORE_REPLICA, STORE_READ_ONLY };
 
 struct store {
     enum store_mode mode;
@@ -91,3 +90,35 @@ bool sql_find(struct store *store, struct arena *arena, const char **text, const
 bool sql_script(struct store *store, const char *sql, struct error *err);
 /* Describes the connection's last failure. */
 bool sql_fail(struct store *store, struct error *err);
+
+/* SQLite's application_id of a store: "PLMB". */
+enum { SCHEMA_APPLICATION_ID = 0x504c4d42 };
+
+/* Item N takes a store from version N to N + 1. Append only: stores in use have run the earlier ones. */
+struct strings schema_migrations(void);
+
+/* Applies the migrations that the store lacks, all or none. A store that is ahead of them is ERR_INPUT. */
+bool schema_migrate(struct store *store, struct strings migrations, struct error *err);
+
+/* A run on its way into the store. */
+struct addition {
+    struct store *store;
+    struct arena *arena;
+    struct error *err;
+    struct run run;
+    const char *text;
+    int64_t timeline_key, run_key;
+    struct map metrics; /* by name, the one last looked up */
+};
+
+/* Runs an INSERT, and gives the new row's key unless `key` is NULL. */
+bool addition_insert(struct addition *add, int64_t *key, const char *sql, const struct sql_value *values);
+/* Both statements take the same values. */
+bool addition_find_or_insert(struct addition *add, int64_t *key, const char *find, const char *make,
+                             const struct sql_value *values);
+/* These store a text, or JSON as text, and give its tag. NULL and an empty object have the tag 0. */
+bool addition_keep_text(struct addition *add, int64_t *tag, const char *text);
+bool addition_keep_json(struct addition *add, int64_t *tag, const json_t *value);
+bool addition_add_case(struct addition *add, const struct case_result *result);
+/* Marks a run as withdrawn or not, as its latest record says. */
+bool records_apply_to_run(struct store *store, const char *run, struct error *err);

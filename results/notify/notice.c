@@ -1,12 +1,12 @@
-#include "results/notify/news.h"
+#include "results/notify/notice.h"
 
 #include <math.h>
 
 enum { SHORT_ID = 12 };
 
-struct news *news_gather(struct arena *arena, size_t *count, struct changes changes) {
+struct notice *notices_of(struct arena *arena, size_t *count, struct changes changes) {
     struct change *kept = arena_alloc(arena, changes.count, sizeof *kept);
-    struct news *items = NULL, *last = NULL;
+    struct notice *items = NULL, *last = NULL;
     *count = 0;
     for (size_t i = 0; i < changes.count; i++) {
         if (changes.items[i].provisional) continue;
@@ -20,7 +20,7 @@ struct news *news_gather(struct arena *arena, size_t *count, struct changes chan
     return items;
 }
 
-static const char *place_of(struct arena *arena, const struct change *change, news_quote *quote) {
+static const char *place_of(struct arena *arena, const struct change *change, notice_quote *quote) {
     if (change->kind == CHANGE_MACHINE) return " with a change of the machine";
     if (change->kind == CHANGE_EDIT) return " with an edit of the case";
     if (!change->commit) return "";
@@ -33,20 +33,20 @@ static const char *place_of(struct arena *arena, const struct change *change, ne
 }
 
 /* Without a ratio it names the unit, which is users' text. */
-static const char *describe(struct arena *arena, const struct change *change, news_quote *quote) {
+static const char *describe(struct arena *arena, const struct change *change, notice_quote *quote) {
     return change->unit && isnan(change->ratio) ? quote(arena, change_describe(arena, change))
                                                 : change_describe(arena, change);
 }
 
-const char *news_title(struct arena *arena, const struct news *news, news_quote *quote) {
-    const struct change *worst = news->changes;
+const char *notice_title(struct arena *arena, const struct notice *notice, notice_quote *quote) {
+    const struct change *worst = notice->changes;
     return arena_printf(arena, "%s: %s %s%s%s", quote(arena, worst->project), quote(arena, worst->case_id),
                         describe(arena, worst, quote),
-                        news->count > 1 ? arena_printf(arena, ", and %zu more,", news->count - 1) : "",
+                        notice->count > 1 ? arena_printf(arena, ", and %zu more,", notice->count - 1) : "",
                         place_of(arena, worst, quote));
 }
 
-static const char *line_of(struct arena *arena, const struct change *change, news_quote *quote) {
+static const char *line_of(struct arena *arena, const struct change *change, notice_quote *quote) {
     struct text out = {0};
     text_printf(&out, "%s on %s: ", quote(arena, change->case_id), quote(arena, change->machine));
     if (change->unit) text_printf(&out, "%s ", quote(arena, change->metric));
@@ -59,10 +59,10 @@ static const char *line_of(struct arena *arena, const struct change *change, new
     return text_finish(&out, arena);
 }
 
-struct strings news_lines(struct arena *arena, const struct news *news, size_t most, news_quote *quote) {
+struct strings notice_lines(struct arena *arena, const struct notice *notice, size_t most, notice_quote *quote) {
     struct strings lines = {0};
-    for (size_t i = 0; i < news->count && i < most; i++)
-        strings_push(arena, &lines, line_of(arena, &news->changes[i], quote));
-    if (news->count > most) strings_push(arena, &lines, arena_printf(arena, "and %zu more", news->count - most));
+    for (size_t i = 0; i < notice->count && i < most; i++)
+        strings_push(arena, &lines, line_of(arena, &notice->changes[i], quote));
+    if (notice->count > most) strings_push(arena, &lines, arena_printf(arena, "and %zu more", notice->count - most));
     return lines;
 }
