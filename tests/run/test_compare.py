@@ -125,10 +125,12 @@ def run(shared_bench):
         ("cold", ("slower", 2)),
     ],
 )
+@pytest.mark.slow
 def test_verdicts(run, name, expected):
     assert verdict_of(cases_of(run)[name]) == expected
 
 
+@pytest.mark.slow
 def test_what_a_comparison_records(run):
     cases = cases_of(run)
     case, comparison = cases["slower"], cases["slower"]["comparison"]
@@ -141,12 +143,14 @@ def test_what_a_comparison_records(run):
     assert_ok(cases["resized"], cases["inout"], cases["cold"])
 
 
+@pytest.mark.slow
 def test_an_inconclusive_case_tells_what_it_could_have_seen(run):
     comparison = cases_of(run)["erratic"]["comparison"]
     assert comparison["verdict"] == "inconclusive" and comparison["low"] < 1 < comparison["high"]
     assert comparison["detectable"] > 0.5
 
 
+@pytest.mark.slow
 def test_cases_that_only_one_side_has(run):
     assert_incomparable(cases_of(run)["new"], "no such case")
     assert_incomparable(cases_of(run)["cold_head"], "another default")
@@ -166,6 +170,7 @@ def test_cases_that_only_one_side_has(run):
         ("damages", "wrong", "changed its input x[0]"),  # which the other side reads too
     ],
 )
+@pytest.mark.slow
 def test_a_fault_is_laid_on_the_side_that_has_it(run, fault, status, part):
     base, head = (cases_of(run)[f"{fault}_{side}"] for side in ("base", "head"))
     assert_incomparable(base, part)
@@ -174,6 +179,7 @@ def test_a_fault_is_laid_on_the_side_that_has_it(run, fault, status, part):
     assert "comparison" not in head
 
 
+@pytest.mark.slow
 def test_one_crash_of_the_base_costs_one_pair_but_one_of_the_head_fails_the_case(run):
     case = cases_of(run)["flaky_base"]
     assert verdict_of(case) == ("slower", 2)
