@@ -52,10 +52,13 @@ void error_set_hint(struct error *err, const char *format, ...) {
     va_end(args);
 }
 
+void error_format(char *text, size_t size, const struct error *err) {
+    snprintf(text, size, "error: %s%s%s%s%s", err->context, *err->context ? "\n  cause: " : "", err->cause,
+             *err->hint ? "\n  hint: " : "", err->hint);
+}
+
 void error_print(const struct error *err, FILE *stream) {
-    if (err->context[0])
-        fprintf(stream, "error: %s\n  cause: %s\n", err->context, err->cause);
-    else
-        fprintf(stream, "error: %s\n", err->cause);
-    if (err->hint[0]) fprintf(stream, "  hint: %s\n", err->hint);
+    char text[2 * sizeof *err];
+    error_format(text, sizeof text, err);
+    fprintf(stream, "%s\n", text);
 }

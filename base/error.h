@@ -34,6 +34,8 @@ void error_set_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 /* Puts "text: " before the context so far. */
 void error_add_context(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_set_hint(struct error *err, const char *format, ...) PRINTF_LIKE(2);
+/* What error_print() prints, without the last newline. */
+void error_format(char *text, size_t size, const struct error *err);
 void error_print(const struct error *err, FILE *stream);
 
 static inline bool error_ends_one_case(const struct error *err) {

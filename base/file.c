@@ -105,15 +105,13 @@ char *file_read_value(struct arena *arena, const char *path) {
 }
 
 static bool replace(const char *path, const char *data, size_t length, bool durable, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const struct partial_file *file = partial_create(&arena, path_parent(&arena, path), 0666);
     size_t done = 0;
     for (ssize_t size; file && done < length && (size = write(file->fd, data + done, length - done)) > 0;)
         done += (size_t)size;
-    bool ok = (file && done == length && partial_install(&arena, file, path, durable)) ||
-              fail_errno(err, "cannot write %s", path);
-    arena_free(&arena);
-    return ok;
+    return (file && done == length && partial_install(&arena, file, path, durable)) ||
+           fail_errno(err, "cannot write %s", path);
 }
 
 bool file_write(const char *path, const void *data, size_t length, struct error *err) {
@@ -125,7 +123,7 @@ bool file_write_durably(const char *path, const void *data, size_t length, struc
 }
 
 bool file_copy(const char *from, const char *to, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct stat info;
     int source = open(from, O_RDONLY | O_CLOEXEC);
     bool opened = source >= 0 && fstat(source, &info) == 0;
@@ -136,18 +134,16 @@ bool file_copy(const char *from, const char *to, struct error *err) {
     bool ok =
         (sent == 0 && partial_install(&arena, file, to, false)) || fail_errno(err, "cannot copy %s to %s", from, to);
     if (source >= 0) close(source);
-    arena_free(&arena);
     return ok;
 }
 
 bool folder_make(const char *path, struct error *err) {
     if (file_is_folder(path)) return true;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *parent = path_parent(&arena, path);
     bool ok = text_equal(parent, path) || folder_make(parent, err);
     if (ok && mkdir(path, 0777) != 0 && !(errno == EEXIST && file_is_folder(path)))
         ok = fail_errno(err, "cannot make the folder %s", path);
-    arena_free(&arena);
     return ok;
 }
 

@@ -39,6 +39,13 @@ const char *git_ask(struct arena *arena, const char *folder, struct strings args
     return *answer ? answer : NULL;
 }
 
+bool git_lines(struct arena *arena, struct strings *lines, const char *folder, struct strings args, struct error *err) {
+    struct command_result result;
+    bool ok = git_run(arena, &result, folder, args, err);
+    *lines = strings_split(arena, ok ? result.output : "", "\n");
+    return ok;
+}
+
 bool git_list(struct arena *arena, struct strings *items, const char *folder, struct strings args, struct error *err) {
     struct command_result result;
     *items = (struct strings){0};
@@ -118,12 +125,8 @@ bool git_split_range(struct arena *arena, const char **from, const char **to, co
 
 bool git_first_parents(struct arena *arena, struct strings *ids, const char *root, const char *from, const char *to,
                        struct error *err) {
-    struct command_result result;
     const char *range = arena_printf(arena, "%s..%s", from, to);
-    if (!git_run(arena, &result, root, STRINGS(arena, "rev-list", "--first-parent", "--reverse", range, "--"), err))
-        return false;
-    *ids = strings_split(arena, result.output, "\n");
-    return true;
+    return git_lines(arena, ids, root, STRINGS(arena, "rev-list", "--first-parent", "--reverse", range, "--"), err);
 }
 
 struct strings git_ancestors(struct arena *arena, const char *root, const char *id, unsigned most) {
@@ -133,13 +136,12 @@ struct strings git_ancestors(struct arena *arena, const char *root, const char *
 }
 
 const char *git_fork_point(struct arena *arena, const char *root, const char *tip, const char *id) {
-    struct command_result result;
+    struct strings lacking;
     struct error ignored;
     /* What --first-parent does to an excluded commit depends on git's version, so the line is followed here. */
-    if (!git_run(arena, &result, root, STRINGS(arena, "rev-list", "--topo-order", "--parents", tip, "--not", id, "--"),
-                 &ignored))
+    if (!git_lines(arena, &lacking, root,
+                   STRINGS(arena, "rev-list", "--topo-order", "--parents", tip, "--not", id, "--"), &ignored))
         return NULL;
-    struct strings lacking = strings_split(arena, result.output, "\n");
     for (size_t i = 0; tip && i < lacking.count; i++)
         if (text_starts(lacking.items[i], tip)) tip = strings_split(arena, lacking.items[i], " ").items[1];
     return tip;

@@ -24,6 +24,8 @@ bool git_filter(struct arena *arena, const char *folder, struct strings args, co
                 struct error *err);
 /* The trimmed output, or NULL if git failed or said nothing. */
 const char *git_ask(struct arena *arena, const char *folder, struct strings args);
+/* The lines of the output that are not empty. */
+bool git_lines(struct arena *arena, struct strings *lines, const char *folder, struct strings args, struct error *err);
 /* The NUL-separated items of the output, for commands given -z. */
 bool git_list(struct arena *arena, struct strings *items, const char *folder, struct strings args, struct error *err);
 

@@ -33,6 +33,11 @@ struct digest hash_strings(struct strings list) {
     return finish(&state);
 }
 
+const char *hash_hex(struct arena *arena, struct strings list) {
+    struct digest digest = hash_strings(list);
+    return arena_strdup(arena, digest.hex);
+}
+
 bool hash_file(struct digest *digest, const char *path, struct error *err) {
     FILE *file = fopen(path, "rbe");
     if (!file) return fail_errno(err, "cannot read %s", path);

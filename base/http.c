@@ -153,7 +153,7 @@ static bool explain(CURL *curl, CURLcode code, const char *problem, double patie
 bool http_send(struct arena *arena, struct http_reply *reply, const struct http_request *request, struct error *err) {
     *reply = (struct http_reply){.body = ""};
     if (!check_token(request->token, err)) return false;
-    struct arena scratch = {0};
+    SCRATCH_ARENA(scratch);
     struct text body = {0};
     struct movement movement = {request->patience > 0 ? request->patience : STALL_SECONDS, .last = clock_now()};
     struct dates dates = {0};
@@ -173,6 +173,5 @@ bool http_send(struct arena *arena, struct http_reply *reply, const struct http_
     reply->body = text_finish(&body, arena);
     bool ok = code == CURLE_OK || reply->length > REPLY_LIMIT || explain(curl, code, problem, movement.patience, err);
     curl_easy_reset(curl);
-    arena_free(&scratch);
     return ok;
 }

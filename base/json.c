@@ -82,11 +82,9 @@ bool json_read_file(struct arena *arena, json_t **value, const char *path, struc
 }
 
 bool json_write_file(const char *path, const json_t *value, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *text = json_format(&arena, value);
-    bool ok = folder_make(path_parent(&arena, path), err) && file_write(path, text, strlen(text), err);
-    arena_free(&arena);
-    return ok;
+    return folder_make(path_parent(&arena, path), err) && file_write(path, text, strlen(text), err);
 }
 
 char *json_format(struct arena *arena, const json_t *value) {
@@ -98,9 +96,8 @@ char *json_format(struct arena *arena, const json_t *value) {
 }
 
 json_t *json_text(const char *text) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     json_t *value = checked(json_string(text_clean(&arena, text)));
-    arena_free(&arena);
     return value;
 }
 

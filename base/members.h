@@ -20,8 +20,13 @@ struct json_member {
     size_t offset;
 };
 
-#define MEMBER(type, name, member_type)                                                                                \
-    { #name, member_type, offsetof(type, name) }
+/* A member of any other type does not compile. */
+// clang-format off
+#define MEMBER_TYPE(value) _Generic((value), const char *: MEMBER_TEXT, struct strings: MEMBER_STRINGS, \
+    double: MEMBER_NUMBER, int: MEMBER_INTEGER, unsigned: MEMBER_INTEGER, bool: MEMBER_FLAG)
+#define MEMBER_AS(key, owner, name) {key, MEMBER_TYPE((owner){0}.name), offsetof(owner, name)}
+// clang-format on
+#define MEMBER(owner, name) MEMBER_AS(#name, owner, name)
 
 /* Returns a new reference. */
 json_t *members_json(const struct json_member *members, const void *value);

@@ -66,7 +66,7 @@ const char *command_find(struct arena *arena, const struct command *command) {
 
 /* Returns an errno value. */
 static int spawn(pid_t *pid, const char *path, const struct command *command, const posix_spawn_file_actions_t *files) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     posix_spawnattr_t attributes;
     sigset_t restored;
     sigemptyset(&restored);
@@ -77,7 +77,6 @@ static int spawn(pid_t *pid, const char *path, const struct command *command, co
     int code = posix_spawn(pid, path, files, &attributes, (char *const *)command->argv.items,
                            full_environment(&arena, command->env));
     posix_spawnattr_destroy(&attributes);
-    arena_free(&arena);
     return code;
 }
 
@@ -111,12 +110,10 @@ static bool start_found(struct process *process, const char *path, const struct 
 bool process_start(struct process *process, const struct command *command, int extra_fd, int extra_target,
                    struct error *err) {
     *process = (struct process){.log_fd = -1, .outlasts_interrupt = command->outlasts_interrupt};
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *path = command_find(&arena, command);
-    bool ok = path ? start_found(process, path, command, extra_fd, extra_target, err)
-                   : fail(err, ERR_FAILED, "cannot find an executable program \"%s\"", command->argv.items[0]);
-    arena_free(&arena);
-    return ok;
+    return path ? start_found(process, path, command, extra_fd, extra_target, err)
+                : fail(err, ERR_FAILED, "cannot find an executable program \"%s\"", command->argv.items[0]);
 }
 
 static void log_add(struct log *log, const char *bytes, size_t length) {

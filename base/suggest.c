@@ -46,8 +46,7 @@ const char *suggest_nearest(const char *word, struct strings choices) {
 bool suggest_hint(struct error *err, const char *word, struct strings choices) {
     const char *nearest = suggest_nearest(word, choices);
     if (nearest) return fail_hint(err, "did you mean \"%s\"?", nearest);
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     if (choices.count) error_set_hint(err, "choose from: %s", strings_join(&arena, choices, ", "));
-    arena_free(&arena);
     return false;
 }

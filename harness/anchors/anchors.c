@@ -6,10 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define MOVE(name, type) MEMBER(struct anchor_move, name, MEMBER_##type)
+#define MOVE(name) MEMBER(struct anchor_move, name)
 
-static const struct json_member move_members[] = {
-    MOVE(file, TEXT), MOVE(used, TEXT), MOVE(used_seed, FLAG), MOVE(promotes, FLAG), {0}};
+static const struct json_member move_members[] = {MOVE(file), MOVE(used), MOVE(used_seed), MOVE(promotes), {0}};
 
 json_t *anchor_move_json(const struct anchor_move *move) {
     json_t *json = members_json(move_members, move);
@@ -24,8 +23,7 @@ bool anchor_move_read(struct arena *arena, struct anchor_move *move, const json_
 }
 
 const char *anchors_file_name(struct arena *arena, const char *project, const char *machine, const char *case_id) {
-    struct digest name = hash_strings(STRINGS(arena, project, machine, case_id));
-    return arena_printf(arena, "%s.json", name.hex);
+    return arena_printf(arena, "%s.json", hash_hex(arena, STRINGS(arena, project, machine, case_id)));
 }
 
 static const char *list_path(struct arena *arena, const char *folder, const char *file) {
@@ -59,10 +57,8 @@ static bool link_files(struct arena *arena, const char *from, const char *to, st
 }
 
 bool anchors_add_bundle(const char *folder, const struct bundle *bundle, struct error *err) {
-    struct arena arena = {0};
-    bool ok = link_files(&arena, bundle->folder, bundle_path(&arena, folder, bundle->facts.artifact.hash), err);
-    arena_free(&arena);
-    return ok;
+    SCRATCH_ARENA(arena);
+    return link_files(&arena, bundle->folder, bundle_path(&arena, folder, bundle->facts.artifact.hash), err);
 }
 
 static bool lock(struct arena *arena, const char *folder, struct error *err) {
@@ -87,54 +83,45 @@ static bool change_list(struct arena *arena, const char *folder, struct anchor_m
 }
 
 static bool apply(const char *folder, const char *shared, const struct anchor_move *move, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *bundle = anchors_bundle_folder(&arena, folder, &move->build);
-    bool ok = file_is_absent(bundle) ||
-              (change_list(&arena, folder, *move, false, err) &&
-               (!shared || (link_files(&arena, bundle, anchors_bundle_folder(&arena, shared, &move->build), err) &&
-                            change_list(&arena, shared, *move, true, err))));
-    arena_free(&arena);
-    return ok;
+    return file_is_absent(bundle) ||
+           (change_list(&arena, folder, *move, false, err) &&
+            (!shared || (link_files(&arena, bundle, anchors_bundle_folder(&arena, shared, &move->build), err) &&
+                         change_list(&arena, shared, *move, true, err))));
 }
 
 bool anchors_move(const char *folder, const char *shared, const struct anchor_move *moves, size_t count,
                   struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     bool ok = lock(&arena, folder, err) && (!shared || lock(&arena, shared, err));
     for (size_t i = 0; ok && i < count; i++) ok = apply(folder, shared, &moves[i], err);
-    arena_free(&arena);
     return ok;
 }
 
-static bool trim(struct arena *arena, const char *folder, struct error *err) {
+bool anchors_trim(const char *folder, struct error *err) {
+    SCRATCH_ARENA(arena);
     struct strings lists = {0}, bundles;
     struct map wanted = {0};
-    if (!lock(arena, folder, err) || !folder_list_files(arena, &lists, list_path(arena, folder, ""), NULL, err) ||
-        !folder_list(arena, &bundles, bundle_path(arena, folder, ""), err))
+    if (!lock(&arena, folder, err) || !folder_list_files(&arena, &lists, list_path(&arena, folder, ""), NULL, err) ||
+        !folder_list(&arena, &bundles, bundle_path(&arena, folder, ""), err))
         return false;
     for (size_t i = 0; i < lists.count; i++) {
-        struct arena scratch = {0};
+        SCRATCH_ARENA(scratch);
         struct kept_builds kept;
         bool ok = kept_builds_read(&scratch, &kept, lists.items[i], err);
-        for (size_t j = 0; j < kept.count; j++) map_put(arena, &wanted, kept.items[j].facts.artifact.hash, arena);
-        arena_free(&scratch);
+        for (size_t j = 0; j < kept.count; j++) map_put(&arena, &wanted, kept.items[j].facts.artifact.hash, &arena);
         if (!ok) return false;
     }
     for (size_t i = 0; i < bundles.count; i++)
-        if (!map_get(&wanted, bundles.items[i]) && !file_remove_tree(bundle_path(arena, folder, bundles.items[i]), err))
+        if (!map_get(&wanted, bundles.items[i]) &&
+            !file_remove_tree(bundle_path(&arena, folder, bundles.items[i]), err))
             return false;
     return true;
 }
 
-bool anchors_trim(const char *folder, struct error *err) {
-    struct arena arena = {0};
-    bool ok = trim(&arena, folder, err);
-    arena_free(&arena);
-    return ok;
-}
-
 bool anchors_copy(const char *shared, const char *folder, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings bundles = {0};
     bool ok = file_remove_tree(path_join(&arena, folder, "anchors"), err) && lock(&arena, shared, err) &&
               link_files(&arena, list_path(&arena, shared, ""), list_path(&arena, folder, ""), err) &&
@@ -142,6 +129,5 @@ bool anchors_copy(const char *shared, const char *folder, struct error *err) {
     for (size_t i = 0; ok && i < bundles.count; i++)
         ok = link_files(&arena, bundle_path(&arena, shared, bundles.items[i]),
                         bundle_path(&arena, folder, bundles.items[i]), err);
-    arena_free(&arena);
     return ok;
 }

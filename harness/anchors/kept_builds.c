@@ -4,24 +4,24 @@
 
 enum { LARGEST_FILE = 16 << 20, FORMAT = 1 };
 
-#define KEPT(name, type) MEMBER(struct kept_build, name, MEMBER_##type)
-#define KEPT_FLAG(key, name)                                                                                           \
-    { key, MEMBER_FLAG, offsetof(struct kept_build, name) }
+#define KEPT(name) MEMBER(struct kept_build, name)
+#define KEPT_AS(key, name) MEMBER_AS(key, struct kept_build, name)
 
 static const struct json_member members[] = {
-    KEPT(commit, TEXT),
-    KEPT(workload, TEXT),
-    KEPT(identity, TEXT),
-    KEPT(suite, TEXT),
-    KEPT_FLAG("anchor", is_anchor),
-    KEPT_FLAG("settled", is_settled),
-    KEPT_FLAG("seed", is_seed),
-    KEPT(anchor_failed, FLAG),
-    KEPT(depth, INTEGER),
+    KEPT(commit),
+    KEPT(workload),
+    KEPT(identity),
+    KEPT(suite),
+    KEPT_AS("anchor", is_anchor),
+    KEPT_AS("settled", is_settled),
+    KEPT_AS("seed", is_seed),
+    KEPT(anchor_failed),
+    KEPT(depth),
     {0},
 };
 static const struct json_member build_members[] = {
-    KEPT(kind, TEXT), KEPT(symbol, TEXT), KEPT(symbol_is_default, FLAG), KEPT(env, STRINGS), {0}};
+    KEPT(kind), KEPT(symbol), KEPT(symbol_is_default), KEPT(env), {0},
+};
 
 json_t *kept_build_json(const struct kept_build *build) {
     json_t *json = members_json(members, build), *how = members_json(build_members, build);

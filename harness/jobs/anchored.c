@@ -1,6 +1,6 @@
-#include "harness/jobs/anchored.h"
+/* Runs that are stored: each case is paired with its anchor, the last build that this machine accepted. */
+#include "harness/jobs/parts.h"
 
-#include "harness/jobs/outside.h"
 #include "harness/measure/result.h"
 #include "results/verdict/verdict.h"
 
@@ -173,22 +173,20 @@ static void trim(const struct session *session, const char *folder) {
 bool anchored_measure(struct outcome *outcome, const struct revision *revision, bool tracked, struct error *err) {
     struct arena *arena = revision->arena;
     const struct session *session = revision->session;
-    struct method method = {"vs anchor", measure, NULL};
     if (!revision->commit.id || session->lab.chosen_engine)
         return run_measure(outcome, run_begin(revision), revision, (struct method){0}, err);
 
-    struct command_result result;
+    struct strings ids;
     /* A branch that has merged the tracked one is not to blame for the changes that came with it. */
     const char *order = tracked ? "--first-parent" : "--topo-order";
-    if (!git_run(arena, &result, session->root, STRINGS(arena, "rev-list", order, revision->commit.id, "--"), err))
+    if (!git_lines(arena, &ids, session->root, STRINGS(arena, "rev-list", order, revision->commit.id, "--"), err))
         return false;
-    struct anchored_run run = {
-        revision, session_anchors(arena, session),
-        .line = commit_line_of(arena, strings_split(arena, result.output, "\n"), revision->commit.dirty)};
+    struct anchored_run run = {revision, session_anchors(arena, session),
+                               .line = commit_line_of(arena, ids, revision->commit.dirty)};
     if (!tracked) run.why_fixed = "only a commit of the tracked branch (--branch) can become the anchor";
     if (revision->commit.dirty) run.why_fixed = "a tree with uncommitted edits cannot become the anchor";
-    method.context = &run;
-    if (!run_measure(outcome, run_begin(revision), revision, method, err)) return false;
+    if (!run_measure(outcome, run_begin(revision), revision, (struct method){"vs anchor", measure, &run}, err))
+        return false;
     if (run.unread.kind) {
         *err = run.unread;
         return fail_context(err, "a case was compared with nothing, as its anchors could not be read");

@@ -1,7 +1,6 @@
 /* bench-run bisect: the commit at which one case changed its speed, by paired verdicts. They are kept under --data
  * until the search ends, so the same command goes on where it was stopped. */
-#include "harness/jobs/job_kinds.h"
-#include "harness/jobs/run.h"
+#include "harness/jobs/parts.h"
 #include "harness/measure/result.h"
 #include "results/verdict/wording.h"
 

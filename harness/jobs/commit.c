@@ -1,8 +1,6 @@
 /* One commit of a history: measuring it, or only building it ahead. */
-#include "harness/jobs/anchored.h"
-#include "harness/jobs/job_kinds.h"
+#include "harness/jobs/parts.h"
 #include "harness/jobs/recovery.h"
-#include "harness/jobs/seeds.h"
 #include "targets/hardware.h"
 
 static void drop_done(struct revision *revision) {
@@ -59,10 +57,9 @@ bool run_build(struct arena *arena, struct outcome *outcome, struct session *ses
     if (!revision_open(&revision, arena, session, session->job.suites, session->job.head, err)) return false;
     progress_plan(&session->progress, "ahead", revision.task_count, 0, 0);
     for (const struct task *task = revision.tasks; task < revision.tasks + revision.task_count; task++) {
-        struct arena scratch = {0};
+        SCRATCH_ARENA(scratch);
         struct subject subject;
         bool ok = task_build(&scratch, &subject, session, task, err);
-        arena_free(&scratch);
         if (!ok && !error_ends_one_case(err)) return false;
     }
     return true;

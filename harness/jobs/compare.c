@@ -1,6 +1,5 @@
 /* bench-run compare: two suites, or one suite at two revisions. */
-#include "harness/jobs/job_kinds.h"
-#include "harness/jobs/run.h"
+#include "harness/jobs/parts.h"
 #include "harness/jobs/sources.h"
 #include "harness/measure/result.h"
 #include "results/verdict/standing.h"

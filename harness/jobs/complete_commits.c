@@ -1,4 +1,7 @@
-#include "harness/jobs/complete_commits.h"
+/* The commits of which a machine has said that nothing is left to measure, so that a history with
+ * nothing new need not reach the machine. They are noted in DATA/complete/, which may be deleted. A transport without a
+ * key has none. */
+#include "harness/jobs/parts.h"
 
 struct complete_commits complete_commits_open(struct arena *arena, const struct transport *transport) {
     const struct job *job = &transport->session->job;
@@ -8,8 +11,7 @@ struct complete_commits complete_commits_open(struct arena *arena, const struct 
     struct strings words =
         STRINGS(arena, job->project, transport->machine, transport->key, job->strict ? "strict" : "");
     strings_extend(arena, &words, job->filters);
-    struct digest name = hash_strings(words);
-    complete.path = arena_printf(arena, "%s/complete/%s.json", transport->session->host.data, name.hex);
+    complete.path = arena_printf(arena, "%s/complete/%s.json", transport->session->host.data, hash_hex(arena, words));
     if (!json_read_file(arena, &complete.commits, complete.path, &none) || !json_is_object(complete.commits))
         complete.commits = json_own(arena, json_object());
     return complete;

@@ -6,17 +6,10 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#define EVENT(name, type) MEMBER(struct event, name, MEMBER_##type)
+#define EVENT(name) MEMBER(struct event, name)
 
-static const struct json_member members[] = {
-    EVENT(kind, INTEGER),
-    EVENT(text, TEXT),
-    EVENT(ids, STRINGS),
-    EVENT(has_flops, FLAG),
-    EVENT(has_bytes, FLAG),
-    EVENT(has_baseline, FLAG),
-    {0},
-};
+static const struct json_member members[] = {EVENT(kind),      EVENT(text),         EVENT(ids), EVENT(has_flops),
+                                             EVENT(has_bytes), EVENT(has_baseline), {0}};
 
 void event_printf(struct event_sink *sink, enum event_kind kind, const char *format, ...) {
     char *text = NULL;
@@ -29,13 +22,9 @@ void event_printf(struct event_sink *sink, enum event_kind kind, const char *for
 }
 
 void event_error(struct event_sink *sink, const struct error *err) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *memory = checked(open_memstream(&text, &length));
-    error_print(err, memory);
-    fclose(memory);
-    event_emit(sink, (struct event){EVENT_WARNING, .text = text_trim(text)});
-    free(text);
+    char text[2 * sizeof *err];
+    error_format(text, sizeof text, err);
+    event_emit(sink, (struct event){EVENT_WARNING, .text = text});
 }
 
 json_t *event_json(const struct event *event) {

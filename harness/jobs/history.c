@@ -1,8 +1,10 @@
-#include "harness/jobs/history.h"
+/* bench-run history: each first-parent commit of a range that a machine has not yet measured, oldest first.
+ *
+ * On a cluster the missing commits are cut into stretches, one for each node. The last commit waits for all of them,
+ * and is then paired with the real anchors, so that small slowdowns which add up across stretches still show. */
+#include "harness/jobs/parts.h"
 
-#include "base/crew.h"
-#include "harness/jobs/complete_commits.h"
-#include "harness/jobs/revision.h"
+#include "base/parallel.h"
 #include "results/store/store.h"
 
 #include <pthread.h>
@@ -106,8 +108,8 @@ static bool measure_at_once(struct history *history, size_t count, size_t commit
     struct history_stretch *stretches = arena_alloc(history->arena, count, sizeof *stretches);
     for (size_t i = 0; i < count; i++)
         stretches[i] = plan_stretch(history, i, i * commits / count, (i + 1) * commits / count);
-    crew_run((struct crew){stretches, count, sizeof *stretches, offsetof(struct history_stretch, err),
-                           .work = measure_stretch});
+    parallel_run((struct parallel){stretches, count, sizeof *stretches, offsetof(struct history_stretch, err),
+                                   .work = measure_stretch});
     bool ok = true;
     for (const struct history_stretch *stretch = stretches; stretch < stretches + count; stretch++) {
         if (!stretch->is_done && ok) *err = stretch->err;
@@ -128,11 +130,10 @@ static bool measure_missing(struct history *history, struct error *err) {
 }
 
 static bool count_stored(size_t *count, struct history *history, const char *commit, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings ids = {0};
     bool ok = list_stored(&arena, &ids, history, commit, err);
     *count = ids.count;
-    arena_free(&arena);
     return ok;
 }
 

@@ -2,45 +2,45 @@
 
 #include "base/members.h"
 
-#define JOB(name, type) MEMBER(struct job, name, MEMBER_##type)
-#define OUTCOME(name, type) MEMBER(struct outcome, name, MEMBER_##type)
+#define JOB(name) MEMBER(struct job, name)
+#define OUTCOME(name) MEMBER(struct outcome, name)
 
 static const struct json_member job_members[] = {
-    JOB(kind, INTEGER),
-    JOB(suites, STRINGS),
-    JOB(suite_files, STRINGS),
-    JOB(base_suites, STRINGS),
-    JOB(base, TEXT),
-    JOB(head, TEXT),
-    JOB(range, TEXT),
-    JOB(at_merge_base, FLAG),
-    JOB(filters, STRINGS),
-    JOB(repo, TEXT),
-    JOB(prepared, TEXT),
-    JOB(project, TEXT),
-    JOB(cache_size, TEXT),
-    JOB(threshold, TEXT),
-    JOB(branch, TEXT),
-    JOB(engine, TEXT),
-    JOB(measure_same_code, FLAG),
-    JOB(strict, FLAG),
-    JOB(again, FLAG),
-    JOB(time, NUMBER),
-    JOB(unpaired_time, NUMBER),
-    JOB(tool, STRINGS),
-    JOB(done, STRINGS),
-    JOB(head_branch, TEXT),
-    JOB(dirty, FLAG),
-    JOB(index, INTEGER),
-    JOB(count, INTEGER),
-    JOB(later, INTEGER),
-    JOB(seeding, INTEGER),
+    JOB(kind),
+    JOB(suites),
+    JOB(suite_files),
+    JOB(base_suites),
+    JOB(base),
+    JOB(head),
+    JOB(range),
+    JOB(at_merge_base),
+    JOB(filters),
+    JOB(repo),
+    JOB(prepared),
+    JOB(project),
+    JOB(cache_size),
+    JOB(threshold),
+    JOB(branch),
+    JOB(engine),
+    JOB(measure_same_code),
+    JOB(strict),
+    JOB(again),
+    JOB(time),
+    JOB(unpaired_time),
+    JOB(tool),
+    JOB(done),
+    JOB(head_branch),
+    JOB(dirty),
+    JOB(index),
+    JOB(count),
+    JOB(later),
+    JOB(seeding),
     {0},
 };
 
 static const struct json_member outcome_members[] = {
-    OUTCOME(failed, FLAG),      OUTCOME(culprit, TEXT),         OUTCOME(has_cases, FLAG),  OUTCOME(measured, FLAG),
-    OUTCOME(is_complete, FLAG), OUTCOME(stored_cases, INTEGER), OUTCOME(changes, STRINGS), {0},
+    OUTCOME(failed),      OUTCOME(culprit),      OUTCOME(has_cases), OUTCOME(measured),
+    OUTCOME(is_complete), OUTCOME(stored_cases), OUTCOME(changes),   {0},
 };
 
 json_t *job_json(const struct job *job) {

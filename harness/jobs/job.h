@@ -9,12 +9,12 @@ enum job_kind {
     JOB_COMPARE, /* two suites, or two revisions */
     JOB_BISECT,
     JOB_PROFILE,
-    JOB_HISTORY, /* is split into jobs of the next kind: see history.h */
+    JOB_HISTORY, /* is split into jobs of the next kind: see history.c */
     JOB_COMMIT,  /* `head`, against its anchors */
     JOB_BUILD,   /* only fills the build cache with the kernels of `head` */
 };
 
-/* What a node builds before its first commit of a history: see seeds.h. */
+/* What a node builds before its first commit of a history: see seeds.c. */
 enum seeding {
     SEED_NOTHING,
     SEED_PREVIOUS, /* the kept anchors are right, but the last measured build may be gone */

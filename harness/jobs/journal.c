@@ -10,25 +10,18 @@
 
 /* Each line of a journal is an object with one of the keys "begin", "case", "end" and "spooled". */
 
-#define DESTINATION(name, type) MEMBER(struct destination, name, MEMBER_##type)
+#define DESTINATION(name) MEMBER(struct destination, name)
 
 static const struct json_member destination_members[] = {
-    DESTINATION(spool, TEXT),
-    DESTINATION(store, FLAG),
-    DESTINATION(anchors, TEXT),
-    DESTINATION(shared_anchors, TEXT),
-    {0},
-};
+    DESTINATION(spool), DESTINATION(store), DESTINATION(anchors), DESTINATION(shared_anchors), {0}};
 
 /* Takes the caller's reference. It starts with a newline too, so that a line cut short by a full disk spoils no other.
  */
 static bool append(struct journal *journal, json_t *line, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *text = json_format(&arena, json_own(&arena, line));
-    bool ok = !journal->file || (fprintf(journal->file, "\n%s", text) >= 0 && fflush(journal->file) == 0) ||
-              fail_errno(err, "cannot write %s", journal->path);
-    arena_free(&arena);
-    return ok;
+    return !journal->file || (fprintf(journal->file, "\n%s", text) >= 0 && fflush(journal->file) == 0) ||
+           fail_errno(err, "cannot write %s", journal->path);
 }
 
 bool journal_open(struct journal *journal, const char *data, struct destination destination, const struct run *run,

@@ -1,4 +1,5 @@
-#include "harness/jobs/outside.h"
+/* A suite outside the repository can change with no commit. */
+#include "harness/jobs/parts.h"
 
 #include "harness/code/elf.h"
 #include "harness/suite/kind.h"
@@ -23,6 +24,5 @@ const char *outside_suite_hash(struct arena *arena, struct session *session, con
         struct fingerprint print = fingerprint_take(&session->lab.cache.fingerprints, path);
         strings_push(arena, &hashes, arena_strdup(arena, print.digest.hex));
     }
-    struct digest digest = hash_strings(hashes);
-    return arena_strdup(arena, digest.hex);
+    return hash_hex(arena, hashes);
 }

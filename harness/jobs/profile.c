@@ -1,8 +1,7 @@
 /* bench-run profile: one case's pinned loop under a tool such as perf. */
 #include "base/clock.h"
 #include "harness/engines/engines.h"
-#include "harness/jobs/job_kinds.h"
-#include "harness/jobs/revision.h"
+#include "harness/jobs/parts.h"
 #include "harness/measure/driver.h"
 #include "harness/measure/result.h"
 

@@ -21,12 +21,11 @@ static const char *format_left(struct arena *arena, double seconds) {
 
 static void tell(void *context) {
     const struct progress *progress = context;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     if (progress->id)
         event_printf(progress->events, EVENT_PROGRESS, "[%s%s%zu/%zu, %s] %s %s", progress->label,
                      *progress->label ? ", case " : "", progress->index + 1, progress->count,
                      format_left(&arena, progress_time_left(progress, clock_now())), progress->doing, progress->id);
-    arena_free(&arena);
 }
 
 void progress_open(struct progress *progress, struct event_sink *events) {

@@ -1,6 +1,8 @@
-#include "harness/jobs/seeds.h"
+/* A history that is spread over nodes starts in several places at once, before the earlier commits have left
+ * their builds. A node therefore builds the commit before its own stretch, and keeps that build, the seed, in their
+ * place. */
+#include "harness/jobs/parts.h"
 
-#include "harness/jobs/anchored.h"
 #include "harness/measure/result.h"
 
 struct seed_search {
@@ -84,12 +86,11 @@ static bool try_commit(struct seed_search *search, const char *commit, struct er
 
 bool seeds_build(struct session *session, struct error *err) {
     if (session->job.seeding == SEED_NOTHING) return true;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct seed_search search = {&arena, session, .looks_further = true};
     struct strings before = git_ancestors(&arena, session->root, session->job.head, SEED_REACH);
     bool ok = true;
     for (size_t i = 0; ok && search.looks_further && i < before.count; i++)
         ok = try_commit(&search, before.items[i], err);
-    arena_free(&arena);
     return ok;
 }

@@ -111,13 +111,12 @@ const char *session_anchors(struct arena *arena, const struct session *session) 
 }
 
 bool suites_check(struct strings suites, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct suite *suite = NULL;
     struct topology topology;
     bool ok = topology_load(&arena, &topology, err);
     for (size_t i = 0; ok && i < suites.count; i++)
         ok = suite_load(&arena, &suite, suites.items[i], NULL, all_kinds, topology_core_count(&topology), err);
-    arena_free(&arena);
     return ok;
 }
 

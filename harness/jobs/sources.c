@@ -1,7 +1,7 @@
 #include "harness/jobs/sources.h"
 
 #include "base/git.h"
-#include "harness/jobs/seeds.h"
+#include "harness/jobs/parts.h"
 #include "results/waivers/waivers.h"
 
 static bool resolve_range(struct session *session, struct job *job, struct error *err) {

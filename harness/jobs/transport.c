@@ -1,7 +1,6 @@
 #include "harness/jobs/transport.h"
 
-#include "harness/jobs/history.h"
-#include "harness/jobs/job_kinds.h"
+#include "harness/jobs/parts.h"
 
 bool job_run(struct arena *arena, struct outcome *outcome, struct session *session, struct job job, struct error *err) {
     static job_function *const functions[] = {
@@ -25,14 +24,13 @@ static bool run_here(struct transport *transport, struct arena *arena, struct ou
 static bool run_queue_here(struct transport *transport, struct job_queue *queue, struct error *err) {
     bool ok = true;
     for (size_t i = 0; ok && i < queue->count; i++) {
-        struct arena arena = {0};
+        SCRATCH_ARENA(arena);
         struct job job;
         struct outcome outcome = {0};
         ok =
             queue->make(queue, &arena, &job, i, i == 0, err) && job_run(&arena, &outcome, transport->session, job, err);
         ok = queue->take(queue, i, &outcome, err) && ok;
         if (ok) event_emit(transport->events, (struct event){.kind = EVENT_IDLE});
-        arena_free(&arena);
     }
     return ok;
 }

@@ -106,11 +106,9 @@ static bool handle(struct connection *connection, json_t *message, json_t **answ
 bool connection_await(struct connection *connection, json_t **answer, struct error *err) {
     json_t *done = NULL;
     while (!done) {
-        struct arena arena = {0};
+        SCRATCH_ARENA(arena);
         json_t *message = NULL;
-        bool ok = receive(connection, &arena, &message, err) && handle(connection, message, &done, err);
-        arena_free(&arena);
-        if (!ok) return false;
+        if (!(receive(connection, &arena, &message, err) && handle(connection, message, &done, err))) return false;
     }
     connection->is_in_step = true;
     if (answer) *answer = done;

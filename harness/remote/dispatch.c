@@ -1,7 +1,7 @@
 #include "harness/remote/dispatch.h"
 
-#include "base/crew.h"
 #include "base/interrupt.h"
+#include "base/parallel.h"
 #include "harness/remote/remote_job.h"
 #include "targets/environment.h"
 
@@ -19,14 +19,14 @@ static bool check(const struct job *job, struct lab_machines machines, struct er
 }
 
 /* Is equal for two tries of one command. */
-static struct digest command_key(const struct dispatch *dispatch) {
+static const char *command_key(const struct dispatch *dispatch) {
     struct arena *arena = dispatch->session->arena;
     struct job job = transfer_job(&dispatch->transfer, dispatch->session->job);
     job.again = false;
     struct strings words =
         STRINGS(arena, json_format(arena, json_own(arena, job_json(&job))), dispatch->transfer.digest.hex);
     for (size_t i = 0; i < dispatch->machines.count; i++) strings_push(arena, &words, dispatch->machines.items[i].name);
-    return hash_strings(words);
+    return hash_hex(arena, words);
 }
 
 bool dispatch_open(struct dispatch **out, struct session *session, struct lab_machines machines, struct strings outputs,
@@ -37,8 +37,8 @@ bool dispatch_open(struct dispatch **out, struct session *session, struct lab_ma
     *dispatch = (struct dispatch){session, machines, .home = arena_strndup(arena, home.hex, 16)};
     if (!check(&session->job, machines, err) || !transfer_gather(&dispatch->transfer, session, outputs, err))
         return false;
-    struct digest key = command_key(dispatch);
-    return unfinished_open(arena, &dispatch->unfinished, session->host.data, key.hex, session->job.again, err);
+    return unfinished_open(arena, &dispatch->unfinished, session->host.data, command_key(dispatch), session->job.again,
+                           err);
 }
 
 static void *carry_out(void *context) {
@@ -90,8 +90,8 @@ bool dispatch_run(struct dispatch *dispatch, struct outcome *outcomes, struct er
         arena_nest(arena, &parts[i].arena);
         arena_nest(arena, &parts[i].excluded_arena);
     }
-    crew_run((struct crew){parts, count, sizeof *parts, offsetof(struct remote_machine, err), carry_out, idle,
-                           dispatch->session->events});
+    parallel_run((struct parallel){parts, count, sizeof *parts, offsetof(struct remote_machine, err), carry_out, idle,
+                                   dispatch->session->events});
     if (name_unfinished(dispatch, parts, err)) return true;
     unfinished_leave(&dispatch->unfinished);
     return false;

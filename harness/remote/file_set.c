@@ -1,4 +1,5 @@
-#include "harness/remote/file_set.h"
+/* Files that travel to a folder on each machine. */
+#include "harness/remote/transfer_parts.h"
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -34,14 +35,12 @@ static bool describe(struct file_set *set, json_t **file, const char *path, bool
 
 bool file_set_add(struct file_set *set, const char *name, bool keeps_links, struct error *err) {
     if (json_object_get(set->files, name)) return true;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     json_t *file = NULL;
     const char *path = path_join(&arena, set->base, name);
-    bool ok = describe(set, &file, path, keeps_links, err) &&
-              (!file || json_object_set_new(set->files, name, file) == 0 ||
-               fail(err, ERR_INPUT, "%s cannot travel, as its name is not UTF-8", text_clean(&arena, path)));
-    arena_free(&arena);
-    return ok;
+    return describe(set, &file, path, keeps_links, err) &&
+           (!file || json_object_set_new(set->files, name, file) == 0 ||
+            fail(err, ERR_INPUT, "%s cannot travel, as its name is not UTF-8", text_clean(&arena, path)));
 }
 
 static bool send_files(struct arena *arena, const struct file_set *set, struct strings names,
@@ -63,12 +62,10 @@ static bool send_files(struct arena *arena, const struct file_set *set, struct s
 }
 
 bool file_set_send(const struct file_set *set, struct connection *connection, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     json_t *answer = NULL;
     bool ok = connection_call(
         connection, json_pack("{sssssO}", "type", "lacking", "folder", set->folder, "files", set->files), &answer, err);
     struct strings lacking = json_read_strings(&arena, json_object_get(answer, "lacking"));
-    ok = ok && (!lacking.count || send_files(&arena, set, lacking, connection, err));
-    arena_free(&arena);
-    return ok;
+    return ok && (!lacking.count || send_files(&arena, set, lacking, connection, err));
 }

@@ -1,7 +1,7 @@
 #include "harness/remote/probe.h"
 
-#include "base/crew.h"
 #include "base/interrupt.h"
+#include "base/parallel.h"
 #include "harness/remote/connection.h"
 #include "targets/hardware.h"
 
@@ -48,6 +48,7 @@ struct machine_probe *machines_probe(struct arena *arena, struct lab_machines ma
                                            .events = events->for_machine(events, arena, machines.items[i].name, false)};
         arena_nest(arena, &probes[i].arena);
     }
-    crew_run((struct crew){probes, machines.count, sizeof *probes, offsetof(struct machine_probe, err), .work = ask});
+    parallel_run(
+        (struct parallel){probes, machines.count, sizeof *probes, offsetof(struct machine_probe, err), .work = ask});
     return probes;
 }

@@ -61,7 +61,7 @@ static bool take_run(struct arena *arena, struct remote_job *remote, const json_
     bool is_awaited = owner->remembers_runs && order && text_equal(order, unfinished->order);
     if (!receive_run(arena, remote, &text, &run, err) ||
         (json_is_true(json_object_get(message, "stored")) && !run_keep(home->data, destination, run.id, text, err)) ||
-        (is_awaited && !unfinished_keep_run(unfinished, owner->machine, run.id, text, err)))
+        (is_awaited && !unfinished_keep(unfinished, owner->machine, run.id, text, err)))
         return false;
     remote->has_run = remote->is_sent;
     if (remote->is_sent) event_emit(remote->events, (struct event){EVENT_RUN, text, .run = &run});
@@ -69,11 +69,9 @@ static bool take_run(struct arena *arena, struct remote_job *remote, const json_
 }
 
 static bool hear(void *remote, const json_t *message, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     bool is_run = text_equal(json_get_text(message, "type"), "run");
-    bool ok = is_run ? take_run(&arena, remote, message, err) : take_event(&arena, remote, message, err);
-    arena_free(&arena);
-    return ok;
+    return is_run ? take_run(&arena, remote, message, err) : take_event(&arena, remote, message, err);
 }
 
 static bool reach(struct remote_job *remote, enum launch_purpose purpose, struct error *err) {

@@ -19,11 +19,10 @@ static bool build_ahead(struct remote_machine *owner, unsigned number, struct st
 
 static bool run_queued(struct remote_job *remote, struct job_queue *queue, size_t index, bool is_first,
                        struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct job job;
     struct outcome outcome = {0};
     bool ok = queue->make(queue, &arena, &job, index, is_first, err) && remote_job_run(remote, &outcome, job, err);
-    arena_free(&arena);
     return queue->take(queue, index, &outcome, err) && ok;
 }
 
@@ -68,7 +67,9 @@ static bool run_rest(struct remote_job *remote, struct arena *arena, struct outc
     for (size_t i = 0; outcome->run && i < outcome->run->case_count; i++)
         strings_push(arena, &job.done, outcome->run->cases[i].id);
     bool ok = remote_job_run(remote, &last, job, err);
-    if (ok && !remote->has_run) ok = unfinished_keep_outcome(unfinished, owner->machine, &last, err);
+    if (ok && !remote->has_run)
+        ok = unfinished_keep(unfinished, owner->machine, NULL, json_format(arena, json_own(arena, outcome_json(&last))),
+                             err);
     if (!recall(owner, arena, outcome, &is_finished, ok ? err : &later)) return false;
     outcome->failed |= last.failed;
     return ok && (is_finished || fail(err, ERR_SYSTEM, "its run is gone from %s", unfinished->folder));

@@ -1,4 +1,5 @@
-#include "harness/remote/repo.h"
+/* A git repository whose commits travel to each machine, with those of its submodules that we have. */
+#include "harness/remote/transfer_parts.h"
 
 #include "base/file.h"
 #include "harness/vcs/worktree.h"
@@ -123,9 +124,9 @@ static const char *list_wanted(struct arena *arena, json_t *refs, struct strings
     return text_finish(&wanted, arena);
 }
 
-static bool send_one(struct arena *arena, const struct repo_copy *repo, struct connection *connection,
-                     const char *scratch, struct error *err) {
-    const char *pack = scratch_file(arena, path_join(arena, scratch, connection->launch.name), "pack");
+bool repo_send(const struct repo_copy *repo, struct connection *connection, const char *scratch, struct error *err) {
+    SCRATCH_ARENA(arena);
+    const char *pack = scratch_file(&arena, path_join(&arena, scratch, connection->launch.name), "pack");
     json_t *answer = NULL;
     event_printf(connection->events, EVENT_PROGRESS, "sending the commits of %s", path_name(repo->root));
     if (!connection_call(connection,
@@ -133,20 +134,15 @@ static bool send_one(struct arena *arena, const struct repo_copy *repo, struct c
                                    "shallow", repo->shallow),
                          &answer, err))
         return false;
-    struct strings theirs = json_read_strings(arena, json_object_get(answer, "has"));
-    const char *wanted = list_wanted(arena, repo->refs, theirs);
-    return (!*wanted || make_pack(arena, repo->root, wanted, theirs, pack, err)) &&
-           connection_ask(connection,
-                          json_pack("{ss ss sO sb ss* ss*}", "type", "refs", "folder", repo->folder, "refs", repo->refs,
-                                    "pack", *wanted != '\0', "origin", repo->origin, "origin_head", repo->origin_head),
-                          err) &&
-           (!*wanted || connection_send_file(connection, pack, err)) && connection_await(connection, NULL, err);
-}
-
-bool repo_send(const struct repo_copy *repo, struct connection *connection, const char *scratch, struct error *err) {
-    struct arena arena = {0};
-    bool ok = send_one(&arena, repo, connection, scratch, err);
-    arena_free(&arena);
+    struct strings theirs = json_read_strings(&arena, json_object_get(answer, "has"));
+    const char *wanted = list_wanted(&arena, repo->refs, theirs);
+    bool ok =
+        (!*wanted || make_pack(&arena, repo->root, wanted, theirs, pack, err)) &&
+        connection_ask(connection,
+                       json_pack("{ss ss sO sb ss* ss*}", "type", "refs", "folder", repo->folder, "refs", repo->refs,
+                                 "pack", *wanted != '\0', "origin", repo->origin, "origin_head", repo->origin_head),
+                       err) &&
+        (!*wanted || connection_send_file(connection, pack, err)) && connection_await(connection, NULL, err);
     for (size_t i = 0; ok && i < repo->submodule_count; i++)
         ok = repo_send(&repo->submodules[i], connection, scratch, err);
     return ok;

@@ -1,4 +1,5 @@
-#include "harness/remote/suite_files.h"
+/* The files that a suite needs beside those of a commit. All paths are absolute. */
+#include "harness/remote/transfer_parts.h"
 
 #include "base/file.h"
 #include "base/toml.h"
@@ -7,14 +8,14 @@
 #include <glob.h>
 #include <limits.h>
 
-struct search {
+struct file_search {
     struct arena *arena;
     const char *folder, *repo, *except;
     struct strings *files;
 };
 
 /* The word as a pattern from *start, or NULL if it is none. "{n}" and "-I.." would name too much. */
-static const char *pattern_of(const struct search *search, const char **start, const char *word) {
+static const char *pattern_of(const struct file_search *search, const char **start, const char *word) {
     struct arena *arena = search->arena;
     struct text pattern = {0};
     bool has_name = false;
@@ -39,7 +40,7 @@ static const char *as_literal(struct arena *arena, const char *path) {
     return text_finish(&literal, arena);
 }
 
-static bool add_word(const struct search *search, const char *word, struct error *err) {
+static bool add_word(const struct file_search *search, const char *word, struct error *err) {
     const char *start = NULL, *pattern = pattern_of(search, &start, word);
     glob_t found = {0};
     bool ok = true;
@@ -63,7 +64,7 @@ static bool names_no_file(const struct toml_node *node) {
     return false;
 }
 
-static bool add_node(const struct search *search, const struct toml_node *node, struct error *err) {
+static bool add_node(const struct file_search *search, const struct toml_node *node, struct error *err) {
     if (names_no_file(node)) return true;
     for (size_t i = 0; i < node->count; i++)
         if (!add_node(search, &node->items[i], err)) return false;
@@ -81,7 +82,7 @@ bool suite_named_files(struct arena *arena, struct strings *files, const char *s
     const struct toml_node *top = NULL;
     if (!toml_load(arena, &top, suite_path, err)) return false;
     /* What lies under {repo} after `prepare` is built on the machine. */
-    struct search search = {arena, path_parent(arena, suite_path), toml_get(top, "prepare") ? NULL : repo, except,
-                            files};
+    struct file_search search = {arena, path_parent(arena, suite_path), toml_get(top, "prepare") ? NULL : repo, except,
+                                 files};
     return add_node(&search, top, err);
 }

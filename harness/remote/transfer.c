@@ -1,15 +1,12 @@
 #include "harness/remote/transfer.h"
 
 #include "harness/jobs/sources.h"
-#include "harness/remote/suite_files.h"
-#include "harness/remote/unseen.h"
 #include "results/runfile/describe.h"
 
 #include <unistd.h>
 
 static const char *name_folder(struct arena *arena, const char *kind, struct strings words) {
-    struct digest digest = hash_strings(words);
-    return arena_printf(arena, "%s/%.12s", kind, digest.hex);
+    return arena_printf(arena, "%s/%.12s", kind, hash_hex(arena, words));
 }
 
 static void pair_folders(struct transfer *transfer, const char *there, const char *here) {

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "harness/jobs/session.h"
-#include "harness/remote/file_set.h"
-#include "harness/remote/repo.h"
+#include "harness/remote/transfer_parts.h"
 
 struct transfer {
     struct session *session;

@@ -16,15 +16,13 @@ static const char *lock_of(struct arena *arena, const char *folder) {
 }
 
 static bool remove_if_stale(const char *path, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct error in_use;
     struct stat info;
     bool is_stale = (stat(path_join(&arena, path, "order"), &info) == 0 || stat(path, &info) == 0) &&
                     time(NULL) - info.st_mtime > LIFETIME &&
                     file_try_lock(&arena, &(bool){false}, lock_of(&arena, path), &in_use);
-    bool ok = !is_stale || file_remove_tree(path, err);
-    arena_free(&arena);
-    return ok;
+    return !is_stale || file_remove_tree(path, err);
 }
 
 static bool remove_stale(struct arena *arena, const char *folder, struct error *err) {
@@ -63,23 +61,12 @@ static const char *folder_of(struct arena *arena, const struct unfinished *unfin
     return arena_printf(arena, "%s/%s-%.12s", unfinished->folder, machine->name, machine->digest.hex);
 }
 
-static bool keep(struct arena *arena, const char *folder, const char *name, const char *text, struct error *err) {
-    bool ok = folder_make(folder, err) && file_write_durably(path_join(arena, folder, name), text, strlen(text), err);
-    arena_free(arena);
-    return ok;
-}
-
-bool unfinished_keep_run(const struct unfinished *unfinished, const struct lab_machine *machine, const char *id,
-                         const char *text, struct error *err) {
-    struct arena arena = {0};
-    return keep(&arena, folder_of(&arena, unfinished, machine), arena_printf(&arena, "%s.json", id), text, err);
-}
-
-bool unfinished_keep_outcome(const struct unfinished *unfinished, const struct lab_machine *machine,
-                             const struct outcome *outcome, struct error *err) {
-    struct arena arena = {0};
-    const char *text = json_format(&arena, json_own(&arena, outcome_json(outcome)));
-    return keep(&arena, folder_of(&arena, unfinished, machine), "outcome", text, err);
+bool unfinished_keep(const struct unfinished *unfinished, const struct lab_machine *machine, const char *run_id,
+                     const char *text, struct error *err) {
+    SCRATCH_ARENA(arena);
+    const char *folder = folder_of(&arena, unfinished, machine);
+    const char *name = run_id ? arena_printf(&arena, "%s.json", run_id) : "outcome";
+    return folder_make(folder, err) && file_write_durably(path_join(&arena, folder, name), text, strlen(text), err);
 }
 
 /* Gives `whole` each case of the run that it lacks. All else becomes the run's, until one is not interrupted. */

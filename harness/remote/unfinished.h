@@ -14,11 +14,9 @@ struct unfinished {
 /* Waits while another process has it, and then has it as long as the arena lasts. */
 bool unfinished_open(struct arena *arena, struct unfinished *unfinished, const char *data, const char *key, bool afresh,
                      struct error *err);
-/* Keep a machine's run file, or the outcome of a job that makes no run. Any thread may call. */
-bool unfinished_keep_run(const struct unfinished *unfinished, const struct lab_machine *machine, const char *id,
-                         const char *text, struct error *err);
-bool unfinished_keep_outcome(const struct unfinished *unfinished, const struct lab_machine *machine,
-                             const struct outcome *outcome, struct error *err);
+/* Keeps a machine's run file, or with no `run_id` the JSON of an outcome that has no run. Any thread may call. */
+bool unfinished_keep(const struct unfinished *unfinished, const struct lab_machine *machine, const char *run_id,
+                     const char *text, struct error *err);
 /* The machine's outcome so far, with the runs of all tries as one. `is_partial`: the command has filters. */
 bool unfinished_recall(struct arena *arena, struct outcome *outcome, bool *is_finished,
                        const struct unfinished *unfinished, const struct lab_machine *machine, bool is_partial,

@@ -83,12 +83,11 @@ static bool answer(struct agent *agent, struct agent_request *request, struct er
 static bool serve(struct agent *agent, struct error *err) {
     bool ok = say_hello(agent, err), finished = false;
     while (ok && !finished) {
-        struct arena arena = {0};
+        SCRATCH_ARENA(arena);
         struct agent_request request = {.arena = &arena};
         ok = agent_listen(agent, &arena, &request.body, err);
         finished = ok && text_equal(json_get_text(request.body, "type"), "bye");
         ok = ok && (finished || answer(agent, &request, err));
-        arena_free(&arena);
     }
     return ok;
 }
@@ -104,7 +103,7 @@ static bool open_link(struct agent *agent, double patience, struct error *err) {
 }
 
 bool agent_run(double patience, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct agent agent = {{.emit = send_event}, &arena, .node = getenv("SLURMD_NODENAME"), .lock = {-1}};
     if (!supervisor_start("the agent", err)) return false;
     signal(SIGTERM, SIG_DFL); /* in case the launcher left it ignored */
@@ -118,6 +117,5 @@ bool agent_run(double patience, struct error *err) {
     stderr = own_errors;
     machine_lock_release(&agent.lock);
     link_close(agent.link);
-    arena_free(&arena);
     return ok;
 }

@@ -17,7 +17,8 @@ static bool matches(struct arena *arena, const char *path, const json_t *wanted)
 }
 
 /* Removes all under `path` that is not as the list has it, and the folders that this leaves empty. */
-static bool weed(struct arena *arena, const char *folder, const char *path, const json_t *files, struct error *err) {
+static bool remove_unlisted(struct arena *arena, const char *folder, const char *path, const json_t *files,
+                            struct error *err) {
     struct stat info;
     struct strings names;
     if (lstat(path, &info) != 0) return true;
@@ -25,7 +26,7 @@ static bool weed(struct arena *arena, const char *folder, const char *path, cons
         return matches(arena, path, json_object_get(files, path_below(folder, path))) || file_remove_tree(path, err);
     if (!folder_list(arena, &names, path, err)) return false;
     for (size_t i = 0; i < names.count; i++)
-        if (!weed(arena, folder, path_join(arena, path, names.items[i]), files, err)) return false;
+        if (!remove_unlisted(arena, folder, path_join(arena, path, names.items[i]), files, err)) return false;
     rmdir(path);
     return true;
 }
@@ -37,7 +38,7 @@ bool agent_list_lacking(struct agent *agent, struct agent_request *request, stru
     (void)agent;
     json_object_set_new(request->answer, "lacking", lacking);
     if (!request_read(request, err, "{ssso}", "folder", &folder, "files", &files) ||
-        !weed(arena, folder, folder, files, err) || !folder_make(folder, err))
+        !remove_unlisted(arena, folder, folder, files, err) || !folder_make(folder, err))
         return false;
     json_object_foreach(files, name, file) {
         const char *path = path_join(arena, folder, name), *link = json_get_text(file, "link");

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 static bool send_home(struct agent *agent, const char *name, const char *text, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings parts = strings_split(&arena, name, ".");
     json_t *reply = NULL;
     bool ok = message_send(agent->link,
@@ -15,7 +15,6 @@ static bool send_home(struct agent *agent, const char *name, const char *text, s
               message_send_text(agent->link, text, err) && agent_listen(agent, &arena, &reply, err) &&
               (text_equal(json_get_text(reply, "type"), "kept") || fail(err, ERR_SYSTEM, "home did not keep the run"));
     if (ok) unlink(path_join(&arena, agent->outbox, name));
-    arena_free(&arena);
     return ok;
 }
 
@@ -30,7 +29,7 @@ bool outbox_deliver(struct agent *agent, const char *id, const char *text, struc
 
 /* Another job may be sending the same files, and remove them. Home takes a repeat for what it is. */
 bool outbox_empty(struct agent *agent, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings names = {0};
     bool ok = folder_list(&arena, &names, agent->outbox, err);
     for (size_t i = 0; ok && i < names.count; i++) {
@@ -40,6 +39,5 @@ bool outbox_empty(struct agent *agent, struct error *err) {
             file_read(&arena, &text, NULL, path_join(&arena, agent->outbox, names.items[i]), RUN_SIZE_LIMIT, &gone))
             ok = send_home(agent, names.items[i], text, err);
     }
-    arena_free(&arena);
     return ok;
 }

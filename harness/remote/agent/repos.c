@@ -2,14 +2,6 @@
 #include "harness/remote/agent/requests.h"
 #include "harness/vcs/checkout.h"
 
-static bool list_refs(struct arena *arena, struct strings *items, const char *folder, const char *format,
-                      struct error *err) {
-    struct command_result result;
-    if (!git_run(arena, &result, folder, STRINGS(arena, "for-each-ref", format), err)) return false;
-    *items = strings_split(arena, result.output, "\n");
-    return true;
-}
-
 static bool make_repo(struct arena *arena, const char *folder, const char *format, const char *likeness,
                       struct error *err) {
     return file_remove_tree(folder, err) && folder_make(folder, err) &&
@@ -35,7 +27,7 @@ bool agent_open_repo(struct agent *agent, struct agent_request *request, struct 
                             : NULL;
     bool ok = ((found && text_equal(found, likeness.hex)) || make_repo(arena, folder, format, likeness.hex, err)) &&
               (!*shallow || file_write(path_join(arena, folder, ".git/shallow"), shallow, strlen(shallow), err)) &&
-              list_refs(arena, &tips, folder, "--format=%(objectname)", err);
+              git_lines(arena, &tips, folder, STRINGS(arena, "for-each-ref", "--format=%(objectname)"), err);
     json_object_set_new(request->answer, "has", json_strings(tips));
     return ok;
 }
@@ -55,7 +47,7 @@ static bool replace_refs(struct agent *agent, struct arena *arena, const char *f
     struct text commands = {0};
     const char *name = NULL;
     json_t *id = NULL;
-    if (!list_refs(arena, &names, folder, "--format=%(refname)", err)) return false;
+    if (!git_lines(arena, &names, folder, STRINGS(arena, "for-each-ref", "--format=%(refname)"), err)) return false;
     for (size_t i = 0; i < names.count; i++)
         if (!json_object_get(refs, names.items[i])) text_printf(&commands, "delete %s\n", names.items[i]);
     if (!update_refs(agent, arena, folder, &commands, err)) return false;

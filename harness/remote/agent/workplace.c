@@ -7,12 +7,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define OPENING(name, type) MEMBER(struct agent_opening, name, MEMBER_##type)
+#define OPENING(name) MEMBER(struct agent_opening, name)
 
 const struct json_member agent_opening_members[] = {
-    OPENING(machine, TEXT),   OPENING(folder, TEXT),      OPENING(cpus, TEXT),       OPENING(launcher, TEXT),
-    OPENING(home, TEXT),      OPENING(order, TEXT),       OPENING(devices, STRINGS), OPENING(number, INTEGER),
-    OPENING(has_nodes, FLAG), OPENING(only_builds, FLAG), OPENING(is_stored, FLAG),  {0},
+    OPENING(machine), OPENING(folder), OPENING(cpus),      OPENING(launcher),    OPENING(home),      OPENING(order),
+    OPENING(devices), OPENING(number), OPENING(has_nodes), OPENING(only_builds), OPENING(is_stored), {0},
 };
 
 enum { MOST_JOBS_AT_ONCE = 2048 };

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-struct crew {
+struct parallel {
     void *items;
     size_t count, size;
     size_t error_offset; /* of the struct error in an element, which says so if its thread cannot start */
@@ -15,4 +15,4 @@ struct crew {
 };
 
 /* Returns when all have ended. */
-void crew_run(struct crew crew);
+void parallel_run(struct parallel each);

@@ -1,0 +1,55 @@
+/* Inside harness/jobs: what its files offer each other. */
+#pragma once
+
+#include "harness/jobs/run.h"
+#include "harness/jobs/transport.h"
+
+/* The kinds of job. job_run() calls one during the session's turn. The outcome starts as zero, and lives in the arena.
+ */
+typedef bool job_function(struct arena *arena, struct outcome *outcome, struct session *session, struct error *err);
+
+job_function run_working_tree, run_comparison, run_bisection, run_profile, run_commit, run_build;
+
+/* Whether the machines that confirmed a commit all name the same. Tells that commit, or else the whole range. */
+bool bisections_agree(const struct session *session, const struct outcome *outcomes, size_t count);
+
+/* anchored.c */
+
+/* As run_measure(). Only a revision that is `tracked` and clean moves anchors. If the list of a case's anchors cannot
+ * be read, the case is incomparable, and the call fails with ERR_SYSTEM once the run is recorded. */
+bool anchored_measure(struct outcome *outcome, const struct revision *revision, bool tracked, struct error *err);
+/* The subject's build as it would be kept for that commit, with no flag set. */
+struct kept_build anchored_describe(struct arena *arena, const struct revision *revision,
+                                    const struct subject *subject);
+
+/* outside.c */
+
+/* A hash of the suite's file and of those that the case names in its folder; not of the whole folder, into which runs
+ * may write. "" for a suite in the repository. */
+const char *outside_suite_hash(struct arena *arena, struct session *session, const struct bench_case *bench);
+
+/* history.c */
+
+/* Ends with a list of the changes, even after a failure. Fails with ERR_INPUT if no commit had a case. */
+bool history_run(struct transport *transport, struct arena *arena, struct outcome *outcome, struct error *err);
+
+/* complete_commits.c */
+
+struct complete_commits {
+    const char *path; /* NULL where nothing is noted */
+    json_t *commits;  /* id -> the number of its cases that the store then had */
+};
+
+struct complete_commits complete_commits_open(struct arena *arena, const struct transport *transport);
+/* False too if the store has lost some of the commit's cases. */
+bool complete_commits_have(const struct complete_commits *complete, const char *commit, size_t stored_cases);
+bool complete_commits_add(struct complete_commits *complete, const char *commit, size_t stored_cases,
+                          struct error *err);
+
+/* seeds.c */
+
+/* How far back a seed is looked for, where the commits before do not build. */
+enum { SEED_REACH = 8 };
+
+/* Does what the job's `seeding` asks for its cases that are not done, during the session's turn. */
+bool seeds_build(struct session *session, struct error *err);
