@@ -46,6 +46,6 @@ bool suite_named_files(struct arena *arena, struct strings *files, const char *s
 
 /* unseen.c */
 
-/* Adds them to the tree's edits. `except` is a folder to leave out. */
+/* Adds the files that git status does not show to the tree's edits. `except` is a folder to leave out. */
 bool unseen_edits_add(struct arena *arena, struct worktree *tree, struct strings suite_files, const char *except,
                       struct error *err);
