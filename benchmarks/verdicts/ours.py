@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ def command(program: Path, work: Path, cell: Cell, seconds: float | None) -> lis
         words += ["--time", f"{seconds:g}s"]
     if cell.threshold:
         words += ["--threshold", cell.threshold]
-    return [program, *words, "--json", work / "run.json", "--data", work / "data"]
+    data = work / f"data-{zlib.crc32(bytes(program)):x}"  # two versions share no build cache
+    return [program, *words, "--json", work / "run.json", "--data", data]
 
 
 def trial(program: Path, work: Path, cell: Cell, seconds: float | None) -> dict[str, Any]:

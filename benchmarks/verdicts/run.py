@@ -37,8 +37,14 @@ def peer_seconds(options: argparse.Namespace, cell: Cell) -> float | None:
     return min(seconds, options.peer_time or seconds) if seconds else None
 
 
+def versions(options: argparse.Namespace) -> list[tuple[str, Path]]:
+    folders = {table.OURS: options.bin, table.EARLIER: options.earlier}
+    return [(tool, folder / "bench-run") for tool, folder in folders.items() if folder]
+
+
 def print_estimate(options: argparse.Namespace, cells: list[Cell]) -> None:
     our_time = options.trials * sum(our_seconds(options, cell) or DEFAULT_SECONDS for cell in cells)
+    our_time *= len(versions(options))
     peer_time = options.peer_trials * sum(peer_seconds(options, cell) or peer.DEFAULT_SECONDS for cell in cells)
     say(
         f"{len(cells)} cells: at most {our_time / 60:.1f} min for {table.OURS}, which stops once it is sure, "
@@ -48,9 +54,10 @@ def print_estimate(options: argparse.Namespace, cells: list[Cell]) -> None:
 
 def warm_up(options: argparse.Namespace, work: Path, cell: Cell) -> list[int]:
     """Fills the build cache, and gives the CPUs that bench-run chooses."""
-    result = ours.trial(options.bin / "bench-run", work, cell, 0.001)
-    if "error" in result:
-        sys.exit(f"{cell.name} cannot be measured: {result['error']}")
+    for _, program in reversed(versions(options)):
+        result = ours.trial(program, work, cell, 0.001)
+        if "error" in result:
+            sys.exit(f"{cell.name} cannot be measured: {result['error']}")
     cpus: list[int] = result["cpus"]
     return cpus
 
@@ -74,8 +81,8 @@ def run_rounds(options: argparse.Namespace, work: Path, cpus: dict[Cell, list[in
                 for cell in (cell for cell in cpus if cell.busy == busy):
                     if is_due(number, options.trials, rounds):
                         seconds = our_seconds(options, cell)
-                        result = ours.trial(options.bin / "bench-run", work, cell, seconds)
-                        record(options.out, cell, table.OURS, seconds, result)
+                        for tool, program in versions(options)[:: -1 if number % 2 else 1]:
+                            record(options.out, cell, tool, seconds, ours.trial(program, work, cell, seconds))
                     if is_due(number, options.peer_trials, rounds):
                         seconds = peer_seconds(options, cell)
                         result = peer.trial(test, work, cell, cpus[cell], seconds)
@@ -96,6 +103,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"Cells: {names}")
     add = parser.add_argument
     add("--bin", type=Path, default=BUILD / "bin", metavar="DIR", help="bench-run's folder (default: build/bin)")
+    add("--earlier", type=Path, metavar="DIR", help="also try the bench-run of another version, in the same rounds")
     add("--only", action="append", metavar="GLOB", help="only the cells whose name matches; may be repeated")
     add("--trials", type=int, default=40, metavar="N", help="trials of bench-run in each cell (default: 40)")
     add("--peer-trials", type=int, metavar="N", help="trials of Google Benchmark in each cell (default: as many)")
@@ -122,8 +130,9 @@ def main() -> None:
         parser.error("a number of trials cannot be negative")
     if any(seconds is not None and seconds <= 0 for seconds in (options.time, options.peer_time)):
         parser.error("a time must be above 0")
-    if not (options.bin / "bench-run").exists():
-        parser.error(f"there is no bench-run in {options.bin}. Run: cmake -B build && cmake --build build")
+    for _, program in versions(options):
+        if not program.exists():
+            parser.error(f"there is no {program}. Run: cmake -B build && cmake --build build")
     cells = [cell for cell in CELLS if any(fnmatchcase(cell.name, glob) for glob in options.only or ["*"])]
     if not cells:
         parser.error("no cell matches; --help lists them")

@@ -12,6 +12,8 @@ Trial = dict[str, Any]
 
 VERDICTS = ("slower", "faster", "same", "inconclusive")
 OURS, PEER, PEER_CPU = "Plumbline", "Google Benchmark", "Google Benchmark, CPU time"
+EARLIER = "Plumbline, earlier"
+TOOLS = (OURS, EARLIER, PEER, PEER_CPU)
 
 
 def read(path: Path) -> list[Trial]:
@@ -54,24 +56,26 @@ def table(trials: list[Trial]) -> Iterator[str]:
     yield f"| Cell | Tool | {' | '.join(headings)} |"
     yield "|---|---|" + "--:|" * len(headings)
     for cell in dict.fromkeys(trial["cell"] for trial in trials):
-        for tool in (OURS, PEER, PEER_CPU):
+        for tool in TOOLS:
             own = where(trials, cell=cell, tool=tool)
             for seconds in dict.fromkeys(trial["seconds"] for trial in own):
                 yield row(where(own, seconds=seconds))
 
 
 def false_alarms(trials: list[Trial]) -> Iterator[str]:
-    for tool in (OURS, PEER, PEER_CPU):
+    for tool in TOOLS:
         if unchanged := where(trials, tool=tool, slowdown=0):
             alarms = sum(trial.get("verdict") in ("slower", "faster") for trial in unchanged)
             yield f"- A/A called slower or faster: {alarms} of {len(unchanged)} by {tool}."
 
 
 def side_by_side(trials: list[Trial], title: str, key: str, unit: str, scale: float) -> Iterator[str]:
-    ours, theirs = (values(where(trials, tool=tool), key) for tool in (OURS, PEER))
-    if ours and theirs:
+    for other in (EARLIER, PEER):
+        ours, theirs = (values(where(trials, tool=tool), key) for tool in (OURS, other))
+        if not ours or not theirs:
+            continue
         yield (
-            f"- {title}: {median(ours) * scale:.3g} {unit} by {OURS} and {median(theirs) * scale:.3g} {unit} by {PEER},"
+            f"- {title}: {median(ours) * scale:.3g} {unit} by {OURS} and {median(theirs) * scale:.3g} {unit} by {other},"
             f" a ratio of {median(ours) / median(theirs):.3f} (medians of {len(ours)} and {len(theirs)} trials)."
         )
 

@@ -27,6 +27,15 @@ def test_every_trial_is_recorded_and_reported(tmp_path):
     assert run(*VERDICTS, "--report", tmp_path / "trials").stdout == output
 
 
+@pytest.mark.slow
+def test_an_earlier_version_gets_the_same_trials_first_and_second_in_turn(tmp_path):
+    flags = ["--bin", BIN, "--earlier", BIN, "--trials", "2", "--peer-trials", "0", "--time", "0.02"]
+    output = run(*VERDICTS, *flags, "--only", "empty", "--out", tmp_path / "trials").stdout
+    tools = [json.loads(line)["tool"] for line in (tmp_path / "trials").read_text().splitlines()]
+    assert tools == ["Plumbline", "Plumbline, earlier", "Plumbline, earlier", "Plumbline"]
+    assert "ns by Plumbline, earlier" in output
+
+
 def test_the_table_counts_and_averages(tmp_path):
     common = {"cell": "compute/AA/idle", "tool": "Plumbline", "slowdown": 0, "seconds": 2}
     trials = [
