@@ -95,6 +95,10 @@ char *json_format(struct arena *arena, const json_t *value) {
     return line;
 }
 
+char *json_literal(struct arena *arena, const json_t *value) {
+    return arena_own(arena, json_dumps(value, JSON_ENCODE_ANY), free);
+}
+
 json_t *json_text(const char *text) {
     SCRATCH_ARENA(arena);
     json_t *value = checked(json_string(text_clean(&arena, text)));

@@ -21,6 +21,8 @@ bool json_read_file(struct arena *arena, json_t **value, const char *path, struc
 bool json_write_file(const char *path, const json_t *value, struct error *err);
 /* Compact text with a final newline. */
 char *json_format(struct arena *arena, const json_t *value);
+/* One value as text to embed in other JSON. A string, a number or a list of them is valid TOML too. */
+char *json_literal(struct arena *arena, const json_t *value);
 
 /* A new string value from any bytes: see text_clean(). */
 json_t *json_text(const char *text);

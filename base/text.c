@@ -17,6 +17,13 @@ void strings_extend(struct arena *arena, struct strings *list, struct strings mo
     for (size_t i = 0; i < more.count; i++) strings_push(arena, list, more.items[i]);
 }
 
+struct strings strings_concat(struct arena *arena, struct strings first, struct strings second) {
+    struct strings list = {0};
+    strings_extend(arena, &list, first);
+    strings_extend(arena, &list, second);
+    return list;
+}
+
 struct strings strings_from(struct arena *arena, const char *const *null_terminated) {
     struct strings list = {0};
     for (; *null_terminated; null_terminated++) strings_push(arena, &list, *null_terminated);
@@ -26,6 +33,12 @@ struct strings strings_from(struct arena *arena, const char *const *null_termina
 bool strings_contain(struct strings list, const char *item) {
     for (size_t i = 0; i < list.count; i++)
         if (text_equal(list.items[i], item)) return true;
+    return false;
+}
+
+bool strings_contain_any_case(struct strings list, const char *item) {
+    for (size_t i = 0; i < list.count; i++)
+        if (strcasecmp(list.items[i], item) == 0) return true;
     return false;
 }
 

@@ -18,7 +18,14 @@ void strings_push_once(struct arena *arena, struct strings *list, const char *it
 void strings_extend(struct arena *arena, struct strings *list, struct strings more);
 struct strings strings_from(struct arena *arena, const char *const *null_terminated);
 #define STRINGS(arena, ...) strings_from((arena), (const char *const[]){__VA_ARGS__, NULL})
+/* Appends the arguments, up to the first that is NULL. */
+#define STRINGS_APPEND(arena, list, ...) strings_extend((arena), (list), STRINGS((arena), __VA_ARGS__))
+/* Appends one formatted item. */
+#define strings_printf(arena, list, ...) strings_push((arena), (list), arena_printf((arena), __VA_ARGS__))
+/* A new list of both, for adding to a list that others share. */
+struct strings strings_concat(struct arena *arena, struct strings first, struct strings second);
 bool strings_contain(struct strings list, const char *item);
+bool strings_contain_any_case(struct strings list, const char *item);
 void strings_sort(struct strings list);
 char *strings_join(struct arena *arena, struct strings list, const char *separator);
 /* The non-empty pieces of `text` between any of the `separators`. */

@@ -90,6 +90,12 @@ bool toml_expect(const struct toml_node *node, enum toml_type type, struct error
            toml_fail(err, node, "%s: expected %s, not %s", node->key, names[type], names[node->type]);
 }
 
+bool toml_require(const struct toml_node **node, const struct toml_node *table, const char *key, enum toml_type type,
+                  struct error *err) {
+    *node = toml_get(table, key);
+    return *node ? toml_expect(*node, type, err) : toml_fail(err, table, "%s is missing", key);
+}
+
 bool toml_check_keys(const struct toml_node *table, struct strings known, struct error *err) {
     if (!toml_expect(table, TOML_TABLE, err)) return false;
     for (size_t i = 0; i < table->count; i++) {

@@ -20,6 +20,9 @@ void toml_locate_error(struct error *err, const struct toml_node *node);
 #define toml_fail_here(...) (toml_locate_error(__VA_ARGS__), error_false())
 
 bool toml_expect(const struct toml_node *node, enum toml_type type, struct error *err);
+/* Gives a table's member, which must be there and of that type. */
+bool toml_require(const struct toml_node **node, const struct toml_node *table, const char *key, enum toml_type type,
+                  struct error *err);
 /* Expects a table with none but the `known` keys, and suggests the nearest for any other. */
 bool toml_check_keys(const struct toml_node *table, struct strings known, struct error *err);
 /* Finds a string among `choices`, whatever its letter case and the spaces around it. */
