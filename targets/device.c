@@ -9,9 +9,8 @@
 extern const struct embedded_file device_files[];
 
 static bool read_rate(double *rate, const struct toml_node *table, const char *key, struct error *err) {
-    const struct toml_node *node = toml_get(table, key);
-    if (!node) return toml_fail(err, table, "%s is missing", key);
-    if (!toml_expect(node, TOML_NUMBER, err)) return false;
+    const struct toml_node *node = NULL;
+    if (!toml_require(&node, table, key, TOML_NUMBER, err)) return false;
     *rate = (double)node->number;
     return (*rate >= 1e-6 && *rate <= 1e9) || toml_fail(err, node, "%s must lie between 1e-6 and 1e9", key);
 }
@@ -86,11 +85,9 @@ bool device_find_macs(const struct device_macs **macs, const struct device *devi
                       struct error *err) {
     for (*macs = device->macs; *macs < device->macs + device->type_count; ++*macs)
         if (strcasecmp((*macs)->type, type) == 0) return true;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings types = {0};
     for (size_t i = 0; i < device->type_count; i++) strings_push(&arena, &types, device->macs[i].type);
     error_set(err, ERR_INPUT, "the description of %s has no MAC rate for \"%s\"", device->name, type);
-    error_set_hint(err, "it has %s", strings_join(&arena, types, ", "));
-    arena_free(&arena);
-    return false;
+    return fail_hint(err, "it has %s", strings_join(&arena, types, ", "));
 }

@@ -17,6 +17,7 @@ struct doctor_findings {
     size_t count;
 };
 
+/* Gives one finding for each topic, also where all is fine. It reads only `environment`, not the machine. */
 struct doctor_findings doctor_examine(struct arena *arena, const struct environment *environment);
 /* A new array, as in the run file. */
 json_t *findings_json(struct doctor_findings findings);

@@ -23,6 +23,10 @@ static const char *find_field(struct arena *arena, const char *text, const char 
 }
 
 static void read_cpu(struct arena *arena, struct environment *environment, const char *root) {
+    struct utsname system = {0};
+    uname(&system);
+    environment->architecture = arena_strdup(arena, system.machine);
+    environment->kernel = arena_strdup(arena, system.release);
     const char *info = read_under(arena, root, "/proc/cpuinfo");
     const char *implementer = find_field(arena, info, "CPU implementer"), *part = find_field(arena, info, "CPU part");
     environment->cpu_model = implementer && part ? arena_printf(arena, "Arm implementer %s part %s", implementer, part)
@@ -47,8 +51,7 @@ static const char *read_governors(struct arena *arena, const struct topology *to
     struct strings names = {0};
     for (int cpu = -1; (cpu = hwloc_bitmap_next(topology->allowed, cpu)) >= 0;) {
         const char *path = arena_printf(arena, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", cpu);
-        const char *name = read_under(arena, root, path);
-        if (name && !strings_contain(names, name)) strings_push(arena, &names, name);
+        strings_push_once(arena, &names, read_under(arena, root, path));
     }
     strings_sort(names);
     return names.count ? strings_join(arena, names, ",") : NULL;
@@ -76,13 +79,9 @@ static unsigned count_of(const struct topology *topology, hwloc_obj_type_t type)
 }
 
 struct environment environment_read(struct arena *arena, const struct topology *topology, const char *root) {
-    struct utsname system = {0};
-    uname(&system);
     const char *load = read_under(arena, root, "/proc/loadavg");
     int kinds = hwloc_cpukinds_get_nr(topology->hwloc, 0);
     struct environment environment = {
-        .architecture = arena_strdup(arena, system.machine),
-        .kernel = arena_strdup(arena, system.release),
         .os = find_field(arena, read_under(arena, root, "/etc/os-release"), "PRETTY_NAME"),
         .governor = read_governors(arena, topology, root),
         .clock_source = read_under(arena, root, "/sys/devices/system/clocksource/clocksource0/current_clocksource"),
@@ -103,9 +102,7 @@ struct environment environment_read(struct arena *arena, const struct topology *
 }
 
 struct environment environment_read_cpu(struct arena *arena) {
-    struct utsname system = {0};
-    uname(&system);
-    struct environment environment = {.architecture = arena_strdup(arena, system.machine)};
+    struct environment environment = {0};
     read_cpu(arena, &environment, "");
     return environment;
 }

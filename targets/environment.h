@@ -26,7 +26,7 @@ struct environment {
 
 /* `root` is put before /sys, /proc and /etc: "" for this machine. */
 struct environment environment_read(struct arena *arena, const struct topology *topology, const char *root);
-/* This machine's architecture, CPU model and features alone. */
+/* Reads only this machine's architecture, kernel, CPU model and features, which needs no topology. */
 struct environment environment_read_cpu(struct arena *arena);
 /* The run file's "environment", owned by the arena. */
 json_t *environment_json(struct arena *arena, const struct environment *environment);

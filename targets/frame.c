@@ -1,4 +1,4 @@
-#include "targets/frame.h"
+#include "targets/link.h"
 
 #include <ctype.h>
 

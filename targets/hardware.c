@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 /* What firmware and the kernel keep for themselves differs from boot to boot, but by less than any module. */
 static const double MEMORY_TOLERANCE = 0.03;
@@ -39,7 +38,7 @@ static const char *describe_levels(struct arena *arena, const struct topology *t
         const char *size = *type == 'L' && json_object_get(level, "size")
                                ? arena_printf(arena, "(%.0fKiB)", json_get_number(level, "size") / 1024)
                                : "";
-        strings_push(arena, &words, arena_printf(arena, "%s:%.0f%s", type, json_get_number(level, "count"), size));
+        strings_printf(arena, &words, "%s:%.0f%s", type, json_get_number(level, "count"), size);
     }
     return strings_join(arena, words, " ");
 }
@@ -110,15 +109,9 @@ struct strings hardware_offers(struct arena *arena, const char *root) {
     return offers;
 }
 
-static bool is_offered(struct strings offers, const char *need) {
-    for (size_t i = 0; i < offers.count; i++)
-        if (strcasecmp(offers.items[i], need) == 0) return true;
-    return false;
-}
-
 bool hardware_meets(struct strings offers, struct strings needs, struct error *err) {
     for (size_t i = 0; i < needs.count; i++) {
-        if (is_offered(offers, needs.items[i])) continue;
+        if (strings_contain_any_case(offers, needs.items[i])) continue;
         const char *nearest = suggest_nearest(needs.items[i], offers);
         error_set(err, ERR_SKIPPED, "it needs %s, which this machine lacks", needs.items[i]);
         return nearest && fail_hint(err, "it has %s", nearest);

@@ -16,10 +16,10 @@ struct launch {
 
 struct launcher {
     const char *name;
-    bool has_nodes; /* the machine is several alike, and one is waited for in a queue */
+    bool has_nodes; /* the machine is a set of equal nodes, and a job waits in a queue for one of them */
     struct command (*command)(struct arena *arena, const struct launch *launch);
-    /* After a launch that did not end in good order: ends what may be left of it, and says what became of it, or NULL.
-     * May be NULL. */
+    /* Called after a launch that ended abnormally. Ends what may be left of it, and returns the reason why it ended,
+     * or NULL if that is unknown. The hook may be NULL. */
     const char *(*clear_up)(struct arena *arena, const struct launch *launch);
 };
 
@@ -29,9 +29,9 @@ struct strings launcher_names(struct arena *arena);
 
 /* For the launchers. */
 
-/* The words that, on the machine, run its set-up commands and then the agent. */
+/* The argument vector that, on the machine, runs its set-up commands and then the agent. */
 struct strings launch_agent_words(struct arena *arena, const struct lab_machine *machine);
-/* The words that run those on `host`, by ssh. */
+/* The ssh command that runs the argument vector `words` on `host`. */
 struct strings launch_over_ssh(struct arena *arena, const struct lab_machine *machine, const char *host,
                                struct strings words);
 /* As one word for a shell. */

@@ -45,6 +45,12 @@ static const char *machine_lock_path(void) {
     return path && *path ? path : "/tmp/plumbline.lock";
 }
 
+static void unlock(void *object) {
+    struct machine_lock *lock = object;
+    if (lock->fd >= 0) close(lock->fd);
+    lock->fd = -1;
+}
+
 static bool take(struct machine_lock *lock, const char *path, void (*on_wait)(void *, long), void *context,
                  struct error *err) {
     lock->fd = open_shared(path);
@@ -56,7 +62,7 @@ static bool take(struct machine_lock *lock, const char *path, void (*on_wait)(vo
     if (fcntl(lock->fd, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK)
         on_wait(context, holder.l_pid && holder.l_len > 2 ? holder.l_start + holder.l_len - 1 : holder.l_pid);
     if (!take_byte(lock->fd, QUEUE_BYTE, err) || !take_byte(lock->fd, MACHINE_BYTE, err)) {
-        machine_lock_release(lock);
+        unlock(lock);
         return false;
     }
     fcntl(lock->fd, F_SETLK, &leave);
@@ -67,16 +73,13 @@ bool machine_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long),
     return take(lock, machine_lock_path(), on_wait, context, err);
 }
 
-bool device_lock_take(struct machine_lock *lock, void (*on_wait)(void *, long), void *context, struct error *err) {
-    struct arena arena = {0};
-    const char *path = path_join(&arena, path_parent(&arena, machine_lock_path()), "plumbline-device.lock");
-    bool ok = take(lock, path, on_wait, context, err);
-    arena_free(&arena);
-    return ok;
+bool device_lock_take(struct arena *arena, void (*on_wait)(void *, long), void *context, struct error *err) {
+    const char *path = path_join(arena, path_parent(arena, machine_lock_path()), "plumbline-device.lock");
+    struct machine_lock *lock = arena_alloc(arena, 1, sizeof *lock);
+    return take(arena_own(arena, lock, unlock), path, on_wait, context, err);
 }
 
 void machine_lock_release(struct machine_lock *lock) {
     supervisor_end_descendants();
-    if (lock->fd >= 0) close(lock->fd);
-    lock->fd = -1;
+    unlock(lock);
 }

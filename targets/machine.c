@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum { DEFAULT_JOBS = 4, LARGEST_COUNT = 1024 };
 static const double DEFAULT_PATIENCE = 60, LEAST_DURATION = 1;
@@ -149,9 +148,7 @@ const char *machine_format(struct arena *arena, const json_t *object) {
     struct text text = {0};
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach((json_t *)object, key, value) {
-        text_printf(&text, "%s = %s\n", key, (char *)arena_own(arena, json_dumps(value, JSON_ENCODE_ANY), free));
-    }
+    json_object_foreach((json_t *)object, key, value) text_printf(&text, "%s = %s\n", key, json_literal(arena, value));
     return text_finish(&text, arena);
 }
 

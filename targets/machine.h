@@ -24,10 +24,10 @@ struct lab_machine {
     json_t *hardware;    /* NULL until it has been probed */
 };
 
-/* Fails with ERR_INPUT, naming file and line. */
+/* Reads the text of a machine's file; `file` names it in messages. Fails with ERR_INPUT, naming file and line. */
 bool machine_parse(struct arena *arena, struct lab_machine *machine, const char *name, const char *text, size_t length,
                    const char *file, struct error *err);
-/* One line for each member of a flat object. */
+/* A flat object as TOML, with a line "key = value" for each member. */
 const char *machine_format(struct arena *arena, const json_t *object);
 /* The file's text with that [hardware] table in place of any other, and all else as it was. */
 const char *machine_with_hardware(struct arena *arena, const char *text, const json_t *hardware);

@@ -1,4 +1,4 @@
-#include "targets/message.h"
+#include "targets/link.h"
 
 #include "base/interrupt.h"
 
@@ -18,31 +18,28 @@ static bool fail_ended(struct link *link, struct error *err) {
 
 bool message_send(struct link *link, json_t *message, struct error *err) {
     if (!message) return fail(err, ERR_INPUT, "a path or a name that must travel is not UTF-8");
-    char *text = checked(json_dumps(message, JSON_COMPACT));
-    bool ok = strlen(text) <= LARGEST_FRAME
-                  ? link_put(link, FRAME_MESSAGE, text, strlen(text)) || fail_ended(link, err)
-                  : fail(err, ERR_INPUT, "a list that must travel is over the limit of %d MiB", LARGEST_FRAME >> 20);
-    free(text);
-    json_decref(message);
-    return ok;
+    SCRATCH_ARENA(arena);
+    const char *text = arena_own(&arena, json_dumps(json_own(&arena, message), JSON_COMPACT), free);
+    if (strlen(text) > LARGEST_FRAME)
+        return fail(err, ERR_INPUT, "a list that must travel is over the limit of %d MiB", LARGEST_FRAME >> 20);
+    return link_put(link, FRAME_MESSAGE, text, strlen(text)) || fail_ended(link, err);
 }
 
-/* False at the end of the link; *taken tells whether a frame came in time. */
-static bool take(struct link *link, struct arena *arena, struct frame *frame, bool *taken, double seconds) {
+/* Takes the next frame, which must be of that kind. Its payload is NULL if none came in time. */
+static bool take(struct link *link, struct arena *arena, struct frame *frame, enum frame_kind kind, double seconds,
+                 struct error *err) {
     bool was_open = link_state(link) == LINK_OPEN;
-    *taken = link_take(link, arena, frame, seconds);
-    return *taken || was_open;
+    *frame = (struct frame){0};
+    return (link_take(link, arena, frame, seconds) ? frame->kind == kind : was_open) || fail_ended(link, err);
 }
 
 bool message_receive(struct link *link, struct arena *arena, json_t **message, double seconds, struct error *err) {
     struct frame frame;
-    bool taken = false;
     *message = NULL;
-    if (!take(link, arena, &frame, &taken, seconds) || (taken && frame.kind != FRAME_MESSAGE))
-        return fail_ended(link, err);
-    return !taken ||
-           (json_parse(arena, message, frame.payload, frame.length, "a message", err) &&
-            json_get_text(*message, "type")) ||
+    if (!take(link, arena, &frame, FRAME_MESSAGE, seconds, err)) return false;
+    if (!frame.payload) return true;
+    bool is_json = json_parse(arena, message, frame.payload, frame.length, "a message", err);
+    return (is_json && json_get_text(*message, "type")) ||
            fail(err, ERR_SYSTEM, "the link carried a message that cannot be read");
 }
 
@@ -55,33 +52,30 @@ bool message_send_text(struct link *link, const char *text, struct error *err) {
 }
 
 bool message_send_file(struct link *link, FILE *from, const char *name, struct error *err) {
-    char *piece = checked(malloc(PIECE));
-    bool ok = true;
-    for (size_t length = 1; ok && length;) {
+    SCRATCH_ARENA(arena);
+    char *piece = arena_alloc(&arena, PIECE, 1);
+    for (size_t length = 1; length;) {
         length = fread(piece, 1, PIECE, from);
-        ok = (!ferror(from) || fail_errno(err, "cannot read %s", name)) && interrupt_check(err) &&
-             (link_put(link, FRAME_BYTES, piece, length) || fail_ended(link, err));
+        if (ferror(from)) return fail_errno(err, "cannot read %s", name);
+        if (!interrupt_check(err)) return false;
+        if (!link_put(link, FRAME_BYTES, piece, length)) return fail_ended(link, err);
     }
-    free(piece);
-    return ok;
+    return true;
 }
 
 /* A full disk is reported only after the last piece, so that both ends stay in step. */
 bool message_receive_file(struct link *link, FILE *to, const char *name, size_t limit, struct error *err) {
     bool written = true;
     for (size_t total = 0;;) {
-        struct arena arena = {0};
-        struct frame frame = {0};
-        bool taken = false;
-        bool ok =
-            (take(link, &arena, &frame, &taken, 1) && (!taken || frame.kind == FRAME_BYTES)) || fail_ended(link, err);
+        SCRATCH_ARENA(arena);
+        struct frame frame;
+        if (!take(link, &arena, &frame, FRAME_BYTES, 1, err)) return false;
+        if (!frame.payload) continue;
         total += frame.length;
-        if (ok && total > limit) ok = fail(err, ERR_SYSTEM, "%s is over the limit of %zu MiB", name, limit >> 20);
-        if (ok && taken && written)
-            written = (fwrite(frame.payload, 1, frame.length, to) == frame.length && fflush(to) == 0) ||
-                      fail_errno(err, "cannot write %s", name);
-        arena_free(&arena);
-        if (!ok || (taken && !frame.length)) return ok && written;
+        if (total > limit) return fail(err, ERR_SYSTEM, "%s is over the limit of %zu MiB", name, limit >> 20);
+        if (written && (fwrite(frame.payload, 1, frame.length, to) != frame.length || fflush(to) != 0))
+            written = fail_errno(err, "cannot write %s", name);
+        if (!frame.length) return written;
     }
 }
 
@@ -92,15 +86,11 @@ json_t *message_of_error(const struct error *err) {
 }
 
 void message_read_error(struct error *err, const json_t *object) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *kind = "", *context = "", *cause = "it failed without saying why", *hint = "";
     json_unpack((json_t *)object, "{s?ss?ss?ss?s}", "kind", &kind, "context", &context, "cause", &cause, "hint", &hint);
-    error_set(err,
-              text_equal(kind, "input")         ? ERR_INPUT
-              : text_equal(kind, "interrupted") ? ERR_INTERRUPTED
-                                                : ERR_SYSTEM,
-              "%s", text_clean(&arena, cause));
+    enum error_kind other = text_equal(kind, "interrupted") ? ERR_INTERRUPTED : ERR_SYSTEM;
+    error_set(err, text_equal(kind, "input") ? ERR_INPUT : other, "%s", text_clean(&arena, cause));
     if (*context) error_add_context(err, "%s", text_clean(&arena, context));
     error_set_hint(err, "%s", text_clean(&arena, hint));
-    arena_free(&arena);
 }

@@ -67,10 +67,8 @@ static bool add_tagged(struct arena *arena, struct strings *chosen, const char *
     for (size_t i = 0; i < all.count; i++) {
         struct strings own = STRINGS(arena, EVERY, all.items[i].name);
         strings_extend(arena, &own, all.items[i].tags);
-        for (size_t j = 0; j < own.count; j++) {
-            if (strcasecmp(word, own.items[j]) == 0) strings_push(arena, chosen, all.items[i].name);
-            if (!strings_contain(known, own.items[j])) strings_push(arena, &known, own.items[j]);
-        }
+        if (strings_contain_any_case(own, word)) strings_push(arena, chosen, all.items[i].name);
+        for (size_t j = 0; j < own.count; j++) strings_push_once(arena, &known, own.items[j]);
     }
     if (chosen->count > before) return true;
     if (all.count) {
@@ -96,22 +94,15 @@ bool registry_choose(struct arena *arena, struct lab_machines *machines, struct 
     return load_each(arena, machines, chosen, err);
 }
 
-static bool save(struct arena *arena, const struct lab_machine *machine, const char *text, const json_t *hardware,
-                 struct error *err) {
+bool registry_save(const struct lab_machine *machine, const char *text, const json_t *hardware, struct error *err) {
+    SCRATCH_ARENA(arena);
     struct lab_machine reread;
     char *kept = NULL;
-    if (!text && !file_read(arena, &kept, NULL, machine->file, LARGEST_FILE, err)) return false;
-    text = machine_with_hardware(arena, text ? text : kept, hardware);
+    if (!text && !file_read(&arena, &kept, NULL, machine->file, LARGEST_FILE, err)) return false;
+    text = machine_with_hardware(&arena, text ? text : kept, hardware);
     /* The file may be a link into a shared folder. */
-    const char *target = path_resolve(arena, machine->file);
-    return machine_parse(arena, &reread, machine->name, text, strlen(text), machine->file, err) &&
-           folder_make(path_parent(arena, machine->file), err) &&
+    const char *target = path_resolve(&arena, machine->file);
+    return machine_parse(&arena, &reread, machine->name, text, strlen(text), machine->file, err) &&
+           folder_make(path_parent(&arena, machine->file), err) &&
            file_write(target ? target : machine->file, text, strlen(text), err);
-}
-
-bool registry_save(const struct lab_machine *machine, const char *text, const json_t *hardware, struct error *err) {
-    struct arena arena = {0};
-    bool ok = save(&arena, machine, text, hardware, err);
-    arena_free(&arena);
-    return ok;
 }

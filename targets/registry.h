@@ -8,12 +8,12 @@ struct lab_machines {
     size_t count;
 };
 
-/* Fails with ERR_INPUT if no machine could have that name. */
+/* Gives the path of the machine's file, which need not exist. Fails with ERR_INPUT if the name is not allowed. */
 bool registry_path(struct arena *arena, const char **path, const char *name, struct error *err);
-/* In order of name. */
+/* Loads every registered machine, in order of name. */
 bool registry_load_all(struct arena *arena, struct lab_machines *machines, struct error *err);
-/* Those that the words name, each once and in order of name. A word is a name, a tag or "all", or several of them
- * between commas. One that names no machine is ERR_INPUT. */
+/* Loads the machines that the words select, each once and in order of name. A word is a name, a tag or "all", or
+ * several of them between commas. A word that selects no machine is ERR_INPUT. */
 bool registry_choose(struct arena *arena, struct lab_machines *machines, struct strings words, struct error *err);
-/* Saves `text`, or else what the machine's file holds, with that hardware. */
+/* Writes the machine's file: `text`, or if that is NULL its present content, with `hardware` as its [hardware]. */
 bool registry_save(const struct lab_machine *machine, const char *text, const json_t *hardware, struct error *err);

@@ -1,4 +1,4 @@
-/* The machine as hwloc sees it, and the part of it that this process was given. */
+/* The machine's cores, caches and memory as hwloc sees them, and the CPUs that this process may use. */
 #pragma once
 
 #include "base/json.h"

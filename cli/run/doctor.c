@@ -3,7 +3,7 @@
 
 #include "cli/run/commands.h"
 #include "harness/measure/counter_probe.h"
-#include "harness/roof/roofs.h"
+#include "harness/roof/roof.h"
 #include "reporters/terminal.h"
 
 static void print_finding(struct doctor_finding finding) {

@@ -11,7 +11,6 @@
 #include "targets/launcher.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static const struct machine_options *options_of(const struct cli_call *call) {
     return &((const struct settings *)call->settings)->machine;
@@ -59,11 +58,11 @@ static json_t *keys_of(const struct cli_call *call) {
 static const char *describe_hardware(struct arena *arena, const json_t *hardware) {
     const char *cpu = json_get_text(hardware, "cpu"), *topology = json_get_text(hardware, "topology");
     const char *cores = topology ? strstr(topology, "Core:") : NULL, *memory = json_get_text(hardware, "memory");
+    const char *npus = json_get_text(hardware, "npus");
     struct strings parts = STRINGS(arena, cpu && *cpu ? cpu : json_get_text(hardware, "architecture"));
-    if (cores) strings_push(arena, &parts, arena_printf(arena, "%ld cores", strtol(cores + strlen("Core:"), NULL, 10)));
-    if (memory) strings_push(arena, &parts, arena_printf(arena, "%.0f GiB", strtod(memory, NULL)));
-    if (json_string_length(json_object_get(hardware, "npus")))
-        strings_push(arena, &parts, json_get_text(hardware, "npus"));
+    if (cores) strings_printf(arena, &parts, "%ld cores", strtol(cores + strlen("Core:"), NULL, 10));
+    if (memory) strings_printf(arena, &parts, "%.0f GiB", strtod(memory, NULL));
+    if (npus && *npus) strings_push(arena, &parts, npus);
     return parts.count ? text_clean(arena, strings_join(arena, parts, ", ")) : "not probed yet";
 }
 
@@ -81,10 +80,8 @@ static void print_probe(struct arena *arena, const struct machine_probe *probe, 
         const char *topic = "", *level = "", *text = "", *remedy = "";
         json_unpack(json_array_get(probe->doctor, i), "{ss ss ss s?s}", "topic", &topic, "level", &level, "text", &text,
                     "remedy", &remedy);
-        if (text_equal(level, "warning"))
-            fputs(
-                text_clean(arena, arena_printf(arena, "  warning  %-10s%s\n%21sremedy: %s\n", topic, text, "", remedy)),
-                stdout);
+        const char *lines = arena_printf(arena, "  warning  %-10s%s\n%21sremedy: %s\n", topic, text, "", remedy);
+        if (text_equal(level, "warning")) fputs(text_clean(arena, lines), stdout);
     }
 }
 
@@ -117,15 +114,12 @@ static bool add(struct cli_call *call, struct strings names, struct error *err) 
 }
 
 static struct strings cells_of(struct arena *arena, const struct lab_machine *machine) {
-    const char *place = machine->partition && machine->host
-                            ? arena_printf(arena, "%s at %s", machine->partition, machine->host)
-                        : machine->partition ? machine->partition
-                                             : machine->host;
-    return STRINGS(
-        arena, machine->name,
-        text_clean(arena, arena_printf(arena, "%s%s%s", machine->launcher->name, place ? " " : "", place ? place : "")),
-        machine->tags.count ? text_clean(arena, strings_join(arena, machine->tags, ",")) : "-",
-        machine->cpus ? machine->cpus : "all", describe_hardware(arena, machine->hardware));
+    struct strings place = STRINGS(arena, machine->launcher->name, machine->partition);
+    if (machine->partition && machine->host) strings_push(arena, &place, "at");
+    if (machine->host) strings_push(arena, &place, machine->host);
+    return STRINGS(arena, machine->name, text_clean(arena, strings_join(arena, place, " ")),
+                   machine->tags.count ? text_clean(arena, strings_join(arena, machine->tags, ",")) : "-",
+                   machine->cpus ? machine->cpus : "all", describe_hardware(arena, machine->hardware));
 }
 
 static bool list(struct cli_call *call, struct strings names, struct error *err) {

@@ -1,8 +1,6 @@
 #include "harness/aie/analysis.h"
 
 #include "base/file.h"
-#include "harness/aie/names.h"
-#include "harness/aie/summary.h"
 
 static bool name_events(struct arena *arena, struct aie_trace *trace, const char *design_file, const char *events,
                         struct error *err) {
@@ -38,9 +36,8 @@ bool aie_analyse(struct arena *arena, struct case_result *result, const struct a
         error_set(err, ERR_FAILED, "%s has no whole invocation", aie_stream_name(arena, core));
         return fail_hint(err, "the kernel must call event0() and then event1(), and both must be traced");
     }
-    double cycles = case_add_metric(arena, result, (struct metric_def){"cycles", "cycles", .role = METRIC_DECIDES},
-                                    summary.cycles, summary.count)
-                        ->value;
+    struct metric_def def = {"cycles", "cycles", .role = METRIC_DECIDES};
+    double cycles = case_add_metric(arena, result, def, summary.cycles, summary.count)->value;
     if (!aie_work_is_declared(&kernel->work)) return true;
     if (!aie_efficiency(arena, &table, &kernel->work, kernel->device, cycles, err)) return false;
     json_object_set(result->aie, "efficiency", table);

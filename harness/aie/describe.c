@@ -1,4 +1,4 @@
-#include "harness/aie/describe.h"
+#include "harness/aie/analysis.h"
 
 static double number(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
@@ -79,8 +79,7 @@ char *aie_describe(struct arena *arena, json_t *aie) {
 const char *aie_describe_briefly(struct arena *arena, const json_t *aie) {
     const json_t *table = json_object_get(aie, "efficiency"), *mac = json_object_get(table, "mac");
     struct strings parts = {0};
-    if (mac) strings_push(arena, &parts, arena_printf(arena, "MAC efficiency %s", percent(arena, mac, "efficiency")));
-    if (bottleneck_text(table))
-        strings_push(arena, &parts, arena_printf(arena, "bottleneck: %s", bottleneck_text(table)));
+    if (mac) strings_printf(arena, &parts, "MAC efficiency %s", percent(arena, mac, "efficiency"));
+    if (bottleneck_text(table)) strings_printf(arena, &parts, "bottleneck: %s", bottleneck_text(table));
     return parts.count ? strings_join(arena, parts, "; ") : NULL;
 }

@@ -1,4 +1,4 @@
-#include "harness/aie/design.h"
+#include "harness/aie/trace.h"
 
 #include "base/map.h"
 

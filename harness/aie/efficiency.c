@@ -1,4 +1,4 @@
-#include "harness/aie/efficiency.h"
+#include "harness/aie/analysis.h"
 
 #include <math.h>
 

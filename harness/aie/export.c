@@ -3,10 +3,9 @@
 #include "harness/aie/trace.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static const char *quoted(struct arena *arena, const char *text) {
-    return arena_own(arena, json_dumps(json_own(arena, json_text(text)), JSON_ENCODE_ANY), free);
+    return json_literal(arena, json_own(arena, json_text(text)));
 }
 
 /* Edge 2n of a track is the beginning of its span n, and 2n + 1 the end. */

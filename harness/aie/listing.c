@@ -1,7 +1,6 @@
-#include "harness/aie/listing.h"
+#include "harness/aie/analysis.h"
 
 #include "base/file.h"
-#include "harness/aie/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -127,7 +126,8 @@ bool aie_listing_parse(struct arena *arena, json_t **loops, const char *text, co
     return fail_hint(err, "make it with llvm-aie's own llvm-objdump -dz");
 }
 
-bool aie_listing_load(struct arena *arena, json_t **loops, const char *path, struct error *err) {
+bool aie_listing_load(struct arena *arena, json_t **loops, const char *path, const char *origin, struct error *err) {
     char *text = NULL;
-    return file_read(arena, &text, NULL, path, AIE_FILE_LIMIT, err) && aie_listing_parse(arena, loops, text, path, err);
+    return file_read(arena, &text, NULL, path, AIE_FILE_LIMIT, err) &&
+           aie_listing_parse(arena, loops, text, origin, err);
 }

@@ -1,4 +1,4 @@
-#include "harness/aie/names.h"
+#include "harness/aie/trace.h"
 
 #include <ctype.h>
 
@@ -62,16 +62,14 @@ static bool same_letters(const char *a, const char *b) {
 }
 
 char *aie_event_spelling(struct arena *arena, const char *name) {
-    struct arena scratch = {0};
+    SCRATCH_ARENA(scratch);
     for (unsigned code = 0; code < FIRST_PORT_CODE + 4 * PORTS; code++) {
         const char *known = core_event(&scratch, code);
         if (known && (same_letters(name, known) ||
                       (text_starts(known, "INSTR_") && same_letters(name, known + strlen("INSTR_")))))
             name = known;
     }
-    char *spelling = text_clean(arena, name);
-    arena_free(&scratch);
-    return spelling;
+    return text_clean(arena, name);
 }
 
 static void name_by_slot(struct arena *arena, struct aie_trace *trace) {
@@ -141,7 +139,7 @@ static bool infer(struct arena *arena, struct aie_stream *stream, bool full, str
     for (unsigned i = 0; i < AIE_SLOTS; i++)
         for (unsigned j = 0; j < AIE_SLOTS; j++) {
             if (!take_turns(&tracks[i], &tracks[j], full)) continue;
-            strings_push(arena, &pairs, arena_printf(arena, "%u and %u", i, j));
+            strings_printf(arena, &pairs, "%u and %u", i, j);
             begin = &tracks[i];
             end = &tracks[j];
         }

@@ -1,7 +1,7 @@
 /* Chrome's trace format as mlir-aie writes it: a process for each unit, a thread for each slot, and cycles as `ts`. */
 #include "base/json.h"
 #include "base/map.h"
-#include "harness/aie/names.h"
+#include "harness/aie/trace.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -160,12 +160,11 @@ static bool read_list(struct reader *reader, const char *data, const char *end, 
 }
 
 static bool read_object(struct reader *reader, const char *data, size_t length, struct error *err) {
-    struct arena scratch = {0};
+    SCRATCH_ARENA(scratch);
     json_t *root = NULL;
     bool ok = json_parse_foreign(&scratch, &root, data, length, reader->origin, err);
     const json_t *events = json_object_get(root, "traceEvents");
     for (size_t i = 0; ok && i < json_array_size(events); i++) ok = take_event(reader, json_array_get(events, i), err);
-    arena_free(&scratch);
     return ok;
 }
 

@@ -1,12 +1,126 @@
 /* A trace buffer: packets of a header and seven words, from all units in turn, then zeros. A packet's length of
- * zeros ends a segment, and another may follow. */
+ * zeros ends a segment, and another may follow. One unit's packets hold its frames, which tell what happened. */
 #include "base/map.h"
-#include "harness/aie/frames.h"
+#include "harness/aie/trace.h"
 
 enum { PACKET_WORDS = 8 };
 
 static const uint32_t PADDING = 0xa5a5a5a5, FILLERS = 0xfefefefe;
 static const uint32_t HEADER_ZEROS = 0x7000cfe0, HEADER_SOURCE = 0x0fff3000;
+
+/* Takes a unit's bytes one by one, since a frame may continue in a later packet. */
+struct frame_decoder {
+    struct arena *arena;
+    struct aie_stream stream;
+    size_t *span_count; /* shared by all units of a trace */
+    uint8_t frame[8];
+    unsigned frame_length;
+    uint64_t clock, wrapped;
+    unsigned active; /* a bit for each slot */
+    enum { LAST_NOTHING, LAST_EVENTS, LAST_SYNC } last;
+    uint32_t last_delta;
+    bool stopped;   /* and has told of no event since */
+    size_t segment; /* of the buffer, that its last packet lay in */
+};
+
+enum frame_type { ONE_EVENT, SEVERAL_EVENTS, REPEAT, START, STOP, FILLER, SYNC };
+
+/* A frame is told by the leading bits of its first byte. Its number, a delta or a count, is in its lowest bits, and
+ * its slot or mask of slots above that. */
+static const struct frame_form {
+    uint8_t mask, bits;
+    enum frame_type type;
+    unsigned length, number_bits;
+} forms[] = {
+    {0x80, 0x00, ONE_EVENT, 1, 4},      {0xe0, 0x80, ONE_EVENT, 2, 10},      {0xe0, 0xa0, ONE_EVENT, 3, 18},
+    {0xf0, 0xc0, SEVERAL_EVENTS, 2, 4}, {0xfc, 0xd0, SEVERAL_EVENTS, 3, 10}, {0xfc, 0xd4, SEVERAL_EVENTS, 4, 18},
+    {0xf0, 0xe0, REPEAT, 1, 4},         {0xfc, 0xd8, REPEAT, 2, 10},         {0xfc, 0xdc, STOP, 4, 0},
+    {0xfb, 0xf0, START, 8, 0},          {0xff, 0xfe, FILLER, 1, 0},          {0xff, 0xff, SYNC, 1, 0},
+};
+
+/* A sync frame says that the widest delta has wrapped around. */
+static const uint64_t SYNC_CYCLES = 1 << 18;
+
+static struct aie_stream open_stream(struct arena *arena, uint32_t header) {
+    struct aie_track *tracks = arena_alloc(arena, AIE_SLOTS, sizeof *tracks);
+    for (unsigned slot = 0; slot < AIE_SLOTS; slot++) tracks[slot].slot = slot;
+    int row = (int)(header >> 16 & 0x1f), column = (int)(header >> 21 & 0x7f);
+    return (struct aie_stream){header >> 12 & 3, row, column, .tracks = tracks, .track_count = AIE_SLOTS};
+}
+
+/* After `delta` quiet cycles come the events in `slots`. Without a pause, those that were active stay so. */
+static void advance(struct frame_decoder *decoder, unsigned slots, uint64_t delta) {
+    delta += decoder->wrapped;
+    decoder->wrapped = 0;
+    unsigned staying = delta ? 0 : decoder->active & slots;
+    for (unsigned slot = 0; slot < AIE_SLOTS; slot++) {
+        struct aie_track *track = &decoder->stream.tracks[slot];
+        if (staying >> slot & 1) continue;
+        if (decoder->active >> slot & 1) track->spans[track->count - 1].end = decoder->clock + 1;
+        if (!(slots >> slot & 1)) continue;
+        *ARENA_PUSH(decoder->arena, track->spans, track->count) =
+            (struct aie_span){decoder->clock + 1 + delta, AIE_STILL_ACTIVE};
+        ++*decoder->span_count;
+    }
+    decoder->clock += 1 + delta;
+    decoder->active = slots;
+}
+
+static void repeat(struct frame_decoder *decoder, uint32_t count) {
+    if (decoder->last == LAST_SYNC)
+        decoder->wrapped += count * SYNC_CYCLES;
+    else if (!decoder->last_delta || !decoder->active)
+        decoder->clock += (uint64_t)count * (1 + decoder->last_delta);
+    else
+        while (count--) advance(decoder, decoder->active, decoder->last_delta);
+}
+
+static void start(struct frame_decoder *decoder) {
+    struct aie_stream *stream = &decoder->stream;
+    if (decoder->clock) *ARENA_PUSH(decoder->arena, stream->restarts, stream->restart_count) = decoder->clock;
+    /* Whatever was active has no known end. */
+    decoder->active = decoder->last_delta = 0;
+    decoder->last = LAST_NOTHING;
+    decoder->stopped = false;
+}
+
+static void apply(struct frame_decoder *decoder, const struct frame_form *form) {
+    uint64_t bits = 0;
+    for (unsigned i = 0; i < form->length; i++) bits = bits << 8 | decoder->frame[i];
+    uint32_t number = (uint32_t)(bits & ((1U << form->number_bits) - 1));
+    unsigned above = (unsigned)(bits >> form->number_bits);
+    switch (form->type) {
+    case ONE_EVENT:
+    case SEVERAL_EVENTS:
+        advance(decoder, form->type == ONE_EVENT ? 1U << (above & 7) : above & 0xff, number);
+        decoder->stopped = false;
+        decoder->last = LAST_EVENTS;
+        decoder->last_delta = number;
+        break;
+    case REPEAT: repeat(decoder, number); break;
+    case START: start(decoder); break;
+    case STOP: decoder->stopped = true; break;
+    case FILLER: break;
+    case SYNC:
+        decoder->wrapped += SYNC_CYCLES;
+        decoder->last = LAST_SYNC;
+        break;
+    }
+}
+
+static bool frames_take(struct frame_decoder *decoder, uint8_t byte, struct error *err) {
+    decoder->frame[decoder->frame_length++] = byte;
+    const struct frame_form *form = forms;
+    while (form < forms + ARRAY_LEN(forms) && (decoder->frame[0] & form->mask) != form->bits) form++;
+    if (form == forms + ARRAY_LEN(forms))
+        return fail(err, ERR_INPUT, "no frame starts with %02x in event-time mode, the only mode that counts cycles",
+                    byte);
+    if (decoder->frame_length < form->length) return true;
+    decoder->frame_length = 0;
+    apply(decoder, form);
+    return *decoder->span_count <= AIE_SPAN_LIMIT ||
+           fail(err, ERR_INPUT, "the trace has more than %d events", AIE_SPAN_LIMIT);
+}
 
 struct demultiplexer {
     struct arena *arena;
@@ -25,8 +139,7 @@ static bool find_decoder(struct demultiplexer *all, struct frame_decoder **decod
     if (*decoder) return true;
     if (all->count == AIE_STREAM_LIMIT) return fail(err, ERR_INPUT, "more than %d units are traced", AIE_STREAM_LIMIT);
     *decoder = all->decoders[all->count++] = arena_alloc(all->arena, 1, sizeof **decoder);
-    **decoder = frames_open(all->arena, (enum aie_unit)(header >> 12 & 3), (int)(header >> 16 & 0x1f),
-                            (int)(header >> 21 & 0x7f), &all->span_count);
+    **decoder = (struct frame_decoder){all->arena, open_stream(all->arena, header), .span_count = &all->span_count};
     map_put(all->arena, &all->by_source, source, *decoder);
     return true;
 }

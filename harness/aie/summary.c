@@ -1,4 +1,4 @@
-#include "harness/aie/summary.h"
+#include "harness/aie/analysis.h"
 
 #include <math.h>
 
@@ -87,13 +87,12 @@ static json_t *describe_cycles(const struct aie_summary *summary) {
 static struct strings warn(struct arena *arena, const struct aie_trace *trace, const struct aie_stream *core,
                            struct invocations invocations, size_t expected) {
     struct strings warnings = {0};
-    if (core->inferred && aie_find_track(core, AIE_BEGIN_EVENT) && aie_find_track(core, AIE_END_EVENT))
-        strings_push(arena, &warnings,
-                     arena_printf(arena,
-                                  "the trace has no event names; inferred that slots %u and %u are event0 and event1, "
-                                  "the only two that take turns",
-                                  aie_find_track(core, AIE_BEGIN_EVENT)->slot,
-                                  aie_find_track(core, AIE_END_EVENT)->slot));
+    const struct aie_track *begins = aie_find_track(core, AIE_BEGIN_EVENT), *ends = aie_find_track(core, AIE_END_EVENT);
+    if (core->inferred && begins && ends)
+        strings_printf(arena, &warnings,
+                       "the trace has no event names; inferred that slots %u and %u are event0 and event1, "
+                       "the only two that take turns",
+                       begins->slot, ends->slot);
     if (trace->full)
         strings_push(arena, &warnings,
                      "the trace buffer overflowed, so later events are missing; enlarge it, or trace fewer events");
@@ -101,14 +100,12 @@ static struct strings warn(struct arena *arena, const struct aie_trace *trace, c
         strings_push(arena, &warnings,
                      "the trace starts anew part of the way through; an invocation across that point is left out");
     if (invocations.unpaired)
-        strings_push(arena, &warnings,
-                     arena_printf(arena, "%zu of event0 and event1 had no partner and went uncounted%s",
-                                  invocations.unpaired, trace->full ? "" : "; the trace buffer may have overflowed"));
+        strings_printf(arena, &warnings, "%zu of event0 and event1 had no partner and went uncounted%s",
+                       invocations.unpaired, trace->full ? "" : "; the trace buffer may have overflowed");
     if (expected && invocations.count != expected)
-        strings_push(
-            arena, &warnings,
-            arena_printf(arena, "%zu invocations were expected, but the trace has %zu%s", expected, invocations.count,
-                         invocations.count < expected && !trace->full ? "; its buffer may have overflowed" : ""));
+        strings_printf(arena, &warnings, "%zu invocations were expected, but the trace has %zu%s", expected,
+                       invocations.count,
+                       invocations.count < expected && !trace->full ? "; its buffer may have overflowed" : "");
     return warnings;
 }
 

@@ -1,4 +1,5 @@
-/* An AI Engine trace: for each trace unit, the cycles in which each of its events was active. */
+/* An AI Engine trace: for each trace unit a stream, which lists the cycles in which each of its events was active.
+ * To read a file of any format and analyse it, use analysis.h. */
 #pragma once
 
 #include "harness/aie/words.h"
@@ -11,7 +12,7 @@ enum { AIE_SLOTS = 8, AIE_SPAN_LIMIT = 1 << 23, AIE_STREAM_LIMIT = 4096 };
 #define AIE_END_EVENT "INSTR_EVENT_1"
 #define AIE_STILL_ACTIVE UINT64_MAX
 
-/* Instant events of our own, which keep in an export what only the raw trace showed. */
+/* Instant events that we add to a Perfetto export, to record what only the raw trace showed. */
 #define AIE_RESTART_MARK "trace_restart"
 #define AIE_OVERFLOW_MARK "trace_overflow"
 #define AIE_INFERRED_MARK "trace_names_inferred"
@@ -27,7 +28,7 @@ struct aie_track {
     size_t count;
 };
 
-/* Each has a clock of its own. */
+/* Each stream has a clock of its own, so times of two streams cannot be compared. */
 struct aie_stream {
     enum aie_unit unit;
     int row, column; /* -1 if the file names no tile */
@@ -51,12 +52,41 @@ const char *aie_stream_name(struct arena *arena, const struct aie_stream *stream
 /* The first track of that name on which anything happened, or NULL. */
 const struct aie_track *aie_find_track(const struct aie_stream *stream, const char *name);
 
-/* The readers fail with ERR_INPUT. */
-
-/* raw.c: the content of a trace buffer. Its tracks have no names yet: see names.h. */
+/* Decodes the content of a trace buffer. Name its tracks before using them: see below. Fails with ERR_INPUT. */
 bool aie_trace_decode(struct arena *arena, struct aie_trace *trace, const struct words *words, struct error *err);
-/* perfetto.c */
+/* Reads mlir-aie's Perfetto JSON, whose tracks have names. Fails with ERR_INPUT. */
 bool aie_perfetto_parse(struct arena *arena, struct aie_trace *trace, const char *data, size_t length,
                         const char *origin, struct error *err);
-/* export.c */
+/* Writes a named trace in that format. */
 char *aie_perfetto_format(struct arena *arena, const struct aie_trace *trace);
+
+/* design.c: which events a design traces, as its writes to the trace units' registers show. */
+
+struct aie_selection {
+    enum aie_unit unit;
+    int row, column;
+    uint8_t codes[AIE_SLOTS];
+};
+
+struct aie_design {
+    struct aie_selection *selections;
+    size_t count;
+};
+
+struct aie_design aie_design_from_instructions(struct arena *arena, const struct words *instructions);
+/* From instructions or from lowered MLIR. Fails with ERR_INPUT, also if the design traces nothing. */
+bool aie_design_parse(struct arena *arena, struct aie_design *design, const char *data, size_t length,
+                      const char *origin, struct error *err);
+/* NULL if the design does not trace that unit. */
+struct aie_selection *aie_design_find(const struct aie_design *design, enum aie_unit unit, int row, int column);
+
+/* names.c: a raw trace has only slots. Each aie_name_* function names all of its tracks, or fails with ERR_INPUT. */
+
+/* Today's spelling of a core's event, such as PORT_RUNNING_0 for "PortRunning0". Any other name stays as it is. */
+char *aie_event_spelling(struct arena *arena, const char *name);
+/* `list` has the cores' events by slot, separated by commas. */
+bool aie_name_from_list(struct arena *arena, struct aie_trace *trace, const char *list, struct error *err);
+bool aie_name_from_design(struct arena *arena, struct aie_trace *trace, const struct aie_design *design,
+                          struct error *err);
+/* Finds the two events that bound an invocation by their pattern, and fails unless that leaves no doubt. */
+bool aie_name_by_inference(struct arena *arena, struct aie_trace *trace, struct error *err);

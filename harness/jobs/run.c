@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "harness/measure/result.h"
-#include "harness/roof/roofs.h"
+#include "harness/roof/roof.h"
 #include "harness/suite/kind.h"
 #include "results/verdict/standing.h"
 #include "results/waivers/waivers.h"

@@ -3,7 +3,7 @@
 
 #include "harness/jobs/event.h"
 #include "targets/launcher.h"
-#include "targets/message.h"
+#include "targets/link.h"
 
 /* Starts with the first four members set, and must stay in place. */
 struct connection {

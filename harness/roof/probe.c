@@ -199,10 +199,8 @@ static bool run_apart(struct team *team, struct error *err) {
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) team->findings->error = errno;
     if (team->findings->error) return fail(err, ERR_FAILED, "%s", strerror(team->findings->error));
     if (!status) return true;
-    struct arena arena = {0};
-    error_set(err, ERR_FAILED, "the process that measures it %s", process_describe_end(&arena, status));
-    arena_free(&arena);
-    return false;
+    SCRATCH_ARENA(arena);
+    return fail(err, ERR_FAILED, "the process that measures it %s", process_describe_end(&arena, status));
 }
 
 static void raise_roof(struct roof *roof, const struct probe *probe, double rate) {

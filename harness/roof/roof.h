@@ -1,8 +1,11 @@
-/* The most that some of this machine's CPUs can compute and move. docs/roof.md has the method. */
+/* The roofline: the peak GFLOP/s and GB/s of some of this machine's CPUs, and how near a case comes to them.
+ * A run needs only `struct roofs`, at the end of this file. docs/roof.md has the method. */
 #pragma once
 
 #include "harness/measure/placement.h"
 #include "harness/roof/loops.h"
+#include "harness/suite/suite.h"
+#include "results/runfile/run.h"
 
 enum { MOST_LEVELS = 6 };
 
@@ -38,3 +41,35 @@ bool roof_measure(struct roof *roof, struct error *err);
 json_t *roof_json(struct arena *arena, const struct roof *roof);
 /* Fills a planned roof from that. False, and nothing changes, unless every figure is there. */
 bool roof_from_json(struct roof *roof, const json_t *object);
+
+/* What one call asks of the CPU. */
+struct demand {
+    double flops; /* 0 unless declared, and of a precision that has a roof */
+    enum precision precision;
+    double bytes;       /* 0 unless declared */
+    double working_set; /* infinite for a cold case */
+    bool only_reads;
+};
+
+/* `function` has the arguments that the case really ran with. */
+struct demand demand_of(const struct bench_case *bench, const struct function *function);
+/* A case's "roof" for a call of `seconds`, owned by the arena; NULL if no part of the roof bounds it. */
+json_t *roof_share(struct arena *arena, const struct roof *roof, struct demand demand, double seconds);
+
+/* This machine's roofs, one for each number of threads. Each is measured when first needed, and kept in DATA/roofs. */
+struct roofs {
+    struct arena *arena;
+    const struct topology *topology;
+    const char *data;
+    const char *machine; /* this and the rest start as zero */
+    struct kept_roof *items;
+    size_t count;
+};
+
+/* Sets the `roof` of a case that has a time and declares its work. This may measure the roof, so the caller must hold
+ * the machine's lock. If that fails, the case gets a note instead. */
+void roofs_rate(struct roofs *roofs, struct case_result *result, struct demand demand, unsigned threads);
+/* The run file's "roofs": those that cases have used. */
+json_t *roofs_json(const struct roofs *roofs);
+/* The roof for so many threads if it has been measured, else NULL. */
+const struct roof *roofs_find(struct roofs *roofs, unsigned threads);

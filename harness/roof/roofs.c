@@ -1,6 +1,5 @@
-#include "harness/roof/roofs.h"
+#include "harness/roof/roof.h"
 
-#include "base/file.h"
 #include "base/hash.h"
 #include "targets/environment.h"
 
@@ -34,16 +33,9 @@ static const char *file_of(struct roofs *roofs, const struct roof *roof) {
     if (!roofs->machine) roofs->machine = describe_machine(arena, roofs->topology);
     struct strings words = STRINGS(arena, METHOD, roofs->machine, bitmap_text(arena, roof->cpus));
     for (size_t i = 0; i < roof->level_count; i++)
-        strings_push(arena, &words, arena_printf(arena, "%ju", (uintmax_t)roof->levels[i].capacity));
+        strings_printf(arena, &words, "%ju", (uintmax_t)roof->levels[i].capacity);
     struct digest digest = hash_strings(words);
     return arena_printf(arena, "%s/roofs/%s.json", roofs->data, digest.hex);
-}
-
-/* A file that is missing or damaged costs only a measurement. */
-static void load(struct arena *arena, struct kept_roof *kept) {
-    struct error ignored;
-    json_t *object = NULL;
-    if (json_read_file(arena, &object, kept->file, &ignored)) roof_from_json(&kept->roof, object);
 }
 
 static struct kept_roof *open_roof(struct roofs *roofs, unsigned threads) {
@@ -55,7 +47,9 @@ static struct kept_roof *open_roof(struct roofs *roofs, unsigned threads) {
     struct kept_roof *kept = ARENA_PUSH(roofs->arena, roofs->items, roofs->count);
     kept->roof = roof_plan(roofs->arena, roofs->topology, &placement);
     kept->file = file_of(roofs, &kept->roof);
-    load(roofs->arena, kept);
+    /* A file that is missing or damaged costs only a measurement. */
+    json_t *object = NULL;
+    if (json_read_file(roofs->arena, &object, kept->file, &ignored)) roof_from_json(&kept->roof, object);
     return kept;
 }
 
@@ -63,12 +57,9 @@ static void measure(struct arena *arena, struct kept_roof *kept) {
     struct error err;
     if (kept->tried) return;
     kept->tried = true;
-    if (!roof_measure(&kept->roof, &err)) {
+    if (!roof_measure(&kept->roof, &err))
         kept->failure = arena_printf(arena, "the roof could not be measured: %s", err.cause);
-        return;
-    }
-    const char *text = json_format(arena, roof_json(arena, &kept->roof));
-    if (!folder_make(path_parent(arena, kept->file), &err) || !file_write(kept->file, text, strlen(text), &err))
+    else if (!json_write_file(kept->file, roof_json(arena, &kept->roof), &err))
         kept->failure = arena_printf(arena, "the roof could not be kept: %s", err.cause);
 }
 

@@ -1,4 +1,4 @@
-#include "harness/roof/share.h"
+#include "harness/roof/roof.h"
 
 #include <math.h>
 

@@ -27,7 +27,7 @@ static struct command on_login_host(struct arena *arena, const struct lab_machin
 }
 
 static void add_option(struct arena *arena, struct strings *words, const char *name, const char *value) {
-    if (value) strings_push(arena, words, arena_printf(arena, "--%s=%s", name, value));
+    if (value) strings_printf(arena, words, "--%s=%s", name, value);
 }
 
 /* srun --exclusive alone would get the whole node, but give its task one CPU of it. */
@@ -36,7 +36,7 @@ static struct command command(struct arena *arena, const struct launch *launch) 
     const char *cpus = launch->purpose == LAUNCH_TO_BUILD ? arena_printf(arena, "%u", machine->build_cpus) : NULL;
     struct strings words = STRINGS(arena, "salloc");
     strings_extend(arena, &words, machine->slurm_options);
-    strings_extend(arena, &words, STRINGS(arena, "--nodes=1", "--ntasks=1", "--no-bell"));
+    STRINGS_APPEND(arena, &words, "--nodes=1", "--ntasks=1", "--no-bell");
     add_option(arena, &words, "job-name", launch->name);
     add_option(arena, &words, "partition", machine->partition);
     add_option(arena, &words, "account", machine->account);
@@ -46,7 +46,7 @@ static struct command command(struct arena *arena, const struct launch *launch) 
         add_option(arena, &words, "time", arena_printf(arena, "%.0f", ceil(machine->time_limit / 60)));
     if (launch->excluded.count) add_option(arena, &words, "exclude", strings_join(arena, launch->excluded, ","));
     if (launch->purpose == LAUNCH_TO_MEASURE) strings_push(arena, &words, "--exclusive");
-    strings_extend(arena, &words, STRINGS(arena, "srun", "--mpi=none", "--chdir=/"));
+    STRINGS_APPEND(arena, &words, "srun", "--mpi=none", "--chdir=/");
     add_option(arena, &words, "cpus-per-task", cpus);
     if (launch->purpose == LAUNCH_TO_MEASURE) strings_push(arena, &words, "--cpu-bind=none");
     strings_extend(arena, &words, launch_agent_words(arena, machine));

@@ -9,11 +9,10 @@ struct strings launch_over_ssh(struct arena *arena, const struct lab_machine *ma
     /* The first value of an option wins, so the user's come first. */
     strings_extend(arena, &argv, machine->ssh_options);
     for (size_t i = 0; i < words.count; i++) strings_push(arena, &quoted, shell_quote(arena, words.items[i]));
-    strings_extend(arena, &argv,
-                   STRINGS(arena, "-T", "-oBatchMode=yes", "-oRemoteCommand=none", "-oForwardX11=no",
-                           arena_printf(arena, "-oConnectTimeout=%.0f", ceil(machine->patience)),
-                           arena_printf(arena, "-oServerAliveInterval=%.0f", ceil(machine->patience / 2)), "--", host,
-                           strings_join(arena, quoted, " ")));
+    STRINGS_APPEND(arena, &argv, "-T", "-oBatchMode=yes", "-oRemoteCommand=none", "-oForwardX11=no",
+                   arena_printf(arena, "-oConnectTimeout=%.0f", ceil(machine->patience)),
+                   arena_printf(arena, "-oServerAliveInterval=%.0f", ceil(machine->patience / 2)), "--", host,
+                   strings_join(arena, quoted, " "));
     return argv;
 }
 

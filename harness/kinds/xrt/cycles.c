@@ -1,9 +1,7 @@
 #include "base/file.h"
 #include "base/stats.h"
-#include "harness/aie/describe.h"
-#include "harness/aie/listing.h"
-#include "harness/aie/names.h"
-#include "harness/aie/summary.h"
+#include "harness/aie/analysis.h"
+#include "harness/aie/trace.h"
 #include "harness/kinds/xrt/xrt.h"
 
 static const char *kept_file(const struct sample *sample, const char *name) {
@@ -101,12 +99,9 @@ bool xrt_add_cycles(struct sample *sample, const char *device, struct error *err
 
 bool xrt_add_loops(struct sample *sample, struct error *err) {
     const char *path = kept_file(sample, "listing");
-    char *text = NULL;
     json_t *loops = NULL;
     if (!path) return true;
-    if (!file_read(sample->arena, &text, NULL, path, AIE_FILE_LIMIT, err) ||
-        !aie_listing_parse(sample->arena, &loops, text, "the listing", err))
-        return end_case(err);
+    if (!aie_listing_load(sample->arena, &loops, path, "the listing", err)) return end_case(err);
     if (!sample->result.aie) sample->result.aie = json_own(sample->arena, json_object());
     json_object_set(sample->result.aie, "loops", loops);
     return true;

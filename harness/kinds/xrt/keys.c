@@ -1,5 +1,5 @@
 #include "base/file.h"
-#include "harness/aie/names.h"
+#include "harness/aie/trace.h"
 #include "harness/kinds/xrt/glue/adapter.h"
 #include "harness/kinds/xrt/xrt.h"
 #include "harness/suite/scope.h"

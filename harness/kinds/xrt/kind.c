@@ -96,17 +96,11 @@ static void announce_wait(void *context, long holder) {
     announced = true;
 }
 
-static void release_device(void *lock) {
-    machine_lock_release(lock);
-}
-
 static bool open_device(struct sample *sample, struct error *err) {
     struct side *side = sample->side;
     const struct xrt_design *design = side->function->details;
-    struct machine_lock *lock = arena_alloc(&sample->held, 1, sizeof *lock);
     json_t *told = NULL;
-    if (!device_lock_take(lock, announce_wait, NULL, err)) return false;
-    arena_own(&sample->held, lock, release_device);
+    if (!device_lock_take(&sample->held, announce_wait, NULL, err)) return false;
     side->words =
         STRINGS(sample->arena, "timeout_ms", arena_printf(sample->arena, "%.0f", ceil(fmin(side->timeout * 1e3, 1e9))),
                 "fence", arena_printf(sample->arena, "%d", FENCE_SIZE));

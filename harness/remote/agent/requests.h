@@ -3,7 +3,7 @@
 
 #include "harness/jobs/session.h"
 #include "harness/remote/agent/agent.h"
-#include "targets/message.h"
+#include "targets/link.h"
 
 struct agent {
     struct event_sink events; /* sends them home */

@@ -1,7 +1,7 @@
 /* What machines and the collector get from each other: machine files, frames with their messages, and bodies. */
 #include "results/collector/parts.h"
+#include "targets/link.h"
 #include "targets/machine.h"
-#include "targets/message.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Writing the hardware into a file keeps its other keys. One that lays its table out oddly is then refused. */

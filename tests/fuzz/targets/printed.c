@@ -1,6 +1,5 @@
 /* What other programs print: listings, make rules, flags, TACO's source, and the output of a command. */
-#include "harness/aie/describe.h"
-#include "harness/aie/listing.h"
+#include "harness/aie/analysis.h"
 #include "harness/build/words.h"
 #include "harness/code/listing.h"
 #include "harness/kinds/command/output.h"

@@ -1,6 +1,5 @@
 /* The small TOML files: devices and waivers. */
-#include "harness/aie/describe.h"
-#include "harness/aie/efficiency.h"
+#include "harness/aie/analysis.h"
 #include "results/waivers/waivers.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,7 +1,6 @@
 /* AI Engine traces and designs. A trace gives the same summary once it is exported and read again. */
+#include "harness/aie/trace.h"
 #include "harness/aie/analysis.h"
-#include "harness/aie/describe.h"
-#include "harness/aie/names.h"
 #include "tests/fuzz/fuzz.h"
 
 /* A few bytes can repeat an event a thousand times, and exporting millions only slows the search. */

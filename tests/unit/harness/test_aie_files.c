@@ -1,7 +1,5 @@
 #include "harness/aie/analysis.h"
-#include "harness/aie/describe.h"
-#include "harness/aie/design.h"
-#include "harness/aie/listing.h"
+#include "harness/aie/trace.h"
 #include "tests/unit/harness/mutate.h"
 #include "tests/unit/test.h"
 

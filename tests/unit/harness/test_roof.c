@@ -1,4 +1,4 @@
-#include "harness/roof/share.h"
+#include "harness/roof/roof.h"
 
 #include "tests/unit/test.h"
 

@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "targets/message.h"
+#include "targets/link.h"
 
 #include "tests/unit/test.h"
 
