@@ -37,3 +37,9 @@ void map_put(struct arena *arena, struct map *map, const char *key, void *value)
     }
     slot->value = value;
 }
+
+void *map_obtain(struct arena *arena, struct map *map, const char *key, size_t size) {
+    void *value = map_get(map, key);
+    if (!value) map_put(arena, map, key, value = arena_alloc(arena, 1, size));
+    return value;
+}

@@ -2,7 +2,6 @@
 #include "base/git.h"
 #include "cli/report/commands.h"
 #include "results/changes/compare.h"
-#include "results/changes/merge_base.h"
 #include "results/waivers/waivers.h"
 
 static bool make_query(struct arena *arena, struct compare_query *query, const struct report_settings *settings,

@@ -1,7 +1,5 @@
 #include "results/changes/analysis.h"
 
-#include "results/changes/cause.h"
-
 #include <math.h>
 
 struct finding *window_add(const struct window *window, enum change_kind kind, const struct case_entry *before,
@@ -82,16 +80,16 @@ static size_t first_margin(size_t last) {
 }
 
 /* Loads ever more around the dirty places, until there is a firm cut or an end of the line on each side. */
-static bool load_enough(const struct sweep *sweep, struct arena *arena, struct entries *entries, struct span *cuts,
-                        const struct tracked_case *tracked) {
+static struct entries load_enough(const struct sweep *sweep, struct arena *arena, struct span *cuts,
+                                  const struct tracked_case *tracked) {
     const struct line *line = sweep->line;
     struct span dirty = sweep->dirty;
     for (size_t back = first_margin(sweep->margins.from), on = first_margin(sweep->margins.to);; back *= 2, on *= 2) {
         size_t from = dirty.from > back ? dirty.from - back : 0;
         size_t to = dirty.to + on < line->count ? dirty.to + on : line->count;
-        if (!entries_load(line, arena, entries, tracked, from, to)) return false;
-        *cuts = find_firm_cuts(line, *entries, dirty);
-        if ((cuts->from || !from) && (cuts->to < entries->count || to == line->count)) return true;
+        struct entries entries = entries_load(line, arena, tracked, from, to);
+        *cuts = find_firm_cuts(line, entries, dirty);
+        if ((cuts->from || !from) && (cuts->to < entries.count || to == line->count)) return entries;
     }
 }
 
@@ -109,20 +107,16 @@ static void note_extent(struct sweep *sweep, struct entries entries, struct span
     }
 }
 
-bool analyse_case(struct sweep *sweep, struct arena *arena, struct findings *findings,
+void analyse_case(struct sweep *sweep, struct arena *arena, struct findings *findings,
                   const struct tracked_case *tracked) {
-    const struct line *line = sweep->line;
-    struct arena scratch = {0};
-    struct window window = {line->project, arena, &scratch, findings, .case_id = tracked->id};
-    struct entries entries;
+    SCRATCH_ARENA(scratch);
+    struct window window = {sweep->line->project, arena, &scratch, findings, .case_id = tracked->id};
     struct span cuts = {0};
-    bool ok = load_enough(sweep, &scratch, &entries, &cuts, tracked);
-    if (ok) note_extent(sweep, entries, cuts);
-    for (size_t from = cuts.from, to = from + 1; ok && to <= cuts.to; to++) {
+    struct entries entries = load_enough(sweep, &scratch, &cuts, tracked);
+    note_extent(sweep, entries, cuts);
+    for (size_t from = cuts.from, to = from + 1; to <= cuts.to; to++) {
         if (to < cuts.to && !starts_block(entries, to)) continue;
         analyse_block(&window, entries, from, to);
         from = to;
     }
-    arena_free(&scratch);
-    return ok && !line->project->failed;
 }

@@ -1,4 +1,4 @@
-/* The analysis of one case along a line.
+/* What the files of this library share. Its core is the analysis of one case along a line.
  *
  * The case's entries are cut into blocks, and each block is judged by itself and the REACH entries on either side. A
  * block starts at an entry whose place has the least tag within REACH of it, so where the cuts lie depends on the
@@ -6,12 +6,49 @@
  * is the same whether it was worked out at once or piece by piece. */
 #pragma once
 
-#include "results/changes/entries.h"
-#include "results/changes/finding.h"
+#include "results/changes/compare.h"
+#include "results/changes/listing.h"
+#include "results/verdict/roles.h"
+#include "results/verdict/verdict.h"
+
+/* entries.c: a case has an entry for each place of a line where it ran, or where a whole run of its suite lacked it. */
+
+enum state { STATE_OK, STATE_FAILED, STATE_ABSENT /* a whole run of its suite lacks it */ };
+
+struct case_entry {
+    const struct place *place;
+    enum state state;
+    const struct run_row *run;          /* the latest that ran the case, or missed it */
+    const struct packed_result *result; /* of that run */
+    const struct packed_pair *pair;     /* the latest that decided, else the latest */
+    const struct run_row *paired_run;
+    const struct run_row *const *runs; /* all of the place, with their results */
+    const struct packed_result *const *results;
+};
+
+struct entries {
+    struct case_entry *items;
+    size_t count;
+};
+
+/* Those of the places [from, to). */
+struct entries entries_load(const struct line *line, struct arena *arena, const struct tracked_case *tracked,
+                            size_t from, size_t to);
+/* The median over the runs that had the latest one's processor. False if none has the metric. */
+bool entry_value(const struct case_entry *entry, uint32_t metric, double *value);
+
+static inline bool pair_decides(const struct packed_pair *pair) {
+    return pair && pair->verdict != VERDICT_INCONCLUSIVE;
+}
+
+/* The standard deviation of values in order, from their differences, so that steps do not inflate it. */
+double noise_of(const double *values, size_t count);
+
+/* analysis.c: the blocks. */
 
 enum { REACH = 48 };
 
-/* Spans here are of places: from `from` up to, but not including, `to`. */
+/* Its spans are of places. */
 struct sweep {
     const struct line *line;
     struct span dirty;   /* where runs have come or gone */
@@ -20,7 +57,7 @@ struct sweep {
 };
 
 /* Appends the findings of every block that the dirty places may affect. */
-bool analyse_case(struct sweep *sweep, struct arena *arena, struct findings *findings,
+void analyse_case(struct sweep *sweep, struct arena *arena, struct findings *findings,
                   const struct tracked_case *tracked);
 
 /* A block with its surroundings. */
@@ -42,3 +79,42 @@ struct finding *window_add(const struct window *window, enum change_kind kind, c
 void find_paired_changes(const struct window *window);
 /* From the values. */
 void find_steps(const struct window *window);
+
+/* cause.c: the cause of a change, from what the runs on its two sides recorded. */
+
+/* Sets the finding's `causes` and `excused`, after its kind, metric and `paired`. */
+void explain(const struct window *window, struct finding *finding, const struct case_entry *before,
+             const struct case_entry *after);
+
+/* What differs in the machine or the placement, as "governor performance -> powersave"; NULL if nothing does.
+ * What only one side recorded is no difference. */
+const char *machine_difference(struct project *project, struct arena *arena, const struct case_entry *before,
+                               const struct case_entry *after);
+/* The same, as a yes or no. */
+bool machine_differs(struct project *project, const struct case_entry *before, const struct case_entry *after);
+/* The two ran with other arguments or inputs, so their values cannot be compared. */
+bool workload_differs(struct project *project, const struct case_entry *before, const struct case_entry *after);
+/* False also where either side did not record its code. */
+bool is_same_code(const struct case_entry *before, const struct case_entry *after);
+
+/* update.c: the findings that the store keeps for an analysis. */
+struct findings findings_load(struct project *project, struct arena *arena, const struct analysis *of,
+                              struct finding_filter filter);
+
+/* These work on the changes of one line, in order of case, metric and place. */
+
+/* Sets `recovered`, `recovered_by` and `recovery`. `trunk` is NULL unless `line` has the runs without a commit. */
+void find_recoveries(const struct line *line, const struct line *trunk, struct change *changes, size_t count);
+/* Sets `triage`, and the `id` by which it knew the change. */
+void attach_triage(const struct line *line, struct arena *arena, struct change *changes, struct findings findings);
+/* Whether another metric of the case tells of the same change in its speed, and better. */
+bool is_echo(const struct line *line, struct findings findings, size_t at);
+
+/* baseline.c: one case of a run, against a line whose last place is the base. */
+
+/* A case that is ok keeps its own pair if that fits this base, and else gets a comparison with the line's history.
+ * `result` must have today's id, after any renames. `row` is its run. */
+void judge_against_base(const struct line *line, struct case_result *result, const struct run_row *row,
+                        struct case_findings *findings);
+/* Whether the line has the case, and it has not vanished by the line's end. */
+bool exists_at_base(const struct line *line, const struct tracked_case *tracked);

@@ -1,5 +1,5 @@
 /* Finding the change that a triage record speaks of, wherever detection has since moved it. */
-#include "results/changes/listing.h"
+#include "results/changes/analysis.h"
 
 static bool same_text(const char *a, const char *b) {
     return a && b && text_equal(a, b);
@@ -25,32 +25,23 @@ static size_t distance(const struct line *line, const struct record *record, con
     return was_rebased(line, record, change) ? line->count : NOWHERE;
 }
 
-static size_t first_of_case(const struct finding *findings, size_t count, const char *id) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = (low + count) / 2;
-        if (strcmp(findings[middle].case_id, id) < 0)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
-void attach_triage(const struct line *line, struct arena *arena, struct change *changes, const struct finding *findings,
-                   size_t count) {
+void attach_triage(const struct line *line, struct arena *arena, struct change *changes, struct findings findings) {
     const struct project *project = line->project;
-    for (size_t i = 0; count && i < project->triage_count; i++) {
+    struct map first_of_case = {0};
+    for (size_t i = findings.count; project->triage_count && i-- > 0;)
+        map_put(arena, &first_of_case, changes[i].case_id, &changes[i]);
+    for (size_t i = 0; findings.count && i < project->triage_count; i++) {
         const struct record *record = &project->triage[i];
         if (!text_equal(project_machine_name(project, record->machine), line->machine->name)) continue;
         const char *id = project_case_id(project, arena, record->case_id);
-        size_t nearest = NOWHERE, least = NOWHERE;
-        for (size_t j = first_of_case(findings, count, id); j < count && text_equal(findings[j].case_id, id); j++) {
-            size_t far = distance(line, record, &changes[j], &findings[j]);
-            if (far < least) nearest = j, least = far;
+        struct change *change = map_get(&first_of_case, id), *nearest = NULL;
+        size_t least = NOWHERE;
+        for (; change && change < changes + findings.count && text_equal(change->case_id, id); change++) {
+            size_t far = distance(line, record, change, &findings.items[change - changes]);
+            if (far < least) nearest = change, least = far;
         }
-        if (nearest != NOWHERE) changes[nearest].triage = record;
+        if (nearest) nearest->triage = record;
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < findings.count; i++)
         if (changes[i].triage) changes[i].id = changes[i].triage->change;
 }

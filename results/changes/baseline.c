@@ -1,7 +1,7 @@
-#include "results/changes/baseline.h"
+/* The verdict on one case of a run, against the stored history of its base. */
+#include "results/changes/analysis.h"
 
 #include "base/stats.h"
-#include "results/changes/cause.h"
 #include "results/detect/detect.h"
 
 #include <math.h>
@@ -20,24 +20,25 @@ struct judging {
     double threshold;
 };
 
-static bool load_history(const struct line *line, struct arena *arena, struct entries *entries,
-                         const struct tracked_case *tracked, size_t wanted) {
-    *entries = (struct entries){0};
+/* At least the last `wanted` entries, if the line has so many. `tracked` may be NULL. */
+static struct entries load_history(const struct line *line, struct arena *arena, const struct tracked_case *tracked,
+                                   size_t wanted) {
+    struct entries entries = {0};
     for (size_t reach = wanted; tracked; reach *= 4) {
         size_t from = line->count > reach ? line->count - reach : 0;
-        if (!entries_load(line, arena, entries, tracked, from, line->count)) return false;
-        if (!from || entries->count >= wanted) break;
+        entries = entries_load(line, arena, tracked, from, line->count);
+        if (!from || entries.count >= wanted) break;
     }
-    return true;
+    return entries;
 }
 
-bool exists_at_base(const struct line *line, const struct tracked_case *tracked, bool *exists) {
-    struct arena arena = {0};
-    struct entries entries;
-    bool ok = load_history(line, &arena, &entries, tracked, 1);
-    *exists = ok && entries.count && entries.items[entries.count - 1].state != STATE_ABSENT;
-    arena_free(&arena);
-    return ok;
+static enum state last_state(struct entries entries) {
+    return entries.count ? entries.items[entries.count - 1].state : STATE_ABSENT;
+}
+
+bool exists_at_base(const struct line *line, const struct tracked_case *tracked) {
+    SCRATCH_ARENA(arena);
+    return last_state(load_history(line, &arena, tracked, 1)) != STATE_ABSENT;
 }
 
 /* A pair stands unless its base lies beyond ours, or the case has changed between the two. */
@@ -157,12 +158,12 @@ static int worst_first(const void *a, const void *b) {
 /* By whichever of its gated metrics fares worst. */
 static struct comparison judge_unpaired(const struct judging *judging, struct case_findings *findings) {
     const struct case_result *result = judging->result;
-    const struct case_entry *last = judging->history.count ? &judging->history.items[judging->history.count - 1] : NULL;
+    enum state at_base = last_state(judging->history);
     if (result->emulated) return comparison_refused("no real device ran it");
-    if (!judging->head.run->commit && !last) return comparison_refused("the run names no commit, so it has no base");
-    if (!last || last->state == STATE_ABSENT || !judging->head.result)
-        return comparison_refused("the base lacks the case");
-    if (last->state == STATE_FAILED) return comparison_refused("the case fails at the base");
+    if (!judging->head.run->commit && !judging->history.count)
+        return comparison_refused("the run names no commit, so it has no base");
+    if (at_base == STATE_ABSENT || !judging->head.result) return comparison_refused("the base lacks the case");
+    if (at_base == STATE_FAILED) return comparison_refused("the case fails at the base");
     struct comparison *all = arena_alloc(judging->project->arena, result->metric_count, sizeof *all);
     size_t count = 0;
     for (const struct metric *metric = result->metrics; metric < result->metrics + result->metric_count; metric++) {
@@ -177,35 +178,22 @@ static struct comparison judge_unpaired(const struct judging *judging, struct ca
     return *all;
 }
 
-static bool load_head(const struct line *line, struct judging *judging, const struct tracked_case *tracked) {
-    const struct run_row *run = judging->head.run;
-    struct line own = line_of_run(line->project, judging->arena, run);
-    const struct packed_result **results = NULL;
-    if (tracked && !line_load_results(&own, judging->arena, &results, tracked, 0, 1)) return false;
-    judging->head.result = results ? results[0] : NULL;
-    return true;
-}
-
-bool judge_against_base(const struct line *line, struct case_result *result, const struct run_row *row,
+void judge_against_base(const struct line *line, struct case_result *result, const struct run_row *row,
                         struct case_findings *findings) {
-    struct arena arena = {0};
-    struct judging judging = {line->project, &arena, .head = {.run = row}, .result = result};
-    /* Older run files have a threshold only in a pair. */
-    judging.threshold =
-        result->threshold > 0 || !result->comparison ? result->threshold : result->comparison->threshold;
-    if (judging.threshold <= 0) judging.threshold = THRESHOLD;
+    SCRATCH_ARENA(arena);
     const struct tracked_case *tracked = machine_find_case(line->machine, result->id);
-    bool ok = load_history(line, &arena, &judging.history, tracked, HISTORY) && load_head(line, &judging, tracked);
-    findings->failed_before =
-        ok && judging.history.count && judging.history.items[judging.history.count - 1].state == STATE_FAILED;
-    if (ok && result->status == CASE_OK && (result->emulated || !pair_fits(line, &judging))) {
-        struct comparison judged = judge_unpaired(&judging, findings);
-        /* The run's waiver was for what its pair showed, and for no more. */
-        const struct comparison *pair = result->comparison;
-        if (pair && judged.ratio > pair->high) result->waiver = NULL;
-        result->attribution = (struct attribution){0};
-        result->comparison = memcpy(arena_alloc(line->project->arena, 1, sizeof judged), &judged, sizeof judged);
-    }
-    arena_free(&arena);
-    return ok;
+    const struct comparison *pair = result->comparison;
+    /* Older run files have a threshold only in a pair. */
+    double threshold = result->threshold > 0 || !pair ? result->threshold : pair->threshold;
+    struct judging judging = {line->project, &arena, .head = {.run = row}, result,
+                              threshold > 0 ? threshold : THRESHOLD};
+    judging.history = load_history(line, &arena, tracked, HISTORY);
+    if (tracked) judging.head.result = run_load_result(line->project, &arena, row, tracked);
+    findings->failed_before = last_state(judging.history) == STATE_FAILED;
+    if (result->status != CASE_OK || (!result->emulated && pair_fits(line, &judging))) return;
+    struct comparison judged = judge_unpaired(&judging, findings);
+    /* The run's waiver was for what its pair showed, and for no more. */
+    if (pair && judged.ratio > pair->high) result->waiver = NULL;
+    result->attribution = (struct attribution){0};
+    result->comparison = memcpy(arena_alloc(line->project->arena, 1, sizeof judged), &judged, sizeof judged);
 }

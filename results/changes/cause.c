@@ -1,4 +1,4 @@
-#include "results/changes/cause.h"
+#include "results/changes/analysis.h"
 
 #include "results/store/tag.h"
 
@@ -7,19 +7,10 @@
 enum { MOST_COUNTERS = 4 };
 static const double LEAST_COUNTER_MOVE = 0.02;
 
-/* What a result recorded of its circumstances. A pointer is NULL where it recorded nothing. */
-struct case_facts {
-    const struct artifact *artifact;
-    const struct run_placement *placement;
-    struct components tools;
-    struct workload workload;
-};
-
 struct cause_search {
     struct project *project;
     struct arena *arena;
     const struct case_entry *before, *after;
-    struct case_facts old, new;
     json_t *causes;
 };
 
@@ -27,12 +18,9 @@ bool is_same_code(const struct case_entry *before, const struct case_entry *afte
     return before->result && after->result && before->result->code && before->result->code == after->result->code;
 }
 
-static struct case_facts facts_of(struct project *project, struct arena *arena, const struct case_entry *entry) {
-    const json_t *facts = entry && entry->result ? project_json(project, arena, entry->result->facts) : NULL;
-    return (struct case_facts){artifact_read(arena, json_object_get(facts, "artifact")),
-                               placement_read(arena, json_object_get(facts, "placement")),
-                               components_read(arena, json_object_get(facts, "toolchain")),
-                               {.hash = json_get_text(facts, "workload")}};
+/* One member of what a result recorded of its circumstances, or NULL. `entry` may be NULL. */
+static json_t *fact_of(struct project *project, struct arena *arena, const struct case_entry *entry, const char *key) {
+    return entry && entry->result ? json_object_get(project_json(project, arena, entry->result->facts), key) : NULL;
 }
 
 static const char *version_of(struct components list, const char *name) {
@@ -54,14 +42,15 @@ static struct strings differing_names(struct arena *arena, struct components bef
 
 static const char *describe_differences(struct arena *arena, struct components before, struct components after) {
     struct strings names = differing_names(arena, before, after);
-    for (const char **name = names.items; names.count && name < names.items + names.count; name++)
+    for (const char **name = names.items; name && *name; name++)
         *name = arena_printf(arena, "%s %s -> %s", *name, version_of(before, *name), version_of(after, *name));
     return names.count ? strings_join(arena, names, ", ") : NULL;
 }
 
 static struct components setting_of(struct project *project, struct arena *arena, const struct case_entry *entry) {
     const json_t *environment = project_json(project, arena, entry->run->environment);
-    return components_read(arena, setting_json(arena, environment, facts_of(project, arena, entry).placement));
+    const struct run_placement *placement = placement_read(arena, fact_of(project, arena, entry, "placement"));
+    return components_read(arena, setting_json(arena, environment, placement));
 }
 
 const char *machine_difference(struct project *project, struct arena *arena, const struct case_entry *before,
@@ -72,19 +61,16 @@ const char *machine_difference(struct project *project, struct arena *arena, con
 }
 
 bool machine_differs(struct project *project, const struct case_entry *before, const struct case_entry *after) {
-    struct arena arena = {0};
-    bool differs = machine_difference(project, &arena, before, after) != NULL;
-    arena_free(&arena);
-    return differs;
+    SCRATCH_ARENA(arena);
+    return machine_difference(project, &arena, before, after) != NULL;
 }
 
 bool workload_differs(struct project *project, const struct case_entry *before, const struct case_entry *after) {
     if (!before->result || !after->result || before->result->facts == after->result->facts) return false;
-    struct arena arena = {0};
-    bool differs = comparability_of(facts_of(project, &arena, before).workload,
-                                    facts_of(project, &arena, after).workload) != COMPARABLE;
-    arena_free(&arena);
-    return differs;
+    SCRATCH_ARENA(arena);
+    struct workload old = {.hash = json_string_value(fact_of(project, &arena, before, "workload"))};
+    struct workload new = {.hash = json_string_value(fact_of(project, &arena, after, "workload"))};
+    return comparability_of(old, new) != COMPARABLE;
 }
 
 static void add_cause(const struct cause_search *search, const char *kind, const char *heading, const char *details) {
@@ -107,7 +93,9 @@ static void note_amount(struct arena *arena, struct strings *details, const char
 
 static void explain_code(const struct cause_search *search) {
     struct arena *arena = search->arena;
-    const struct artifact *old = search->old.artifact, *new = search->new.artifact;
+    const struct artifact *old = artifact_read(arena, fact_of(search->project, arena, search->before, "artifact"));
+    const struct artifact *new = artifact_read(arena, fact_of(search->project, arena, search->after, "artifact"));
+    if (!old || !new) return;
     struct strings details = {0}, libraries = differing_names(arena, old->libraries, new->libraries);
     bool same_env = tag_of(old->env) == tag_of(new->env);
     if (!libraries.count && same_env && old->instructions && tag_of(old->instructions) == tag_of(new->instructions)) {
@@ -143,14 +131,18 @@ static void explain_counters(const struct cause_search *search, uint32_t changed
     if (moved.count) add_cause(search, "counters", "counters moved", strings_join(search->arena, moved, ", "));
 }
 
+static struct components tools_of(const struct cause_search *search, const struct case_entry *entry) {
+    return components_read(search->arena, fact_of(search->project, search->arena, entry, "toolchain"));
+}
+
 /* True if a tool changed that is not itself under test. One that is has a new version at every commit. */
 static bool explain_toolchain(const struct cause_search *search, const struct case_entry *earlier) {
     struct arena *arena = search->arena;
-    struct components old = search->old.tools, new = search->new.tools;
+    struct components old = tools_of(search, search->before), new = tools_of(search, search->after);
     struct strings changed = differing_names(arena, old, new);
     if (!changed.count) return false;
     add_cause(search, "toolchain", "toolchain changed", describe_differences(arena, old, new));
-    struct strings under_test = differing_names(arena, facts_of(search->project, arena, earlier).tools, old);
+    struct strings under_test = differing_names(arena, tools_of(search, earlier), old);
     for (size_t i = 0; i < changed.count; i++)
         if (!strings_contain(under_test, changed.items[i])) return true;
     return false;
@@ -160,13 +152,7 @@ void explain(const struct window *window, struct finding *finding, const struct 
              const struct case_entry *after) {
     struct project *project = window->project;
     struct arena *arena = window->scratch;
-    struct cause_search search = {project,
-                                  arena,
-                                  before,
-                                  after,
-                                  facts_of(project, arena, before),
-                                  facts_of(project, arena, after),
-                                  json_own(arena, json_array())};
+    struct cause_search search = {project, arena, before, after, json_own(arena, json_array())};
     /* Both sides of a pair run on one machine, whatever became of it. */
     bool may_be_machine = finding->kind == CHANGE_MACHINE || finding->kind == CHANGE_FAILURE;
     const char *machine = may_be_machine ? machine_difference(project, arena, before, after) : NULL;
@@ -179,7 +165,7 @@ void explain(const struct window *window, struct finding *finding, const struct 
         add_cause(&search, "same-code", "same code", NULL);
     else if (finding->kind == CHANGE_MACHINE && !machine)
         add_cause(&search, "machine", "machine changed", "the earlier build, timed beside this one, shifted alike");
-    if (has_code && search.old.artifact && search.new.artifact && !is_same_code(before, after)) explain_code(&search);
+    if (has_code && !is_same_code(before, after)) explain_code(&search);
     bool by_toolchain = explain_toolchain(&search, before > window->entries ? before - 1 : NULL);
     if (before->result) explain_counters(&search, finding->metric);
     finding->excused = machine || same_code || by_toolchain;

@@ -1,11 +1,42 @@
 #include "results/changes/changes.h"
 
 #include "base/clock.h"
+#include "base/suggest.h"
 #include "results/changes/listing.h"
-#include "results/changes/scope.h"
 #include "results/verdict/wording.h"
 
 #include <math.h>
+
+static bool has_run_at(const struct machine *machine, const char *start) {
+    for (const struct run_row *run = machine->runs; run < machine->runs + machine->run_count; run++)
+        if (!run->dirty && text_starts(run->commit ? run->commit->id : run->id, start)) return true;
+    return false;
+}
+
+static bool lacks(struct error *err, const char *what, const char *name) {
+    return fail(err, ERR_INPUT, "the store has no run of the %s \"%s\"", what, name);
+}
+
+/* ERR_INPUT if no run has the query's project, machine, branch or commit: a slip must not read as "no changes". */
+static bool check_scope(const struct project *projects, size_t count, const struct change_query *query,
+                        struct error *err) {
+    struct strings machines = {0};
+    bool has_machine = !query->machine, has_branch = !query->branch, has_commit = !query->commit;
+    if (query->project && !count) return lacks(err, "project", query->project);
+    for (const struct project *project = projects; project < projects + count; project++) {
+        has_machine = has_machine || project_find_machine(project, project_machine_name(project, query->machine));
+        has_branch = has_branch || project_tracks(project, query->branch) || project_branch_tip(project, query->branch);
+        for (size_t i = 0; i < project->machine_count; i++) {
+            strings_push(project->arena, &machines, project->machines[i].name);
+            has_commit = has_commit || has_run_at(&project->machines[i], query->commit);
+        }
+    }
+    if (!has_machine) {
+        lacks(err, "machine", query->machine);
+        return machines.count && suggest_hint(err, query->machine, machines);
+    }
+    return (has_branch || lacks(err, "branch", query->branch)) && (has_commit || lacks(err, "commit", query->commit));
+}
 
 static bool list_projects(struct store *store, const struct change_lister *listing, struct strings names,
                           const struct change_query *query, struct error *err) {
@@ -15,7 +46,7 @@ static bool list_projects(struct store *store, const struct change_lister *listi
             !list_project(listing, &projects[i], query->machine, query->branch))
             return false;
     changes_sort(listing->changes);
-    return scope_check(projects, names.count, query, err);
+    return check_scope(projects, names.count, query, err);
 }
 
 bool changes_list(struct store *store, struct arena *arena, struct changes *changes, const struct change_query *query,
@@ -59,6 +90,10 @@ bool change_is_of_code(const struct change *change) {
     return change->kind != CHANGE_MACHINE && change->kind != CHANGE_EDIT;
 }
 
+bool change_is_of_status(const struct change *change) {
+    return change->kind == CHANGE_FAILURE || change->kind == CHANGE_VANISHED;
+}
+
 bool change_is_open(const struct change *change) {
     bool settled = change->triage
                        ? change->triage->state == TRIAGE_EXPECTED || change->triage->state == TRIAGE_FALSE_ALARM
@@ -92,7 +127,7 @@ static json_t *triage_json(const struct record *record) {
 }
 
 json_t *change_json(const struct change *change) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     json_t *object = json_pack("{ssssssssssssssso ss?ss? sbsbsbsbsbsbsb sO}", "id", change->id, "group", change->group,
                                "project", change->project, "machine", change->machine, "case", change->case_id,
                                "metric", change->metric, "kind", change_kind_name(change->kind), "ratio",
@@ -100,12 +135,11 @@ json_t *change_json(const struct change *change) {
                                "commit", change->commit, "worse", change->worse, "open", change_is_open(change),
                                "blamed", change->blamed, "paired", change->paired, "provisional", change->provisional,
                                "recovered", change->recovered, "recovery", change->recovery, "causes", change->causes);
+    const char *better = change->higher_is_better ? "higher" : "lower";
     const char *const texts[][2] = {
         {"summary", change_describe(&arena, change)},
         {"unit", change->unit},
-        {"better", !change->unit              ? NULL
-                   : change->higher_is_better ? "higher"
-                                              : "lower"},
+        {"better", change->unit ? better : NULL},
         {"cause", change->cause},
         {"common", change->common},
         {"subject", change->subject},
@@ -126,6 +160,5 @@ json_t *change_json(const struct change *change) {
     if (change->commits) json_object_set_new(object, "commits", json_integer((json_int_t)change->commits));
     if (change->triage) json_object_set_new(object, "triage", triage_json(change->triage));
     if (change->diff) json_object_set(object, "diff", change->diff);
-    arena_free(&arena);
     return object;
 }

@@ -62,6 +62,8 @@ bool changes_analyse(struct store *store, struct error *err);
 const char *change_kind_name(enum change_kind kind);
 /* False where it was the measuring that changed: the machine, or the case's arguments. */
 bool change_is_of_code(const struct change *change);
+/* A failure, or a case that vanished. */
+bool change_is_of_status(const struct change *change);
 /* For the worse, of the code, not recovered, and neither waived nor triaged as expected or a false alarm. */
 bool change_is_open(const struct change *change);
 /* For ranking: the logarithm of the ratio, unsigned; infinite where there is no ratio. */

@@ -53,30 +53,27 @@ static json_t *params_of(struct arena *arena, const struct tracked_case *tracked
     return params;
 }
 
-static bool was_run(const struct line *line, struct arena *arena, bool *run, const struct tracked_case *tracked,
-                    size_t place) {
-    const struct packed_result **results = NULL;
-    if (!line_load_results(line, arena, &results, tracked, place, place + 1)) return false;
-    for (size_t i = 0; i < line->places[place].run_count; i++) *run |= results[i] && results[i]->status != CASE_SKIPPED;
-    return true;
+static bool was_run(const struct line *line, struct arena *arena, const struct tracked_case *tracked, size_t place) {
+    const struct packed_result **results = line_load_results(line, arena, tracked, place, place + 1);
+    for (size_t i = 0; i < line->places[place].run_count; i++)
+        if (results[i] && results[i]->status != CASE_SKIPPED) return true;
+    return false;
 }
 
-static bool add_kernel(const struct line *line, struct sibling_cases *siblings, const char *kernel,
+static void add_kernel(const struct line *line, struct sibling_cases *siblings, const char *kernel,
                        const struct map *changed, size_t place) {
     const struct machine *machine = line->machine;
     strings_push(siblings->arena, &siblings->kernels, kernel);
     for (size_t i = machine_seek_case(machine, kernel);
          i < machine->case_count && text_starts(machine->cases[i].id, kernel); i++) {
         const struct tracked_case *tracked = &machine->cases[i];
-        bool has_changed = map_get(changed, tracked->id) != NULL, run = has_changed;
+        bool has_changed = map_get(changed, tracked->id) != NULL;
         if (!text_equal(kernel_of(siblings->arena, tracked->id), kernel)) continue;
-        if (!run && !was_run(line, siblings->arena, &run, tracked, place)) return false;
-        if (!run) continue;
+        if (!has_changed && !was_run(line, siblings->arena, tracked, place)) continue;
         *ARENA_PUSH(siblings->arena, siblings->members, siblings->count) =
             (struct sibling){params_of(siblings->arena, tracked, kernel), has_changed};
         siblings->changed += has_changed;
     }
-    return true;
 }
 
 static bool obeys(const struct sibling *member, const struct rule *rule) {
@@ -147,22 +144,20 @@ static const char *describe(struct sibling_cases *siblings) {
     return NULL;
 }
 
-bool find_common(const struct line *line, struct arena *arena, struct change *const *group, size_t count,
+void find_common(const struct line *line, struct arena *arena, struct change *const *group, size_t count,
                  size_t place) {
-    struct arena scratch = {0};
+    SCRATCH_ARENA(scratch);
     struct sibling_cases siblings = {.arena = &scratch};
     struct map changed = {0}, kernels = {0};
-    bool ok = machine_load_cases(line->project, line->machine);
+    machine_load_cases(line->project, line->machine);
     for (size_t i = 0; i < count; i++) map_put(&scratch, &changed, group[i]->case_id, group[i]);
-    for (size_t i = 0; ok && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const char *kernel = kernel_of(&scratch, group[i]->case_id);
         if (map_get(&kernels, kernel)) continue;
         map_put(&scratch, &kernels, kernel, group[i]);
-        ok = add_kernel(line, &siblings, kernel, &changed, place);
+        add_kernel(line, &siblings, kernel, &changed, place);
     }
-    const char *found = ok && siblings.changed ? describe(&siblings) : NULL,
+    const char *found = siblings.changed ? describe(&siblings) : NULL,
                *text = found ? arena_strdup(arena, found) : NULL;
     for (size_t i = 0; i < count; i++) group[i]->common = text;
-    arena_free(&scratch);
-    return ok;
 }

@@ -1,6 +1,7 @@
 #include "results/changes/compare.h"
 
-#include "results/changes/baseline.h"
+#include "base/git.h"
+#include "results/changes/analysis.h"
 #include "results/runfile/read.h"
 #include "results/store/tag.h"
 
@@ -62,7 +63,7 @@ struct machine_comparison {
 };
 
 /* A case that an earlier run ran is not hidden by a later one that skipped it. */
-static bool add_cases(struct machine_comparison *into, const struct run *run, const struct run_row *row, bool skipped) {
+static void add_cases(struct machine_comparison *into, const struct run *run, const struct run_row *row, bool skipped) {
     struct project *project = into->line.project;
     struct stored_comparison *compared = into->compared;
     for (size_t i = 0; i < run->case_count; i++) {
@@ -71,41 +72,41 @@ static bool add_cases(struct machine_comparison *into, const struct run *run, co
         if (map_get(&into->ids, result.id) || (result.status == CASE_SKIPPED) != skipped) continue;
         map_put(project->arena, &into->ids, result.id, compared);
         size_t count = compared->run.case_count;
-        if (!judge_against_base(&into->line, &result, row, ARENA_PUSH(project->arena, compared->findings, count)))
-            return false;
+        judge_against_base(&into->line, &result, row, ARENA_PUSH(project->arena, compared->findings, count));
         *ARENA_PUSH(project->arena, compared->run.cases, compared->run.case_count) = result;
     }
-    return true;
 }
 
-static bool find_vanished(struct machine_comparison *into) {
+/* The base has the case, and no run of the commit does. */
+static bool is_missing(const struct machine_comparison *into, const struct tracked_case *tracked) {
+    return !map_get(&into->ids, tracked->id) && exists_at_base(&into->line, tracked);
+}
+
+static void find_vanished(const struct machine_comparison *into) {
     const struct machine *machine = into->line.machine;
-    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
-         tracked++) {
-        bool missed = false, was_there = false;
+    for (size_t at = 0; at < machine->case_count; at++) {
+        const struct tracked_case *tracked = &machine->cases[at];
+        bool expected = false;
         for (size_t i = 0; i < into->run_count; i++)
-            missed |= !into->runs[i]->partial && run_has_any(into->runs[i], tracked->suites);
-        if (!missed || map_get(&into->ids, tracked->id)) continue;
-        if (!exists_at_base(&into->line, tracked, &was_there)) return false;
-        if (was_there) strings_push(into->line.project->arena, &into->compared->run.vanished, tracked->id);
+            expected |= !into->runs[i]->partial && run_has_any(into->runs[i], tracked->suites);
+        if (expected && is_missing(into, tracked))
+            strings_push(into->line.project->arena, &into->compared->run.vanished, tracked->id);
     }
-    return true;
 }
 
 /* Whether other runs of the commit have measured what an interrupted one may have left out of a suite: any whole run
  * of the suite, or later partial ones that leave no case of the base without a result. */
 static bool is_completed(struct machine_comparison *into, size_t interrupted, const char *suite) {
     const struct machine *machine = into->line.machine;
-    bool resumed = false, was_there = false;
+    bool resumed = false;
     for (size_t i = 0; i < into->run_count; i++) {
         if (into->files[i].interrupted || !map_get(into->runs[i]->suites, suite)) continue;
         if (!into->files[i].partial) return true;
         resumed |= into->runs[i]->started >= into->runs[interrupted]->started;
     }
-    for (size_t i = 0; resumed && !was_there && i < machine->case_count; i++)
-        if (strings_contain(machine->cases[i].suites, suite) && !map_get(&into->ids, machine->cases[i].id))
-            into->line.project->failed |= !exists_at_base(&into->line, &machine->cases[i], &was_there);
-    return resumed && !was_there;
+    for (size_t i = 0; resumed && i < machine->case_count; i++)
+        if (strings_contain(machine->cases[i].suites, suite) && is_missing(into, &machine->cases[i])) return false;
+    return resumed;
 }
 
 static bool is_unfinished(struct machine_comparison *into, size_t at) {
@@ -126,10 +127,8 @@ static bool merge_runs(struct machine_comparison *into) {
     struct run *runs = into->files = arena_alloc(project->arena, into->run_count, sizeof *runs),
                *merged = &into->compared->run;
     for (size_t i = 0; i < into->run_count; i++) {
-        const char *text = NULL;
-        if (!store_run_text(project->store, project->arena, &text, into->runs[i]->id, project->err) ||
-            !run_parse(project->arena, &runs[i], text, strlen(text), project->err))
-            return false;
+        const char *text = project_run_text(project, project->arena, into->runs[i]);
+        if (!text || !run_parse(project->arena, &runs[i], text, strlen(text), project->err)) return false;
     }
     *merged = runs[0];
     merged->machine = into->line.machine->name;
@@ -137,11 +136,11 @@ static bool merge_runs(struct machine_comparison *into) {
     merged->case_count = 0;
     merged->vanished = (struct strings){0};
     for (int skipped = 0; skipped < 2; skipped++)
-        for (size_t i = 0; i < into->run_count; i++)
-            if (!add_cases(into, &runs[i], into->runs[i], skipped)) return false;
+        for (size_t i = 0; i < into->run_count; i++) add_cases(into, &runs[i], into->runs[i], skipped);
     merged->interrupted = false;
     for (size_t i = 0; i < into->run_count; i++) merged->interrupted |= is_unfinished(into, i);
-    return find_vanished(into) && !project->failed;
+    find_vanished(into);
+    return !project->failed;
 }
 
 static bool compare_project(struct project *project, struct stored_comparison **all, size_t *count,
@@ -153,7 +152,8 @@ static bool compare_project(struct project *project, struct stored_comparison **
             if (is_wanted(&machine->runs[i], wanted))
                 *ARENA_PUSH(project->arena, into.runs, into.run_count) = &machine->runs[i];
         if (!into.run_count) continue;
-        if (!find_base(project, &base, wanted, query->base) || !machine_load_cases(project, machine)) return false;
+        if (!find_base(project, &base, wanted, query->base)) return false;
+        machine_load_cases(project, machine);
         into.line = line_to(project, machine, base);
         into.compared = ARENA_PUSH(project->arena, *all, *count);
         into.compared->base = base ? base->id : NULL;
@@ -190,4 +190,20 @@ bool compare_with_base(struct store *store, struct arena *arena, struct stored_c
     *compared = NULL;
     *count = 0;
     return store_begin_reading(store, err) && store_end(store, compare(store, arena, compared, count, query, err), err);
+}
+
+bool merge_base_measured(struct store *store, struct arena *arena, const char **id, const char *project,
+                         const char *root, const char *base, struct error *err) {
+    struct command_result result;
+    struct strings commits;
+    struct map measured = {0};
+    if (!store_measured_commits(store, arena, &commits, project, err) ||
+        !git_run(arena, &result, root, STRINGS(arena, "rev-list", "--first-parent", base, "--"), err))
+        return false;
+    for (size_t i = 0; i < commits.count; i++) map_put(arena, &measured, commits.items[i], &commits.items[i]);
+    struct strings line = strings_split(arena, result.output, "\n");
+    *id = NULL;
+    for (size_t i = 0; i < line.count && !*id; i++)
+        if (map_get(&measured, line.items[i])) *id = line.items[i];
+    return true;
 }

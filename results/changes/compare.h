@@ -31,3 +31,7 @@ struct stored_comparison {
 /* One for each project and machine. ERR_INPUT if the commit has no run, or the base is unknown. */
 bool compare_with_base(struct store *store, struct arena *arena, struct stored_comparison **compared, size_t *count,
                        const struct compare_query *query, struct error *err);
+/* The nearest commit that has a run in the store, from `base` back along first parents; NULL if none has. The clone
+ * knows the commits in between, of which the store may never have heard. `project` may be NULL. */
+bool merge_base_measured(struct store *store, struct arena *arena, const char **id, const char *project,
+                         const char *root, const char *base, struct error *err);

@@ -1,5 +1,5 @@
 /* Google Benchmark and its kin give one speed several times over: as wall time, as CPU time and as rates. */
-#include "results/changes/listing.h"
+#include "results/changes/analysis.h"
 
 #include <math.h>
 

@@ -1,14 +1,8 @@
-#include "results/changes/entries.h"
+#include "results/changes/analysis.h"
 
 #include "base/stats.h"
 
 #include <math.h>
-
-bool run_has_any(const struct run_row *run, struct strings suites) {
-    for (size_t i = 0; i < suites.count; i++)
-        if (map_get(run->suites, suites.items[i])) return true;
-    return false;
-}
 
 static void take_result(struct case_entry *entry, const struct run_row *run, const struct packed_result *result) {
     const struct packed_pair *pair = packed_pair(result);
@@ -38,17 +32,16 @@ static bool fill_entry(struct case_entry *entry, const struct tracked_case *trac
     return entry->run != NULL;
 }
 
-bool entries_load(const struct line *line, struct arena *arena, struct entries *entries,
-                  const struct tracked_case *tracked, size_t from, size_t to) {
-    const struct packed_result **results = NULL;
-    *entries = (struct entries){.items = arena_alloc(arena, to - from, sizeof *entries->items)};
-    if (!line_load_results(line, arena, &results, tracked, from, to)) return false;
+struct entries entries_load(const struct line *line, struct arena *arena, const struct tracked_case *tracked,
+                            size_t from, size_t to) {
+    const struct packed_result **results = line_load_results(line, arena, tracked, from, to);
+    struct entries entries = {.items = arena_alloc(arena, to - from, sizeof *entries.items)};
     for (const struct place *place = line->places + from; place < line->places + to; place++) {
         struct case_entry entry = {place, .runs = line->runs + place->first_run,
                                    .results = results + (place->first_run - line->places[from].first_run)};
-        if (fill_entry(&entry, tracked)) entries->items[entries->count++] = entry;
+        if (fill_entry(&entry, tracked)) entries.items[entries.count++] = entry;
     }
-    return true;
+    return entries;
 }
 
 bool entry_value(const struct case_entry *entry, uint32_t metric, double *value) {
@@ -67,10 +60,8 @@ bool entry_value(const struct case_entry *entry, uint32_t metric, double *value)
 double noise_of(const double *values, size_t count) {
     /* The median distance between two normal values, in standard deviations. */
     static const double TYPICAL_DISTANCE = 0.954;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     double *distances = arena_alloc(&arena, count, sizeof *distances);
     for (size_t i = 1; i < count; i++) distances[i - 1] = fabs(values[i] - values[i - 1]);
-    double noise = count > 1 ? stats_median(distances, count - 1) / TYPICAL_DISTANCE : 0;
-    arena_free(&arena);
-    return noise;
+    return count > 1 ? stats_median(distances, count - 1) / TYPICAL_DISTANCE : 0;
 }

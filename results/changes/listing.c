@@ -1,7 +1,6 @@
-#include "results/changes/listing.h"
+#include "results/changes/analysis.h"
 
 #include "base/hash.h"
-#include "results/changes/analysis.h"
 
 #include <stdlib.h>
 
@@ -114,12 +113,10 @@ static struct change make_change(const struct line *line, struct arena *arena, c
     return change;
 }
 
-static bool add_details(const struct change_lister *listing, struct project *project, struct change *change,
+static void add_details(const struct change_lister *listing, struct project *project, struct change *change,
                         const struct finding *finding) {
     struct strings texts = {0};
-    if (!json_parse(listing->arena, &change->causes, finding->causes, strlen(finding->causes),
-                    store_path(project->store), project->err))
-        return false;
+    change->causes = project_parse(project, listing->arena, finding->causes);
     for (size_t i = 0; i < json_array_size(change->causes); i++)
         strings_push(listing->arena, &texts, json_get_text(json_array_get(change->causes, i), "text"));
     change->cause = texts.count ? strings_join(listing->arena, texts, "; ") : NULL;
@@ -127,7 +124,6 @@ static bool add_details(const struct change_lister *listing, struct project *pro
     if (finding->kind == CHANGE_FAILURE) change->status = case_status_name(finding->status);
     *(finding->kind == CHANGE_FAILURE ? &change->message : &change->waiver) = note;
     if (listing->diffs) change->diff = project_json(project, listing->arena, finding->diff);
-    return !project->failed;
 }
 
 static bool is_listed(const struct change_lister *listing, const struct finding *finding) {
@@ -135,7 +131,7 @@ static bool is_listed(const struct change_lister *listing, const struct finding 
            (!listing->commit || text_starts(finding->place, listing->commit));
 }
 
-static bool add_common(const struct change_lister *listing, const struct line *line, struct change *changes,
+static void add_common(const struct change_lister *listing, const struct line *line, struct change *changes,
                        struct findings findings) {
     struct group {
         struct change **members;
@@ -145,9 +141,7 @@ static bool add_common(const struct change_lister *listing, const struct line *l
     struct map groups = {0};
     for (size_t i = 0; i < findings.count; i++) {
         if (!changes[i].group) continue;
-        struct group *group = map_get(&groups, changes[i].group);
-        if (!group)
-            map_put(listing->arena, &groups, changes[i].group, group = arena_alloc(listing->arena, 1, sizeof *group));
+        struct group *group = map_obtain(listing->arena, &groups, changes[i].group, sizeof *group);
         *ARENA_PUSH(listing->arena, group->members, group->count) = &changes[i];
     }
     for (size_t i = 0; i < findings.count; i++) {
@@ -156,48 +150,46 @@ static bool add_common(const struct change_lister *listing, const struct line *l
         const struct finding *finding = &findings.items[i];
         size_t place = line_position(line, finding->kind == CHANGE_VANISHED ? finding->since : finding->place);
         group->done = true;
-        if (place != NOWHERE && !find_common(line, listing->arena, group->members, group->count, place)) return false;
+        if (place != NOWHERE) find_common(line, listing->arena, group->members, group->count, place);
     }
-    return true;
 }
 
-static bool list_findings(const struct change_lister *listing, const struct line *line, struct findings found) {
+static void list_findings(const struct change_lister *listing, const struct line *line, const struct line *trunk,
+                          struct findings found) {
     struct arena *arena = listing->arena;
     struct findings findings = tidy(line, arena, found);
     struct change *changes = arena_alloc(arena, findings.count, sizeof *changes);
     for (size_t i = 0; i < findings.count; i++) changes[i] = make_change(line, arena, &findings.items[i]);
-    if (!find_recoveries(line, changes, findings.count)) return false;
-    attach_triage(line, arena, changes, findings.items, findings.count);
-    if (!listing->case_id && !listing->without_common && !add_common(listing, line, changes, findings)) return false;
+    find_recoveries(line, trunk, changes, findings.count);
+    attach_triage(line, arena, changes, findings);
+    if (!listing->case_id && !listing->without_common) add_common(listing, line, changes, findings);
     for (size_t i = 0; i < findings.count; i++) {
         if (!is_listed(listing, &findings.items[i]) || (!changes[i].triage && is_echo(line, findings, i))) continue;
-        if (!add_details(listing, line->project, &changes[i], &findings.items[i])) return false;
+        add_details(listing, line->project, &changes[i], &findings.items[i]);
         *ARENA_PUSH(arena, listing->changes->items, listing->changes->count) = changes[i];
     }
-    return true;
 }
 
-bool list_stored(const struct change_lister *listing, const struct line *line, bool loose) {
-    struct project *project = line->project;
-    struct findings findings = {0};
-    struct analysis of = {project->name, line->machine->name, .loose = loose};
+void list_stored(const struct change_lister *listing, const struct line *trunk, const struct line *loose) {
     struct finding_filter filter = {listing->case_id, listing->commit, listing->only_fresh};
-    return store_findings(project->store, listing->arena, &findings, &of, filter, project->err) &&
-           list_findings(listing, line, findings);
+    struct analysis of = {trunk->project->name, trunk->machine->name, .loose = false};
+    list_findings(listing, trunk, NULL, findings_load(trunk->project, listing->arena, &of, filter));
+    of.loose = true;
+    list_findings(listing, loose, trunk, findings_load(trunk->project, listing->arena, &of, filter));
 }
 
 /* Branches come and go, so theirs are worked out when asked for. */
-static bool list_branch(const struct change_lister *listing, const struct line *line) {
+static void list_branch(const struct change_lister *listing, const struct line *line) {
     struct findings all = {0}, own = {0};
     struct sweep sweep = {line, .dirty = {line->fork, line->count}};
-    if (line->fork == line->count) return true;
-    if (!machine_load_cases(line->project, line->machine)) return false;
+    if (line->fork == line->count) return;
+    machine_load_cases(line->project, line->machine);
     for (size_t i = 0; i < line->machine->case_count; i++)
-        if (!analyse_case(&sweep, listing->arena, &all, &line->machine->cases[i])) return false;
+        analyse_case(&sweep, listing->arena, &all, &line->machine->cases[i]);
     for (size_t i = 0; i < all.count; i++)
         if (line_position(line, all.items[i].place) >= line->fork)
             *ARENA_PUSH(listing->arena, own.items, own.count) = all.items[i];
-    return list_findings(listing, line, own);
+    list_findings(listing, line, NULL, own);
 }
 
 /* The commit whose id starts so, unless one on the tracked branch does. */
@@ -221,11 +213,12 @@ bool list_project(const struct change_lister *listing, struct project *project, 
         if (only && !text_equal(machine->name, project_machine_name(project, only))) continue;
         struct line line = tip ? line_to(project, machine, tip) : line_of_trunk(project, machine);
         struct line loose = line_of_loose_runs(project, machine);
-        if (!(tip ? list_branch(listing, &line)
-                  : list_stored(listing, &line, false) && list_stored(listing, &loose, true)))
-            return false;
+        if (tip)
+            list_branch(listing, &line);
+        else
+            list_stored(listing, &line, &loose);
     }
-    return true;
+    return !project->failed;
 }
 
 static int by_range_and_size(const void *left, const void *right) {

@@ -2,8 +2,6 @@
  * with one older build, so several may show one change: each is credited only with what the earlier ones lack. */
 #include "results/changes/analysis.h"
 
-#include "results/changes/cause.h"
-
 #include <math.h>
 
 static const struct comparison UNCHANGED = {.ratio = 1, .low = 1, .high = 1};

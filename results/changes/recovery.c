@@ -1,6 +1,5 @@
 /* Which changes later ones have undone. */
-#include "results/changes/entries.h"
-#include "results/changes/listing.h"
+#include "results/changes/analysis.h"
 
 #include <math.h>
 
@@ -41,31 +40,28 @@ static void follow_status(struct change *change, const struct change *end) {
 }
 
 /* Runs without a commit end with a repository's first commit, so none of them will show that the case runs again. */
-static bool follow_into_trunk(const struct line *loose, struct change *change) {
-    if (!loose->project->graph.trunk_count) return true;
-    struct arena *arena = loose->project->arena;
-    if (!machine_load_cases(loose->project, loose->machine)) return false;
+static void follow_into_trunk(const struct line *loose, const struct line *trunk, struct change *change) {
+    SCRATCH_ARENA(arena);
+    machine_load_cases(loose->project, loose->machine);
     const struct tracked_case *tracked = machine_find_case(loose->machine, change->case_id);
-    struct line trunk = line_of_trunk(loose->project, loose->machine);
-    struct entries before = {0}, after = {0};
-    if (tracked && trunk.count &&
-        !(entries_load(loose, arena, &before, tracked, 0, loose->count) &&
-          entries_load(&trunk, arena, &after, tracked, 0, trunk.count)))
-        return false;
+    if (!tracked) return;
+    struct entries before = entries_load(loose, &arena, tracked, 0, loose->count);
+    struct entries after = entries_load(trunk, &arena, tracked, 0, trunk->count);
     for (size_t i = 0; before.count && i < after.count && !change->recovered; i++) {
         const struct case_entry *entry = &after.items[i];
         change->recovered =
             entry->state == STATE_OK && entry->run->started >= before.items[before.count - 1].run->started;
         if (change->recovered) change->recovered_by = entry->place->id;
     }
-    return true;
 }
 
-bool find_recoveries(const struct line *line, struct change *changes, size_t count) {
+void find_recoveries(const struct line *line, const struct line *trunk, struct change *changes, size_t count) {
     for (struct change *change = changes; change < changes + count; change++) {
-        bool of_status = change->kind == CHANGE_FAILURE || change->kind == CHANGE_VANISHED;
-        if (change->kind != FINDING_OK_AGAIN) (of_status ? follow_status : follow_level)(change, changes + count);
-        if (of_status && !change->recovered && !change->commit && !follow_into_trunk(line, change)) return false;
+        if (change_is_of_status(change)) {
+            follow_status(change, changes + count);
+            if (!change->recovered && trunk && trunk->count) follow_into_trunk(line, trunk, change);
+        } else if (change->kind != FINDING_OK_AGAIN) {
+            follow_level(change, changes + count);
+        }
     }
-    return true;
 }

@@ -2,7 +2,6 @@
 #include "results/changes/analysis.h"
 
 #include "base/stats.h"
-#include "results/changes/cause.h"
 #include "results/detect/detect.h"
 
 #include <math.h>

@@ -115,9 +115,10 @@ static bool plan_rename(const struct triage_request *request) {
     for (struct project *project = request->projects; project < request->projects + request->project_count; project++) {
         bool found = false;
         for (size_t i = 0; i < project->machine_count; i++) {
-            if (!machine_load_cases(project, &project->machines[i])) return false;
+            machine_load_cases(project, &project->machines[i]);
             found |= has_name(request, &project->machines[i], &known);
         }
+        if (project->failed) return false;
         if (!found) continue;
         if (given->machine &&
             !(check_right(request, project, given->machine) && check_right(request, project, given->to)))
@@ -176,10 +177,9 @@ bool triage_apply(struct store *store, struct arena *arena, struct triage_result
 }
 
 json_t *triage_result_json(const struct triage_result *result) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     json_t *array = json_array();
     for (size_t i = 0; i < result->count; i++)
         json_array_append_new(array, json_loads(record_format(&arena, &result->records[i]), 0, NULL));
-    arena_free(&arena);
     return array;
 }

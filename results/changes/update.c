@@ -11,8 +11,8 @@ struct update {
     const struct line *line;
     struct arena *arena;
     struct analysis old; /* the line as it was last analysed */
-    struct span dirty;   /* places; `to` is not included */
-    struct span runs;    /* of the line, that are new or have moved; likewise */
+    struct span dirty;   /* places */
+    struct span runs;    /* of the line, that are new or have moved */
     bool lost_runs;      /* some have left their places, and may have held any case */
     bool is_news;        /* not merely old runs under a new name */
 };
@@ -35,8 +35,8 @@ static bool keeps_runs(const struct update *update, size_t from, size_t to) {
 static bool find_dirty(struct update *update) {
     const struct line *line = update->line;
     size_t from = 0, to = line->run_count, old_to = update->old.run_count;
-    while (from < to && from < old_to && line->runs[from]->key == update->old.runs[from]) from++;
-    while (from < to && from < old_to && line->runs[to - 1]->key == update->old.runs[old_to - 1]) to--, old_to--;
+    while (from < to && from < old_to && line->keys[from] == update->old.runs[from]) from++;
+    while (from < to && from < old_to && line->keys[to - 1] == update->old.runs[old_to - 1]) to--, old_to--;
     update->runs = (struct span){from, to};
     update->lost_runs = !keeps_runs(update, from, old_to);
     update->dirty =
@@ -72,13 +72,20 @@ static bool is_fresh(const struct update *update, const struct finding *finding,
     return fresh;
 }
 
+struct findings findings_load(struct project *project, struct arena *arena, const struct analysis *of,
+                              struct finding_filter filter) {
+    struct findings findings = {0};
+    project->failed = project->failed || !store_findings(project->store, arena, &findings, of, filter, project->err);
+    return project->failed ? (struct findings){0} : findings;
+}
+
 static bool update_case(const struct update *update, const struct tracked_case *tracked, struct sweep *sweep) {
     struct project *project = update->line->project;
-    struct arena arena = {0};
-    struct findings old = {0}, new = {0};
-    bool ok = store_findings(project->store, &arena, &old, &update->old,
-                             (struct finding_filter){.case_id = tracked->id}, project->err) &&
-              analyse_case(sweep, &arena, &new, tracked);
+    SCRATCH_ARENA(arena);
+    struct findings old = findings_load(project, &arena, &update->old, (struct finding_filter){.case_id = tracked->id});
+    struct findings new = {0};
+    analyse_case(sweep, &arena, &new, tracked);
+    bool ok = !project->failed;
     for (size_t i = 0; ok && i < old.count; i++) {
         size_t block = old.items[i].block ? line_position(update->line, old.items[i].block) : 0;
         if (block == NOWHERE || (block >= sweep->redone.from && block < sweep->redone.to))
@@ -88,7 +95,6 @@ static bool update_case(const struct update *update, const struct tracked_case *
         new.items[i].fresh = new.items[i].kind != FINDING_OK_AGAIN &&is_fresh(update, &new.items[i], old);
         ok = store_add_finding(project->store, &new.items[i], update->old.key, project->err);
     }
-    arena_free(&arena);
     return ok;
 }
 
@@ -117,26 +123,17 @@ static void note_renamed(struct arena *arena, struct map *ids, json_t *one, cons
 
 static bool drop_lost_cases(const struct update *update) {
     struct project *project = update->line->project;
-    struct findings all = {0};
-    bool ok =
-        store_findings(project->store, update->arena, &all, &update->old, (struct finding_filter){0}, project->err);
+    struct findings all = findings_load(project, update->arena, &update->old, (struct finding_filter){0});
+    bool ok = !project->failed;
     for (size_t i = 0; ok && i < all.count; i++)
         ok = machine_find_case(update->line->machine, all.items[i].case_id) ||
              store_remove_finding(project->store, all.items[i].key, project->err);
     return ok;
 }
 
-static bool save_analysed(const struct update *update, const json_t *renamed) {
-    const struct line *line = update->line;
-    int64_t *keys = arena_alloc(update->arena, line->run_count, sizeof *keys);
-    for (size_t i = 0; i < line->run_count; i++) keys[i] = line->runs[i]->key;
-    struct analysis now = {.key = update->old.key, keys, line->run_count, canonical_json(update->arena, renamed)};
-    return store_save_analysis(line->project->store, &now, line->project->err);
-}
-
 static bool has_new_run(const struct update *update) {
     for (size_t i = update->runs.from; i < update->runs.to; i++)
-        if (update->line->runs[i]->key > update->old.newest_run) return true;
+        if (update->line->keys[i] > update->old.newest_run) return true;
     return false;
 }
 
@@ -148,7 +145,8 @@ static bool update_line(struct line line, bool loose, bool *worked) {
     if (!store_open_analysis(project->store, update.arena, &update.old, project->err)) return false;
     bool moved = find_dirty(&update);
     if (!moved && (!project->rename_count || !line.count)) return true;
-    if (!machine_load_cases(project, machine)) return false;
+    machine_load_cases(project, machine);
+    if (project->failed) return false;
     json_t *renamed = renamed_cases(update.arena, machine);
     json_t *before = update.old.renamed ? json_loads(update.old.renamed, 0, NULL) : NULL;
     if (before) json_own(update.arena, before);
@@ -165,16 +163,19 @@ static bool update_line(struct line line, bool loose, bool *worked) {
         if ((whole || is_affected(&update, tracked)) && !update_case(&update, tracked, whole ? &everywhere : &nearby))
             return false;
     }
-    return ((!redo.count && !update.lost_runs) || drop_lost_cases(&update)) && save_analysed(&update, renamed);
+    if ((redo.count || update.lost_runs) && !drop_lost_cases(&update)) return false;
+    struct analysis now = {.key = update.old.key, line.keys, line.run_count, canonical_json(update.arena, renamed)};
+    return store_save_analysis(project->store, &now, project->err);
 }
 
 /* If time runs out, it leaves *done false. The machines that were done cost little the next time. */
-static bool update_project(struct store *store, struct arena *arena, bool *done, const char *name, struct error *err) {
+static bool update_project(struct store *store, bool *done, const char *name, struct error *err) {
+    SCRATCH_ARENA(arena);
     struct project project;
     struct strings machines = {0};
     bool worked = false;
-    if (!project_load(&project, store, arena, name, err)) return false;
-    for (size_t i = 0; i < project.machine_count; i++) strings_push(arena, &machines, project.machines[i].name);
+    if (!project_load(&project, store, &arena, name, err)) return false;
+    for (size_t i = 0; i < project.machine_count; i++) strings_push(&arena, &machines, project.machines[i].name);
     if (!store_keep_analyses(store, name, machines, err)) return false;
     double deadline = clock_now() + LONGEST_TRANSACTION;
     for (struct machine *machine = project.machines; machine < project.machines + project.machine_count; machine++) {
@@ -188,19 +189,17 @@ static bool update_project(struct store *store, struct arena *arena, bool *done,
 }
 
 bool changes_analyse(struct store *store, struct error *err) {
-    struct arena lasting = {0};
+    SCRATCH_ARENA(arena);
     struct strings stale;
-    bool ok = store_stale_projects(store, &lasting, &stale, err);
-    for (size_t i = 0; ok && i < stale.count;) {
-        struct arena arena = {0};
+    if (!store_stale_projects(store, &arena, &stale, err)) return false;
+    for (size_t i = 0; i < stale.count;) {
         bool done = false;
-        ok = store_begin_writing(store, err) &&
-             store_end(store, update_project(store, &arena, &done, stale.items[i], err), err);
-        arena_free(&arena);
+        if (!store_begin_writing(store, err) ||
+            !store_end(store, update_project(store, &done, stale.items[i], err), err))
+            return false;
         i += done;
         /* Writers that wait get their turn. */
-        if (ok && !done) clock_sleep(0.15);
+        if (!done) clock_sleep(0.15);
     }
-    arena_free(&lasting);
-    return ok;
+    return true;
 }

@@ -72,7 +72,7 @@ size_t detect_steps_with(struct arena *arena, struct level_step **steps, const d
                          const struct detect_thresholds *thresholds) {
     *steps = NULL;
     if (count / 2 < LEAST_RUN) return 0;
-    struct arena scratch = {0};
+    SCRATCH_ARENA(scratch);
     struct scaled_series series = series_from(&scratch, values, count);
     struct cuts cuts = find_cuts(&scratch, &series, thresholds);
     size_t found = 0;
@@ -82,7 +82,6 @@ size_t detect_steps_with(struct arena *arena, struct level_step **steps, const d
         double after = series_median(&series, values + at, to - at);
         *ARENA_PUSH(arena, *steps, found) = (struct level_step){at, before, after};
     }
-    arena_free(&scratch);
     return found;
 }
 

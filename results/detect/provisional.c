@@ -31,16 +31,14 @@ static bool tail_stands_out(const struct scaled_series *series, size_t at) {
 
 bool detect_provisional(struct level_step *step, const double *values, size_t count, size_t settled) {
     if (count <= settled + LEAST_RUN) return false;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     size_t from = count - settled > HISTORY ? count - HISTORY : settled, length = count - from;
     struct scaled_series series = series_from(&arena, values + from, length);
     size_t at = length > LEAST_RUN + LONGEST_TAIL ? length - LONGEST_TAIL : LEAST_RUN;
     while (at < length && !tail_stands_out(&series, at)) at++;
-    if (at < length) {
-        step->index = from + at;
-        step->before = series_median(&series, values + from, at);
-        step->after = series_median(&series, values + from + at, length - at);
-    }
-    arena_free(&arena);
-    return at < length;
+    if (at >= length) return false;
+    step->index = from + at;
+    step->before = series_median(&series, values + from, at);
+    step->after = series_median(&series, values + from + at, length - at);
+    return true;
 }

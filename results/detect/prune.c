@@ -111,7 +111,7 @@ static void remove_cut(struct pruning *pruning, size_t index) {
 
 void prune_cuts(struct cuts *cuts, const struct scaled_series *series, const struct detect_thresholds *thresholds,
                 double inflation) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     size_t last = cuts->count, count = last + 1;
     struct pruning pruning = {series,    thresholds,
                               inflation, arena_alloc(&arena, count, sizeof(struct cut)),
@@ -125,5 +125,4 @@ void prune_cuts(struct cuts *cuts, const struct scaled_series *series, const str
     cuts->count = 0;
     for (size_t i = 0; i != last; i = pruning.cuts[i].next) cuts->at[cuts->count++] = pruning.cuts[i].at;
     cuts->at[cuts->count] = series->count;
-    arena_free(&arena);
 }

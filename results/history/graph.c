@@ -170,7 +170,7 @@ static void sort_segments(struct segment *segments, size_t count) {
 }
 
 void graph_finish(struct arena *arena, struct graph *graph) {
-    struct arena scratch = {0};
+    SCRATCH_ARENA(scratch);
     struct tip_search search = {&scratch, .graph = graph};
     struct segment *segments = arena_alloc(&scratch, graph->count, sizeof *segments);
     size_t count = 0;
@@ -191,7 +191,6 @@ void graph_finish(struct arena *arena, struct graph *graph) {
             graph->trunk[commit->position] = commit;
         }
     }
-    arena_free(&scratch);
 }
 
 static bool on_trunk(const struct commit *commit) {

@@ -75,25 +75,23 @@ static void add_name(const struct project *project, struct machine *machine, con
     if (!tracked->params) tracked->params = stored->params;
 }
 
-bool machine_load_cases(struct project *project, struct machine *machine) {
+void machine_load_cases(struct project *project, struct machine *machine) {
     struct arena *arena = project->arena;
     struct case_name *stored = NULL;
     size_t count = 0;
-    if (machine->cases) return true;
-    for (size_t i = 0; i < machine->stored_names.count; i++) {
+    if (machine->cases) return;
+    for (size_t i = 0; !project->failed && i < machine->stored_names.count; i++) {
         struct stored_case *it = NULL;
         size_t left = 0;
-        if (!store_cases(project->store, arena, &it, &left, project->name, machine->stored_names.items[i],
-                         project->err))
-            return false;
-        for (; left--; it++)
+        const char *name = machine->stored_names.items[i];
+        project->failed = !store_cases(project->store, arena, &it, &left, project->name, name, project->err);
+        for (; !project->failed && left--; it++)
             *ARENA_PUSH(arena, stored, count) =
                 (struct case_name){project_case_id(project, arena, it->id), it->id, it->params, it->key, i};
     }
     if (stored) qsort(stored, count, sizeof *stored, by_id);
     machine->cases = arena_alloc(arena, count, sizeof *machine->cases);
     for (size_t i = 0; i < count; i++) add_name(project, machine, &stored[i]);
-    return true;
 }
 
 size_t machine_seek_case(const struct machine *machine, const char *id) {

@@ -5,16 +5,25 @@
 
 const char *project_text(struct project *project, struct arena *arena, int64_t tag) {
     const char *text = NULL;
-    project->failed |= !store_text(project->store, arena, &text, tag, project->err);
+    project->failed = project->failed || !store_text(project->store, arena, &text, tag, project->err);
     return text;
 }
 
-json_t *project_json(struct project *project, struct arena *arena, int64_t tag) {
-    const char *text = project_text(project, arena, tag);
+json_t *project_parse(struct project *project, struct arena *arena, const char *text) {
     json_t *value = NULL;
     if (text && !json_parse(arena, &value, text, strlen(text), store_path(project->store), project->err))
         project->failed = true;
     return value;
+}
+
+json_t *project_json(struct project *project, struct arena *arena, int64_t tag) {
+    return project_parse(project, arena, project_text(project, arena, tag));
+}
+
+const char *project_run_text(struct project *project, struct arena *arena, const struct run_row *run) {
+    const char *text = NULL;
+    project->failed = project->failed || !store_run_text(project->store, arena, &text, run->id, project->err);
+    return project->failed ? NULL : text;
 }
 
 struct machine *project_find_machine(const struct project *project, const char *name) {
@@ -40,6 +49,12 @@ const struct commit *project_branch_tip(const struct project *project, const cha
 bool project_tracks(const struct project *project, const char *branch) {
     return text_equal(branch, "main") || text_equal(branch, "master") ||
            (project->trunk && text_equal(branch, project->trunk));
+}
+
+bool run_has_any(const struct run_row *run, struct strings suites) {
+    for (size_t i = 0; i < suites.count; i++)
+        if (map_get(run->suites, suites.items[i])) return true;
+    return false;
 }
 
 static int by_name(const void *left, const void *right) {

@@ -1,6 +1,9 @@
 /* One project, loaded from the store: its commits, machines, runs and cases. Renames are applied, which gives
  * "today's" names, and withdrawn runs are left out. Load and use it within one transaction, since cases, results and
- * texts are read on demand. Every call reports its failure in the `err` that project_load() was given. */
+ * texts are read on demand.
+ *
+ * If such a read fails, it gives nothing, sets `failed`, and fills the `err` that project_load() was given. All later
+ * reads then give nothing too. So check `failed` before you report or store anything that was worked out. */
 #pragma once
 
 #include "results/history/graph.h"
@@ -39,7 +42,7 @@ struct project {
     struct store *store;
     struct arena *arena;
     struct error *err;
-    bool failed; /* project_text() could not read; `err` says why */
+    bool failed;
     const char *name, *trunk, *repository;
     struct graph graph;
     struct machine *machines; /* by name */
@@ -57,9 +60,15 @@ struct machine *project_find_machine(const struct project *project, const char *
 const struct commit *project_branch_tip(const struct project *project, const char *branch);
 /* A branch that counts as the tracked one: the project's, main or master. */
 bool project_tracks(const struct project *project, const char *branch);
-/* The text of a tag, or NULL for 0. A failure also gives NULL, and sets `failed`, which the caller must check. */
+/* The text of a tag, or NULL for 0. */
 const char *project_text(struct project *project, struct arena *arena, int64_t tag);
 json_t *project_json(struct project *project, struct arena *arena, int64_t tag);
+/* JSON that came from the store, or NULL for NULL. */
+json_t *project_parse(struct project *project, struct arena *arena, const char *text);
+const char *project_run_text(struct project *project, struct arena *arena, const struct run_row *run);
+
+/* Whether the run has a case of any of these suites. */
+bool run_has_any(const struct run_row *run, struct strings suites);
 
 /* For project_load() only. */
 bool project_load_renames(struct project *project);
@@ -67,7 +76,7 @@ bool project_load_renames(struct project *project);
 const char *project_machine_name(const struct project *project, const char *name);
 const char *project_case_id(const struct project *project, struct arena *arena, const char *id);
 /* Fills in the machine's `cases`, unless that was done. The two calls below need it. */
-bool machine_load_cases(struct project *project, struct machine *machine);
+void machine_load_cases(struct project *project, struct machine *machine);
 /* The index of the first case whose id is not before `id`. */
 size_t machine_seek_case(const struct machine *machine, const char *id);
 const struct tracked_case *machine_find_case(const struct machine *machine, const char *id);

@@ -48,9 +48,7 @@ static bool find_merge_base(struct arena *arena, struct run_commit *commit, cons
         if (!git_resolve(arena, &tip, root, arena_printf(arena, "%s/%s", homes[i], trunk), &no)) continue;
         exists = true;
         const char *base = text_equal(tip, commit->id) ? tip : git_fork_point(arena, root, tip, commit->id);
-        if (base &&
-            (!known || git_run(arena, NULL, root, STRINGS(arena, "merge-base", "--is-ancestor", known, base), &no)))
-            commit->merge_base = base;
+        if (base && (!known || git_is_ancestor(arena, root, known, base))) commit->merge_base = base;
     }
     return exists;
 }

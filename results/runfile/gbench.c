@@ -79,12 +79,6 @@ static void read_numbers(struct readings *readings, const struct row *row, bool 
     }
 }
 
-static struct family *family_of(struct arena *arena, struct map *families, const char *benchmark) {
-    if (!map_get(families, benchmark))
-        map_put(arena, families, benchmark, arena_alloc(arena, 1, sizeof(struct family)));
-    return map_get(families, benchmark);
-}
-
 static void read_row(struct readings *readings, struct row row, const struct family *family, bool has_cpu_time) {
     const char *name = json_get_text(row.fields, "name");
     /* Aggregates never come alone, so this is a benchmark that happens to be called window_mean. */
@@ -110,7 +104,7 @@ void gbench_read(struct readings *readings, const json_t *output) {
             continue;
         }
         struct row row = classify(arena, json_array_get(entries, i), name);
-        struct family *family = family_of(arena, &families, row.benchmark);
+        struct family *family = map_obtain(arena, &families, row.benchmark, sizeof *family);
         if (row.rank > family->best) family->best = row.rank;
         family->rows++;
         *ARENA_PUSH(arena, rows, count) = row;

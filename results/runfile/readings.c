@@ -23,12 +23,8 @@ static const char *plain_name(struct arena *arena, const char *name) {
 
 /* The index kept under `key`, which is `next` if the key is new. */
 static size_t place_of(struct readings *readings, const char *key, size_t next) {
-    size_t *place = map_get(&readings->places, key);
-    if (!place) {
-        place = arena_alloc(readings->arena, 1, sizeof *place);
-        *place = next;
-        map_put(readings->arena, &readings->places, key, place);
-    }
+    size_t known = readings->places.count, *place = map_obtain(readings->arena, &readings->places, key, sizeof *place);
+    if (readings->places.count > known) *place = next;
     return *place;
 }
 

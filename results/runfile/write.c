@@ -94,7 +94,8 @@ static json_t *commit_json(const struct run_commit *commit) {
 }
 
 char *run_format(struct arena *arena, const struct run *run) {
-    json_t *object = json_object(), *machine = json_object(), *cases = json_array();
+    SCRATCH_ARENA(scratch);
+    json_t *object = json_own(&scratch, json_object()), *machine = json_object(), *cases = json_array();
     json_object_set_new(object, "format", json_integer(RUN_FORMAT));
     json_set_text(object, "id", run->id);
     json_set_text(object, "project", run->project);
@@ -113,7 +114,5 @@ char *run_format(struct arena *arena, const struct run *run) {
     for (size_t i = 0; i < run->case_count; i++) json_array_append_new(cases, case_json(&run->cases[i]));
     json_object_set_new(object, "cases", cases);
     if (run->vanished.count) json_object_set_new(object, "vanished", json_strings(run->vanished));
-    char *text = json_format(arena, object);
-    json_decref(object);
-    return text;
+    return json_format(arena, object);
 }

@@ -1,6 +1,7 @@
 /* What the index tells of recent work: each machine's pace, the newest commits, and the branches. */
-#include "base/stats.h"
 #include "results/site/parts.h"
+
+#include "base/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,9 +21,8 @@ static int pace_of(const struct machine *machine) {
     return count + 1 >= LEAST_PACE_DAYS ? (int)gaps[count / 2] : 0;
 }
 
-json_t *timeline_entry_json(const struct project *project, const struct machine *machine) {
-    return json_pack("{sssssssfsIsi}", "project", project->name, "machine", machine->name, "path",
-                     site_timeline_path(project->arena, project, machine), "latest",
+json_t *timeline_entry_json(const struct project *project, const struct machine *machine, const char *path) {
+    return json_pack("{sssssssfsIsi}", "project", project->name, "machine", machine->name, "path", path, "latest",
                      machine->runs[machine->run_count - 1].started, "runs", (json_int_t)machine->run_count, "pace",
                      pace_of(machine));
 }
@@ -30,7 +30,7 @@ json_t *timeline_entry_json(const struct project *project, const struct machine 
 static void note_change(json_t *commit, const struct change *change) {
     if (!commit || !change_is_of_code(change)) return;
     const char *key = change->worse ? "worse" : "better";
-    if (change->kind == CHANGE_FAILURE || change->kind == CHANGE_VANISHED)
+    if (change_is_of_status(change))
         json_object_set_new(commit, "broken", json_true());
     else if (isfinite(change_size(change)) && !(json_get_number(commit, key) >= change_size(change)))
         json_object_set_new(commit, key, json_real(change_size(change)));
@@ -78,6 +78,6 @@ json_t *recent_branches_json(const struct project *project) {
     }
     if (count) qsort(runs, count, sizeof(const struct run_row *), newest_first);
     for (size_t i = 0; i < count && names.count < RECENT_BRANCHES; i++)
-        if (!strings_contain(names, runs[i]->branch)) strings_push(project->arena, &names, runs[i]->branch);
+        strings_push_once(project->arena, &names, runs[i]->branch);
     return json_strings(names);
 }

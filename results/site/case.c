@@ -1,8 +1,7 @@
 /* A case's two files: its history, and its samples. web/src/case/data.ts describes them. */
-#include "results/site/case.h"
+#include "results/site/parts.h"
 
 #include "base/stats.h"
-#include "results/changes/listing.h"
 #include "results/store/tag.h"
 
 enum { SAMPLE_DIGITS = 5 };
@@ -83,33 +82,26 @@ static void put_diffs(const struct case_table *table, const struct line *all, st
     }
 }
 
-static bool put_machines(const struct case_table *table, const struct tracked_case *tracked) {
+static void put_machines(const struct case_table *table, const char *id) {
     struct project *project = table->project;
     for (struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
-        if (!machine_load_cases(project, machine)) return false;
-        if (machine->run_count && machine_find_case(machine, tracked->id)) put_string(table->text, machine->name);
+        machine_load_cases(project, machine);
+        if (machine->run_count && machine_find_case(machine, id)) put_string(table->text, machine->name);
     }
-    return true;
 }
 
-bool case_changes(const struct timeline *timeline, const struct change_lister *listing) {
-    if (!list_stored(listing, &timeline->trunk, false) || !list_stored(listing, &timeline->loose, true)) return false;
-    changes_sort(listing->changes);
-    return true;
-}
-
-bool case_text(const struct timeline *timeline, const struct case_table *table, const struct tracked_case *tracked,
+void case_text(const struct timeline *timeline, const struct case_table *table, const char *id,
                const char *samples_path) {
     static const struct {
         const char *name;
         void (*put)(const struct case_table *table);
     } parts[] = {{"outcomes", put_outcomes}, {"series", put_series}, {"facts", put_facts}};
     struct text *text = table->text;
-    struct changes changes = {0};
-    if (!case_changes(timeline, &(struct change_lister){table->arena, &changes, tracked->id, .diffs = true}))
-        return false;
-    text_printf(text, "{\"changes\":%s,\"samples\":",
-                canonical_json(table->arena, json_own(table->arena, changes_json(changes))));
+    struct changes changes =
+        list_timeline(timeline, (struct change_lister){table->arena, .case_id = id, .diffs = true});
+    json_t *array = json_own(table->arena, json_array());
+    for (size_t i = 0; i < changes.count; i++) json_array_append_new(array, change_json(&changes.items[i]));
+    text_printf(text, "{\"changes\":%s,\"samples\":", canonical_json(table->arena, array));
     put_string(table->text, samples_path);
     for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
         text_printf(text, ",\"%s\":[", parts[i].name);
@@ -119,9 +111,8 @@ bool case_text(const struct timeline *timeline, const struct case_table *table, 
     put(text, ",\"diffs\":[");
     put_diffs(table, &timeline->all, changes);
     put(text, "],\"machines\":[");
-    bool ok = put_machines(table, tracked);
+    put_machines(table, id);
     put(text, "]}");
-    return ok && !table->project->failed;
 }
 
 bool case_has_samples(const struct case_table *table) {

@@ -31,27 +31,26 @@ uint32_t deciding_key(const struct project *project, const struct packed_result 
     return result->paired ? packed_pair(result)->metric : key;
 }
 
-bool table_load(struct case_table *table, const struct line *all, const struct tracked_case *tracked, size_t first,
-                size_t end) {
-    struct project *project = table->project = all->project;
-    if (!line_load_results(all, table->arena, &table->results, tracked, first, end)) return false;
+struct case_table table_load(const struct line *all, struct arena *arena, struct text *text,
+                             const struct tracked_case *tracked, struct span runs) {
+    struct project *project = all->project;
+    struct case_table table = {project, arena, text, .first = runs.from, .count = runs.to - runs.from};
     const struct packed_result *latest = NULL; /* with a pair, if any has one */
-    table->first = first;
-    table->count = end - first;
-    table->roles = arena_alloc(table->arena, project->metric_count, sizeof *table->roles);
-    table->metrics = arena_alloc(table->arena, project->metric_count, sizeof *table->metrics);
-    for (size_t at = 0; at < table->count; at++) {
-        const struct packed_result *result = table->results[at];
+    table.results = line_load_results(all, arena, tracked, runs.from, runs.to);
+    table.roles = arena_alloc(arena, project->metric_count, sizeof *table.roles);
+    table.metrics = arena_alloc(arena, project->metric_count, sizeof *table.metrics);
+    for (size_t at = 0; at < table.count; at++) {
+        const struct packed_result *result = table.results[at];
         for (uint32_t i = 0; result && i < result->point_count; i++) {
             const struct packed_point *point = &packed_points(result)[i];
-            if (!table->roles[point->metric]) table->metrics[table->metric_count++] = point->metric;
-            table->roles[point->metric] = point->is_watched ? METRIC_TRACKED : METRIC_EXPLAINS;
+            if (!table.roles[point->metric]) table.metrics[table.metric_count++] = point->metric;
+            table.roles[point->metric] = point->is_watched ? METRIC_TRACKED : METRIC_EXPLAINS;
             if (!latest || result->paired >= latest->paired) latest = result;
         }
     }
-    if (latest) table->roles[deciding_key(project, latest)] = METRIC_DECIDES;
-    qsort_r(table->metrics, table->metric_count, sizeof *table->metrics, by_name, project->metrics);
-    return true;
+    if (latest) table.roles[deciding_key(project, latest)] = METRIC_DECIDES;
+    qsort_r(table.metrics, table.metric_count, sizeof *table.metrics, by_name, project->metrics);
+    return table;
 }
 
 const struct packed_point *table_point(const struct case_table *table, size_t at, uint32_t metric) {
@@ -104,10 +103,9 @@ void put_number(struct text *text, double number) {
 }
 
 void put_string(struct text *text, const char *string) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     put_separator(text);
     put(text, string ? canonical_json(&arena, json_own(&arena, json_text(string))) : "null");
-    arena_free(&arena);
 }
 
 void put_stored(const struct case_table *table, int64_t tag) {

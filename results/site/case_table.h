@@ -17,9 +17,9 @@ struct case_table {
 
 /* The key of the metric that was paired, else of the one that decides; 0 if there is none. */
 uint32_t deciding_key(const struct project *project, const struct packed_result *result);
-/* Loads the runs [first, end) of the line of all runs, into a table that has only its `arena` and `text`. */
-bool table_load(struct case_table *table, const struct line *all, const struct tracked_case *tracked, size_t first,
-                size_t end);
+/* Loads a range of the line of all runs. */
+struct case_table table_load(const struct line *all, struct arena *arena, struct text *text,
+                             const struct tracked_case *tracked, struct span runs);
 /* NULL if the run at that offset has none for the metric. For a pair, metric 0 stands for any. */
 const struct packed_point *table_point(const struct case_table *table, size_t at, uint32_t metric);
 const struct packed_pair *table_pair(const struct case_table *table, size_t at, uint32_t metric);

@@ -1,21 +1,13 @@
-/* Names and hands over the files of a timeline's cases and suites. Their names start alike in each folder. */
-#include "base/hash.h"
-#include "results/site/case.h"
-#include "results/site/suite.h"
+/* Names and hands over the files of a timeline's cases and suites. */
+#include "results/site/parts.h"
 
-static const char *moved_to(struct arena *arena, const char *folder, const char *case_path) {
-    return arena_printf(arena, "%s%s", folder, case_path + strlen(SITE_CASES));
+const char *case_path(const struct timeline *timeline, struct arena *arena, const char *folder, const char *id) {
+    return timeline_file(timeline, arena, folder, hash_bytes(id, strlen(id)));
 }
 
-static const char *suite_path(struct arena *arena, const char *prefix, const char *name, const char *tile) {
-    struct digest hash = hash_strings(STRINGS(arena, name, tile));
-    return arena_printf(arena, "%s%s.js", moved_to(arena, SITE_SUITES, prefix),
-                        hash.hex + strlen(prefix) - strlen(SITE_CASES "/"));
-}
-
-bool wants_charts(const struct site_sink *sink, struct arena *arena, const char *prefix) {
-    return wants(sink, prefix) || wants(sink, moved_to(arena, SITE_SAMPLES, prefix)) ||
-           wants(sink, moved_to(arena, SITE_SUITES, prefix));
+static const char *suite_path(const struct timeline *timeline, struct arena *arena, const char *name,
+                              const char *tile) {
+    return timeline_file(timeline, arena, SITE_SUITES, hash_strings(STRINGS(arena, name, tile)));
 }
 
 /* These files know runs by their index, which a late or a withdrawn run shifts. So each names the last of its first
@@ -27,73 +19,94 @@ static void start_file(struct text *text, const struct line *all, size_t count) 
     put(text, "],\"content\":");
 }
 
-static bool give_case(const struct site_sink *sink, const struct timeline *timeline, struct arena *arena,
-                      const char *prefix, const struct tracked_case *tracked) {
-    const char *path = site_case_path(arena, prefix, tracked), *samples = moved_to(arena, SITE_SAMPLES, path);
-    struct error *err = timeline->all.project->err;
-    struct text text = {0};
-    struct case_table table = {.arena = arena, .text = &text};
+static bool give_case(const struct timeline *timeline, const struct tracked_case *tracked) {
+    SCRATCH_ARENA(arena);
+    const struct site_sink *sink = timeline->sink;
+    const char *path = case_path(timeline, &arena, SITE_CASES, tracked->id);
+    const char *samples = case_path(timeline, &arena, SITE_SAMPLES, tracked->id);
     if (!wants_file(sink, path) && !wants_file(sink, samples)) return true;
-    if (!table_load(&table, &timeline->all, tracked, 0, timeline->all.count)) return false;
+    struct text text = {0};
+    struct case_table table = table_load(&timeline->all, &arena, &text, tracked, (struct span){0, timeline->all.count});
     if (!case_has_samples(&table)) samples = NULL;
     if (samples && wants_file(sink, samples)) {
         start_file(&text, &timeline->all, table.count);
         samples_text(&table);
-        if (!give_text(sink, samples, &text, true, err)) return false;
+        if (!give_text(timeline, samples, &text)) return false;
     }
     if (!wants_file(sink, path)) return true;
     start_file(&text, &timeline->all, table.count);
-    return give_text(sink, path, &text, case_text(timeline, &table, tracked, samples), err);
+    case_text(timeline, &table, tracked->id, samples);
+    return give_text(timeline, path, &text);
 }
 
-static bool give_suite(const struct site_sink *sink, const struct timeline *timeline, struct arena *arena,
-                       const char *prefix, struct site_suite *suite) {
+/* They end with one that has no name. */
+static struct site_suite *find_suites(struct arena *arena, const struct machine *machine) {
+    struct site_suite *suites = arena_alloc(arena, machine->case_count + 1, sizeof *suites);
+    struct map by_name = {0};
+    for (size_t i = 0; i < machine->case_count; i++) {
+        const char *start = machine->cases[i].suites.items[0], *name = arena_strndup(arena, start, strlen(start) - 1);
+        struct site_suite *suite = map_get(&by_name, name);
+        if (!suite) map_put(arena, &by_name, name, suite = &suites[by_name.count]);
+        suite->name = name;
+        *ARENA_PUSH(arena, suite->cases, suite->count) = &machine->cases[i];
+    }
+    return suites;
+}
+
+static void find_runs(struct arena *arena, struct site_suite *suite, const struct line *all) {
+    struct strings names = STRINGS(arena, suite->cases[0]->suites.items[0]);
+    for (size_t i = 0; i < suite->count; i++) {
+        struct strings former = suite->cases[i]->former_suites;
+        for (size_t j = 0; j < former.count; j++) strings_push_once(arena, &names, former.items[j]);
+    }
+    suite->in_run = arena_alloc(arena, all->run_count, sizeof *suite->in_run);
+    for (size_t i = 0; i < all->run_count; i++) suite->in_run[i] = run_has_any(all->runs[i], names);
+}
+
+static bool has_tile(const struct site_suite *suite, const struct line *all, size_t first) {
+    for (size_t i = first; i < first + TILE_RUNS && i < all->run_count; i++)
+        if (suite->in_run[i]) return true;
+    return false;
+}
+
+static bool give_suite(const struct timeline *timeline, struct site_suite *suite) {
+    SCRATCH_ARENA(arena);
     const struct line *all = &timeline->all;
-    const char *path = suite_path(arena, prefix, suite->name, "");
-    json_t *tiles = json_own(arena, json_array());
-    suite_find_runs(arena, suite, all);
+    const char *path = suite_path(timeline, &arena, suite->name, "");
+    json_t *tiles = json_own(&arena, json_array());
+    struct text text = {0};
+    find_runs(&arena, suite, all);
     for (size_t first = 0; first < all->count; first += TILE_RUNS) {
-        if (!suite_has_tile(suite, all, first)) continue;
-        const char *tile = suite_path(arena, prefix, suite->name, arena_printf(arena, "%zu", first));
-        struct text text = {0};
+        if (!has_tile(suite, all, first)) continue;
+        const char *tile = suite_path(timeline, &arena, suite->name, arena_printf(&arena, "%zu", first));
         json_array_append_new(tiles,
                               json_pack("{sIsiss}", "first", (json_int_t)first, "count", TILE_RUNS, "path", tile));
-        if (!wants_file(sink, tile)) continue;
+        if (!wants_file(timeline->sink, tile)) continue;
         start_file(&text, all, first + TILE_RUNS);
-        if (!give_text(sink, tile, &text, tile_text(all, &text, suite, first), all->project->err)) return false;
+        tile_text(all, &text, suite, first);
+        if (!give_text(timeline, tile, &text)) return false;
     }
-    if (!wants_file(sink, path)) return true;
-    const json_t *summary = json_own(arena, suite_json(timeline, arena, suite, json_incref(tiles)));
-    if (!summary) return false;
-    struct text text = {0};
+    if (!wants_file(timeline->sink, path)) return true;
     start_file(&text, all, all->run_count);
-    put(&text, text_trim(json_format(arena, summary)));
-    return give_text(sink, path, &text, true, all->project->err);
+    put(&text, text_trim(json_format(&arena, json_own(&arena, suite_json(timeline, suite, json_incref(tiles))))));
+    return give_text(timeline, path, &text);
 }
 
-bool give_charts(const struct site_sink *sink, const struct timeline *timeline, const char *prefix) {
+bool give_charts(const struct timeline *timeline) {
     const struct machine *machine = timeline->all.machine;
-    struct arena *lasting = timeline->all.project->arena, arena = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < machine->case_count; i++) {
-        ok = give_case(sink, timeline, &arena, prefix, &machine->cases[i]);
-        arena_free(&arena);
-    }
-    if (!wants(sink, moved_to(lasting, SITE_SUITES, prefix))) return ok;
-    struct site_suites suites = site_suites(lasting, machine);
-    for (size_t i = 0; ok && i < suites.count; i++) {
-        ok = give_suite(sink, timeline, &arena, prefix, &suites.items[i]);
-        arena_free(&arena);
-    }
-    return ok;
+    for (size_t i = 0; i < machine->case_count; i++)
+        if (!give_case(timeline, &machine->cases[i])) return false;
+    if (!wants(timeline->sink, SITE_SUITES)) return true;
+    for (struct site_suite *suite = find_suites(timeline->all.project->arena, machine); suite->name; suite++)
+        if (!give_suite(timeline, suite)) return false;
+    return true;
 }
 
-json_t *suites_json(struct arena *arena, const struct machine *machine, const char *prefix) {
-    struct site_suites suites = site_suites(arena, machine);
+json_t *suites_json(const struct timeline *timeline, struct arena *arena) {
     json_t *array = json_array();
-    for (const struct site_suite *suite = suites.items; suite < suites.items + suites.count; suite++)
-        json_array_append_new(array,
-                              json_pack("{sssssI}", "name", suite->name, "path",
-                                        suite_path(arena, prefix, suite->name, ""), "cases", (json_int_t)suite->count));
+    for (const struct site_suite *suite = find_suites(arena, timeline->all.machine); suite->name; suite++)
+        json_array_append_new(array, json_pack("{sssssI}", "name", suite->name, "path",
+                                               suite_path(timeline, arena, suite->name, ""), "cases",
+                                               (json_int_t)suite->count));
     return array;
 }

@@ -1,6 +1,7 @@
 /* A project's machines, from their last run files. web/src/machines/data.ts describes the file. */
-#include "results/runfile/read.h"
 #include "results/site/parts.h"
+
+#include "results/runfile/read.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,15 +26,11 @@ static void note_pairs(const struct project *project, struct sensitivities *all,
         const struct comparison *pair = file->cases[i].comparison;
         if (!pair || pair->detectable <= 0) continue;
         const char *id = project_case_id(project, project->arena, file->cases[i].id);
-        struct sensitivity found = {arena_strdup(project->arena, id), pair->detectable,
-                                    verdict_is_change(pair->verdict)};
-        struct sensitivity *known = map_get(&all->by_case, id);
-        if (known && (!known->cut_short || found.cut_short)) continue;
-        if (!known) {
-            known = *ARENA_PUSH(project->arena, all->items, all->count) = arena_alloc(project->arena, 1, sizeof *known);
-            map_put(project->arena, &all->by_case, id, known);
-        }
-        *known = found;
+        struct sensitivity *known = map_obtain(project->arena, &all->by_case, id, sizeof *known);
+        bool cut_short = verdict_is_change(pair->verdict);
+        if (!known->id) *ARENA_PUSH(project->arena, all->items, all->count) = known;
+        if (!known->id || (known->cut_short && !cut_short))
+            *known = (struct sensitivity){arena_strdup(project->arena, id), pair->detectable, cut_short};
     }
 }
 
@@ -75,26 +72,22 @@ static void add_last_run(json_t *entry, const struct run_row *run, const struct 
                          file->interrupted ? json_true() : NULL, "statuses", statuses_json(file)));
 }
 
-static bool read_runs(const struct project *project, const struct machine *machine, json_t *entry) {
+static bool read_runs(struct project *project, const struct machine *machine, json_t *entry) {
     struct sensitivities found = {0};
-    bool ok = true;
     for (size_t back = 0, parsed = 0;
-         ok && back < machine->run_count && back < MOST_RUNS_SEARCHED && parsed < MOST_RUNS_PARSED; back++) {
+         back < machine->run_count && back < MOST_RUNS_SEARCHED && parsed < MOST_RUNS_PARSED; back++) {
+        SCRATCH_ARENA(arena);
         const struct run_row *run = &machine->runs[machine->run_count - 1 - back];
-        struct arena arena = {0};
-        const char *text = NULL;
+        const char *text = project_run_text(project, &arena, run);
         struct run file;
-        ok = store_run_text(project->store, &arena, &text, run->id, project->err);
-        if (ok && (!back || strstr(text, "\"detectable\""))) {
-            ok = run_parse(&arena, &file, text, strlen(text), project->err);
-            if (ok) note_pairs(project, &found, &file);
-            if (ok && !back) add_last_run(entry, run, &file);
-            parsed++;
-        }
-        arena_free(&arena);
+        if (text && back && !strstr(text, "\"detectable\"")) continue;
+        if (!text || !run_parse(&arena, &file, text, strlen(text), project->err)) return false;
+        note_pairs(project, &found, &file);
+        if (!back) add_last_run(entry, run, &file);
+        parsed++;
     }
-    json_object_update_new(entry, json_pack("{so*}", "detectable", detectable_json(&found)));
-    return ok;
+    json_object_set_new(entry, "detectable", detectable_json(&found));
+    return true;
 }
 
 static json_t *days_json(const struct machine *machine) {
@@ -107,7 +100,7 @@ static json_t *days_json(const struct machine *machine) {
     return days;
 }
 
-json_t *machines_json(const struct project *project) {
+json_t *machines_json(struct project *project) {
     json_t *array = json_own(project->arena, json_array());
     for (size_t i = 0; i < project->machine_count; i++) {
         const struct machine *machine = &project->machines[i];

@@ -1,7 +1,6 @@
-#include "results/site/overview.h"
+#include "results/site/parts.h"
 
 #include "base/markup.h"
-#include "results/changes/listing.h"
 
 #include <stdlib.h>
 
@@ -15,7 +14,7 @@ static enum section section_of(const struct change *change) {
     if (!change_is_of_code(change)) return OTHERS;
     if (!change->worse) return IMPROVEMENTS;
     if (!change_is_open(change)) return change->recovered ? RECOVERED : SETTLED;
-    return change->kind == CHANGE_FAILURE || change->kind == CHANGE_VANISHED ? FAILURES : REGRESSIONS;
+    return change_is_of_status(change) ? FAILURES : REGRESSIONS;
 }
 
 static int worst_first(const void *left, const void *right) {
@@ -49,8 +48,8 @@ struct change_groups group_changes(struct arena *arena, struct changes changes) 
     return groups;
 }
 
-static bool find_common_on(const struct timeline *timeline, struct arena *arena, const struct change_group *group,
-                           size_t most) {
+void group_find_common(const struct timeline *timeline, struct arena *arena, const struct change_group *group,
+                       size_t most) {
     struct map done = {0};
     for (size_t i = 0; i < group->count && i < most; i++) {
         const struct change *first = group->members[i];
@@ -63,22 +62,8 @@ static bool find_common_on(const struct timeline *timeline, struct arena *arena,
         const struct line *line = first->commit ? &timeline->trunk : &timeline->loose;
         const char *at = first->commit ? first->commit : first->run;
         size_t place = line_position(line, first->kind == CHANGE_VANISHED ? first->from : at);
-        if (place != NOWHERE && !find_common(line, arena, alike.members, alike.count, place)) return false;
+        if (place != NOWHERE) find_common(line, arena, alike.members, alike.count, place);
     }
-    return true;
-}
-
-bool group_find_common(const struct timeline *timelines, size_t timeline_count, struct arena *arena,
-                       const struct change_group *group, size_t most) {
-    for (size_t i = 0; i < timeline_count; i++)
-        if (!find_common_on(&timelines[i], arena, group, most)) return false;
-    return true;
-}
-
-json_t *changes_json(struct changes changes) {
-    json_t *array = json_array();
-    for (size_t i = 0; i < changes.count; i++) json_array_append_new(array, change_json(&changes.items[i]));
-    return array;
 }
 
 const char *site_message(struct arena *arena, const char *message) {
@@ -86,20 +71,18 @@ const char *site_message(struct arena *arena, const char *message) {
 }
 
 static json_t *group_json(const struct change_group *group, size_t most) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings machines = {0};
     json_t *changes = json_array();
     for (size_t i = 0; i < group->count; i++) {
         struct change change = *group->members[i];
         change.message = site_message(&arena, change.message);
         if (i < most) json_array_append_new(changes, change_json(&change));
-        if (!strings_contain(machines, change.machine)) strings_push(&arena, &machines, change.machine);
+        strings_push_once(&arena, &machines, change.machine);
     }
     strings_sort(machines);
-    json_t *object = json_pack("{sssIsoso}", "section", SECTION_NAMES[group->section], "count",
-                               (json_int_t)group->count, "machines", json_strings(machines), "changes", changes);
-    arena_free(&arena);
-    return object;
+    return json_pack("{sssIsoso}", "section", SECTION_NAMES[group->section], "count", (json_int_t)group->count,
+                     "machines", json_strings(machines), "changes", changes);
 }
 
 json_t *groups_json(struct change_groups groups) {
@@ -136,7 +119,7 @@ static json_t *suites_changed(struct arena *arena, struct change_groups groups) 
     return json_strings(names);
 }
 
-bool add_overview(json_t *entry, const struct timeline *timelines, struct change_groups groups, size_t room) {
+void add_overview(json_t *entry, const struct timeline *timelines, struct change_groups groups, size_t room) {
     const struct project *project = timelines->all.project;
     json_t *shown = json_array();
     json_object_set_new(entry, "totals", totals_json(groups));
@@ -149,11 +132,10 @@ bool add_overview(json_t *entry, const struct timeline *timelines, struct change
         size_t share = room / (open ? 3 : 12);
         if (counts[group->section]++ >= (open ? MOST_OPEN_SHOWN : MOST_OTHERS_SHOWN) || used[group->section] > share)
             continue;
-        if (!group_find_common(timelines, project->machine_count, project->arena, group, MOST_MEMBERS_SHOWN))
-            return false;
+        for (size_t j = 0; j < project->machine_count; j++)
+            group_find_common(&timelines[j], project->arena, group, MOST_MEMBERS_SHOWN);
         json_t *object = json_own(project->arena, group_json(group, MOST_MEMBERS_SHOWN));
         used[group->section] += json_dumpb(object, NULL, 0, JSON_COMPACT);
         if (used[group->section] <= share) json_array_append(shown, object);
     }
-    return true;
 }

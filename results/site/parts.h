@@ -1,43 +1,113 @@
-/* The content of the site's data files. For data.c. Each json_t is a new reference. */
+/* What the files of this library share. Each json_t is a new reference. A read from the store that fails sets the
+ * project's `failed`, and no file is handed over after that. */
 #pragma once
 
-#include "results/changes/changes.h"
-#include "results/history/line.h"
+#include "base/hash.h"
+#include "results/changes/listing.h"
+#include "results/site/case_table.h"
 #include "results/site/data.h"
 
 /* A machine's runs: all of them, which the files number in this order, and the lines that have changes. */
 struct timeline {
     struct line all, trunk, loose;
+    const struct site_sink *sink; /* this and `name` are set only while its own files are made */
+    struct digest name;
 };
 
-/* `path` ends in ".js". Those of a timeline's cases share a start, so that one is found without a search of all. */
-const char *site_timeline_path(struct arena *arena, const struct project *project, const struct machine *machine);
-const char *site_cases_prefix(struct arena *arena, const struct project *project, const struct machine *machine);
-const char *site_case_path(struct arena *arena, const char *prefix, const struct tracked_case *tracked);
+/* data.c */
 
-/* NULL on a failure. */
-json_t *timeline_json(const struct timeline *timeline, struct arena *arena);
-json_t *changes_json(struct changes changes);
-json_t *machines_json(const struct project *project);
-
-/* Parts of the index. `timelines` has one for each of the project's machines. */
-json_t *timeline_entry_json(const struct project *project, const struct machine *machine);
-json_t *recent_commits_json(const struct timeline *timelines, struct changes changes);
-json_t *recent_branches_json(const struct project *project);
-
-/* Appends its changes, without `common`. */
-bool list_timeline(const struct timeline *timeline, struct arena *arena, struct changes *changes);
-/* The start of a long message, which may be NULL. The case's own file has it whole. */
-const char *site_message(struct arena *arena, const char *message);
-
+/* The path of one of a timeline's files. Their names start alike, so that one is found without a search of all. */
+const char *timeline_file(const struct timeline *timeline, struct arena *arena, const char *folder, struct digest name);
+/* Its changes, sorted and without `common`. `listing` needs no `changes`. */
+struct changes list_timeline(const struct timeline *timeline, struct change_lister listing);
 /* Whether the sink wants any file whose path has this start; and whether it wants this one file. */
 bool wants(const struct site_sink *sink, const char *start);
 bool wants_file(const struct site_sink *sink, const char *path);
-/* Ends a text that starts with "plumblineData({", and gives it to the sink if it was `made`. Frees it either way. */
-bool give_text(const struct site_sink *sink, const char *path, struct text *text, bool made, struct error *err);
+/* Ends a text that starts with "plumblineData({", gives it to the sink, and frees it. */
+bool give_text(const struct timeline *timeline, const char *path, struct text *text);
 
-/* The files of a timeline's cases and suites. `prefix` is that of its cases. */
-bool wants_charts(const struct site_sink *sink, struct arena *arena, const char *prefix);
-bool give_charts(const struct site_sink *sink, const struct timeline *timeline, const char *prefix);
+/* Parts of the index. `timelines` has one for each of the project's machines. */
+json_t *timeline_entry_json(const struct project *project, const struct machine *machine, const char *path);
+json_t *recent_commits_json(const struct timeline *timelines, struct changes changes);
+json_t *recent_branches_json(const struct project *project);
+
+/* Whole files. Both are NULL on a failure. */
+json_t *timeline_json(const struct timeline *timeline);
+json_t *machines_json(struct project *project);
+
+/* charts.c: the files of a timeline's cases and suites. */
+
+const char *case_path(const struct timeline *timeline, struct arena *arena, const char *folder, const char *id);
+bool give_charts(const struct timeline *timeline);
 /* The name and path of each suite. */
-json_t *suites_json(struct arena *arena, const struct machine *machine, const char *prefix);
+json_t *suites_json(const struct timeline *timeline, struct arena *arena);
+
+/* case.c: the content of a case's files. The table holds all of the timeline's runs. */
+
+/* `samples_path` is NULL if the case has no samples. */
+void case_text(const struct timeline *timeline, const struct case_table *table, const char *id,
+               const char *samples_path);
+bool case_has_samples(const struct case_table *table);
+void samples_text(const struct case_table *table);
+
+/* suite.c and tile.c: the content of a suite's files, which are a summary and its history in tiles of runs. */
+
+/* Few enough that a collector makes a tile of thousands of cases at once. */
+enum { TILE_RUNS = 128 };
+
+/* A machine's cases whose ids agree up to the first "/". Those without one are of the suite "". */
+struct site_suite {
+    const char *name;
+    const struct tracked_case **cases;
+    size_t count;
+    bool *in_run; /* by the run's index */
+};
+
+/* Takes the reference to `tiles`. */
+json_t *suite_json(const struct timeline *timeline, const struct site_suite *suite, json_t *tiles);
+void tile_text(const struct line *all, struct text *text, const struct site_suite *suite, size_t first);
+
+/* results.c and results_case.c: all of a machine's results, a few runs to a file, for the commit page.
+ * web/src/commit/data.ts describes them. */
+
+/* The timeline's member that names the files. After machine_load_cases(). */
+json_t *result_files_json(const struct timeline *timeline, struct arena *arena);
+bool give_results(const struct timeline *timeline);
+
+/* One case's part of a file. `metrics` numbers them as they first appear in the file, from 1, by key. */
+struct metric_numbers {
+    uint32_t *by_key, *keys;
+    size_t count;
+};
+
+enum { MOST_RUNS_A_FILE = 64 };
+void put_results(const struct case_table *table, struct metric_numbers *metrics);
+
+/* overview.c: changes as the overview and the commit page show them, by section and within it by commit. */
+
+/* The changes of one section at one commit, worst first. */
+struct change_group {
+    struct change **members;
+    size_t count;
+    int section;
+};
+
+/* By section. Open regressions come worst first, and all others newest first. */
+struct change_groups {
+    struct change_group *items;
+    size_t count;
+};
+
+/* The changes must be sorted. */
+struct change_groups group_changes(struct arena *arena, struct changes changes);
+/* Sets `common` where the listing left it out, in the timeline's groups among the first `most` members. */
+void group_find_common(const struct timeline *timeline, struct arena *arena, const struct change_group *group,
+                       size_t most);
+/* With all their members. A new reference. */
+json_t *groups_json(struct change_groups groups);
+
+/* Adds to a project's entry in the index the totals of each section, and as many groups as `room` bytes hold.
+ * `timelines` has one for each of its machines. */
+void add_overview(json_t *entry, const struct timeline *timelines, struct change_groups groups, size_t room);
+/* The start of a long message, which may be NULL. The case's own file has it whole. */
+const char *site_message(struct arena *arena, const char *message);

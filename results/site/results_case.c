@@ -1,7 +1,5 @@
 /* One case in a file of results: its states, its series and its pairs. */
-#include "results/site/results.h"
-
-#include "results/site/case_table.h"
+#include "results/site/parts.h"
 
 #include <math.h>
 
@@ -28,9 +26,9 @@ static void put_state(const struct case_table *table, size_t at, const char *wor
     put(table->text, "]");
 }
 
-static bool put_states(const struct case_table *table) {
+static void put_states(const struct case_table *table) {
     const char *workload = "";
-    const struct project *project = table->project;
+    struct project *project = table->project;
     int64_t facts = 0;
     for (size_t at = 0; at < table->count; at++) {
         const struct packed_result *result = table->results[at];
@@ -38,11 +36,11 @@ static bool put_states(const struct case_table *table) {
         if (result && result->facts != facts &&
             !store_workload(project->store, table->arena, &workload, facts = result->facts, WORKLOAD_DIGITS,
                             project->err))
-            return false;
+            project->failed = true;
+        if (project->failed) return;
         if (!same_state(result, at ? table->results[at - 1] : NULL) || !text_equal(workload, before))
             put_state(table, at, workload);
     }
-    return true;
 }
 
 /* A value with its low and its high, by run. */
@@ -112,18 +110,14 @@ static void put_pairs(const struct case_table *table, const struct metric_number
     put_columns(table, &columns, RATIO_DIGITS, RATIO_DIGITS);
 }
 
-bool put_results(const struct case_table *whole, struct metric_numbers *metrics) {
-    /* Rows number their runs from the file's first. */
-    struct case_table table = *whole;
-    table.first = 0;
-    put(table.text, ",[");
-    if (!put_states(&table)) return false;
-    put(table.text, "],[");
+void put_results(const struct case_table *table, struct metric_numbers *metrics) {
+    put(table->text, ",[");
+    put_states(table);
+    put(table->text, "],[");
     for (int decides = 1; decides >= 0; decides--) /* that series comes first */
-        for (size_t i = 0; i < table.metric_count; i++)
-            if ((table.roles[table.metrics[i]] == METRIC_DECIDES) == decides)
-                put_series(&table, metrics, table.metrics[i]);
-    put(table.text, "]");
-    put_pairs(&table, metrics);
-    return true;
+        for (size_t i = 0; i < table->metric_count; i++)
+            if ((table->roles[table->metrics[i]] == METRIC_DECIDES) == decides)
+                put_series(table, metrics, table->metrics[i]);
+    put(table->text, "]");
+    put_pairs(table, metrics);
 }

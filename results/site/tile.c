@@ -1,7 +1,5 @@
 /* A tile of a suite's heat map: the watched values of all its cases in a stretch of runs. */
-#include "results/site/suite.h"
-
-#include "results/site/case_table.h"
+#include "results/site/parts.h"
 
 #include <math.h>
 
@@ -76,17 +74,13 @@ static void put_case(const struct case_table *table, const char *id) {
     put(table->text, "]}");
 }
 
-bool tile_text(const struct line *all, struct text *text, const struct site_suite *suite, size_t first) {
-    size_t end = first + TILE_RUNS < all->count ? first + TILE_RUNS : all->count;
-    bool ok = true;
+void tile_text(const struct line *all, struct text *text, const struct site_suite *suite, size_t first) {
+    struct span runs = {first, first + TILE_RUNS < all->count ? first + TILE_RUNS : all->count};
     put(text, "[");
-    for (size_t i = 0; ok && i < suite->count; i++) {
-        struct arena arena = {0};
-        struct case_table table = {.arena = &arena, .text = text};
-        ok = table_load(&table, all, suite->cases[i], first, end);
-        if (ok) put_case(&table, suite->cases[i]->id);
-        arena_free(&arena);
+    for (size_t i = 0; i < suite->count; i++) {
+        SCRATCH_ARENA(arena);
+        struct case_table table = table_load(all, &arena, text, suite->cases[i], runs);
+        put_case(&table, suite->cases[i]->id);
     }
     put(text, "]");
-    return ok && !all->project->failed;
 }

@@ -1,5 +1,5 @@
 /* A timeline's file: its commits, runs and cases. */
-#include "results/site/results.h"
+#include "results/site/parts.h"
 
 #include <stdlib.h>
 
@@ -62,33 +62,31 @@ static void set_runs(json_t *data, const struct line *all, struct arena *arena) 
     json_object_set_new(data, "environments", environments);
 }
 
-static bool list_metrics(struct project *project, struct arena *arena, struct strings *names,
-                         const struct tracked_case *tracked) {
-    for (size_t i = 0; i < tracked->stored_ids.count; i++) {
-        struct strings found;
-        if (!store_case_metrics(project->store, arena, &found, tracked->keys[i], project->err)) return false;
-        for (size_t j = 0; j < found.count; j++) strings_push_once(arena, names, found.items[j]);
+static json_t *metric_names(struct project *project, struct arena *arena, const struct tracked_case *tracked) {
+    struct strings names = {0};
+    for (size_t i = 0; !project->failed && i < tracked->stored_ids.count; i++) {
+        struct strings found = {0};
+        project->failed = !store_case_metrics(project->store, arena, &found, tracked->keys[i], project->err);
+        for (size_t j = 0; j < found.count; j++) strings_push_once(arena, &names, found.items[j]);
     }
-    strings_sort(*names);
-    return true;
+    strings_sort(names);
+    return json_strings(names);
 }
 
-json_t *timeline_json(const struct timeline *timeline, struct arena *arena) {
+json_t *timeline_json(const struct timeline *timeline) {
+    SCRATCH_ARENA(arena);
     struct project *project = timeline->all.project;
     const struct machine *machine = timeline->all.machine;
-    const char *prefix = site_cases_prefix(arena, project, machine);
-    json_t *data = json_own(arena, json_pack("{sos[]}", "commits", commits_json(&timeline->all, arena), "cases"));
-    json_object_set_new(data, "results", result_files_json(arena, timeline));
-    set_runs(data, &timeline->all, arena);
-    json_object_set_new(data, "suites", suites_json(arena, machine, prefix));
-    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
-         tracked++) {
-        struct strings metrics = {0};
-        if (!list_metrics(project, arena, &metrics, tracked)) return NULL;
-        json_array_append_new(json_object_get(data, "cases"),
-                              json_pack("{sssssoso*}", "id", tracked->id, "path",
-                                        site_case_path(arena, prefix, tracked), "metrics", json_strings(metrics),
-                                        "params", tracked->params ? json_loads(tracked->params, 0, NULL) : NULL));
-    }
+    json_t *cases = json_array();
+    json_t *data =
+        json_own(&arena, json_pack("{soso}", "commits", commits_json(&timeline->all, &arena), "cases", cases));
+    json_object_set_new(data, "results", result_files_json(timeline, &arena));
+    set_runs(data, &timeline->all, &arena);
+    json_object_set_new(data, "suites", suites_json(timeline, &arena));
+    for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count; tracked++)
+        json_array_append_new(cases, json_pack("{sssssoso*}", "id", tracked->id, "path",
+                                               case_path(timeline, &arena, SITE_CASES, tracked->id), "metrics",
+                                               metric_names(project, &arena, tracked), "params",
+                                               tracked->params ? json_loads(tracked->params, 0, NULL) : NULL));
     return project->failed ? NULL : json_incref(data);
 }

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/json.h"
+#include "base/map.h"
 #include "results/notify/feed.h"
 #include "results/site/data.h"
 #include "results/site/site.h"
@@ -41,12 +41,12 @@ static bool write_view(struct arena *arena, const struct embedded_file *view, co
 struct writing {
     struct arena *arena;
     const char *folder;
-    json_t *written;
+    struct map written;
 };
 
 static bool write_data_file(void *context, const char *path, const char *text, size_t length, struct error *err) {
-    const struct writing *writing = context;
-    json_object_set_new(writing->written, path, json_true());
+    struct writing *writing = context;
+    map_put(writing->arena, &writing->written, path, writing);
     return file_write(path_join(writing->arena, writing->folder, path), text, length, err);
 }
 
@@ -56,35 +56,32 @@ static bool is_data_name(const char *name) {
 }
 
 /* What a store no longer holds should not stay published. */
-static bool remove_stale(struct arena *arena, const char *folder, const char *data_folder, const json_t *written,
-                         struct error *err) {
+static bool remove_stale(const struct writing *writing, const char *data_folder, struct error *err) {
+    struct arena *arena = writing->arena;
     struct strings names;
-    if (!folder_list(arena, &names, path_join(arena, folder, data_folder), err)) return false;
+    if (!folder_list(arena, &names, path_join(arena, writing->folder, data_folder), err)) return false;
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(arena, data_folder, names.items[i]), *whole = path_join(arena, folder, path);
-        if (!is_data_name(names.items[i]) || json_object_get(written, path)) continue;
+        const char *path = path_join(arena, data_folder, names.items[i]),
+                   *whole = path_join(arena, writing->folder, path);
+        if (!is_data_name(names.items[i]) || map_get(&writing->written, path)) continue;
         if (unlink(whole) != 0 && errno != ENOENT) return fail_errno(err, "cannot remove %s", whole);
     }
     return true;
 }
 
 static bool write_data(struct store *store, struct arena *arena, const char *folder, struct error *err) {
-    json_t *written = json_own(arena, json_object());
+    struct writing writing = {arena, .folder = folder};
     bool ok = true;
     for (size_t i = 0; ok && i < ARRAY_LEN(DATA_FOLDERS); i++)
         ok = folder_make(path_join(arena, folder, DATA_FOLDERS[i]), err);
-    ok = ok &&
-         site_data(store, &(struct site_sink){NULL, write_data_file, &(struct writing){arena, folder, written}}, err);
-    for (size_t i = 0; ok && i < ARRAY_LEN(DATA_FOLDERS); i++)
-        ok = remove_stale(arena, folder, DATA_FOLDERS[i], written, err);
+    ok = ok && site_data(store, &(struct site_sink){NULL, write_data_file, &writing}, err);
+    for (size_t i = 0; ok && i < ARRAY_LEN(DATA_FOLDERS); i++) ok = remove_stale(&writing, DATA_FOLDERS[i], err);
     return ok;
 }
 
 bool site_write(struct store *store, const struct embedded_file *view, const char *folder, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     /* The view goes first, so that a folder left half written is known as ours next time. */
-    bool ok = check_folder(&arena, view, folder, err) && write_view(&arena, view, folder, err) &&
-              write_data(store, &arena, folder, err) && feed_write(store, folder, err);
-    arena_free(&arena);
-    return ok;
+    return check_folder(&arena, view, folder, err) && write_view(&arena, view, folder, err) &&
+           write_data(store, &arena, folder, err) && feed_write(store, folder, err);
 }

@@ -1,4 +1,7 @@
-"""What the gate and the list of changes make of thresholds, roles, interrupted runs and runs without a commit."""
+"""What the gate and the list of changes make of thresholds, roles, damage, interrupted and commitless runs."""
+
+import sqlite3
+from contextlib import closing
 
 import pytest
 from histories import Store, case, moment, noisy, paired, pick, run
@@ -68,6 +71,21 @@ def test_a_stated_role_holds_whatever_the_name(stored):
     store = stored(*map(measured, range(24)))
     assert pick(store.changes(), "metric") == [("code_size",)]
     assert "1 same" in gate(store, "c12", status=0)
+
+
+@pytest.mark.parametrize("analysed", [False, True], ids=["new", "analysed"])
+def test_a_result_that_cannot_be_read_is_not_taken_for_an_absent_one(stored, tmp_path, analysed):
+    store = stored(*(run(i, case(2 if i >= 12 else 1), case(name="s/k/8")) for i in range(24)))
+
+    with closing(sqlite3.connect(store.folder / "store.sqlite")) as database, database:
+        database.execute(
+            "UPDATE results SET packed = x'00' WHERE case_key IN (SELECT key FROM cases WHERE id = 's/k/8')"
+        )
+        if not analysed:
+            database.executescript("DELETE FROM findings; DELETE FROM analyses; UPDATE projects SET edits = edits + 1")
+    for words in (["changes"], ["gate", "--commit", "c23"], ["site", tmp_path / "site"]):
+        assert "damaged" in report(store.folder, *words, status=3).stderr
+    assert not (tmp_path / "site/data/index.js").exists()
 
 
 def attempt(order, *names, **fields):
