@@ -34,6 +34,11 @@ void error_set_errno(struct error *err, const char *format, ...) {
     append(err->cause, sizeof err->cause, strerror(code));
 }
 
+enum error_kind error_kind_of_errno(enum error_kind otherwise) {
+    bool is_system = errno == EIO || errno == ESTALE || errno == ENOMEM || errno == EMFILE || errno == ENFILE;
+    return is_system ? ERR_SYSTEM : otherwise;
+}
+
 void error_add_context(struct error *err, const char *format, ...) {
     char context[sizeof err->context];
     va_list args;

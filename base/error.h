@@ -31,6 +31,8 @@ struct error {
 void error_set(struct error *err, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3);
 /* The same for a failed system call: ERR_SYSTEM, with the text of errno appended. */
 void error_set_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2);
+/* For a file that could not be used: ERR_SYSTEM if errno blames the machine and not the file, else `otherwise`. */
+enum error_kind error_kind_of_errno(enum error_kind otherwise);
 /* Puts "text: " before the context so far. */
 void error_add_context(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_set_hint(struct error *err, const char *format, ...) PRINTF_LIKE(2);
@@ -40,6 +42,12 @@ void error_print(const struct error *err, FILE *stream);
 
 static inline bool error_ends_one_case(const struct error *err) {
     return err->kind >= ERR_SKIPPED;
+}
+
+/* Has bad input end only the case that it belongs to. A failure of the system still ends the run. Returns false. */
+static inline bool fail_one_case(struct error *err) {
+    if (err->kind == ERR_INPUT) err->kind = ERR_FAILED;
+    return false;
 }
 
 /* The setters as expressions that are false, for `return fail(...)`. */

@@ -85,12 +85,12 @@ bool file_is_folder(const char *path) {
 
 bool file_read(struct arena *arena, char **data, size_t *length, const char *path, size_t limit, struct error *err) {
     FILE *file = fopen(path, "rbe");
-    if (!file) return fail(err, ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (!file) return fail(err, error_kind_of_errno(ERR_INPUT), "cannot read %s: %s", path, strerror(errno));
     struct text text = {0};
     char chunk[16384];
     while (text.length <= limit && !feof(file) && !ferror(file))
         text_append(&text, chunk, fread(chunk, 1, sizeof chunk, file));
-    bool ok = !ferror(file) || fail(err, ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    bool ok = !ferror(file) || fail(err, error_kind_of_errno(ERR_INPUT), "cannot read %s: %s", path, strerror(errno));
     if (text.length > limit) ok = fail(err, ERR_INPUT, "%s is larger than the limit of %zu bytes", path, limit);
     fclose(file);
     if (length) *length = text.length;

@@ -28,7 +28,7 @@ bool file_is_absent(const char *path);
 bool file_is_folder(const char *path);
 
 /* Reads a whole file and puts a NUL after it. `length` may be NULL.
- * A file that cannot be opened or is longer than `limit` is ERR_INPUT. */
+ * A file that cannot be opened or is longer than `limit` is ERR_INPUT, unless the machine is at fault. */
 bool file_read(struct arena *arena, char **data, size_t *length, const char *path, size_t limit, struct error *err);
 /* The trimmed content of a small file such as those in /sys, or NULL. */
 char *file_read_value(struct arena *arena, const char *path);

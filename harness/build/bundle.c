@@ -5,6 +5,7 @@
 #include "harness/code/elf.h"
 #include "harness/suite/kind.h"
 
+#include <errno.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -91,7 +92,7 @@ static bool add_files(struct bundling *plan, struct making *making, struct error
         struct elf_summary summary = {0};
         struct error not_code;
         if (json_object_get(plan->files, file->name)) continue;
-        if (!file_exists(file->path)) return fail(err, ERR_FAILED, "there is no file %s", file->path);
+        if (file_is_absent(file->path)) return fail(err, ERR_FAILED, "there is no file %s", file->path);
         if (!making_copy(making, file->path, copy, err)) return false;
         if (access(copy, X_OK) == 0 && elf_is_file(copy) && elf_summarise(&summary, copy, &not_code)) {
             *ARENA_PUSH(making->arena, plan->contents.binaries, plan->contents.binary_count) =
@@ -111,7 +112,8 @@ static bool find_parts(const struct bundling *plan, struct making *making, struc
     const struct kind *kind = program->kind;
     if (kind->gather && !kind->gather(plan->builder, making, program, loaded, err)) return false;
     if (!program->library) return true;
-    if (!file_exists(program->library)) return fail(err, ERR_FAILED, "the library %s does not exist", program->library);
+    if (file_is_absent(program->library))
+        return fail(err, ERR_FAILED, "the library %s does not exist", program->library);
     return plan->probe(plan->context, program, loaded, err);
 }
 
@@ -174,16 +176,20 @@ struct bundle bundle_open(struct arena *arena, const char *folder, struct bundle
     return (struct bundle){folder, program, facts};
 }
 
-bool bundle_is_complete(const struct bundle *bundle) {
+static bool check_file(const char *path, struct error *err) {
+    return file_exists(path) || fail(err, error_kind_of_errno(ERR_FAILED), "cannot find %s: %s", path, strerror(errno));
+}
+
+bool bundle_check_files(const struct bundle *bundle, struct error *err) {
     struct arena arena = {0};
     const struct program *program = &bundle->program;
-    bool complete = !program->library || file_exists(program->library);
-    for (size_t i = 0; i < bundle->facts.artifact.libraries.count; i++) {
+    bool complete = !program->library || check_file(program->library, err);
+    for (size_t i = 0; complete && i < bundle->facts.artifact.libraries.count; i++) {
         const struct component *library = &bundle->facts.artifact.libraries.items[i];
         if (!text_equal(library->version, SYSTEM_LIBRARY))
-            complete &= file_exists(arena_printf(&arena, "%s/lib/%s", bundle->folder, library->name));
+            complete = check_file(arena_printf(&arena, "%s/lib/%s", bundle->folder, library->name), err);
     }
-    for (size_t i = 0; i < program->file_count; i++) complete &= file_exists(program->files[i].path);
+    for (size_t i = 0; complete && i < program->file_count; i++) complete = check_file(program->files[i].path, err);
     arena_free(&arena);
     return complete;
 }

@@ -67,7 +67,7 @@ static bool keep_library(const struct generation *plan, struct making *making, b
     struct places places = {builder->places.repo, builder->places.commit, making->step.out};
     const char *declared = builder->function->library, *stray = plan->stray_library;
     const char *path = stray ? stray : template_resolve(making->arena, declared, &places);
-    if (!file_exists(path))
+    if (file_is_absent(path))
         return fail(err, ERR_FAILED, "the generator succeeded, but did not write %s", path_name(path));
     if (!stray) return true;
     if (!file_copy(stray, path_join(making->arena, making->step.out, path_name(stray)), err)) return false;

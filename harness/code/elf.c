@@ -138,7 +138,7 @@ bool elf_summarise(struct elf_summary *summary, const char *path, struct error *
     struct arena arena = {0};
     char *data = NULL;
     size_t length = 0;
-    bool ok = file_read(&arena, &data, &length, path, SIZE_MAX, err) || fail(err, ERR_FAILED, "%s", err->cause);
+    bool ok = file_read(&arena, &data, &length, path, SIZE_MAX, err) || fail_one_case(err);
     if (ok && !elf_summarise_bytes(summary, data, length))
         ok = fail(err, ERR_FAILED, "%s is not a 64-bit shared library", path);
     arena_free(&arena);

@@ -54,7 +54,8 @@ static bool pair_with(const struct anchored_case *own, struct comparison *compar
     struct bundle bundle =
         bundle_open(&measurement->scratch, anchors_bundle_folder(&measurement->scratch, own->run->folder, kept),
                     kept->facts, program);
-    if (!program.kind || !bundle_is_complete(&bundle)) {
+    if (!program.kind || !bundle_check_files(&bundle, err)) {
+        if (program.kind && !error_ends_one_case(err)) return false;
         *comparison = comparison_refused("the files of the earlier build are gone");
         return measurement->result->metric_count || measure_unpaired(revision->session, measurement, share, err);
     }

@@ -66,7 +66,7 @@ bool array_file_read(struct arena *arena, void **elements, const struct arg *arg
     /* Reading grows its buffer by doubling. */
     if (!memory_check(2 * arg_bytes(arg), arg->name, err)) return false;
     if (!file_read(arena, &data, &length, path, 8 * arg_bytes(arg) + LONGEST_HEADER, err))
-        return fail(err, ERR_FAILED, "data for %s: %s", arg->name, err->cause);
+        return fail(err, err->kind, "data for %s: %s", arg->name, err->cause) || fail_one_case(err);
     if (!array_file_locate(arena, &offset, arg, data, length, err)) return fail_context(err, "reading %s", path);
     *elements = memmove(data, data + offset, length - offset);
     return true;

@@ -90,7 +90,7 @@ bool examples_load(struct arena *arena, struct bench_case **cases, size_t **numb
     struct example *samples = NULL;
     char *text = NULL;
     size_t length = 0;
-    if (!file_read(arena, &text, &length, path, LARGEST_FILE, err)) return fail(err, ERR_FAILED, "%s", err->cause);
+    if (!file_read(arena, &text, &length, path, LARGEST_FILE, err)) return fail_one_case(err);
     if (!samples_parse(arena, &samples, count, text, length, path_name(path), err)) return false;
     *cases = arena_alloc(arena, *count, sizeof **cases);
     *numbers = arena_alloc(arena, *count, sizeof **numbers);

@@ -57,6 +57,7 @@ bool launch_once(struct sample *sample, double *seconds, struct error *err) {
 bool launch_take_file(struct sample *sample, char **text, size_t *length, const char *name, struct error *err) {
     const char *path = path_join(sample->arena, sample->side->folder, name);
     bool ok = file_read(sample->arena, text, length, path, LARGEST_OUTPUT, err);
+    if (!ok && err->kind == ERR_SYSTEM) return false;
     if (!ok && file_exists(path))
         error_set(err, ERR_FAILED, "it wrote more than %d MiB of results", LARGEST_OUTPUT >> 20);
     else if (!ok)

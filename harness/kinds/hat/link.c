@@ -18,8 +18,8 @@ static bool inspect(struct making *making, struct binary *binary, const char *pa
     char *data = NULL;
     size_t length = 0;
     strings_push(making->arena, &making->inputs, path);
-    if (!file_exists(path)) return fail(err, ERR_FAILED, "the package's link target, %s, does not exist", path);
-    if (!file_read(making->arena, &data, &length, path, SIZE_MAX, err)) return fail(err, ERR_FAILED, "%s", err->cause);
+    if (file_is_absent(path)) return fail(err, ERR_FAILED, "the package's link target, %s, does not exist", path);
+    if (!file_read(making->arena, &data, &length, path, SIZE_MAX, err)) return fail_one_case(err);
     *binary =
         (struct binary){path, is_shared_library(path), .calls_openmp = memmem(data, length, call, sizeof call - 1),
                         .links_openmp = memmem(data, length, runtime, sizeof runtime - 1) ||
