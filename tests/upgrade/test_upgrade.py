@@ -138,12 +138,17 @@ def test_unchanged_code_is_the_same_as_its_old_anchor(team, where, rebuilt):
     cases = cases_of(team.measure(*where))
     assert list(cases) == CASES
     for name, case in cases.items():
-        assert (case["comparison"]["verdict"], verdict_of(case)) == ("same", "same code")
+        assert case["comparison"]["verdict"] == "same"
         assert case["comparison"]["base"]["commit"] == (team.second if name == "compiled" else team.first)
         # The store tells by these whether the code or the case was edited.
         assert case["workload"] == old[name]["workload"]
-        for key in ("hash", "libraries", "env"):
+        # In 0.1.0 the hash of a library with a search path could depend on that path, so such a case is paired once.
+        if name != "linked/n=8":
+            assert verdict_of(case) == "same code" and case["artifact"]["hash"] == old[name]["artifact"]["hash"]
+        for key in ("libraries", "env"):
             assert case["artifact"].get(key) == old[name]["artifact"].get(key)
+    team.repository.commit({"README": "More words"})
+    assert [verdict_of(case) for case in team.measure(*where)["cases"]] == ["same code"] * len(CASES)
     assert [change["id"] for change in changes(team.bench.data)] == before
 
 
