@@ -1,0 +1,9 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("run", "tracker")]  # for their helpers
+if "running" not in sys.modules:
+    pytest.register_assert_rewrite("running")
+pytest.register_assert_rewrite("scenario")
