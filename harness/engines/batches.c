@@ -79,12 +79,10 @@ static bool calibrate(struct sample *sample, struct error *err) {
 
 /* Turns of unequal shape would favour one side alike in every pair, so they differ only where the speeds plainly do. */
 static struct request plan_turn(const struct trial *trial, const struct side *side) {
-    double longest = 0, seconds = fmax(SHORTEST_TURN, fmin(LONGEST_TURN, trial->budget / TURNS_IN_BUDGET));
+    double longest = trial_longest_call(trial);
+    double seconds = fmax(SHORTEST_TURN, fmin(LONGEST_TURN, trial->budget / TURNS_IN_BUDGET));
     bool one_cpu = true;
-    for (size_t i = 0; i < trial->count; i++) {
-        longest = fmax(longest, trial->samples[i].side->call_seconds);
-        one_cpu &= trial->samples[i].side->placement->threads == 1;
-    }
+    for (size_t i = 0; i < trial->count; i++) one_cpu &= trial->samples[i].side->placement->threads == 1;
     double call = 4 * side->call_seconds > longest ? longest : side->call_seconds;
     return (struct request){
         .batches = (uint32_t)fmax(1, fmin(MOST_TURN_BATCHES, seconds / longest)),

@@ -17,7 +17,7 @@ enum { MOST_SAMPLES = 10000 };
 
 struct driver {
     struct arena *arena; /* the result's */
-    struct arena scratch;
+    struct arena *scratch;
     struct case_result *result;
     struct experiment *experiment;
     struct trial trial;
@@ -25,7 +25,8 @@ struct driver {
     double start, longest; /* seconds */
     bool is_warm, is_done;
     size_t dropped, dropped_in_a_row;
-    struct metric *metrics; /* the head's samples so far */
+    struct error unexplained; /* damage to a shared buffer, until another side than the head repeats it */
+    struct metric *metrics;   /* the head's samples so far */
     size_t metric_count;
     uint64_t calls;
 };
@@ -36,14 +37,14 @@ static void record_metric(struct driver *driver, const struct metric *metric, co
     while (at < driver->metric_count && !text_equal(driver->metrics[at].def.name, metric->def.name)) at++;
     if (at == driver->metric_count) {
         struct metric_def def = metric->def;
-        def.name = arena_strdup(&driver->scratch, def.name);
+        def.name = arena_strdup(driver->scratch, def.name);
         def.unit = arena_strdup(driver->arena, def.unit);
-        ARENA_PUSH(&driver->scratch, driver->metrics, driver->metric_count)->def = def;
+        ARENA_PUSH(driver->scratch, driver->metrics, driver->metric_count)->def = def;
     }
     struct metric *all = &driver->metrics[at];
     bool each = side->program->kind->on_device && text_equal(metric->def.name, "cycles") && metric->sample_count;
     for (size_t i = 0; i < (each ? metric->sample_count : 1) && all->sample_count < MOST_SAMPLES; i++)
-        *ARENA_PUSH(&driver->scratch, all->samples, all->sample_count) = each ? metric->samples[i] : metric->value;
+        *ARENA_PUSH(driver->scratch, all->samples, all->sample_count) = each ? metric->samples[i] : metric->value;
 }
 
 /* Of costs, head over the other side. */
@@ -106,48 +107,61 @@ static bool count_trial(struct driver *driver, double took, struct error *err) {
 static bool drop_trial(struct driver *driver, double took, const struct error *err) {
     struct trial *trial = &driver->trial;
     if (!error_ends_one_case(err)) return false;
-    bool unclear = trial_blame_is_unclear(trial);
+    enum damage damage = trial_damage(trial);
+    bool unclear = damage == DAMAGE_BY_ANY_SIDE;
     driver->dropped++;
     driver->dropped_in_a_row += !unclear;
     bool repeats = driver->dropped_in_a_row >= FAILURES_IN_A_ROW ||
                    (driver->dropped >= FAILURES_IN_ALL && 2 * driver->dropped > trial->number);
     if (!unclear && (trial->current == HEAD || repeats)) return false;
-    trial->private_buffers |= unclear;
     pages_close(&trial->pages);
+    if (damage == DAMAGE_BY_FAILED_SIDE) driver->unexplained.kind = ERR_NONE;
+    if (unclear) {
+        driver->unexplained = *err;
+        trial->private_buffers = true;
+        trial->pages.size = 0;
+    }
     driver->start += took;
     driver->experiment->note = arena_printf(
         driver->arena, "%zu %s dropped and taken again, after %s: %s", driver->dropped,
         driver->dropped == 1 ? "pair was" : "pairs were",
         unclear ? "one of the builds damaged a buffer that they shared" : "the other build failed",
-        text_clean(&driver->scratch, arena_strndup(&driver->scratch, err->cause, strcspn(err->cause, "\n"))));
+        text_clean(driver->scratch, arena_strndup(driver->scratch, err->cause, strcspn(err->cause, "\n"))));
     return true;
 }
 
+/* The head is not known to be wrong, but it may be, so it must not pass. */
+static bool fail_unexplained(struct driver *driver, struct error *err) {
+    *err = driver->unexplained;
+    err->kind = ERR_FAILED;
+    driver->trial.current = HEAD;
+    return fail_context(err, "this build or the other, once, on buffers that they shared");
+}
+
 static bool take_trial(struct driver *driver, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct trial *trial = &driver->trial;
     double begun = clock_now();
     trial->elapsed = begun - driver->start;
     for (size_t i = 0; i < trial->count; i++)
         trial->samples[i] =
             (struct sample){trial, driver->experiment->sides[i], i, &arena, .again = "after repeated calls"};
-    bool ok = trial_run(trial, err) ? count_trial(driver, clock_now() - begun, err)
-                                    : drop_trial(driver, clock_now() - begun, err);
-    arena_free(&arena);
-    return ok;
+    return trial_run(trial, err) ? count_trial(driver, clock_now() - begun, err)
+                                 : drop_trial(driver, clock_now() - begun, err);
 }
 
 bool driver_run(struct arena *arena, struct case_result *result, struct experiment *experiment, struct error *err) {
-    struct arena own = {0};
-    struct driver *driver = arena_alloc(&own, 1, sizeof *driver);
+    SCRATCH_ARENA(scratch);
+    struct driver *driver = arena_alloc(&scratch, 1, sizeof *driver);
     struct trial *trial = &driver->trial;
     supervisor_end_descendants(); /* those of the build */
     driver->arena = arena;
+    driver->scratch = &scratch;
     driver->result = result;
     driver->experiment = experiment;
     driver->start = clock_now();
     trial->engine = experiment->engine;
-    trial->random = random_from_text(hash_random_hex(&own, 8));
+    trial->random = random_from_text(hash_random_hex(&scratch, 8));
     trial->budget = experiment->deadline - driver->start;
     trial->count = experiment->count;
     for (size_t i = BASE; i < trial->count; i++)
@@ -155,12 +169,11 @@ bool driver_run(struct arena *arena, struct case_result *result, struct experime
             (struct sequential_test){experiment->threshold, .cases_in_family = experiment->cases_in_family};
     bool ok = true;
     while (ok && !driver->is_done) ok = take_trial(driver, err);
+    if (ok && driver->unexplained.kind) ok = fail_unexplained(driver, err);
     experiment->failed_side = trial->current;
     if (ok && !result->metric_count) observe_sampling(arena, result, &trial->samples[HEAD], driver->calls);
     for (const struct metric *all = driver->metrics; ok && all < driver->metrics + driver->metric_count; all++)
         case_add_metric(arena, result, all->def, all->samples, all->sample_count);
     pages_close(&trial->pages);
-    arena_free(&driver->scratch);
-    arena_free(&own);
     return ok;
 }

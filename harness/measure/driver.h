@@ -24,5 +24,6 @@ struct experiment {
 /* Adds the head's metrics to the result, and says there how it ran unless the result had metrics before.
  *
  * Any failure of the head is returned. If another side fails, that trial is dropped and its time is given back; the
- * error is returned only if such failures repeat. After a failure the result has no new metrics. */
+ * error is returned only if such failures repeat. Damage to a shared buffer that no other side repeats is ERR_FAILED of
+ * the head. After a failure the result has no new metrics. */
 bool driver_run(struct arena *arena, struct case_result *result, struct experiment *experiment, struct error *err);

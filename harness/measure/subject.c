@@ -39,7 +39,8 @@ static bool call_once(struct side *side, struct pages *pages, struct error *err)
     if (!pages_open(pages, pages_lay_out(&side->data, 1, false), side->topology, side->placement, err)) return false;
     pages_load(pages, side->data);
     pages_poison(pages, side->data, 0);
-    return side_start(side, pages, err) && side_call(side, err) && verify_buffers(pages, side->data, 0, err);
+    return side_start(side, pages, err) && side_call(side, err) && verify_untouched(pages, side->data, true, err) &&
+           verify_outputs(pages, side->data, 0, err);
 }
 
 struct probe {

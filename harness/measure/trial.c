@@ -30,12 +30,13 @@ static bool open_pages(struct trial *trial, struct error *err) {
     const struct side *head = trial->samples[HEAD].side;
     struct pages *pages = &trial->pages;
     struct dataset *data[MOST_SIDES] = {0};
-    if (!pages->base || pages->size < LARGE_PAGES_SIZE || !trial->interleaved || trial->private_buffers ||
-        trial->number % TRIALS_ON_LARGE_PAGES == 0) {
+    for (size_t i = 0; i < trial->count; i++) data[i] = trial->samples[i].side->data;
+    /* Only once, since it compares all the sides' inputs. */
+    if (!pages->size) pages->size = pages_lay_out(data, trial->count, !trial->private_buffers);
+    if (pages->size < LARGE_PAGES_SIZE || !trial->interleaved || trial->number % TRIALS_ON_LARGE_PAGES == 0)
         pages_close(pages);
-        for (size_t i = 0; i < trial->count; i++) data[i] = trial->samples[i].side->data;
-        size_t size = pages_lay_out(data, trial->count, !trial->private_buffers);
-        if (!pages_open(pages, size, head->topology, head->placement, err)) return false;
+    if (!pages->base) {
+        if (!pages_open(pages, pages->size, head->topology, head->placement, err)) return false;
         for (size_t i = 0; i < trial->count; i++) pages_load(pages, data[i]);
     }
     /* Cache ways and TLB sets are chosen by virtual address too. */
@@ -58,34 +59,66 @@ static bool step(engine_step *work, struct sample *sample, struct error *err) {
 /* Poisoning comes directly before the work: on shared pages, a side could otherwise pass with what another wrote. */
 static bool checked_step(engine_step *work, struct sample *sample, unsigned round, const char *context,
                          struct error *err) {
-    struct trial *trial = sample->trial;
-    pages_poison(&trial->pages, sample->side->data, round);
+    const struct pages *pages = &sample->trial->pages;
+    pages_poison(pages, sample->side->data, round);
     if (!step(work, sample, err)) return false;
-    if (!sample->computes_nothing && !verify_buffers(&trial->pages, sample->side->data, round, err))
+    return sample->computes_nothing || verify_outputs(pages, sample->side->data, round, err) ||
+           (context && fail_context(err, "%s", context));
+}
+
+/* Damage to an input or a fence lasts, so the check after timing finds it in any case. Looking now only tells which
+ * side did it, and after the first trial that is not worth reading large inputs for. */
+static bool check_before_timing(struct sample *sample, unsigned round, const char *context, struct error *err) {
+    struct trial *trial = sample->trial;
+    if (!checked_step(trial->engine->call, sample, round, context, err)) return false;
+    if (sample->computes_nothing || (trial->number && trial->pages.size >= LARGE_PAGES_SIZE)) return true;
+    if (!verify_untouched(&trial->pages, sample->side->data, true, err))
         return context && fail_context(err, "%s", context);
     trial->unverified = 0;
+    return true;
+}
+
+/* For the sides that are alive at once. A buffer that they share is read only once. */
+static bool check_after_timing(struct trial *trial, struct sample **group, size_t size, struct error *err) {
+    for (size_t i = 0; i < size; i++)
+        if (!group[i]->last_call_checked &&
+            !checked_step(trial->engine->call, group[i], AFTER_TIMING, group[i]->again, err))
+            return false;
+    for (size_t i = 0; i < size; i++) {
+        const struct sample *sample = group[i];
+        if (sample->computes_nothing || verify_untouched(&trial->pages, sample->side->data, size == 1, err)) continue;
+        trial->current = sample->index;
+        return !sample->only_timed_calls && fail_context(err, "%s", sample->again);
+    }
     return true;
 }
 
 static bool start_side(struct sample *sample, struct error *err) {
     const struct engine *engine = sample->trial->engine;
     if (!step(engine->start, sample, err)) return false;
-    if (!sample->only_timed_calls && !checked_step(engine->call, sample, BEFORE_TIMING, NULL, err)) return false;
+    if (!sample->only_timed_calls && !check_before_timing(sample, BEFORE_TIMING, NULL, err)) return false;
     if (!sample->trial->interleaved || sample->trial->number) return true;
     /* A kernel that works only the first time would otherwise be calibrated as a fast one. */
-    return checked_step(engine->call, sample, AFTER_TIMING, "in a second call", err) &&
-           step(engine->calibrate, sample, err);
+    return check_before_timing(sample, AFTER_TIMING, "in a second call", err) && step(engine->calibrate, sample, err);
+}
+
+double trial_longest_call(const struct trial *trial) {
+    double longest = 0;
+    for (size_t i = 0; i < trial->count; i++) longest = fmax(longest, trial->samples[i].side->call_seconds);
+    return longest;
 }
 
 /* What the timed calls wrote is verified wherever that cannot disturb a turn. A single call is then fully checked,
- * which spares a slow kernel the extra call after timing. */
+ * which spares a slow kernel the extra call after timing. Poisoning changes the caches, so it is done before the turns
+ * of all sides or of none. */
 static bool run_side(struct sample *sample, struct error *err) {
-    const struct side *side = sample->side;
-    engine_step *run = sample->trial->engine->run;
-    uint64_t before = side->calls;
-    if (sample->trial->interleaved && side->call_seconds < LONG_CALL_SECONDS) return step(run, sample, err);
-    if (!checked_step(run, sample, AFTER_TIMING, sample->only_timed_calls ? NULL : sample->again, err)) return false;
-    sample->last_call_checked = sample->only_timed_calls || side->calls - before == 1;
+    const struct trial *trial = sample->trial;
+    uint64_t before = sample->side->calls;
+    if (trial->interleaved && trial_longest_call(trial) < LONG_CALL_SECONDS)
+        return step(trial->engine->run, sample, err);
+    if (!checked_step(trial->engine->run, sample, AFTER_TIMING, sample->only_timed_calls ? NULL : sample->again, err))
+        return false;
+    sample->last_call_checked = sample->only_timed_calls || sample->side->calls - before == 1;
     return true;
 }
 
@@ -112,11 +145,9 @@ static bool run_together(struct trial *trial, struct sample **group, size_t size
         if (!start_side(group[i], err)) return false;
     if (trial->interleaved ? !take_turns(trial, group, size, clock_now() - begun, err) : !run_side(group[0], err))
         return false;
+    if (!check_after_timing(trial, group, size, err)) return false;
     for (size_t i = 0; i < size; i++)
-        if ((!group[i]->last_call_checked &&
-             !checked_step(trial->engine->call, group[i], AFTER_TIMING, group[i]->again, err)) ||
-            !step(trial->engine->finish, group[i], err))
-            return false;
+        if (!step(trial->engine->finish, group[i], err)) return false;
     return true;
 }
 
@@ -141,8 +172,11 @@ bool trial_run(struct trial *trial, struct error *err) {
     return ok;
 }
 
-bool trial_blame_is_unclear(const struct trial *trial) {
-    struct error damage;
-    return trial->interleaved && !trial->private_buffers && trial->unverified & ~(1U << trial->current) &&
-           !verify_untouched(&trial->pages, trial->samples[trial->current].side->data, &damage);
+enum damage trial_damage(const struct trial *trial) {
+    struct error ignored;
+    if (!trial->unverified ||
+        verify_untouched(&trial->pages, trial->samples[trial->current].side->data, true, &ignored))
+        return NO_DAMAGE;
+    bool others_ran = trial->unverified & ~(1U << trial->current);
+    return trial->interleaved && !trial->private_buffers && others_ran ? DAMAGE_BY_ANY_SIDE : DAMAGE_BY_FAILED_SIDE;
 }

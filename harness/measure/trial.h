@@ -61,15 +61,18 @@ struct trial {
     size_t count;
 
     bool interleaved;
-    struct pages pages;
+    struct pages pages;   /* a size of 0 has the buffers laid out anew */
     struct rounds rounds; /* if interleaved */
     double set_up;        /* the least time that starting all sides has taken */
     size_t current;       /* the side that was last at work */
     unsigned unverified;  /* a bit for each side that has run since the buffers were last found intact */
 };
 
-/* Fills in the samples, and leaves no process running. A failure is that of side `current`, unless
- * trial_blame_is_unclear(). The caller closes the pages after a failure and after the last trial. */
+/* Fills in the samples, and leaves no process running. A failure is that of side `current`, unless trial_damage() says
+ * DAMAGE_BY_ANY_SIDE. The caller closes the pages after a failure and after the last trial. */
 bool trial_run(struct trial *trial, struct error *err);
-/* After a failure: an input or a fence has changed, and more than one side may have done it. */
-bool trial_blame_is_unclear(const struct trial *trial);
+/* After a failure: whether an input or a fence has changed, and who may have done it. */
+enum damage { NO_DAMAGE, DAMAGE_BY_FAILED_SIDE, DAMAGE_BY_ANY_SIDE };
+enum damage trial_damage(const struct trial *trial);
+/* The largest `call_seconds` of the sides. */
+double trial_longest_call(const struct trial *trial);

@@ -95,6 +95,7 @@ static bool fail_mismatch(struct arena *arena, const struct buffer *buffer, cons
 static bool verify_expected(const struct dataset *data, struct buffer *buffer, const char *got, unsigned round,
                             struct error *err) {
     const struct arg *arg = buffer->arg;
+    if (!buffer->expected) return true;
     if (memcmp(got, buffer->accepted ? buffer->accepted : buffer->expected, arg_bytes(arg)) == 0) return true;
     struct tolerance tolerance = {.relative = data->rtol < 0 ? arg->type->rtol : data->rtol};
     tolerance.absolute = data->atol < 0 ? tolerance.relative * typical_size(buffer, false) : data->atol;
@@ -108,21 +109,22 @@ static bool verify_expected(const struct dataset *data, struct buffer *buffer, c
     return true;
 }
 
-bool verify_untouched(const struct pages *pages, const struct dataset *data, struct error *err) {
+bool verify_untouched(const struct pages *pages, const struct dataset *data, bool all, struct error *err) {
     for (const struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
         const char *got = pages->base + buffer->offset;
+        if (buffer->borrowed && !all) continue;
         if (!verify_fences(buffer, got, err)) return false;
         if (buffer->arg->role == ROLE_IN && !verify_input(data->arena, buffer, got, err)) return false;
     }
     return true;
 }
 
-bool verify_buffers(const struct pages *pages, struct dataset *data, unsigned round, struct error *err) {
-    if (!verify_untouched(pages, data, err)) return false;
+bool verify_outputs(const struct pages *pages, struct dataset *data, unsigned round, struct error *err) {
     for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
         const char *got = pages->base + buffer->offset;
-        if (!verify_written(buffer, got, round, err)) return false;
-        if (buffer->expected && !verify_expected(data, buffer, got, round, err)) return false;
+        if (verify_written(buffer, got, round, err) && verify_expected(data, buffer, got, round, err)) continue;
+        verify_untouched(pages, data, true, err);
+        return false;
     }
     return true;
 }

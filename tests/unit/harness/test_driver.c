@@ -19,6 +19,7 @@ struct script {
     uint64_t from_call;
     size_t processes;
     bool is_alive;
+    bool is_large; /* the head's gives all sides a further input of 16 MiB */
 };
 
 static struct {
@@ -91,14 +92,15 @@ static struct side *make_side(void) {
     static const struct program program = {.kind = &kind};
     static const float value = 7;
     struct side *side = arena_alloc(&it.arena, 1, sizeof *side);
-    struct arg *args = arena_alloc(&it.arena, 2, sizeof *args);
+    struct arg *args = arena_alloc(&it.arena, 3, sizeof *args);
     args[0] = (struct arg){"x", dtype_find("float32"), ROLE_IN, .count = 1, .given = &value};
     args[1] = (struct arg){"y", dtype_find("float32"), ROLE_OUT, .count = 1, .expected = &value};
+    args[2] = (struct arg){"z", dtype_find("float32"), ROLE_IN, .count = it.scripts[HEAD].is_large ? 4 << 20 : 1};
     side->topology = &it.topology;
     side->placement = &it.placement;
     side->program = &program;
     side->data = arena_alloc(&it.arena, 1, sizeof *side->data);
-    assert_ok(dataset_fill(&it.arena, side->data, &(struct function){.args = args, .arg_count = 2}, &it.err) &&
+    assert_ok(dataset_fill(&it.arena, side->data, &(struct function){.args = args, .arg_count = 3}, &it.err) &&
                   dataset_read_expected(side->data, &it.err),
               &it.err);
     return side;
@@ -191,16 +193,41 @@ TEST(a_long_call_is_checked_without_another) {
     assert_failed(DRIVE(&in_turns, 0, {1, NO_OUTPUT, .first = 2, .from_call = 2}, SOUND(1)), HEAD, ERR_WRONG);
 }
 
+TEST(sides_on_either_side_of_a_long_call_are_treated_alike) {
+    assert_true(DRIVE(&in_turns, 0, SOUND(LONG_CALL_SECONDS * 1.01), SOUND(LONG_CALL_SECONDS * 0.99)));
+    assert_int_equal(it.experiment.sides[HEAD]->calls, it.experiment.sides[BASE]->calls);
+}
+
 TEST(one_failure_of_the_base_costs_one_trial_and_one_of_the_head_stands) {
     FOR_EACH_ENGINE for (enum fault fault = CRASH; fault <= DAMAGE_INPUT; fault++) {
         struct script once = {1e-3, fault, .first = 3, .last = 3, .from_call = 2};
+        if (fault == DAMAGE_INPUT) once.from_call = 1; /* later, either side may have done it */
         assert_true(DRIVE(*engine, 0, SOUND(2e-3), once));
         assert_verdict(BASE, VERDICT_SLOWER, 2);
         assert_int_equal(it.experiment.comparisons[BASE].pairs, LEAST_PAIRS);
         assert_contains(it.experiment.note, "1 pair was dropped");
-        if (fault == DAMAGE_INPUT) once.from_call = 1; /* later, either side may have done it */
         assert_false(DRIVE(*engine, 0, once, SOUND(2e-3)));
         assert_int_equal(it.experiment.failed_side, HEAD);
+    }
+}
+
+TEST(damage_during_the_turns_fails_the_head_unless_the_base_repeats_it) {
+    struct script once = {1e-3, DAMAGE_INPUT, .first = 3, .last = 3, .from_call = 2}, twice = once;
+    twice.last = 4;
+    assert_failed(DRIVE(&in_turns, 0, once, SOUND(1e-3)), HEAD, ERR_FAILED);
+    assert_contains(it.err.cause, "changed its input x");
+    assert_failed(DRIVE(&in_turns, 0, SOUND(2e-3), once), HEAD, ERR_FAILED);
+    assert_true(DRIVE(&in_turns, 0, SOUND(2e-3), twice));
+    assert_verdict(BASE, VERDICT_SLOWER, 2);
+}
+
+/* The outputs are right each time, so only the inputs tell. */
+TEST(damage_by_the_last_call_is_found_on_large_pages_too) {
+    FOR_EACH_ENGINE for (size_t side = HEAD; side <= BASE; side++) {
+        struct script scripts[] = {SOUND(1e-3), SOUND(1e-3)};
+        scripts[side] = (struct script){1e-3, DAMAGE_INPUT, .first = 2, .from_call = (*engine)->interleaves ? 3 : 2};
+        scripts[HEAD].is_large = true;
+        assert_failed(drive(*engine, 0, scripts, 2), side, ERR_WRONG);
     }
 }
 
@@ -219,7 +246,10 @@ int main(void) {
         cmocka_unit_test(plain_verdicts_stop_early_and_each_side_leads_equally_often),
         cmocka_unit_test(a_side_that_goes_wrong_at_any_call_is_the_one_that_fails),
         cmocka_unit_test(a_long_call_is_checked_without_another),
+        cmocka_unit_test(sides_on_either_side_of_a_long_call_are_treated_alike),
         cmocka_unit_test(one_failure_of_the_base_costs_one_trial_and_one_of_the_head_stands),
+        cmocka_unit_test(damage_during_the_turns_fails_the_head_unless_the_base_repeats_it),
+        cmocka_unit_test(damage_by_the_last_call_is_found_on_large_pages_too),
         cmocka_unit_test(failures_of_the_base_stand_only_if_they_repeat),
     };
     return cmocka_run_group_tests(tests, NULL, clear);
