@@ -2,7 +2,7 @@
 #include "targets/doctor.h"
 
 #include "cli/run/commands.h"
-#include "harness/measure/counter_probe.h"
+#include "harness/measure/worker.h"
 #include "harness/roof/roof.h"
 #include "reporters/terminal.h"
 
@@ -49,7 +49,7 @@ static void print_kept_roofs(struct cli_call *call, const struct topology *topol
 bool command_doctor(struct cli_call *call, struct error *err) {
     struct topology topology;
     const char *absent = NULL;
-    if (!topology_load(call->arena, &topology, err) || !counter_probe(call->arena, &absent, "PAPI_TOT_CYC", err))
+    if (!topology_load(call->arena, &topology, err) || !worker_probe_counter(call->arena, &absent, "PAPI_TOT_CYC", err))
         return false;
     struct environment environment = environment_read(call->arena, &topology, "");
     struct doctor_findings findings = doctor_examine(call->arena, &environment);

@@ -1,8 +1,7 @@
 #include "harness/build/build.h"
 
+#include "harness/build/parts.h"
 #include "harness/suite/kind.h"
-
-#include <stdlib.h>
 
 const char *builder_path(const struct builder *builder, const char *path) {
     return path_join(builder->arena, builder->suite->folder, template_resolve(builder->arena, path, &builder->places));

@@ -67,7 +67,5 @@ bool builder_list_files(const struct builder *builder, struct strings *files, co
 const char *builder_path(const struct builder *builder, const char *path);
 /* A command in the suite's folder with the function's environment. */
 struct command builder_command(const struct builder *builder, struct strings argv, const struct places *places);
-/* Facts: "toolchain", and "libraries", those that the generator loaded. *library is NULL if it makes sources. */
-bool build_generate(const struct builder *builder, struct step *step, const char **library, struct error *err);
 /* Facts: "toolchain". */
 bool build_compile(const struct builder *builder, struct step *step, const char **library, struct error *err);

@@ -1,8 +1,6 @@
 #include "harness/build/bundle.h"
 
-#include "harness/build/evidence.h"
-#include "harness/build/tools.h"
-#include "harness/code/elf.h"
+#include "harness/build/parts.h"
 #include "harness/suite/kind.h"
 
 #include <errno.h>
@@ -127,8 +125,7 @@ static struct bundle_facts describe(struct arena *arena, const struct bundling *
         STRINGS(arena, program->kind->name, program->symbol, kernel.digest.hex, json_format(arena, plan->libraries),
                 strings_join(arena, runtime, "/"), json_format(arena, plan->files));
     strings_extend(arena, &parts, program->settings);
-    struct digest hash = hash_strings(parts);
-    struct artifact artifact = {arena_strdup(arena, hash.hex), .instruction_count = NAN, .vector_instructions = NAN,
+    struct artifact artifact = {hash_hex(arena, parts), .instruction_count = NAN, .vector_instructions = NAN,
                                 .libraries = components_read(arena, plan->libraries)};
     return (struct bundle_facts){artifact,
                                  components_read(arena, plan->files),
@@ -181,7 +178,7 @@ static bool check_file(const char *path, struct error *err) {
 }
 
 bool bundle_check_files(const struct bundle *bundle, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const struct program *program = &bundle->program;
     bool complete = !program->library || check_file(program->library, err);
     for (size_t i = 0; complete && i < bundle->facts.artifact.libraries.count; i++) {
@@ -190,7 +187,6 @@ bool bundle_check_files(const struct bundle *bundle, struct error *err) {
             complete = check_file(arena_printf(&arena, "%s/lib/%s", bundle->folder, library->name), err);
     }
     for (size_t i = 0; complete && i < program->file_count; i++) complete = check_file(program->files[i].path, err);
-    arena_free(&arena);
     return complete;
 }
 

@@ -3,13 +3,32 @@
 #pragma once
 
 #include "harness/build/build.h"
-#include "harness/build/bundle_facts.h"
+#include "results/runfile/provenance.h"
+
+/* Stands in place of the hash of a library that belongs to the system, and is not copied. */
+#define SYSTEM_LIBRARY "system"
+
+/* What is known about a bundle's content. As JSON it lies in the build cache's manifests and in the anchors' files, so
+ * later versions must go on reading it. */
+struct bundle_facts {
+    struct artifact artifact; /* without `env` and `diff`. Two bundles with the same hash are the same code */
+    struct components files;  /* the program's kept files; each one's version is its hash */
+    struct strings runtime;   /* the names of the libraries to load first, in order */
+    struct strings settings;
+    json_int_t code_size;
+    bool has_library;
+};
 
 struct bundle {
     const char *folder;
     struct program program; /* that loads from the folder */
     struct bundle_facts facts;
 };
+
+/* Returns false if a member is missing or has the wrong type. The strings stay those of `json`. */
+bool bundle_facts_read(struct arena *arena, struct bundle_facts *facts, const json_t *json);
+/* Returns a new reference. A setting that is not UTF-8 is left out. */
+json_t *bundle_facts_json(const struct bundle_facts *facts);
 
 /* Runs the program once, and gives the paths of the libraries that it loaded. */
 typedef bool bundle_probe(void *context, const struct program *program, struct strings *loaded, struct error *err);
@@ -25,3 +44,5 @@ struct bundle bundle_open(struct arena *arena, const char *folder, struct bundle
 bool bundle_check_files(const struct bundle *bundle, struct error *err);
 /* Turns the name of a data file, as in the suite, into the path of a copy in the cache. */
 bool bundle_keep_file(const struct builder *builder, const char **path, struct error *err);
+/* {"disassembly", "files"}: the unified diffs between two bundles. Members are absent where nothing differs. */
+json_t *bundle_diff(struct arena *arena, const char *base_folder, const char *head_folder);

@@ -1,4 +1,4 @@
-#include "harness/build/bundle_facts.h"
+#include "harness/build/bundle.h"
 
 #include <math.h>
 

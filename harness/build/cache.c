@@ -1,7 +1,5 @@
 #include "harness/build/cache.h"
 
-#include "base/file.h"
-
 #include <fcntl.h>
 
 struct outcome {
@@ -22,25 +20,22 @@ void cache_forget(struct cache *cache) {
 
 void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *recipe, const char *path) {
     if (origin_covers(recipe->origin, path) || file_is_folder(path)) return;
-    struct fingerprint print = fingerprint_take(&cache->fingerprints, path);
-    strings_push(arena, &recipe->key, arena_strdup(arena, print.digest.hex));
+    strings_push(arena, &recipe->key, fingerprint_text(arena, &cache->fingerprints, path));
 }
 
 static bool use_entry(struct cache *cache, struct step *step, const struct recipe *recipe, const char *entry) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct error ignored;
     const char *path = path_join(&arena, entry, "manifest.json");
     json_t *manifest = NULL;
-    bool usable = json_read_file(&arena, &manifest, path, &ignored) && json_object_get(manifest, "facts") &&
-                  (!recipe->accepts || recipe->accepts(&arena, json_object_get(manifest, "facts"))) &&
-                  fingerprints_match(&cache->fingerprints, json_object_get(manifest, "inputs"));
-    if (usable) {
-        step->out = path_join(cache->arena, entry, "out");
-        step->facts = json_own(cache->arena, json_incref(json_object_get(manifest, "facts")));
-        utimensat(AT_FDCWD, path, NULL, 0);
-    }
-    arena_free(&arena);
-    return usable;
+    if (!json_read_file(&arena, &manifest, path, &ignored)) return false;
+    json_t *facts = json_object_get(manifest, "facts");
+    if (!facts || (recipe->accepts && !recipe->accepts(&arena, facts)) ||
+        !fingerprints_match(&cache->fingerprints, json_object_get(manifest, "inputs")))
+        return false;
+    *step = (struct step){path_join(cache->arena, entry, "out"), .facts = json_own(cache->arena, json_incref(facts))};
+    utimensat(AT_FDCWD, path, NULL, 0);
+    return true;
 }
 
 static bool find_entry(struct cache *cache, struct arena *arena, struct step *step, const struct recipe *recipe,
@@ -77,9 +72,8 @@ static bool write_manifest(struct cache *cache, const struct recipe *recipe, str
         if (read && !file_is_folder(path) && fingerprint_changed_since(path, making->start)) return true;
         if (!fingerprints_add(&cache->fingerprints, inputs, path, map_get(&making->copies, path))) return true;
     }
-    const char *text =
-        json_format(arena, json_own(arena, json_pack("{sOsO}", "facts", making->step.facts, "inputs", inputs)));
-    return file_write(path_join(arena, entry, "manifest.json"), text, strlen(text), err);
+    json_t *manifest = json_own(arena, json_pack("{sOsO}", "facts", making->step.facts, "inputs", inputs));
+    return json_write_file(path_join(arena, entry, "manifest.json"), manifest, err);
 }
 
 static bool make_entry(struct cache *cache, struct arena *arena, struct step *step, const struct recipe *recipe,
@@ -118,29 +112,25 @@ static bool replay(const struct outcome *outcome, struct error *err) {
 }
 
 bool cache_get(struct cache *cache, struct step *step, const struct recipe *recipe, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *prepared = recipe->origin && recipe->origin->prepared_key ? recipe->origin->prepared_key : "";
     struct strings words = STRINGS(&arena, PLUMBLINE_VERSION, cache->folder, cache->machine, prepared);
     strings_extend(&arena, &words, recipe->key);
     struct digest key = hash_strings(words);
     struct outcome *outcome = map_get(&cache->steps, key.hex);
-    if (outcome && !outcome->failure && outcome->epoch != cache->epoch) outcome = NULL;
-    if (!outcome) {
-        const char *folder = path_join(&arena, cache->folder, key.hex);
-        *step = (struct step){0};
-        bool ok =
-            find_entry(cache, &arena, step, recipe, folder) || make_entry(cache, &arena, step, recipe, folder, err);
-        if (ok || !recipe->retry) outcome = remember(cache, &cache->steps, key.hex, ok ? NULL : err);
-        if (ok) outcome->step = *step;
+    if (outcome && (outcome->failure || outcome->epoch == cache->epoch)) {
+        *step = outcome->step;
+        return replay(outcome, err);
     }
-    arena_free(&arena);
-    if (!outcome) return false;
-    *step = outcome->step;
-    return replay(outcome, err);
+    const char *folder = path_join(&arena, cache->folder, key.hex);
+    bool ok = find_entry(cache, &arena, step, recipe, folder) || make_entry(cache, &arena, step, recipe, folder, err);
+    if (!ok) *step = (struct step){0};
+    if (ok || !recipe->retry) remember(cache, &cache->steps, key.hex, ok ? NULL : err)->step = *step;
+    return ok;
 }
 
 bool cache_ask(struct cache *cache, const char **answer, struct command command, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings words = STRINGS(&arena, command.folder ? command.folder : "");
     strings_extend(&arena, &words, command.argv);
     strings_extend(&arena, &words, command.env);
@@ -153,7 +143,6 @@ bool cache_ask(struct cache *cache, const char **answer, struct command command,
         outcome = remember(cache, &cache->answers, key.hex, ok ? NULL : err);
         outcome->answer = result.output;
     }
-    arena_free(&arena);
     *answer = outcome->answer;
     return replay(outcome, err);
 }

@@ -4,7 +4,6 @@
 #include "harness/build/words.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 struct compilation {
     const struct builder *builder;
@@ -210,9 +209,8 @@ static bool make(const void *context, struct making *making, struct error *err) 
     if (!run_compiler(plan, making, &result, link, err)) return fail_context(err, "linking");
     add_inputs(plan, making, strings_split(arena, result.output, "\n"));
     /* Flags can name files too: @options, -fprofile-use=data, a version script. */
-    struct strings flags =
-        STRINGS(arena, strings_join(arena, plan->compiler.argv, "\n"), strings_join(arena, plan->ldflags, "\n"));
-    struct strings named = strings_split(arena, strings_join(arena, flags, "\n"), "\n@=,");
+    struct strings named = strings_split(arena, strings_join(arena, plan->compiler.argv, "\n"), "\n@=,");
+    strings_extend(arena, &named, strings_split(arena, strings_join(arena, plan->ldflags, "\n"), "\n@=,"));
     for (size_t i = 0; i < named.count; i++)
         if (!file_is_folder(path_join(arena, plan->compiler.folder, named.items[i])))
             add_inputs(plan, making, STRINGS(arena, named.items[i]));

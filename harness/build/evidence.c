@@ -1,5 +1,5 @@
-#include "harness/build/evidence.h"
-
+/* What is kept with a build to explain a change later: its disassembly, and the text that its generator wrote. */
+#include "harness/build/parts.h"
 #include "harness/code/listing.h"
 
 /* More code than this is a runtime or a whole application: slow to list, and no diff of it would be read. */
@@ -28,8 +28,7 @@ static bool keep_listing(struct making *making, struct artifact *artifact, const
     if (!listing.instructions) return true;
     strings_extend(arena, &other, STRINGS(arena, listing.text, program->symbol));
     strings_extend(arena, &other, program->settings);
-    struct digest digest = hash_strings(other);
-    artifact->instructions = arena_strdup(arena, digest.hex);
+    artifact->instructions = hash_hex(arena, other);
     artifact->instruction_count = (double)listing.instructions;
     artifact->vector_instructions = (double)listing.vector_instructions;
     return file_write(path_join(arena, making->step.out, "listing"), listing.text, strlen(listing.text), err);
@@ -70,7 +69,7 @@ static void add_diff(struct arena *arena, json_t *diffs, const char *key, const 
                       : result.output);
 }
 
-json_t *evidence_compare(struct arena *arena, const char *base_folder, const char *head_folder) {
+json_t *bundle_diff(struct arena *arena, const char *base_folder, const char *head_folder) {
     json_t *diffs = json_own(arena, json_object()), *files = json_own(arena, json_object());
     const char *texts = path_join(arena, head_folder, "texts");
     struct strings paths = {0};

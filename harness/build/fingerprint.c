@@ -29,10 +29,9 @@ bool fingerprint_changed_since(const char *path, struct timespec time) {
 }
 
 static struct digest unknown_digest(void) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct digest digest = hash_strings(STRINGS(&arena, hash_random_hex(&arena, 16)));
     digest.hex[0] = UNREADABLE_MARK;
-    arena_free(&arena);
     return digest;
 }
 
@@ -54,20 +53,14 @@ static bool take_stamp(struct fingerprint *print, struct stat *info, const char 
 }
 
 static struct digest digest_of(const char *path, mode_t mode) {
-    bool folder = S_ISDIR(mode);
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings names;
-    struct digest digest = {""};
+    struct digest digest;
     struct error ignored;
-    if (!(folder ? folder_list(&arena, &names, path, &ignored) : hash_file(&digest, path, &ignored)))
-        digest = unknown_digest();
-    else if (folder)
-        digest = hash_strings(names);
+    if (S_ISDIR(mode)) return folder_list(&arena, &names, path, &ignored) ? hash_strings(names) : unknown_digest();
+    if (!hash_file(&digest, path, &ignored)) return unknown_digest();
     /* A kept copy has the mode of its original, so chmod +x must count as a change. */
-    if (!folder && *digest.hex != UNREADABLE_MARK && (mode & S_IXUSR))
-        digest = hash_strings(STRINGS(&arena, digest.hex, "executable"));
-    arena_free(&arena);
-    return digest;
+    return mode & S_IXUSR ? hash_strings(STRINGS(&arena, digest.hex, "executable")) : digest;
 }
 
 struct fingerprint fingerprint_take(struct fingerprints *known, const char *path) {
@@ -82,6 +75,11 @@ struct fingerprint fingerprint_take(struct fingerprints *known, const char *path
     }
     print.digest = *digest;
     return print;
+}
+
+const char *fingerprint_text(struct arena *arena, struct fingerprints *known, const char *path) {
+    struct fingerprint print = fingerprint_take(known, path);
+    return arena_strdup(arena, print.digest.hex);
 }
 
 bool fingerprints_add(struct fingerprints *known, json_t *list, const char *path, const char *original) {

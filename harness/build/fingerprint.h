@@ -23,6 +23,8 @@ struct fingerprint {
 };
 
 struct fingerprint fingerprint_take(struct fingerprints *known, const char *path);
+/* Only the digest. */
+const char *fingerprint_text(struct arena *arena, struct fingerprints *known, const char *path);
 /* Appends [path, stamp, digest] to a JSON array, or returns false if the path is not UTF-8. If the file was just copied
  * from `original`, which may be NULL, the digest is taken from that. */
 bool fingerprints_add(struct fingerprints *known, json_t *list, const char *path, const char *original);

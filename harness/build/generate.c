@@ -1,7 +1,5 @@
 /* The step that runs `generate`. */
-#include "harness/build/build.h"
-#include "harness/build/python.h"
-#include "harness/build/tools.h"
+#include "harness/build/parts.h"
 
 #include <glob.h>
 #include <unistd.h>

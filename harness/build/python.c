@@ -1,7 +1,5 @@
-#include "harness/build/python.h"
-
 #include "base/embedded.h"
-#include "harness/build/tools.h"
+#include "harness/build/parts.h"
 
 extern const struct embedded_file python_hook[];
 
@@ -34,18 +32,13 @@ static bool read_report(struct making *making, json_t *toolchain, const struct c
     struct arena *arena = making->arena;
     json_t *report = NULL;
     if (!json_read_file(arena, &report, path, err)) return false;
-    const json_t *files = json_object_get(report, "files");
-    for (size_t i = 0; i < json_array_size(files); i++) {
-        const char *file = json_string_value(json_array_get(files, i));
-        /* The suite's folder fills with results and products, which hide no module. */
-        if (file && !text_equal(file, command->folder)) strings_push(arena, &making->inputs, file);
-    }
+    struct strings files = json_read_strings(arena, json_object_get(report, "files"));
+    /* The suite's folder fills with results and products, which hide no module. */
+    for (size_t i = 0; i < files.count; i++)
+        if (!text_equal(files.items[i], command->folder)) strings_push(arena, &making->inputs, files.items[i]);
     /* The loader's log shows only the interpreter of a script, and nothing of a static program. */
-    const json_t *commands = json_object_get(report, "commands");
-    for (size_t i = 0; i < json_array_size(commands); i++) {
-        const char *line = json_string_value(json_array_get(commands, i));
-        if (line) tools_collect_mentioned(making, command, line);
-    }
+    struct strings lines = json_read_strings(arena, json_object_get(report, "commands"));
+    for (size_t i = 0; i < lines.count; i++) tools_collect_mentioned(making, command, lines.items[i]);
     json_object_update(toolchain, json_object_get(report, "packages"));
     return true;
 }

@@ -1,7 +1,6 @@
 /* With LD_DEBUG=files, the dynamic loader logs each program that starts and each library that it loads. */
 #include "harness/build/tools.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { LARGEST_LOG = 64 << 20, LARGEST_SCRIPT = 1 << 18 };
@@ -46,17 +45,16 @@ bool tools_collect(struct making *making, struct strings *libraries, const struc
     struct map seen = {0};
     *libraries = (struct strings){0};
     add_program(making, command, command->argv.items[0]);
-    bool ok = folder_list(making->arena, &names, making->scratch, err);
-    for (size_t i = 0; ok && i < names.count; i++) {
-        struct arena arena = {0};
+    if (!folder_list(making->arena, &names, making->scratch, err)) return false;
+    for (size_t i = 0; i < names.count; i++) {
+        SCRATCH_ARENA(arena);
         char *log = NULL;
         if (!text_starts(names.items[i], "loader.")) continue;
-        ok = file_read(&arena, &log, NULL, path_join(&arena, making->scratch, names.items[i]), LARGEST_LOG, err) ||
-             fail(err, ERR_SYSTEM, "%s", err->cause);
-        if (ok) read_log(making, libraries, &seen, command, log);
-        arena_free(&arena);
+        if (!file_read(&arena, &log, NULL, path_join(&arena, making->scratch, names.items[i]), LARGEST_LOG, err))
+            return fail(err, ERR_SYSTEM, "%s", err->cause);
+        read_log(making, libraries, &seen, command, log);
     }
-    return ok;
+    return true;
 }
 
 void tools_collect_mentioned(struct making *making, const struct command *command, const char *script) {

@@ -1,5 +1,4 @@
 /* The build cache's size limit. */
-#include "base/file.h"
 #include "harness/build/cache.h"
 
 #include <stdlib.h>
@@ -27,17 +26,21 @@ static int newest_first(const void *a, const void *b) {
     return (x < y) - (x > y);
 }
 
-static bool trim(struct arena *arena, const char *folder, uint64_t limit, struct error *err) {
+bool cache_trim(struct cache *cache, uint64_t limit, struct error *err) {
+    cache_forget(cache);
+    if (!cache->has_grown) return true;
+    cache->has_grown = false;
+    SCRATCH_ARENA(arena);
     struct entry *entries = NULL;
     size_t count = 0;
     struct strings keys, names;
-    if (!folder_list(arena, &keys, folder, err)) return false;
+    if (!folder_list(&arena, &keys, cache->folder, err)) return false;
     for (size_t i = 0; i < keys.count; i++) {
-        const char *key = path_join(arena, folder, keys.items[i]);
+        const char *key = path_join(&arena, cache->folder, keys.items[i]);
         if (!file_is_folder(key)) continue;
-        if (!folder_list(arena, &names, key, err)) return false;
+        if (!folder_list(&arena, &names, key, err)) return false;
         for (size_t j = 0; j < names.count; j++)
-            if (!weigh(arena, ARENA_PUSH(arena, entries, count), path_join(arena, key, names.items[j]), err))
+            if (!weigh(&arena, ARENA_PUSH(&arena, entries, count), path_join(&arena, key, names.items[j]), err))
                 return false;
     }
     if (count) qsort(entries, count, sizeof *entries, newest_first);
@@ -46,19 +49,10 @@ static bool trim(struct arena *arena, const char *folder, uint64_t limit, struct
         total += entries[i].bytes;
         if (total <= limit) continue;
         /* The manifest first, so that an entry that is left half removed is never used. */
-        if (!file_remove_tree(path_join(arena, entries[i].path, "manifest.json"), err) ||
+        if (!file_remove_tree(path_join(&arena, entries[i].path, "manifest.json"), err) ||
             !file_remove_tree(entries[i].path, err))
             return false;
-        remove(path_parent(arena, entries[i].path)); /* if that left it empty */
+        remove(path_parent(&arena, entries[i].path)); /* if that left it empty */
     }
     return true;
-}
-
-bool cache_trim(struct cache *cache, uint64_t limit, struct error *err) {
-    struct arena arena = {0};
-    bool ok = !cache->has_grown || trim(&arena, cache->folder, limit, err);
-    arena_free(&arena);
-    cache->has_grown = false;
-    cache_forget(cache);
-    return ok;
 }

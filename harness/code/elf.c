@@ -103,7 +103,7 @@ bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t l
     if (length < sizeof header || memcmp(data, ELFMAG, SELFMAG) != 0 || data[EI_CLASS] != ELFCLASS64) return false;
     memcpy(&header, data, sizeof header);
     bool ok = fits(header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr), length);
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct part *parts = NULL;
     size_t count = 0;
     uint64_t end = header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr), taken = 0;
@@ -130,19 +130,16 @@ bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t l
         *ARENA_PUSH(&arena, parts, count) = (struct part){SHT_NULL, data + end, length - end, true};
     digest_parts(&arena, summary, parts, count);
     if (!count) summary->digest = hash_bytes(data, length);
-    arena_free(&arena);
     return ok;
 }
 
 bool elf_summarise(struct elf_summary *summary, const char *path, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     char *data = NULL;
     size_t length = 0;
-    bool ok = file_read(&arena, &data, &length, path, SIZE_MAX, err) || fail_one_case(err);
-    if (ok && !elf_summarise_bytes(summary, data, length))
-        ok = fail(err, ERR_FAILED, "%s is not a 64-bit shared library", path);
-    arena_free(&arena);
-    return ok;
+    if (!file_read(&arena, &data, &length, path, SIZE_MAX, err)) return fail_one_case(err);
+    return elf_summarise_bytes(summary, data, length) ||
+           fail(err, ERR_FAILED, "%s is not a 64-bit shared library", path);
 }
 
 bool elf_is_file(const char *path) {

@@ -105,7 +105,7 @@ static const char *without_addresses(struct arena *arena, const char *line, cons
 }
 
 static void write_routine(struct text *out, struct disassembly *listing, const struct routine *routine) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct map targets = {0}, labels = {0};
     size_t label_count = 0;
     const char **addresses = arena_alloc(&arena, routine->lines.count + 1, sizeof(char *));
@@ -126,11 +126,10 @@ static void write_routine(struct text *out, struct disassembly *listing, const s
         listing->instructions++;
         listing->vector_instructions += is_vector(&arena, instruction);
     }
-    arena_free(&arena);
 }
 
 struct disassembly listing_make(struct arena *arena, const char *disassembly, const char *entry) {
-    struct arena scratch = {0};
+    SCRATCH_ARENA(scratch);
     struct program_text program = {.arena = &scratch};
     struct disassembly listing = {0};
     struct text out = {0};
@@ -142,6 +141,5 @@ struct disassembly listing_make(struct arena *arena, const char *disassembly, co
     for (size_t i = 0; i < program.count; i++)
         if (!first || program.routines[i].reached) write_routine(&out, &listing, &program.routines[i]);
     listing.text = text_finish(&out, arena);
-    arena_free(&scratch);
     return listing;
 }

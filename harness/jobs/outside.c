@@ -21,8 +21,7 @@ const char *outside_suite_hash(struct arena *arena, struct session *session, con
         bool generated = function->generate.count && strings_contain(function->sources, names.items[i]);
         if (generated || file_is_folder(path) || text_equal(names.items[i], function->library ? function->library : ""))
             continue;
-        struct fingerprint print = fingerprint_take(&session->lab.cache.fingerprints, path);
-        strings_push(arena, &hashes, arena_strdup(arena, print.digest.hex));
+        strings_push(arena, &hashes, fingerprint_text(arena, &session->lab.cache.fingerprints, path));
     }
     return hash_hex(arena, hashes);
 }

@@ -1,7 +1,6 @@
 #include "harness/jobs/revision.h"
 
 #include "harness/jobs/discovery.h"
-#include "harness/vcs/ancestry.h"
 #include "harness/vcs/checkout.h"
 #include "harness/vcs/prepare.h"
 
@@ -113,7 +112,7 @@ bool revision_open_tree(struct revision *revision, struct arena *arena, struct s
     cache_forget(&session->lab.cache);
     if ((root &&
          !worktree_read(arena, &revision->tree, root, session->host.data, &session->lab.cache.fingerprints, err)) ||
-        !ancestry_describe(arena, &revision->commit, &revision->tree, true, session->job.branch, err))
+        !worktree_describe(arena, &revision->commit, &revision->tree, true, session->job.branch, err))
         return false;
     revision->commit.dirty |= session->job.dirty;
     return load_suites(revision, suites, NULL, err);
@@ -125,7 +124,7 @@ bool revision_open(struct revision *revision, struct arena *arena, struct sessio
     *revision = (struct revision){.arena = arena, .session = session, .tree = worktree_at(session->root, commit)};
     cache_forget(&session->lab.cache);
     return checkout_sync(files_of(revision, commit), &revision->tree, err) &&
-           ancestry_describe(arena, &revision->commit, &revision->tree, false, session->job.branch, err) &&
+           worktree_describe(arena, &revision->commit, &revision->tree, false, session->job.branch, err) &&
            load_suites(revision, suites, commit, err);
 }
 

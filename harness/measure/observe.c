@@ -1,6 +1,6 @@
 #include "harness/measure/observe.h"
 
-#include "harness/measure/threads.h"
+#include "harness/measure/parts.h"
 
 #include <sys/resource.h>
 

@@ -1,10 +1,6 @@
 #include "harness/measure/result.h"
 
-#include "harness/build/evidence.h"
-
 #include "harness/suite/kind.h"
-
-#include <math.h>
 
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
     struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};
@@ -55,7 +51,7 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
 
 void result_add_diff(struct arena *arena, struct case_result *result, const struct subject *subject,
                      const char *base_folder, const char *base_artifact) {
-    json_t *diff = evidence_compare(arena, base_folder, subject->bundle.folder);
+    json_t *diff = bundle_diff(arena, base_folder, subject->bundle.folder);
     if (!json_object_size(diff)) return;
     json_set_text(diff, "from", base_artifact);
     result->artifact = artifact_read(arena, json_own(arena, json_pack("{sO}", "diff", diff)));

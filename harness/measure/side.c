@@ -1,8 +1,7 @@
 #include "harness/measure/side.h"
 
 #include "base/clock.h"
-#include "harness/measure/stage.h"
-#include "harness/measure/threads.h"
+#include "harness/measure/parts.h"
 #include "harness/suite/kind.h"
 
 static struct job_arg describe_arg(const struct arg *arg, const struct dataset *data) {
@@ -25,30 +24,30 @@ static struct job_arg describe_arg(const struct arg *arg, const struct dataset *
     return described;
 }
 
+/* A NULL value adds nothing. */
+static void add_word(struct arena *arena, struct strings *words, const char *key, const char *value) {
+    if (value) strings_extend(arena, words, STRINGS(arena, key, value));
+}
+
 static bool add_words(struct arena *arena, struct worker_job *job, const struct side *side, struct error *err) {
     const struct program *program = side->program;
     const struct kind *kind = program->kind;
+    const struct places own = {.out = side->folder};
     struct strings words = STRINGS(arena, "caller", kind->caller ? kind->caller : kind->name, "symbol", program->symbol,
                                    "folder", program->folder);
-    if (program->library)
-        strings_extend(
-            arena, &words,
-            STRINGS(arena, "library", program->library, "library_folder", path_parent(arena, program->library)));
-    if (side->folder) strings_extend(arena, &words, STRINGS(arena, "own_folder", side->folder));
+    add_word(arena, &words, "library", program->library);
+    if (program->library) add_word(arena, &words, "library_folder", path_parent(arena, program->library));
+    add_word(arena, &words, "own_folder", side->folder);
     for (size_t i = 0; !kind->launches && i < program->file_count; i++)
-        strings_extend(arena, &words, STRINGS(arena, program->files[i].name, program->files[i].path));
-    strings_extend(arena, &words,
-                   template_resolve_all(arena, program->settings, &(struct places){.out = side->folder}));
+        add_word(arena, &words, program->files[i].name, program->files[i].path);
+    strings_extend(arena, &words, template_resolve_all(arena, program->settings, &own));
     strings_extend(arena, &words, side->function->words);
-    strings_extend(arena, &words, template_resolve_all(arena, side->words, &(struct places){.out = side->folder}));
-    if (program->symbol_is_default) strings_extend(arena, &words, STRINGS(arena, "symbol_is_default", ""));
-    if (program->glue) strings_extend(arena, &words, STRINGS(arena, "glue", program->glue));
-    for (size_t i = 0; i < program->runtime.count; i++)
-        strings_extend(arena, &words, STRINGS(arena, "runtime", program->runtime.items[i]));
-    if (side->counters.count)
-        strings_extend(arena, &words, STRINGS(arena, "counter_module", worker_sibling(arena, "bench-counters.so")));
-    for (size_t i = 0; i < side->counters.count; i++)
-        strings_extend(arena, &words, STRINGS(arena, "counter", side->counters.items[i]));
+    strings_extend(arena, &words, template_resolve_all(arena, side->words, &own));
+    if (program->symbol_is_default) add_word(arena, &words, "symbol_is_default", "");
+    add_word(arena, &words, "glue", program->glue);
+    for (size_t i = 0; i < program->runtime.count; i++) add_word(arena, &words, "runtime", program->runtime.items[i]);
+    if (side->counters.count) add_word(arena, &words, "counter_module", worker_sibling(arena, "bench-counters.so"));
+    for (size_t i = 0; i < side->counters.count; i++) add_word(arena, &words, "counter", side->counters.items[i]);
     for (size_t i = 0; i < words.count; i += 2)
         if (!job_add(job, words.items[i], words.items[i + 1], err)) return false;
     return true;
@@ -65,12 +64,11 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
         .arg_count = side->function->arg_count,
     };
     for (size_t i = 0; i < job.arg_count; i++) job.args[i] = describe_arg(&side->function->args[i], side->data);
-    struct arena arena = {0};
-    bool ok = (!side->program->kind->run || stage_prepare(side, err)) && add_words(&arena, &job, side, err);
-    arena_free(&arena);
-    ok = ok && worker_start(&side->worker, side->program, job.threads, err) &&
-         threads_pin(side->topology, side->placement, side->worker.pid, err) &&
-         worker_open(&side->worker, &job, pages->fd, side->timeout, err);
+    SCRATCH_ARENA(arena);
+    bool ok = (!side->program->kind->run || stage_prepare(side, err)) && add_words(&arena, &job, side, err) &&
+              worker_start(&side->worker, side->program, job.threads, err) &&
+              threads_pin(side->topology, side->placement, side->worker.pid, err) &&
+              worker_open(&side->worker, &job, pages->fd, side->timeout, err);
     side->loaded_at = clock_now();
     side->calls = 0;
     return ok;

@@ -6,15 +6,9 @@
 
 #include <errno.h>
 
-/* As given, with paths resolved. */
-struct request_for_solution {
-    struct problem problem;
-    struct arg args[MOST_TENSORS];
-};
-
 struct solving {
     struct making *making;
-    struct problem problem;
+    struct problem problem; /* these two start as given, with paths resolved */
     struct arg args[MOST_TENSORS];
     struct coo_tensor entries[MOST_TENSORS];
     struct evaluation evaluation;
@@ -84,13 +78,12 @@ static bool write_arrays(struct solving *solving, size_t tensor, const struct pa
 }
 
 static bool write_packed(struct solving *solving, size_t tensor, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct packed_array arrays[MOST_PACKED_ARRAYS];
     size_t count = 0;
     bool ok = format_pack(&arena, arrays, &count, &solving->problem.operands[tensor].format, &solving->entries[tensor],
                           solving->args[tensor].type, err) &&
               write_arrays(solving, tensor, arrays, count, err);
-    arena_free(&arena);
     return ok || fail_context(err, "packing %s", solving->args[tensor].name);
 }
 
@@ -195,11 +188,9 @@ static bool solve(void *context, struct error *err) {
 }
 
 static bool make(const void *context, struct making *making, struct error *err) {
-    const struct request_for_solution *request = context;
     struct solving *solving = arena_alloc(making->arena, 1, sizeof *solving);
+    *solving = *(const struct solving *)context;
     solving->making = making;
-    solving->problem = request->problem;
-    memcpy(solving->args, request->args, sizeof solving->args);
     solving->evaluation.notation = &solving->problem.notation;
     solving->evaluation.sizes = solving->problem.sizes;
     bool ok = memory_guard(solve, solving, err);
@@ -252,7 +243,7 @@ bool problem_solve(const struct builder *builder, struct solution *solution, con
                    const struct arg *args, struct error *err) {
     struct arena *arena = builder->arena;
     const struct notation *notation = &problem->notation;
-    struct request_for_solution *request = arena_alloc(arena, 1, sizeof *request);
+    struct solving *request = arena_alloc(arena, 1, sizeof *request);
     struct digest sizes = hash_bytes(problem->sizes, sizeof problem->sizes);
     struct recipe recipe = {NULL, STRINGS(arena, "tensors", notation->text, sizes.hex), .make = make,
                             .context = request};

@@ -1,5 +1,6 @@
-#include "harness/measure/stage.h"
-
+/* A side's own folder. A program that is launched finds a copy of its files there, so that what it writes harms no
+ * kept build, and a file that it reads but the suite did not declare is missed aloud. */
+#include "harness/measure/parts.h"
 #include "harness/suite/kind.h"
 
 #include <fcntl.h>
@@ -22,14 +23,15 @@ static bool can_stay(const char *copy, const struct stat *kept) {
            info.st_mtim.tv_nsec == kept->st_mtim.tv_nsec;
 }
 
-static bool copy_files(struct arena *arena, const struct side *side, struct error *err) {
+static bool copy_files(const struct side *side, struct error *err) {
+    SCRATCH_ARENA(arena);
     for (size_t i = 0; i < side->program->file_count; i++) {
         const struct kept_file *file = &side->program->files[i];
-        const char *copy = path_join(arena, side->folder, file->name), *fresh = path_join(arena, side->folder, "new");
+        const char *copy = path_join(&arena, side->folder, file->name), *fresh = path_join(&arena, side->folder, "new");
         struct stat kept;
         if (stat(file->path, &kept) != 0) return fail_errno(err, "cannot read %s", file->path);
         if (can_stay(copy, &kept)) continue;
-        if (!folder_make(path_parent(arena, copy), err) || !file_copy(file->path, fresh, err)) return false;
+        if (!folder_make(path_parent(&arena, copy), err) || !file_copy(file->path, fresh, err)) return false;
         /* The old copy goes last, or the system would hand its pages straight back. */
         if (utimensat(AT_FDCWD, fresh, (struct timespec[]){kept.st_atim, kept.st_mtim}, 0) != 0 ||
             rename(fresh, copy) != 0)
@@ -45,8 +47,5 @@ bool stage_prepare(struct side *side, struct error *err) {
         if (!folder_make(folder, err)) return false;
         side->folder = arena_own(side->arena, folder, remove_folder);
     }
-    struct arena arena = {0};
-    bool ok = !side->program->kind->launches || copy_files(&arena, side, err);
-    arena_free(&arena);
-    return ok;
+    return !side->program->kind->launches || copy_files(side, err);
 }

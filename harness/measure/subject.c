@@ -1,8 +1,8 @@
 #include "harness/measure/subject.h"
 
-#include "harness/measure/reproduce.h"
+#include "harness/measure/parts.h"
 #include "harness/measure/solve.h"
-#include "harness/measure/verify.h"
+#include "harness/suite/examples.h"
 #include "harness/suite/kind.h"
 #include "targets/hardware.h"
 
@@ -34,13 +34,23 @@ static bool become_reference(struct arena *arena, struct side *side, const struc
     return placement_choose(arena, alone, side->topology, 1, err);
 }
 
-/* Leaves the process and the pages for the caller to look at and to close. */
-static bool call_once(struct side *side, struct pages *pages, struct error *err) {
-    if (!pages_open(pages, pages_lay_out(&side->data, 1, false), side->topology, side->placement, err)) return false;
-    pages_load(pages, side->data);
-    pages_poison(pages, side->data, 0);
-    return side_start(side, pages, err) && side_call(side, err) && verify_untouched(pages, side->data, true, err) &&
-           verify_outputs(pages, side->data, 0, err);
+/* One checked call in a fresh process. If `loaded` is not NULL, it gets the paths of the libraries that were loaded.
+ * They live as long as the side. With `learn`, the outputs become the expected ones. */
+static bool call_once(struct side *side, bool learn, struct strings *loaded, struct error *err) {
+    const struct reply *reply = &side->worker.reply;
+    struct pages pages = {0};
+    if (!pages_open(&pages, pages_lay_out(&side->data, 1, false), side->topology, side->placement, err)) return false;
+    pages_load(&pages, side->data);
+    pages_poison(&pages, side->data, 0);
+    bool ok = side_start(side, &pages, err) && side_call(side, err) &&
+              verify_untouched(&pages, side->data, true, err) && verify_outputs(&pages, side->data, 0, err) &&
+              (!learn || verify_learn(&pages, side->data, err)) &&
+              (!loaded || worker_ask(&side->worker, (struct request){.operation = OP_LIBRARIES}, side->timeout, err));
+    for (size_t at = 0; ok && loaded && at < reply->count; at += strlen(reply->text + at) + 1)
+        strings_push(side->arena, loaded, reply->text + at);
+    side_stop(side);
+    pages_close(&pages);
+    return ok;
 }
 
 struct probe {
@@ -52,21 +62,12 @@ struct probe {
 
 static bool probe_libraries(void *context, const struct program *program, struct strings *loaded, struct error *err) {
     const struct probe *probe = context;
-    struct arena scratch = {0};
+    SCRATCH_ARENA(scratch);
     struct dataset data;
-    struct pages pages = {0};
-    struct side *side = subject_side(&scratch, probe->subject, probe->lab, &data);
-    const struct reply *reply = &side->worker.reply;
+    struct side *side = subject_side(probe->arena, probe->subject, probe->lab, &data);
     side->program = program;
-    bool ok = (!probe->of_reference || become_reference(&scratch, side, probe->subject, err)) &&
-              dataset_fill(&scratch, &data, &probe->subject->function, err) && call_once(side, &pages, err) &&
-              worker_ask(&side->worker, (struct request){.operation = OP_LIBRARIES}, side->timeout, err);
-    for (size_t at = 0; ok && at < reply->count; at += strlen(reply->text + at) + 1)
-        strings_push(probe->arena, loaded, arena_strdup(probe->arena, reply->text + at));
-    side_stop(side);
-    pages_close(&pages);
-    arena_free(&scratch);
-    return ok;
+    return (!probe->of_reference || become_reference(&scratch, side, probe->subject, err)) &&
+           dataset_fill(&scratch, &data, &probe->subject->function, err) && call_once(side, false, loaded, err);
 }
 
 static bool expect_expression(const struct builder *builder, struct function *function, const struct problem *problem,
@@ -123,11 +124,10 @@ static bool identify(struct arena *arena, struct subject *subject, struct lab *l
     struct strings parts = STRINGS(arena, arena_printf(arena, "%u %d", bench->threads, bench->cold));
     for (const struct arg *arg = subject->function.args; arg < subject->function.args + subject->function.arg_count;
          arg++) {
-        struct fingerprint file = fingerprint_take(&lab->cache.fingerprints, arg->file ? arg->file : "");
+        const char *file = fingerprint_text(arena, &lab->cache.fingerprints, arg->file ? arg->file : "");
         /* It would pass for another workload, which has no anchor to be paired with. */
-        if (*file.digest.hex == UNREADABLE_MARK) return fail(err, ERR_SYSTEM, "cannot read %s", arg->file);
-        strings_extend(arena, &parts,
-                       STRINGS(arena, dataset_describe_arg(arena, arg), arena_strdup(arena, file.digest.hex)));
+        if (*file == UNREADABLE_MARK) return fail(err, ERR_SYSTEM, "cannot read %s", arg->file);
+        strings_extend(arena, &parts, STRINGS(arena, dataset_describe_arg(arena, arg), file));
     }
     /* The suite's folder differs from one checkout to the next. */
     for (size_t i = 0; i < bench->function.settings.count; i++)
@@ -167,22 +167,42 @@ static bool build_case(struct arena *arena, struct subject *subject, struct lab 
     return bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err);
 }
 
+static bool reproduce(const struct subject *subject, struct lab *lab, const struct bench_case *example,
+                      struct error *err) {
+    SCRATCH_ARENA(scratch);
+    struct subject moved;
+    struct dataset data;
+    return subject_build(&scratch, &moved, lab, subject->builder.origin, example, err) &&
+           subject_load_data(&scratch, &data, &moved, lab, err) &&
+           call_once(subject_side(&scratch, &moved, lab, &data), false, NULL, err);
+}
+
+/* Builds and calls the kernel at the sizes of each example. A case that is at the very sizes of one is built anew, to
+ * be timed on that example. */
+static bool reproduce_examples(struct arena *arena, struct subject *subject, struct lab *lab, struct error *err) {
+    const struct bench_case *bench = subject->bench;
+    const struct subject built = *subject;
+    const char *path = bench->examples.file;
+    struct bench_case *examples = NULL, *alike = NULL;
+    size_t *numbers = NULL, count = 0;
+    if (!bundle_keep_file(&subject->builder, &path, err) ||
+        !examples_load(arena, &examples, &numbers, &count, bench, path, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!reproduce(subject, lab, &examples[i], err))
+            return fail_context(err, "%s, sample %zu", path_name(path), numbers[i]);
+        if (!alike && text_equal(examples[i].id, bench->id)) alike = &examples[i];
+    }
+    if (alike && !subject_build(arena, subject, lab, built.builder.origin, alike, err)) return false;
+    subject->build_seconds = built.build_seconds;
+    subject->examples = count;
+    return true;
+}
+
 bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
                    const struct bench_case *bench, struct error *err) {
     return build_case(arena, subject, lab, origin, bench, err) &&
            (!bench->examples.file || reproduce_examples(arena, subject, lab, err));
-}
-
-static bool run_reference(struct arena *arena, struct dataset *data, const struct subject *subject,
-                          const struct lab *lab, struct error *err) {
-    struct pages pages = {0};
-    struct side *side = subject_side(arena, subject, lab, data);
-    side->program = &subject->reference;
-    bool ok =
-        become_reference(arena, side, subject, err) && call_once(side, &pages, err) && verify_learn(&pages, data, err);
-    side_stop(side);
-    pages_close(&pages);
-    return ok || blame_reference(err);
 }
 
 bool subject_load_data(struct arena *arena, struct dataset *data, const struct subject *subject, const struct lab *lab,
@@ -191,16 +211,8 @@ bool subject_load_data(struct arena *arena, struct dataset *data, const struct s
     if (!dataset_fill(arena, data, &subject->function, err)) return false;
     data->rtol = check->rtol;
     data->atol = check->atol;
-    if (check->kind == CHECK_FUNCTION) return run_reference(arena, data, subject, lab, err);
-    return dataset_read_expected(data, err);
-}
-
-bool subject_check(struct arena *arena, const struct subject *subject, const struct lab *lab, struct dataset *data,
-                   struct error *err) {
-    struct pages pages = {0};
+    if (check->kind != CHECK_FUNCTION) return dataset_read_expected(data, err);
     struct side *side = subject_side(arena, subject, lab, data);
-    bool ok = call_once(side, &pages, err);
-    side_stop(side);
-    pages_close(&pages);
-    return ok;
+    side->program = &subject->reference;
+    return (become_reference(arena, side, subject, err) && call_once(side, true, NULL, err)) || blame_reference(err);
 }

@@ -35,9 +35,7 @@ bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab
 /* Fills the inputs, and gets the expected outputs from the reference or the files. */
 bool subject_load_data(struct arena *arena, struct dataset *data, const struct subject *subject, const struct lab *lab,
                        struct error *err);
-/* Calls the kernel once in a fresh process, and checks its output. */
-bool subject_check(struct arena *arena, const struct subject *subject, const struct lab *lab, struct dataset *data,
-                   struct error *err);
+/* The side that runs the subject on that data. It lives in the arena, and has no process yet. */
 struct side *subject_side(struct arena *arena, const struct subject *subject, const struct lab *lab,
                           struct dataset *data);
 

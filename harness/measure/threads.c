@@ -1,6 +1,5 @@
-#include "harness/measure/threads.h"
-
 #include "base/file.h"
+#include "harness/measure/parts.h"
 
 #include <errno.h>
 #include <hwloc/linux.h>
@@ -22,22 +21,20 @@ static size_t list_threads(struct arena *arena, pid_t **ids, pid_t pid) {
 }
 
 bool threads_pin(const struct topology *topology, const struct placement *placement, pid_t pid, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     pid_t *ids = NULL;
     size_t count = list_threads(&arena, &ids, pid);
     hwloc_bitmap_t own = bitmap_new(&arena);
-    bool ok = true;
     int cpu = -1;
-    for (size_t i = 0; ok && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         hwloc_bitmap_copy(own, placement->cpus);
         if (count == placement->threads)
             hwloc_bitmap_only(own, (unsigned)(cpu = hwloc_bitmap_next(placement->cpus, cpu)));
         /* A thread may have ended since it was listed. */
         if (hwloc_set_proc_cpubind(topology->hwloc, ids[i], own, HWLOC_CPUBIND_THREAD) != 0 && errno != ESRCH)
-            ok = fail_errno(err, "cannot bind the kernel to CPUs %s", bitmap_text(&arena, own));
+            return fail_errno(err, "cannot bind the kernel to CPUs %s", bitmap_text(&arena, own));
     }
-    arena_free(&arena);
-    return ok;
+    return true;
 }
 
 void threads_read_back(struct arena *arena, struct strings *bindings, hwloc_bitmap_t all,

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/supervisor.h"
+#include "harness/measure/parts.h"
 #include "harness/measure/sequential.h"
-#include "harness/measure/verify.h"
 
 #include <math.h>
 

@@ -1,6 +1,5 @@
-#include "harness/measure/verify.h"
-
 #include "base/stats.h"
+#include "harness/measure/parts.h"
 
 #include <math.h>
 

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "harness/measure/threads.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -46,10 +45,9 @@ bool worker_start(struct worker *worker, const struct program *program, unsigned
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return fail_errno(err, "cannot make a socket");
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct command command = worker_command(&arena, worker->tool, program, threads);
     bool ok = process_start(&worker->process, &command, ends[1], WORKER_SOCKET, err);
-    arena_free(&arena);
     close(ends[1]);
     worker->socket = ends[0];
     worker->pid = worker->process.pid;
@@ -61,13 +59,9 @@ bool worker_start(struct worker *worker, const struct program *program, unsigned
     return !worker->tool.count && fail_hint(err, "bench-worker must lie beside bench-run");
 }
 
-static int stop(struct worker *worker) {
+int worker_stop(struct worker *worker) {
     if (worker->process.pid) close(worker->socket);
     return process_stop(&worker->process);
-}
-
-void worker_stop(struct worker *worker) {
-    stop(worker);
 }
 
 void worker_pause(struct worker *worker) {
@@ -91,15 +85,15 @@ int worker_finish(struct worker *worker) {
     shutdown(worker->socket, SHUT_RDWR);
     /* Even after Ctrl-C: a profiler that is killed leaves no profile. */
     waitid(P_PID, (id_t)worker->process.pid, &(siginfo_t){0}, WEXITED | WNOWAIT);
-    return stop(worker);
+    return worker_stop(worker);
 }
 
 static bool fail_ended(struct worker *worker, enum process_event event, double timeout, struct error *err) {
     if (event == PROCESS_READABLE && process_wait(&worker->process, -1, clock_now() + DYING_TIME) == PROCESS_ENDED)
         event = PROCESS_ENDED;
-    int status = stop(worker);
+    int status = worker_stop(worker);
     if (!interrupt_check(err)) return false;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *log = log_text(&arena, &worker->process.log), *what = "broke its connection to the harness";
     if (event == PROCESS_TIMED_OUT)
         what = arena_printf(&arena, "was still %s after the timeout of %g s", worker->doing, timeout);
@@ -111,7 +105,6 @@ static bool fail_ended(struct worker *worker, enum process_event event, double t
               *log ? "; it printed:\n" : "", log);
     if (event == PROCESS_ENDED && WIFSIGNALED(status) && WTERMSIG(status) == SIGILL)
         error_set_hint(err, "it may have been built for a CPU with more features than this one");
-    arena_free(&arena);
     return false;
 }
 
@@ -152,4 +145,15 @@ bool worker_ask(struct worker *worker, struct request request, double timeout, s
     double slack = ANSWERING_TIME + (request.warm_first ? timeout : 0);
     if (request.operation == OP_ENGINE) slack += LOADING_TIME + ENGINE_OVERRUN * request.min_time;
     return await_reply(worker, timeout, slack, err);
+}
+
+bool worker_probe_counter(struct arena *arena, const char **absent, const char *event, struct error *err) {
+    struct worker *worker = arena_alloc(arena, 1, sizeof *worker);
+    struct worker_job job = {.version = PROTOCOL_VERSION};
+    bool ok = job_add(&job, "counter", event, err) &&
+              job_add(&job, "counter_module", worker_sibling(arena, "bench-counters.so"), err) &&
+              worker_start(worker, &(struct program){.folder = "/"}, 1, err) && worker_open(worker, &job, -1, 1, err);
+    worker_stop(worker);
+    *absent = worker->reply.counters[0].state == COUNTER_COUNTING ? NULL : worker->reply.counters[0].reason;
+    return ok;
 }

@@ -30,5 +30,7 @@ void worker_pause(struct worker *worker);
 void worker_resume(struct worker *worker);
 /* Lets the worker exit and its tool finish, and gives the tool's wait status. */
 int worker_finish(struct worker *worker);
-/* Kills the worker and all that it started. Does nothing if none runs. */
-void worker_stop(struct worker *worker);
+/* Kills the worker and all that it started, and gives its wait status. Does nothing if none runs. */
+int worker_stop(struct worker *worker);
+/* Starts a worker only to try an event. *absent is NULL if it could count that here, or else the reason. */
+bool worker_probe_counter(struct arena *arena, const char **absent, const char *event, struct error *err);

@@ -16,18 +16,14 @@ const char *checkout_folder(struct arena *arena, const char *data_folder, const 
 }
 
 bool checkout_has_note(const char *folder, const char *note) {
-    struct arena arena = {0};
-    bool found = file_exists(arena_printf(&arena, "%s.state/notes/%s", folder, note));
-    arena_free(&arena);
-    return found;
+    SCRATCH_ARENA(arena);
+    return file_exists(arena_printf(&arena, "%s.state/notes/%s", folder, note));
 }
 
 bool checkout_add_note(const char *folder, const char *note, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *notes = arena_printf(&arena, "%s.state/notes", folder);
-    bool ok = folder_make(notes, err) && file_write(path_join(&arena, notes, note), "", 0, err);
-    arena_free(&arena);
-    return ok;
+    return folder_make(notes, err) && file_write(path_join(&arena, notes, note), "", 0, err);
 }
 
 /* Names the repository, since git would take a half-made one for none, and go on to the user's in a folder above. */
@@ -145,21 +141,19 @@ static bool remove_untracked(struct arena *arena, const char *folder, struct err
 }
 
 bool checkout_clean(const char *folder, struct error *err) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     bool ok =
         file_remove_tree(arena_printf(&arena, "%s.state/notes", folder), err) && remove_untracked(&arena, folder, err);
-    arena_free(&arena);
     return ok || fail_context(err, "cleaning the checkout");
 }
 
 bool checkout_sync(const char *folder, const struct worktree *tree, struct error *err) {
     if (file_is_folder(folder) && checkout_has_note(folder, tree->tree)) return true;
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     const char *state = arena_printf(&arena, "%s.state", folder), *list = path_join(&arena, state, "edits");
     bool ok = folder_make(state, err) && folder_make(folder, err) &&
               file_remove_tree(path_join(&arena, state, "notes"), err) && remove_edits(&arena, folder, list, err) &&
               (!tree->commit || check_out(&arena, folder, tree->root, tree->commit, tree->is_copy, err)) &&
               copy_edits(&arena, folder, list, tree, err) && checkout_add_note(folder, tree->tree, err);
-    arena_free(&arena);
     return ok || fail_context(err, "checking out %.12s", tree->commit ? tree->commit : "the working tree");
 }

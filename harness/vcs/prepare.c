@@ -64,9 +64,8 @@ static struct digest hash_command(const struct preparer *preparer, const struct 
     strings_extend(arena, &words, command->argv);
     for (size_t i = 0; i < command->argv.count; i++) {
         const char *path = path_join(arena, origin->repo, command->argv.items[i]);
-        struct fingerprint print = fingerprint_take(&preparer->cache->fingerprints, path);
         if (!path_below(origin->repo, path) && !file_is_folder(path))
-            strings_push(arena, &words, arena_strdup(arena, print.digest.hex));
+            strings_push(arena, &words, fingerprint_text(arena, &preparer->cache->fingerprints, path));
     }
     strings_extend(arena, &words, command->env);
     return hash_strings(words);

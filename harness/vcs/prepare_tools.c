@@ -52,8 +52,7 @@ static const char *hash_setting(struct arena *arena, const struct prepare_tools 
         const char *found = find_tool(arena, tools, path_name(fingerprints_path(files, i)));
         strings_push(arena, &parts, found ? found : "");
     }
-    struct digest digest = hash_strings(parts);
-    return arena_strdup(arena, digest.hex);
+    return hash_hex(arena, parts);
 }
 
 struct record {
@@ -88,8 +87,7 @@ struct prepare_tools prepare_tools_load(struct arena *arena, struct cache *cache
     bool unchanged = text_equal(hash_setting(arena, &tools, record.files), record.setting) &&
                      fingerprints_match(&cache->fingerprints, record.files);
     /* All trees that this process opens before one is prepared must agree on the next generation. */
-    struct digest next = hash_strings(STRINGS(arena, record.generation, cache->nonce));
-    tools.generation = unchanged ? record.generation : arena_strdup(arena, next.hex);
+    tools.generation = unchanged ? record.generation : hash_hex(arena, STRINGS(arena, record.generation, cache->nonce));
     if (unchanged) json_object_update(tools.toolchain, record.toolchain);
     return tools;
 }

@@ -1,6 +1,7 @@
 #include "harness/vcs/worktree.h"
 
 #include "base/file.h"
+#include "results/runfile/describe.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -102,7 +103,14 @@ bool worktree_read(struct arena *arena, struct worktree *tree, const char *root,
         strings_push(arena, &parts,
                      arena_printf(arena, "%s %s %d", tree->edits.items[i], print.digest.hex, access(path, X_OK)));
     }
-    struct digest digest = hash_strings(parts);
-    tree->tree = arena_strdup(arena, digest.hex);
+    tree->tree = hash_hex(arena, parts);
+    return true;
+}
+
+bool worktree_describe(struct arena *arena, struct run_commit *described, const struct worktree *tree, bool is_head,
+                       const char *trunk, struct error *err) {
+    if (!tree->commit) return true;
+    if (!commit_describe(arena, described, tree->root, tree->commit, is_head, trunk, err)) return false;
+    described->dirty = tree->dirty;
     return true;
 }

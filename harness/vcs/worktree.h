@@ -3,6 +3,7 @@
 
 #include "base/git.h"
 #include "harness/build/fingerprint.h"
+#include "results/runfile/run.h"
 
 struct worktree {
     const char *root;
@@ -23,3 +24,7 @@ struct worktree worktree_at(const char *root, const char *commit);
 /* The paths of a commit's submodules, and the commit that each is at. */
 bool worktree_submodules(struct arena *arena, struct strings *paths, struct strings *commits, const char *root,
                          const char *commit, struct error *err);
+/* What a run file says of the tree; outside a repository, `described` stays as it is. `is_head`: the tree is the
+ * user's, so its branch is known. `trunk` is the tracked branch if the user named one. */
+bool worktree_describe(struct arena *arena, struct run_commit *described, const struct worktree *tree, bool is_head,
+                       const char *trunk, struct error *err);

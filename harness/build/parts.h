@@ -1,0 +1,36 @@
+/* What the files of this library share, and no other library uses. */
+#pragma once
+
+#include "harness/build/bundle.h"
+#include "harness/build/tools.h"
+#include "harness/code/elf.h"
+
+/* Facts: "toolchain", and "libraries", those that the generator loaded. *library is NULL if it makes sources. */
+bool build_generate(const struct builder *builder, struct step *step, const char **library, struct error *err);
+
+/* python.c: what a Python generator really imported and read, reported by sitecustomize.py from inside it. */
+
+/* Gives the folder that holds the hook. */
+bool python_install_hook(struct cache *cache, const char **folder, struct error *err);
+/* Has any Python that the command starts load the hook. */
+void python_trace(const struct making *making, struct command *command, const char *folder);
+/* Adds what was reported to the inputs, and each package's version and path to `toolchain`. */
+bool python_collect(struct making *making, json_t *toolchain, const struct command *command, struct error *err);
+
+/* evidence.c */
+
+struct kept_binary {
+    const char *path;
+    struct elf_summary summary;
+};
+
+struct contents {
+    struct kept_binary *binaries; /* the kernel's library first */
+    size_t binary_count;
+    struct strings other_hashes; /* of the files that are no code */
+};
+
+/* Writes the disassembly and the texts into the bundle that is being made. Where objdump can list the code, it also
+ * sets the artifact's members about instructions. */
+bool evidence_keep(struct making *making, struct artifact *artifact, const struct program *program,
+                   const struct contents *contents, struct error *err);
