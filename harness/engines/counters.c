@@ -17,12 +17,22 @@ static bool start(struct sample *sample, struct error *err) {
     return true;
 }
 
+/* ERR_SKIPPED says that those which were counting cannot be read. The others keep their own reasons, or their pass. */
+static bool give_up(struct sample *sample, const struct error *err) {
+    if (err->kind != ERR_SKIPPED) return false;
+    for (size_t i = 0; i < sample->result.metric_count; i++)
+        json_set_text(sample->result.absent, sample->result.metrics[i].def.name, err->cause);
+    sample->result.metric_count = 0;
+    sample->only_timed_calls = sample->computes_nothing = true;
+    return true;
+}
+
 static bool run(struct sample *sample, struct error *err) {
     struct strings names = sample->side->counters;
     struct metric *metric = sample->result.metrics;
     double counts[MOST_COUNTERS] = {0}, seconds = 0;
     if (!metric) return true;
-    if (!batches_time(sample, &seconds, counts, err)) return false;
+    if (!batches_time(sample, &seconds, counts, err)) return give_up(sample, err);
     for (size_t i = 0, done = 0; i < names.count && done < sample->result.metric_count; i++)
         if (text_equal(metric[done].def.name, names.items[i])) {
             double scale = text_equal(metric[done].def.unit, "s") ? 1e-9 : 1;

@@ -45,15 +45,11 @@ bool measure_counters(struct measurement *measurement, double share, struct erro
     experiment.most = LEAST_PROCESSES;
     for (struct strings waiting = measurement->subject->bench->counters; waiting.count;) {
         struct strings pass = experiment.sides[HEAD]->counters = waiting;
-        bool ok = driver_run(measurement->arena, result, &experiment, err);
-        if (!ok && err->kind != ERR_SKIPPED) return false;
-        if (!result->absent) result->absent = json_own(measurement->arena, json_object());
+        if (!driver_run(measurement->arena, result, &experiment, err)) return false;
         waiting = (struct strings){0};
-        for (const char **name = pass.items; name < pass.items + pass.count; name++) {
-            if (case_metric(result, *name) || json_object_get(result->absent, *name)) continue;
-            if (ok) strings_push(&measurement->scratch, &waiting, *name);
-            if (!ok) json_set_text(result->absent, *name, err->cause);
-        }
+        for (const char **name = pass.items; name < pass.items + pass.count; name++)
+            if (!case_metric(result, *name) && !json_object_get(result->absent, *name))
+                strings_push(&measurement->scratch, &waiting, *name);
     }
     return true;
 }

@@ -70,7 +70,8 @@ def test_a_preset_of_a_disabled_component_has_papis_own_reason(bench):
 
 @pytest.mark.parametrize("papi", ["own", "unknown_cpu"])
 def test_a_counter_that_loses_the_pmu_is_absent(bench, papi):
-    case = count(bench, ["perf::BRANCHES"], env=on_fake_pmu(bench, papi, "-DLOST_AFTER=1"))
+    case = count(bench, ["perf::BRANCHES", "NO_SUCH_EVENT"], env=on_fake_pmu(bench, papi, "-DLOST_AFTER=1"))
+    assert "taken the PMU" not in case["absent"]["NO_SUCH_EVENT"]
     assert "taken the PMU" in case["absent"]["perf::BRANCHES"] and "perf::BRANCHES" not in case["metrics"]
 
 
