@@ -74,7 +74,8 @@ static bool check_before_timing(struct sample *sample, unsigned round, const cha
     if (sample->computes_nothing || (trial->number && trial->pages.size >= LARGE_PAGES_SIZE)) return true;
     if (!verify_untouched(&trial->pages, sample->side->data, true, err))
         return context && fail_context(err, "%s", context);
-    trial->unverified = 0;
+    /* Of three sides, two may share a buffer that this one lacks. */
+    trial->unverified = trial->count > 2 ? trial->unverified & ~(1U << sample->index) : 0;
     return true;
 }
 
