@@ -3,7 +3,7 @@
 #include "harness/aie/analysis.h"
 #include "harness/jobs/run.h"
 #include "harness/measure/result.h"
-#include "harness/suite/expression.h"
+#include "harness/suite/scope.h"
 #include "results/runfile/read.h"
 
 #include <unistd.h>

@@ -2,7 +2,7 @@
  * count] of each file that was written for it. */
 #include "harness/measure/solve.h"
 #include "harness/measure/dataset.h"
-#include "harness/tensor/evaluate.h"
+#include "harness/tensor/notation.h"
 
 #include <errno.h>
 

@@ -1,7 +1,6 @@
 #include "harness/suite/examples.h"
 
 #include "base/file.h"
-#include "harness/suite/samples.h"
 #include "harness/suite/scope.h"
 
 enum { LARGEST_FILE = 256 << 20 };

@@ -2,10 +2,9 @@
  * product = signed {("*" | "/" | "//" | "%") signed}
  * signed  = ("-" | "+") signed | atom [("^" | "**") signed]
  * atom    = number | "(" sum ")" | "{" name "}" | name | name "(" sum {"," sum} ")" */
-#include "harness/suite/expression.h"
+#include "harness/suite/scope.h"
 
 #include "base/suggest.h"
-#include "harness/suite/template.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -6,7 +6,7 @@
 
 static const double DEFAULT_BUILD_TIMEOUT = 30 * 60;
 
-bool read_variable(const struct scope *scope, const char **entry, const struct toml_node *node, struct error *err) {
+bool read_variable(const struct scope *scope, struct strings *env, const struct toml_node *node, struct error *err) {
     if (!*node->key || strchr(node->key, '=')) return toml_fail(err, node, "\"%s\" cannot name a variable", node->key);
     if (threads_own_variable(node->key)) {
         toml_set_error(err, node, "%s is set by the harness, which owns thread counts and pinning", node->key);
@@ -19,17 +19,14 @@ bool read_variable(const struct scope *scope, const char **entry, const struct t
         if (!toml_expect(node, TOML_STRING, err)) return false;
         if (!template_expand(scope, &value, node->text, true, err)) return toml_fail_here(err, node);
     }
-    *entry = arena_printf(scope->arena, "%s=%s", node->key, value);
+    strings_printf(scope->arena, env, "%s=%s", node->key, value);
     return true;
 }
 
 static bool read_env(const struct scope *scope, struct strings *env, const struct toml_node *table, struct error *err) {
     if (table && !toml_expect(table, TOML_TABLE, err)) return false;
-    for (size_t i = 0; table && i < table->count; i++) {
-        const char *entry = NULL;
-        if (!read_variable(scope, &entry, &table->items[i], err)) return false;
-        strings_push(scope->arena, env, entry);
-    }
+    for (size_t i = 0; table && i < table->count; i++)
+        if (!read_variable(scope, env, &table->items[i], err)) return false;
     return true;
 }
 
@@ -59,18 +56,23 @@ static bool read_flags(const struct scope *scope, struct strings *flags, const s
     return true;
 }
 
+/* A member of `table`; or without one, of the kernel or else of the suite. */
+static const struct toml_node *member(const struct scope *scope, const struct toml_node *table, const char *key) {
+    return table ? toml_get(table, key) : scope_get(scope, key);
+}
+
 static bool read_compile_keys(const struct scope *scope, struct function *function, const struct toml_node *table,
                               struct error *err) {
-    return read_text(scope, &function->compiler, toml_get(table, "compiler"), err) &&
-           read_flags(scope, &function->cflags, toml_get(table, "cflags"), err) &&
-           read_flags(scope, &function->ldflags, toml_get(table, "ldflags"), err) &&
-           read_flags(scope, &function->pkg_config, toml_get(table, "pkg_config"), err);
+    return read_text(scope, &function->compiler, member(scope, table, "compiler"), err) &&
+           read_flags(scope, &function->cflags, member(scope, table, "cflags"), err) &&
+           read_flags(scope, &function->ldflags, member(scope, table, "ldflags"), err) &&
+           read_flags(scope, &function->pkg_config, member(scope, table, "pkg_config"), err);
 }
 
 /* `source` and `library` are alternatives, so naming either drops an inherited other. */
 static bool read_code(const struct scope *scope, struct function *function, const struct toml_node *table,
                       struct error *err) {
-    const struct toml_node *source = toml_get(table, "source"), *library = toml_get(table, "library");
+    const struct toml_node *source = member(scope, table, "source"), *library = member(scope, table, "library");
     if (source && library) return toml_fail(err, library, "give either source or library, not both");
     if (!source && !library) return true;
     function->sources = (struct strings){0};
@@ -78,19 +80,9 @@ static bool read_code(const struct scope *scope, struct function *function, cons
     return read_texts(scope, &function->sources, source, err) && read_text(scope, &function->library, library, err);
 }
 
-/* A view of the kernel's table with the suite's defaults filled in. */
-static const struct toml_node *with_defaults(const struct scope *scope, struct strings keys) {
-    struct toml_node *table = arena_alloc(scope->arena, 1, sizeof *table);
-    table->items = arena_alloc(scope->arena, keys.count, sizeof *table->items);
-    for (size_t i = 0; i < keys.count; i++)
-        if (scope_get(scope, keys.items[i])) table->items[table->count++] = *scope_get(scope, keys.items[i]);
-    return table;
-}
-
 static bool read_origin(const struct scope *scope, struct function *function, struct error *err) {
     bool own = toml_get(scope->kernel, "source") || toml_get(scope->kernel, "library");
-    const struct toml_node *shared = with_defaults(scope, STRINGS(scope->arena, "source", "library"));
-    if (!read_code(scope, function, own ? scope->kernel : shared, err)) return false;
+    if (!read_code(scope, function, own ? scope->kernel : NULL, err)) return false;
     if (!function->sources.count && !function->library && !scope->kind->finds_code)
         return toml_fail(err, scope->kernel, "kernel %s has neither source nor library", scope->kernel_name);
     const struct toml_node *toolchain = scope_get(scope, "toolchain");
@@ -106,7 +98,6 @@ static bool read_origin(const struct scope *scope, struct function *function, st
 
 bool read_function(const struct scope *scope, struct function *function, struct error *err) {
     const struct toml_node *symbol = scope_get(scope, "symbol");
-    struct strings compile_keys = STRINGS(scope->arena, "compiler", "cflags", "ldflags", "pkg_config");
     *function = (struct function){
         .kind = scope->kind,
         .symbol = scope->kernel_name,
@@ -114,7 +105,7 @@ bool read_function(const struct scope *scope, struct function *function, struct 
         .build_timeout = DEFAULT_BUILD_TIMEOUT,
     };
     return read_text(scope, &function->symbol, symbol, err) && read_origin(scope, function, err) &&
-           read_compile_keys(scope, function, with_defaults(scope, compile_keys), err) &&
+           read_compile_keys(scope, function, NULL, err) &&
            read_env(scope, &function->env, toml_get(scope->top, "env"), err) &&
            read_env(scope, &function->env, toml_get(scope->kernel, "env"), err) && read_args(scope, function, err) &&
            (!scope->kind->read || scope->kind->read(scope, function, err));

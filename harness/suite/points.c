@@ -1,6 +1,5 @@
 /* params, cases and defaults: the points at which a kernel is measured. */
 #include "harness/suite/scope.h"
-#include "harness/suite/template.h"
 
 #include <math.h>
 #include <stdlib.h>

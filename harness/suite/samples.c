@@ -1,4 +1,4 @@
-#include "harness/suite/samples.h"
+#include "harness/suite/examples.h"
 
 #include "base/json.h"
 

@@ -1,7 +1,6 @@
 #include "harness/suite/scope.h"
 
 #include "base/clock.h"
-#include "harness/suite/expression.h"
 #include "harness/suite/kind.h"
 #include "harness/suite/template.h"
 #include "results/runfile/read.h"

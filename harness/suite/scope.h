@@ -1,4 +1,5 @@
-/* Inside the loader: one kernel at one point of its parameters, and the reading of values there. */
+/* Reading a suite's keys, for the loader and for the kinds. A scope is one kernel at one point of its parameters, which
+ * gives placeholders and expressions their values. Readers fail with ERR_INPUT, naming the file and the line. */
 #pragma once
 
 #include "base/toml.h"
@@ -42,6 +43,8 @@ bool read_number(const struct scope *scope, long double *number, const struct to
 bool read_amount(const struct scope *scope, double *amount, const struct toml_node *node, struct error *err);
 bool read_duration(double *seconds, const struct toml_node *node, struct error *err);
 
+/* expression.c: arithmetic over the parameters, such as "2 * n^3". The result is finite. Its errors name no line. */
+bool expression_evaluate(const struct scope *scope, long double *result, const char *text, struct error *err);
 /* points.c: every point at which the scope's kernel is measured, at most `room` of them. */
 bool read_points(const struct scope *scope, struct point **points, size_t *count, size_t room, struct error *err);
 bool read_first_point(const struct scope *scope, struct point *point, struct error *err);
@@ -65,8 +68,8 @@ bool read_function(const struct scope *scope, struct function *function, struct 
 /* Overrides the keys that say how `source` or `library` is built, from a check's table. */
 bool read_reference(const struct scope *scope, struct function *function, const struct toml_node *table,
                     struct error *err);
-/* One member of an env table, as NAME=value. */
-bool read_variable(const struct scope *scope, const char **entry, const struct toml_node *node, struct error *err);
+/* Appends one member of an env table, as NAME=value. */
+bool read_variable(const struct scope *scope, struct strings *env, const struct toml_node *node, struct error *err);
 /* check.c */
 bool read_check(const struct scope *scope, struct bench_case *bench, struct error *err);
 bool read_examples(const struct scope *scope, struct bench_case *bench, struct error *err);

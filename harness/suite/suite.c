@@ -4,10 +4,7 @@
 #include "base/map.h"
 #include "harness/suite/kind.h"
 #include "harness/suite/scope.h"
-#include "harness/suite/template.h"
 #include "results/runfile/read.h"
-
-#include <stdlib.h>
 
 static const double DEFAULT_TIMEOUT = 60;
 
@@ -54,7 +51,7 @@ static bool read_counters(const struct scope *scope, struct strings *counters, s
         name = text_trim(arena_strdup(scope->arena, name));
         if (strings_contain(STRINGS(scope->arena, "time", "gflops", "bandwidth", "build_time", "code_size"), name))
             return toml_fail(err, list, "%s is a metric of its own, not a counter", name);
-        if (!strings_contain(*counters, name)) strings_push(scope->arena, counters, name);
+        strings_push_once(scope->arena, counters, name);
     }
     return true;
 }
@@ -166,18 +163,16 @@ static bool check_kernels(const struct scope *scope, const struct toml_node *ker
 
 static bool read_prepare(const struct scope *scope, struct suite *suite, struct error *err) {
     const struct toml_node *env = toml_get(scope->top, "env");
-    for (size_t i = 0; env && env->type == TOML_TABLE && i < env->count; i++) {
-        /* One that fails here uses a parameter, or else is reported with the first case. */
-        const char *entry = NULL;
-        if (read_variable(scope, &entry, &env->items[i], err)) strings_push(scope->arena, &suite->prepare_env, entry);
-    }
+    /* One that fails here uses a parameter, or else is reported with the first case. */
+    for (size_t i = 0; env && env->type == TOML_TABLE && i < env->count; i++)
+        read_variable(scope, &suite->prepare_env, &env->items[i], err);
     return read_texts(scope, &suite->prepare, toml_get(scope->top, "prepare"), err);
 }
 
 static bool read_suite(struct scope scope, struct suite *suite, struct error *err) {
     const struct toml_node *kernels = toml_get(scope.top, "kernel");
     struct strings keys = kernel_keys(&scope);
-    strings_extend(scope.arena, &keys, STRINGS(scope.arena, "kernel", "prepare"));
+    STRINGS_APPEND(scope.arena, &keys, "kernel", "prepare");
     if (!check_keys(scope.top, keys, err) || !read_plain(&suite->name, toml_get(scope.top, "name"), err)) return false;
     if (!check_kernels(&scope, kernels, err) || !read_prepare(&scope, suite, err)) return false;
     struct map ids = {0};
@@ -196,12 +191,9 @@ const char *suite_file(struct arena *arena, const char *path) {
 static bool load_top(struct arena *arena, const struct toml_node **top, const char *file, struct error *err) {
     if (!text_ends(file, ".hat") || !file_exists(file)) return toml_load(arena, top, file, err);
     const char *name = path_name(file), *stem = arena_strndup(arena, name, strlen(name) - strlen(".hat"));
-    /* JSON's strings are TOML's too. */
-    json_t *names[] = {json_own(arena, json_text(stem)), json_own(arena, json_text(name))};
-    const char *text =
-        arena_printf(arena, "name = %s\n[[kernel]]\nname = 'hat'\nkind = 'hat'\nsymbol = '*'\npackage = %s",
-                     (char *)arena_own(arena, json_dumps(names[0], JSON_ENCODE_ANY), free),
-                     (char *)arena_own(arena, json_dumps(names[1], JSON_ENCODE_ANY), free));
+    const char *text = arena_printf(
+        arena, "name = %s\n[[kernel]]\nname = 'hat'\nkind = 'hat'\nsymbol = '*'\npackage = %s",
+        json_literal(arena, json_own(arena, json_text(stem))), json_literal(arena, json_own(arena, json_text(name))));
     return toml_parse(arena, top, text, strlen(text), file, err);
 }
 

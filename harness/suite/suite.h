@@ -29,14 +29,15 @@ struct function {
     double build_timeout;
     struct arg *args; /* in order, then the return value if there is one */
     size_t arg_count;
-    const void *details;     /* what its kind read */
-    struct strings settings; /* for the program; they are part of the workload */
-    struct strings words; /* for the job, after those; part of the workload too, but cases share a build without them */
-    bool undiscovered;    /* it stands for cases that only its build can name */
-    bool only_checks;     /* a reference that is no kernel of the suite, so no change of it needs explaining */
+    const void *details; /* what its kind read */
+    /* Keys and values for the worker's job, which are part of the workload. Cases that differ only in their `words`
+     * share a build. */
+    struct strings settings, words;
+    bool undiscovered; /* its cases can be listed only after its generator has run: see discover() in kind.h */
+    bool only_checks;  /* it is the reference of a check, and not a kernel of the suite */
 };
 
-/* One of those cases. */
+/* A case that discover() found. */
 struct found {
     struct param *params; /* added to the kernel's, which win unless they are at their default */
     size_t param_count;
@@ -104,7 +105,7 @@ bool suite_expand(const struct bench_case *bench, const struct found *found, siz
 /* Reads a case with examples again, with those parameters in place of its own. Fails with ERR_INPUT. */
 bool suite_move_case(struct arena *arena, struct bench_case *moved, const struct bench_case *bench,
                      const struct param *params, size_t count, struct error *err);
-/* Makes those the suite's cases. Fails with ERR_INPUT. */
+/* Replaces the suite's cases, and links each to its baseline anew. Fails with ERR_INPUT, as for two equal ids. */
 bool suite_replace_cases(struct arena *arena, struct suite *suite, struct bench_case *cases, size_t count,
                          struct error *err);
 /* Reads a percentage such as "0.5%" as a fraction. Fails with ERR_INPUT. */

@@ -3,7 +3,6 @@
 #include "base/suggest.h"
 #include "harness/suite/scope.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 /* The length of "{name}" at the start of `text`, or 0. */
@@ -24,7 +23,7 @@ static const char *look_up(const struct scope *scope, const char *name) {
 
 static bool fail_unknown(const struct scope *scope, const char *name, struct error *err) {
     struct strings known = STRINGS(scope->arena, "repo", "commit", "suite");
-    if (scope->kernel) strings_extend(scope->arena, &known, STRINGS(scope->arena, "out", "kernel"));
+    if (scope->kernel) STRINGS_APPEND(scope->arena, &known, "out", "kernel");
     for (size_t i = 0; i < scope->point.count; i++) strings_push(scope->arena, &known, scope->point.params[i].name);
     error_set(err, ERR_INPUT, "unknown placeholder {%s}", name);
     return suggest_hint(err, name, known);

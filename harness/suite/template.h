@@ -1,5 +1,6 @@
-/* Placeholders such as {n}. Those that are known only at build time become marks, which template_resolve() fills,
- * so that no value is ever searched for placeholders itself. */
+/* Placeholders such as {n}, which are filled in two steps. template_expand() fills those that are known when the suite
+ * is read, and turns {repo}, {commit} and {out} into the control characters below. template_resolve() replaces those at
+ * build time. So a value that itself holds braces is never taken for a placeholder. */
 #pragma once
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "harness/tensor/evaluate.h"
+#include "harness/tensor/notation.h"
 
 #include "base/interrupt.h"
 
@@ -181,7 +181,7 @@ static bool add_terms(const struct evaluation *evaluation, const struct node *no
     if (node->kind == NODE_ADD || node->kind == NODE_SUBTRACT)
         return add_terms(evaluation, node->left, sign, err) &&
                add_terms(evaluation, node->right, node->kind == NODE_ADD ? sign : -sign, err);
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct term term = {evaluation, node, .sign = sign};
     /* The sparse tensors' indices go outermost, so that the dense loops run only where there is something to add. */
     plan_loops(&term, node, true);
@@ -190,7 +190,6 @@ static bool add_terms(const struct evaluation *evaluation, const struct node *no
     open_cursors(&arena, &term, node);
     bool ok = run_loop(&term, 0, err);
     for (size_t i = 0; i < term.sparse_count; i++) entries_free(&term.sparse[i]->sorted);
-    arena_free(&arena);
     return ok;
 }
 

@@ -1,4 +1,4 @@
-#include "harness/tensor/format.h"
+#include "harness/tensor/entries.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Tensor index notation, such as y(i) = A(i,j) * x(j). */
 #pragma once
 
-#include "harness/worker/arg.h"
+#include "harness/tensor/entries.h"
 
 enum { MOST_TENSORS = 12, MOST_INDICES = 12, MOST_NODES = 100 };
 
@@ -32,3 +32,22 @@ struct notation {
 
 /* Fails with ERR_INPUT. */
 bool notation_parse(struct arena *arena, struct notation *notation, const char *text, struct error *err);
+
+struct tensor_value {
+    const struct dtype *type;
+    const void *elements;             /* row-major, or NULL */
+    const struct coo_tensor *entries; /* used where there are no elements */
+};
+
+struct evaluation {
+    const struct notation *notation;
+    const int64_t *sizes;                     /* of each index */
+    struct tensor_value values[MOST_TENSORS]; /* the result's is unused */
+    /* The result is added to one of these. */
+    long double *dense;
+    struct coo_tensor *sparse; /* unsorted, and with repeats */
+};
+
+/* Computes the expression without a tensor compiler. Each term of the outermost sum is summed over those of its indices
+ * that the result lacks. Takes time in proportion to the products that are not zero. Fails only if interrupted. */
+bool evaluate(const struct evaluation *evaluation, struct error *err);

@@ -1,7 +1,6 @@
 /* An expression with the descriptions of its operands. */
 #pragma once
 
-#include "harness/tensor/format.h"
 #include "harness/tensor/notation.h"
 
 struct operand {

@@ -1,26 +1,24 @@
 /* A kind of kernel, on bench-worker's side: how its code is loaded and called. Each is named in callers.c.
- * The worker exits without closing anything. Failures are ERR_FAILED, or ERR_SKIPPED where a device is missing. */
+ * A worker opens one kernel, so a caller keeps that in statics. The worker exits without closing anything.
+ * Failures are ERR_FAILED, or ERR_SKIPPED where a device is missing. */
 #pragma once
 
 #include "harness/worker/protocol.h"
 
-struct kernel;
-struct call;
-
 struct caller {
     const char *name;
-    /* Loads the job's "symbol" from its "library", and gives that library's handle too, if there is one. */
-    bool (*open)(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
-                 struct error *err);
-    /* Prepares all that a call needs. values[i] is the address of buffer or scalar i. */
-    struct call *(*bind)(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values);
+    /* Loads the job's "symbol" from its "library", and gives that library's handle, or NULL if there is none. */
+    bool (*open)(struct arena *arena, void **library, const struct worker_job *job, struct error *err);
+    /* Prepares one set of arguments, and returns the `call` that the other hooks get. values[i] is the address of
+     * buffer or scalar i. It runs once for each copy of the inout buffers. If it is NULL, `call` is `values` itself. */
+    void *(*bind)(struct arena *arena, const struct worker_job *job, void **values);
     /* The only timed operation. Returns once all work has finished. */
-    bool (*run)(struct call *call, uint64_t times, struct error *err);
+    bool (*run)(void *call, uint64_t times, struct error *err);
 
     /* For a kernel that works on memory of its own; either may be NULL. put() takes the buffers' content before each
      * timed section, and get() brings the results back at the end of a request. */
-    bool (*put)(struct call *call, struct error *err);
-    bool (*get)(struct call *call, struct error *err);
+    bool (*put)(void *call, struct error *err);
+    bool (*get)(void *call, struct error *err);
 };
 
 /* NULL if there is none of that name. */

@@ -2,19 +2,8 @@
 
 #include <dlfcn.h>
 
-extern const struct caller c_caller;
-extern const struct caller command_caller;
-extern const struct caller taco_caller;
-extern const struct caller tvm_caller;
-extern const struct caller xrt_caller;
-
-static const struct caller *const callers[] = {
-    &c_caller,       //
-    &command_caller, //
-    &taco_caller,    //
-    &tvm_caller,     //
-    &xrt_caller,     //
-};
+extern const struct caller c_caller, command_caller, taco_caller, tvm_caller, xrt_caller;
+static const struct caller *const callers[] = {&c_caller, &command_caller, &taco_caller, &tvm_caller, &xrt_caller};
 
 const struct caller *caller_find(const char *name) {
     for (size_t i = 0; i < ARRAY_LEN(callers); i++)

@@ -1,7 +1,7 @@
 /* Linux's software events are read directly: PAPI cannot make them follow threads on a machine without a PMU, and
  * silently reads 0 for switches and migrations. Everything else goes to PAPI first. Where PAPI lacks an event, as it
  * lacks all on a CPU newer than its libpfm, Linux's generic event of the same meaning is read directly. */
-#include "harness/worker/counters.h"
+#include "harness/worker/parts.h"
 
 #include "base/file.h"
 
@@ -126,7 +126,7 @@ static void open_papi_event(size_t index, const struct worker_job *job, struct c
 /* When another user of the PMU displaces a pinned event, reading it gives no data from then on. PAPI drops that error
  * for events that follow threads, and returns its previous values. So we read its descriptors ourselves as well. */
 static void watch_descriptors(void) {
-    struct arena arena = {0};
+    SCRATCH_ARENA(arena);
     struct strings names;
     struct error ignored;
     folder_list(&arena, &names, "/proc/self/fd", &ignored);
@@ -136,7 +136,6 @@ static void watch_descriptors(void) {
             text_equal(target, "anon_inode:[perf_event]"))
             watched[watched_count++] = (int)strtol(names.items[i], NULL, 10);
     }
-    arena_free(&arena);
 }
 
 size_t counters_open(const struct worker_job *job, struct counter_state *states) {

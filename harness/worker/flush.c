@@ -1,4 +1,4 @@
-#include "harness/worker/flush.h"
+#include "harness/worker/parts.h"
 
 #include <stdint.h>
 

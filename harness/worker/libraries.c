@@ -1,4 +1,4 @@
-#include "harness/worker/libraries.h"
+#include "harness/worker/parts.h"
 
 #include <link.h>
 #include <sys/mman.h>
@@ -15,7 +15,7 @@ static int count(struct dl_phdr_info *library, size_t size, void *unused) {
     return 0;
 }
 
-void libraries_mark(void) {
+void libraries_count_own(void) {
     dl_iterate_phdr(count, NULL);
 }
 

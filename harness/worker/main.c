@@ -1,13 +1,9 @@
 /* bench-worker: the only program in which kernel code runs, so that a crash or a hang is a result. */
-#include "harness/worker/counters.h"
-#include "harness/worker/libraries.h"
-#include "harness/worker/runtimes.h"
-#include "harness/worker/timing.h"
+#include "harness/worker/parts.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -16,7 +12,6 @@
 
 static struct arena arena;
 static struct worker_job job;
-static struct timing timing;
 static struct reply reply;
 
 #ifdef __SANITIZE_ADDRESS__
@@ -52,9 +47,9 @@ static bool open_job(int pages_fd, struct error *err) {
     /* A base's folder may have left the checkout since. */
     if (chdir(job_get(&job, "folder", 0)) != 0 && errno != ENOENT)
         return fail_errno(err, "cannot enter the suite's folder");
-    libraries_mark();
+    libraries_count_own();
     void *library = NULL;
-    if (!timing_open(&arena, &timing, &library, &job, pages, err)) return false;
+    if (!timing_open(&arena, &library, &job, pages, err)) return false;
     if (job_get(&job, "library_folder", 0)) libraries_renew_pages(job_get(&job, "library_folder", 0));
     runtimes_set_threads(library, job.threads);
     return true;
@@ -71,7 +66,7 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
     case OP_RUN:
     case OP_ENGINE:
         if (request->move_code) libraries_move_code();
-        ok = (request->operation == OP_RUN ? timing_run : timing_run_engine)(&timing, request, &reply.run, err);
+        ok = (request->operation == OP_RUN ? timing_run : timing_run_engine)(request, &reply.run, err);
         *size = offsetof(struct run_reply, seconds) + request->batches * sizeof *reply.run.seconds;
         break;
     case OP_THREADS:

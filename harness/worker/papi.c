@@ -1,5 +1,5 @@
 /* bench-counters.so: one PAPI event set, never multiplexed, that follows every thread. */
-#include "harness/worker/counters.h"
+#include "harness/worker/parts.h"
 
 #include <papi.h>
 

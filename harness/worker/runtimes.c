@@ -1,4 +1,4 @@
-#include "harness/worker/runtimes.h"
+#include "harness/worker/parts.h"
 
 #include <dlfcn.h>
 

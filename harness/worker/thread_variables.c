@@ -17,8 +17,7 @@ bool threads_own_variable(const char *name) {
 
 struct strings threads_environment(struct arena *arena, unsigned threads) {
     struct strings env = {0};
-    for (size_t i = 0; i < ARRAY_LEN(counts); i++)
-        strings_push(arena, &env, arena_printf(arena, "%s=%u", counts[i], threads));
+    for (size_t i = 0; i < ARRAY_LEN(counts); i++) strings_printf(arena, &env, "%s=%u", counts[i], threads);
     for (size_t i = 0; i < ARRAY_LEN(fixed); i++) strings_push(arena, &env, fixed[i]);
     return env;
 }

@@ -18,7 +18,7 @@ static const char *write_loop(struct arena *arena, const struct function *functi
         const char *load = arg->role == ROLE_SCALAR ? arena_printf(arena, "*(%s *)", type) : "";
         text_printf(&text, "    %s a%zu = %svalues[%zu];\n", type, i, load, i);
         strings_push(arena, &types, type);
-        strings_push(arena, &names, arena_printf(arena, "a%zu", i));
+        strings_printf(arena, &names, "a%zu", i);
     }
     text_printf(&text, "    %s (*kernel)(%s) = function;\n", returned ? returned : "void",
                 types.count ? strings_join(arena, types, ", ") : "void");
@@ -37,10 +37,9 @@ static bool make_glue(const void *source, struct making *making, struct error *e
                               .folder = making->scratch};
     struct command_result result;
     /* The loop lies in one cache line, so that its own cost is small and the same everywhere. */
-    strings_extend(arena, &command.argv,
-                   STRINGS(arena, "-O2", "-fPIC", "-shared", "-nostdlib", "-fno-stack-protector",
-                           "-falign-functions=64", "-falign-loops=64", "glue.c", "-o",
-                           path_join(arena, making->step.out, "glue.so")));
+    STRINGS_APPEND(arena, &command.argv, "-O2", "-fPIC", "-shared", "-nostdlib", "-fno-stack-protector",
+                   "-falign-functions=64", "-falign-loops=64", "glue.c", "-o",
+                   path_join(arena, making->step.out, "glue.so"));
     return file_write(path_join(arena, making->scratch, "glue.c"), source, strlen(source), err) &&
            command_run(arena, &result, &command, err);
 }

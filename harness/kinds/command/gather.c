@@ -73,8 +73,7 @@ static void add_libraries(struct gathering *plan, const char *path) {
         /* Two programs may spell one library's folder differently, as in bin/../lib. */
         const char *found = arena_strndup(arena, arrow + 4, (size_t)(end - arrow - 4));
         const char *folder = path_resolve(arena, path_parent(arena, path_join(arena, command.folder, found)));
-        const char *library = folder ? path_join(arena, folder, path_name(found)) : found;
-        if (!strings_contain(*plan->loaded, library)) strings_push(arena, plan->loaded, library);
+        strings_push_once(arena, plan->loaded, folder ? path_join(arena, folder, path_name(found)) : found);
     }
 }
 
@@ -130,7 +129,7 @@ static bool keep_mentioned(struct gathering *plan, const char *word, struct erro
 }
 
 static void add_setting(struct gathering *plan, const char *key, const char *value) {
-    strings_extend(plan->making->arena, &plan->program->settings, STRINGS(plan->making->arena, key, value));
+    STRINGS_APPEND(plan->making->arena, &plan->program->settings, key, value);
 }
 
 static bool add_word(struct gathering *plan, const char *word, struct error *err) {

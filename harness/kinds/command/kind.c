@@ -1,7 +1,5 @@
 /* Kind "command": any program, timed whole or by the metrics that it prints. */
 #include "harness/kinds/command/launch.h"
-#include "harness/kinds/command/output.h"
-#include "harness/measure/trial.h"
 
 static bool read_keys(const struct scope *scope, struct function *function, struct error *err) {
     const struct output_rules *rules = NULL;

@@ -1,8 +1,5 @@
 #include "harness/kinds/command/launch.h"
 
-#include "harness/measure/trial.h"
-#include "harness/suite/scope.h"
-
 enum { LARGEST_OUTPUT = 64 << 20 };
 
 bool launch_read(const struct scope *scope, struct function *function, struct error *err) {
@@ -19,8 +16,7 @@ bool launch_read(const struct scope *scope, struct function *function, struct er
     }
     if (text_equal(scope_param(scope, "cache").text, "cold"))
         return toml_fail(err, scope->kernel, "cache = \"cold\" does not apply to kind %s", function->kind->name);
-    for (size_t i = 0; i < words.count; i++)
-        strings_extend(scope->arena, &function->settings, STRINGS(scope->arena, "word", words.items[i]));
+    for (size_t i = 0; i < words.count; i++) STRINGS_APPEND(scope->arena, &function->settings, "word", words.items[i]);
     return true;
 }
 

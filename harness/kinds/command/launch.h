@@ -2,14 +2,16 @@
 #pragma once
 
 #include "harness/kinds/kinds.h"
+#include "harness/measure/trial.h"
+#include "harness/suite/scope.h"
 
 /* The common keys that mean nothing for a program. */
 #define LAUNCH_REFUSED                                                                                                 \
     "source", "library", "symbol", "compiler", "cflags", "ldflags", "pkg_config", "args", "returns", "check"
 
-/* Adds each word of `command` to the function's settings, as a "word". */
+/* Reads the key `command`, and adds each of its words to the function's settings, under the key "word". */
 bool launch_read(const struct scope *scope, struct function *function, struct error *err);
-/* The words among those settings. */
+/* Gives the command back from those settings. */
 struct strings launch_words(struct arena *arena, struct strings settings);
 /* A kind's gather(): keeps the files that the command and `depends` name, and points the command at their copies. */
 bool launch_gather(const struct builder *builder, struct making *making, struct program *program,
@@ -19,3 +21,12 @@ bool launch_gather(const struct builder *builder, struct making *making, struct 
 bool launch_once(struct sample *sample, double *seconds, struct error *err);
 /* Reads and removes a file that the program wrote in the side's folder. */
 bool launch_take_file(struct sample *sample, char **text, size_t *length, const char *name, struct error *err);
+
+/* output.c: the keys `expect` and `metrics`, and what they find in a program's output. */
+struct output_rules;
+
+/* Leaves *result as it is if the kernel has neither key. Fails with ERR_INPUT. */
+bool output_read_keys(const struct scope *scope, const struct output_rules **result, struct error *err);
+/* Fails with ERR_WRONG if what is expected is missing, and with ERR_FAILED if a metric is. */
+bool output_read(struct arena *arena, struct case_result *result, const struct output_rules *rules, const char *printed,
+                 size_t length, struct error *err);

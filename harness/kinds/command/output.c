@@ -1,4 +1,4 @@
-#include "harness/kinds/command/output.h"
+#include "harness/kinds/command/launch.h"
 
 #include "results/runfile/fields.h"
 #include "results/runfile/readings.h"

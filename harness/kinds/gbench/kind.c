@@ -1,8 +1,6 @@
 /* Kind "gbench": an existing Google Benchmark program. Each of its benchmarks is a case. */
 #include "harness/build/tools.h"
 #include "harness/kinds/command/launch.h"
-#include "harness/measure/trial.h"
-#include "harness/suite/scope.h"
 #include "results/runfile/gbench.h"
 
 #include <stdlib.h>
@@ -19,9 +17,10 @@ static const char *exact_filter(struct arena *arena, const char *name) {
 }
 
 static bool read_keys(const struct scope *scope, struct function *function, struct error *err) {
-    if (point_find(scope->point, "benchmark") && !scope->found)
-        return toml_fail(err, scope->kernel, "the parameter benchmark is the program's to set"),
-               fail_hint(err, "choose with --benchmark_filter in the command, or with --filter");
+    if (point_find(scope->point, "benchmark") && !scope->found) {
+        toml_set_error(err, scope->kernel, "the parameter benchmark is the program's to set");
+        return fail_hint(err, "choose with --benchmark_filter in the command, or with --filter");
+    }
     if (!launch_read(scope, function, err)) return false;
     function->undiscovered = !scope->found;
     if (scope->found)
@@ -32,10 +31,7 @@ static bool read_keys(const struct scope *scope, struct function *function, stru
 static bool ask(struct making *making, struct strings *lines, struct command command, struct strings flags,
                 struct error *err) {
     struct command_result result;
-    struct strings words = command.argv;
-    command.argv = (struct strings){0};
-    strings_extend(making->arena, &command.argv, words);
-    strings_extend(making->arena, &command.argv, flags);
+    command.argv = strings_concat(making->arena, command.argv, flags);
     command.keep_stdout = true;
     if (!tools_run(making, &result, command, err)) return fail_context(err, "listing the benchmarks");
     *lines = strings_split(making->arena, result.output, "\r\n");

@@ -67,7 +67,7 @@ static bool agrees(const struct found *found, struct point point) {
 static const char *key_of(struct arena *arena, const struct found *found) {
     struct strings words = {0};
     for (size_t i = 0; i < found->param_count; i++)
-        strings_push(arena, &words, arena_printf(arena, "%s=%s", found->params[i].name, found->params[i].text));
+        strings_printf(arena, &words, "%s=%s", found->params[i].name, found->params[i].text);
     strings_sort(words);
     return strings_join(arena, words, "\n");
 }

@@ -1,7 +1,5 @@
 /* One table of a HAT file's `functions`. */
-#include "harness/kinds/hat/package.h"
-#include "harness/suite/scope.h"
-#include "harness/suite/template.h"
+#include "harness/kinds/hat/hat.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -60,8 +58,9 @@ static bool read_affine(const struct reader *in, struct arg *arg, struct text *d
                         const struct toml_node *table) {
     const struct toml_node *shape = NULL, *map = NULL, *start = toml_get(table, "affine_offset");
     int64_t offset = 0;
-    if (!hat_require(&shape, table, "shape", TOML_ARRAY, in->err) ||
-        !hat_require(&map, table, "affine_map", TOML_ARRAY, in->err) || (start && !read_whole(&offset, start, in->err)))
+    if (!toml_require(&shape, table, "shape", TOML_ARRAY, in->err) ||
+        !toml_require(&map, table, "affine_map", TOML_ARRAY, in->err) ||
+        (start && !read_whole(&offset, start, in->err)))
         return false;
     if (map->count != shape->count)
         return toml_fail(in->err, map, "%s has %zu dimensions but %zu strides", arg->name, shape->count, map->count);
@@ -91,7 +90,7 @@ static bool read_affine(const struct reader *in, struct arg *arg, struct text *d
 static bool read_runtime(const struct reader *in, struct hat_arg *arg, struct text *described,
                          const struct toml_node *table) {
     const struct toml_node *size = NULL;
-    if (!hat_require(&size, table, "size", TOML_STRING, in->err)) return false;
+    if (!toml_require(&size, table, "size", TOML_STRING, in->err)) return false;
     struct strings factors = strings_split(in->arena, size->text, "*");
     for (size_t i = 0; i < factors.count; i++)
         strings_push(in->arena, &arg->factors, text_trim(arena_strdup(in->arena, factors.items[i])));
@@ -102,14 +101,14 @@ static bool read_runtime(const struct reader *in, struct hat_arg *arg, struct te
 static bool choose(const struct reader *in, size_t *index, const struct toml_node *table, const char *key,
                    struct strings choices) {
     const struct toml_node *node = NULL;
-    return hat_require(&node, table, key, TOML_STRING, in->err) &&
+    return toml_require(&node, table, key, TOML_STRING, in->err) &&
            toml_choose(index, node, node->text, choices, in->err);
 }
 
 static bool read_type_of(const struct reader *in, struct hat_arg *arg, const struct toml_node *table) {
     const struct toml_node *element = NULL, *declared = toml_get(table, "declared_type");
     const char *name = arg->arg.name;
-    if (!hat_require(&element, table, "element_type", TOML_STRING, in->err)) return false;
+    if (!toml_require(&element, table, "element_type", TOML_STRING, in->err)) return false;
     arg->is_bool = text_equal(element->text, "bool");
     arg->arg.type = type_named(in->arena, element->text);
     if (!arg->arg.type)
@@ -175,7 +174,7 @@ static void check_factors(const struct reader *in, const struct hat_arg *array) 
 static bool read_return(const struct reader *in, const struct toml_node *table) {
     const struct toml_node *layout = NULL;
     if (!table) return true;
-    if (!hat_require(&layout, table, "logical_type", TOML_STRING, in->err)) return false;
+    if (!toml_require(&layout, table, "logical_type", TOML_STRING, in->err)) return false;
     if (text_equal(layout->text, "void")) return true;
     if (!text_equal(layout->text, "element")) set_unsupported(in, "it returns an array that it allocates itself");
     struct hat_arg *result = &in->function->args[in->function->arg_count++];
@@ -186,7 +185,7 @@ static bool read_return(const struct reader *in, const struct toml_node *table) 
 static bool read_signature(const struct reader *in, const struct toml_node *table) {
     struct hat_function *function = in->function;
     const struct toml_node *list = NULL;
-    if (!hat_require(&list, table, "arguments", TOML_ARRAY, in->err)) return false;
+    if (!toml_require(&list, table, "arguments", TOML_ARRAY, in->err)) return false;
     if (list->count > MOST_ARGS)
         set_unsupported(in, arena_printf(in->arena, "it has more than %d arguments", MOST_ARGS));
     struct text described = {0};

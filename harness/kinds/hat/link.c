@@ -37,8 +37,7 @@ static void add_dependency(struct making *making, struct strings *flags, const c
     const char *name = path_name(written), *path = path_join(arena, folder, *written == '/' ? name : written);
     strings_push(arena, &making->inputs, path);
     if (!file_exists(path) && *written == '/') path = written;
-    if (file_exists(path) && is_shared_library(path))
-        strings_push(arena, flags, arena_printf(arena, "-L%s", path_parent(arena, path)));
+    if (file_exists(path) && is_shared_library(path)) strings_printf(arena, flags, "-L%s", path_parent(arena, path));
     strings_push(arena, flags, is_shared_library(path) ? arena_printf(arena, "-l:%s", name) : path);
 }
 
@@ -67,7 +66,7 @@ static bool plan_link(const void *path, struct making *making, struct error *err
     /* Not --whole-archive: hatlib's archives for OpenMP have a member that is no object. */
     struct strings flags = {0};
     for (size_t i = 0; i < package.function_count; i++)
-        strings_push(arena, &flags, arena_printf(arena, "-Wl,--undefined=%s", package.functions[i].symbol));
+        strings_printf(arena, &flags, "-Wl,--undefined=%s", package.functions[i].symbol);
     strings_push(arena, &flags, binary.path);
     for (size_t i = 0; i < package.dependencies.count; i++)
         add_dependency(making, &flags, folder, package.dependencies.items[i]);
@@ -119,8 +118,8 @@ bool hat_build(const struct builder *builder, struct build *build, struct error 
     if (!cache_get(builder->cache, &plan, &recipe, err)) return false;
     /* Accera compiles a thread count into each parallel loop, which only a limit overrules. */
     if (json_is_true(json_object_get(plan.facts, "openmp")))
-        strings_extend(arena, &program->env,
-                       STRINGS(arena, arena_printf(arena, "OMP_THREAD_LIMIT=%u", kernel->threads), "KMP_WARNINGS=0"));
+        STRINGS_APPEND(arena, &program->env, arena_printf(arena, "OMP_THREAD_LIMIT=%u", kernel->threads),
+                       "KMP_WARNINGS=0");
     if (json_is_true(json_object_get(plan.facts, "has_dependencies")))
         program_search_folder(arena, program, path_parent(arena, path));
     program->library = json_get_text(plan.facts, "library");

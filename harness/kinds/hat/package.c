@@ -1,15 +1,9 @@
-#include "harness/kinds/hat/package.h"
+#include "harness/kinds/hat/hat.h"
 
 #include "base/file.h"
 
 enum { LARGEST_FILE = 64 << 20 };
 static const char ON_GPU[] = "it runs on a GPU, and kind hat times only functions for the CPU";
-
-bool hat_require(const struct toml_node **node, const struct toml_node *table, const char *key, enum toml_type type,
-                 struct error *err) {
-    *node = toml_get(table, key);
-    return *node ? toml_expect(*node, type, err) : toml_fail(err, table, "%s is missing", key);
-}
 
 /* The member at a dotted path, or NULL. */
 static const struct toml_node *find(struct arena *arena, const struct toml_node *node, const char *path) {
@@ -30,7 +24,8 @@ static bool read_list(struct arena *arena, struct strings *texts, const struct t
     for (size_t i = 0; i < toml_list_count(list); i++) {
         const struct toml_node *item = toml_list_item(list, i);
         const char *text = "";
-        if ((key && !hat_require(&item, item, key, TOML_STRING, err)) || !read_optional(&text, item, err)) return false;
+        if ((key && !toml_require(&item, item, key, TOML_STRING, err)) || !read_optional(&text, item, err))
+            return false;
         if (*text) strings_push(arena, texts, text);
     }
     return true;

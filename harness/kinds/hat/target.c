@@ -1,5 +1,5 @@
 /* Whether this machine can run a package. */
-#include "harness/kinds/hat/package.h"
+#include "harness/kinds/hat/hat.h"
 
 #include <ctype.h>
 

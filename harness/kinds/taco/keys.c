@@ -109,8 +109,7 @@ static bool read_tensor(const struct reading *reading, size_t tensor, struct err
     *arg = (struct arg){problem->notation.tensors.items[tensor], .role = tensor ? ROLE_IN : ROLE_OUT};
     const struct toml_node *table = toml_get(scope_get(scope, "tensors"), arg->name);
     struct strings keys = STRINGS(scope->arena, "format", "type");
-    if (tensor)
-        strings_extend(scope->arena, &keys, STRINGS(scope->arena, "file", "pattern", "nonzeros", "fill", "range"));
+    if (tensor) STRINGS_APPEND(scope->arena, &keys, "file", "pattern", "nonzeros", "fill", "range");
     problem_shape(arg, &problem->notation, tensor, problem->sizes);
     return (!table || toml_check_keys(table, keys, err)) && read_tensor_type(reading, arg, table, err) &&
            read_format(reading, &operand->format, arg, toml_get(table, "format"), err) &&
@@ -142,17 +141,14 @@ static void describe_tensors(struct arena *arena, struct strings *settings, cons
             modes[j] = (char)('0' + format->modes[j]);
             indices[j] = (char)('a' + access->indices[j]);
         }
-        strings_extend(arena, settings, STRINGS(arena, "levels", format->levels, "modes", modes, "indices", indices));
+        STRINGS_APPEND(arena, settings, "levels", format->levels, "modes", modes, "indices", indices);
     }
 }
 
 /* GCC's OpenMP would deal out schedule(runtime) loops one iteration at a time. TACO's own library uses static. */
 static void add_defaults(struct arena *arena, struct function *function) {
-    struct strings cflags = STRINGS(arena, "-O3", "-fopenmp"), env = STRINGS(arena, "OMP_SCHEDULE=static");
-    strings_extend(arena, &cflags, function->cflags);
-    strings_extend(arena, &env, function->env);
-    function->cflags = cflags;
-    function->env = env;
+    function->cflags = strings_concat(arena, STRINGS(arena, "-O3", "-fopenmp"), function->cflags);
+    function->env = strings_concat(arena, STRINGS(arena, "OMP_SCHEDULE=static"), function->env);
     if (function->symbol_is_default) function->symbol = "compute";
     function->symbol_is_default = false;
 }

@@ -12,12 +12,11 @@ static struct strings taco_words(const struct builder *builder) {
     for (size_t i = 0; i < problem->notation.tensors.count; i++) {
         const struct arg *arg = &builder->function->args[i];
         if (arg->rank)
-            strings_push(arena, &words,
-                         arena_printf(arena, "-f=%s:%s", arg->name, format_text(arena, &problem->operands[i].format)));
-        strings_push(arena, &words, arena_printf(arena, "-t=%s:%s", arg->name, taco_type_name(arg->type)));
+            strings_printf(arena, &words, "-f=%s:%s", arg->name, format_text(arena, &problem->operands[i].format));
+        strings_printf(arena, &words, "-t=%s:%s", arg->name, taco_type_name(arg->type));
     }
     for (size_t i = 0; i < kernel->schedule.count; i++)
-        strings_push(arena, &words, arena_printf(arena, "-s=%s", kernel->schedule.items[i]));
+        strings_printf(arena, &words, "-s=%s", kernel->schedule.items[i]);
     return words;
 }
 
@@ -39,10 +38,10 @@ static void record_version(struct making *making, struct command command, const 
     command.argv = STRINGS(making->arena, path, "-version");
     command.keep_stdout = true;
     json_set_text(taco, "path", path);
-    if (command_run(making->arena, &result, &command, &unknown) && text_starts(result.output, "TACO version: "))
-        json_set_text(taco, "version",
-                      arena_strndup(making->arena, result.output, strcspn(result.output, "\n")) +
-                          strlen("TACO version: "));
+    if (command_run(making->arena, &result, &command, &unknown) && text_starts(result.output, "TACO version: ")) {
+        const char *version = result.output + strlen("TACO version: ");
+        json_set_text(taco, "version", arena_strndup(making->arena, version, strcspn(version, "\n")));
+    }
     json_object_set_new(making->step.facts, "toolchain", json_pack("{so}", "taco", taco));
 }
 
@@ -50,18 +49,16 @@ static bool emit(const void *context, struct making *making, struct error *err) 
     struct arena *arena = making->arena;
     struct command command = *(const struct command *)context;
     struct command_result result;
-    struct strings words = {0}, libraries;
+    struct strings libraries;
     const char *path = command_find(arena, &command), *source = path_join(arena, making->step.out, "kernel.c");
     if (!path && !text_equal(command.argv.items[0], "taco"))
         return fail(err, ERR_FAILED, "there is no program %s", command.argv.items[0]);
     if (!path)
         return fail(err, ERR_SKIPPED, "TACO is not installed. Put taco on PATH, or run: bench-install-generator taco");
-    /* A relative name keeps the cache's path out of the file's first lines. */
     path = path_join(arena, command.folder, path);
-    strings_push(arena, &words, path);
-    strings_extend(arena, &words, strings_from(arena, command.argv.items + 1));
-    strings_extend(arena, &words, STRINGS(arena, "-print-nocolor", "-write-source=kernel.c"));
-    command.argv = words;
+    /* A relative name keeps the cache's path out of the file's first lines. */
+    command.argv = strings_concat(arena, command.argv, STRINGS(arena, "-print-nocolor", "-write-source=kernel.c"));
+    command.argv.items[0] = path;
     command.folder = making->step.out;
     if (!tools_run(making, &result, command, err)) return fail_context(err, "running TACO");
     if (!file_exists(source)) return fail(err, ERR_FAILED, "TACO wrote no source; it printed:\n%s", result.log);
@@ -91,20 +88,19 @@ static bool gather_order(const struct builder *builder, struct making *making, s
     const struct taco_kernel *kernel = builder->function->details;
     const char *functions[][2] = {{"compute_order", program->symbol},
                                   {"assemble_order", text_replace(arena, program->symbol, "compute", "assemble")}};
-    struct strings sources = builder->function->sources, settings = {0};
+    struct strings sources = builder->function->sources, orders = {0};
     (void)loaded, (void)err;
     if (!sources.count && !builder->function->library)
         sources = STRINGS(arena, path_join(arena, program->generated, "kernel.c"));
-    strings_extend(arena, &settings, program->settings);
     for (size_t i = 0; i < sources.count; i++) {
         const char *path = builder_path(builder, sources.items[i]);
         strings_push(arena, &making->inputs, path);
         for (size_t j = 0; j < ARRAY_LEN(functions); j++) {
             const char *order = taco_parameter_order(arena, path, functions[j][1], kernel->problem.notation.tensors);
-            if (order) strings_extend(arena, &settings, STRINGS(arena, functions[j][0], order));
+            if (order) STRINGS_APPEND(arena, &orders, functions[j][0], order);
         }
     }
-    program->settings = settings;
+    program->settings = strings_concat(arena, program->settings, orders);
     return true;
 }
 

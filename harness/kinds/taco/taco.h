@@ -20,7 +20,7 @@ struct taco_options {
 struct taco_options taco_read_options(struct arena *arena, const char *path);
 /* The value of a flag such as -f for one tensor, or NULL. */
 const char *taco_option(struct arena *arena, const struct taco_options *options, const char *flag, const char *tensor);
-/* For each parameter of the source's function, the place of its tensor as a letter. NULL if the source does not tell.
+/* A letter for each parameter of the source's function: 'a' for the first tensor, and so on. NULL if that is unknown.
  */
 const char *taco_parameter_order(struct arena *arena, const char *path, const char *symbol, struct strings tensors);
 /* TACO's name for a type, and the type of one of its names. NULL where there is none. */

@@ -10,12 +10,9 @@ static bool read_keys(const struct scope *scope, struct function *function, stru
     return true;
 }
 
-static const char *find_loaded(const json_t *facts, const char *name) {
-    const json_t *libraries = json_object_get(facts, "libraries");
-    for (size_t i = 0; i < json_array_size(libraries); i++) {
-        const char *path = json_string_value(json_array_get(libraries, i));
-        if (path && text_starts(path_name(path), name)) return path;
-    }
+static const char *find_loaded(struct strings loaded, const char *name) {
+    for (size_t i = 0; i < loaded.count; i++)
+        if (text_starts(path_name(loaded.items[i]), name)) return loaded.items[i];
     return NULL;
 }
 
@@ -25,9 +22,10 @@ static bool find_runtime(const struct builder *builder, struct strings *runtime,
     const char *wanted = builder->function->details, *library = NULL, *ffi = NULL;
     if (!wanted || text_equal(wanted, "builtin")) return true;
     if (text_equal(wanted, "imported")) {
-        ffi = find_loaded(facts, "libtvm_ffi.so");
-        library = find_loaded(facts, "libtvm_runtime.so");
-        if (!library) library = find_loaded(facts, "libtvm.so");
+        struct strings loaded = json_read_strings(builder->arena, json_object_get(facts, "libraries"));
+        ffi = find_loaded(loaded, "libtvm_ffi.so");
+        library = find_loaded(loaded, "libtvm_runtime.so");
+        if (!library) library = find_loaded(loaded, "libtvm.so");
         if (!library) return fail(err, ERR_FAILED, "runtime is \"imported\", but no generator loaded TVM's runtime");
     } else {
         library = builder_path(builder, wanted);

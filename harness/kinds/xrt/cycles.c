@@ -58,13 +58,9 @@ static const struct aie_stream *choose_core(struct sample *sample, const struct 
         slowest = stream;
     }
     if (cores > 1)
-        strings_push(sample->arena, &sample->result.notes,
-                     arena_printf(sample->arena, "%zu cores are traced; the cycles are those of the slowest", cores));
+        strings_printf(sample->arena, &sample->result.notes,
+                       "%zu cores are traced; the cycles are those of the slowest", cores);
     return slowest;
-}
-
-static void add_note(struct sample *sample, const char *note) {
-    if (note) strings_push(sample->arena, &sample->result.notes, note);
 }
 
 static void find_rates(struct sample *sample, struct aie_kernel *kernel, const char *reported) {
@@ -76,8 +72,9 @@ static void find_rates(struct sample *sample, struct aie_kernel *kernel, const c
         return;
     }
     kernel->work = (struct aie_work){0};
-    add_note(sample, arena_printf(sample->arena, "no efficiency table: %s has no description; name one in work.device",
-                                  reported ? reported : "this device"));
+    strings_printf(sample->arena, &sample->result.notes,
+                   "no efficiency table: %s has no description; name one in work.device",
+                   reported ? reported : "this device");
 }
 
 bool xrt_add_cycles(struct sample *sample, const char *device, struct error *err) {
@@ -89,9 +86,10 @@ bool xrt_add_cycles(struct sample *sample, const char *device, struct error *err
     if (!core) return fail(err, ERR_FAILED, "the design traces no core");
     if (!kernel.device && aie_work_is_declared(&kernel.work)) find_rates(sample, &kernel, device);
     if (aie_analyse(sample->arena, &sample->result, &trace, core, &kernel, err))
-        add_note(sample, aie_describe_briefly(sample->arena, sample->result.aie));
+        strings_push_once(sample->arena, &sample->result.notes,
+                          aie_describe_briefly(sample->arena, sample->result.aie));
     else if (err->kind == ERR_INPUT) /* the cycles stand, whatever was declared */
-        add_note(sample, arena_printf(sample->arena, "no efficiency table: %s", err->cause));
+        strings_printf(sample->arena, &sample->result.notes, "no efficiency table: %s", err->cause);
     else
         return false;
     return true;

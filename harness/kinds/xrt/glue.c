@@ -46,14 +46,13 @@ static bool plan_command(struct arena *arena, struct plan *plan, struct error *e
         error_set(err, ERR_SKIPPED, "XRT is called through C++, and there is no compiler %s", argv->items[0]);
         return fail_hint(err, "install g++, or name another in CXX");
     }
-    strings_extend(arena, argv,
-                   STRINGS(arena, "-std=c++17", "-O1", "-fPIC", "-shared", "-MD", "-MF", "adapter.d", "-I",
-                           plan->headers, "adapter.cc"));
+    STRINGS_APPEND(arena, argv, "-std=c++17", "-O1", "-fPIC", "-shared", "-MD", "-MF", "adapter.d", "-I", plan->headers,
+                   "adapter.cc");
     for (size_t i = 0; i < 2 && !text_equal(plan->root, "/usr"); i++) {
         const char *folder = path_join(arena, plan->root, i ? "lib64" : "lib");
-        strings_extend(arena, argv, STRINGS(arena, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder));
+        STRINGS_APPEND(arena, argv, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder);
     }
-    strings_extend(arena, argv, STRINGS(arena, "-lxrt_coreutil", "-luuid", "-o"));
+    STRINGS_APPEND(arena, argv, "-lxrt_coreutil", "-luuid", "-o");
     return true;
 }
 
@@ -64,8 +63,8 @@ static bool make(const void *context, struct making *making, struct error *err) 
     struct command_result result;
     char *rule = NULL;
     command.folder = making->scratch;
-    command.argv = strings_from(arena, plan->command.argv.items);
-    strings_push(arena, &command.argv, path_join(arena, making->step.out, "adapter.so"));
+    command.argv =
+        strings_concat(arena, command.argv, STRINGS(arena, path_join(arena, making->step.out, "adapter.so")));
     for (const struct embedded_file *file = xrt_adapter_sources; file->name; file++)
         if (!file_write(path_join(arena, making->scratch, file->name), file->data, (size_t)(file->end - file->data),
                         err))

@@ -9,10 +9,6 @@
 /* The design may fill four times as much, and that must still be a trace that can be read. */
 static const double LARGEST_TRACE = AIE_FILE_LIMIT / 4.0;
 
-static void add_setting(struct arena *arena, struct function *function, const char *key, const char *value) {
-    strings_extend(arena, &function->settings, STRINGS(arena, key, value));
-}
-
 static bool read_whole(const struct scope *scope, size_t *whole, const struct toml_node *node, double least,
                        double most, struct error *err) {
     double amount = 0;
@@ -41,7 +37,7 @@ static bool read_device(const struct scope *scope, struct function *function, st
     if (!*device || strlen(device) > (is_address ? 16 : 4) ||
         device[strspn(device, is_address ? "0123456789abcdefABCDEF:." : "0123456789")])
         return toml_fail(err, node, "device is an index such as 0, or a PCI address such as \"0000:c5:00.1\"");
-    add_setting(scope->arena, function, "device", device);
+    STRINGS_APPEND(scope->arena, &function->settings, "device", device);
     return true;
 }
 
@@ -53,11 +49,12 @@ static bool read_trace_place(const struct scope *scope, struct function *functio
     if (after && argument) return toml_fail(err, after, "give either argument or after, not both");
     if (!read_whole(scope, &index, argument, 0, XRT_MOST_ARGUMENTS - 1, err) || !read_text(scope, &name, after, err))
         return false;
-    if (argument) add_setting(scope->arena, function, "trace_argument", arena_printf(scope->arena, "%zu", index));
+    if (argument)
+        STRINGS_APPEND(scope->arena, &function->settings, "trace_argument", arena_printf(scope->arena, "%zu", index));
     if (!after) return true;
     for (size_t i = 0; i < function->arg_count; i++) {
         if (!text_equal(function->args[i].name, name) || !arg_is_output(&function->args[i])) continue;
-        add_setting(scope->arena, function, "trace_after", arena_printf(scope->arena, "%zu", i));
+        STRINGS_APPEND(scope->arena, &function->settings, "trace_after", arena_printf(scope->arena, "%zu", i));
         return true;
     }
     return toml_fail(err, after, "the kernel has no output named \"%s\"", name);
@@ -80,7 +77,8 @@ static bool read_trace(const struct scope *scope, struct function *function, str
     design->events = events.count ? strings_join(scope->arena, events, ",") : NULL;
     if (design->events && !aie_name_from_list(scope->arena, &(struct aie_trace){0}, design->events, err))
         return toml_fail_here(err, toml_get(table, "events"));
-    add_setting(scope->arena, function, "trace_bytes", arena_printf(scope->arena, "%zu", design->trace_bytes));
+    STRINGS_APPEND(scope->arena, &function->settings, "trace_bytes",
+                   arena_printf(scope->arena, "%zu", design->trace_bytes));
     return read_trace_place(scope, function, table, err);
 }
 
@@ -133,7 +131,7 @@ bool xrt_read_keys(const struct scope *scope, struct function *function, struct 
         return toml_fail(err, scope->kernel, "kernel %s has neither xclbin nor instructions", scope->kernel_name);
     if (scope_param(scope, "threads").number != 1 || text_equal(scope_param(scope, "cache").text, "cold"))
         return toml_fail(err, scope->kernel, "threads and cache are the CPU's, and do not apply to kind xrt");
-    if (design->once) add_setting(scope->arena, function, "once", "");
+    if (design->once) STRINGS_APPEND(scope->arena, &function->settings, "once", "");
     return read_device(scope, function, err) && read_trace(scope, function, design, err) &&
            read_work(scope, design, err);
 }

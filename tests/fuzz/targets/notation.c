@@ -1,7 +1,7 @@
 /* Tensor formats and index notation. An expression has the same value whether its operands are dense or sparse. */
+#include "harness/tensor/notation.h"
 #include "base/random.h"
-#include "harness/tensor/evaluate.h"
-#include "harness/tensor/format.h"
+#include "harness/tensor/entries.h"
 #include "harness/tensor/problem.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -2,7 +2,7 @@
 #include "harness/aie/analysis.h"
 #include "harness/build/words.h"
 #include "harness/code/listing.h"
-#include "harness/kinds/command/output.h"
+#include "harness/kinds/command/launch.h"
 #include "harness/kinds/taco/taco.h"
 #include "results/runfile/read.h"
 #include "tests/fuzz/fuzz.h"

@@ -1,5 +1,5 @@
 /* Matrix Market and .tns files. What is read lies within its sizes, can be packed, and reads the same once written. */
-#include "harness/tensor/format.h"
+#include "harness/tensor/entries.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool read_entries(struct coo_tensor *entries, const char *data, size_t length, struct error *err) {

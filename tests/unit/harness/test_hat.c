@@ -1,4 +1,4 @@
-#include "harness/kinds/hat/package.h"
+#include "harness/kinds/hat/hat.h"
 
 #include "tests/unit/harness/mutate.h"
 #include "tests/unit/test.h"

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "harness/kinds/kinds.h"
-#include "harness/suite/expression.h"
+#include "harness/suite/scope.h"
 #include "harness/suite/template.h"
 #include "tests/unit/harness/mutate.h"
 

@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "harness/code/listing.h"
-#include "harness/suite/samples.h"
-#include "harness/tensor/evaluate.h"
-#include "harness/tensor/format.h"
+#include "harness/suite/examples.h"
+#include "harness/tensor/entries.h"
+#include "harness/tensor/notation.h"
 #include "tests/unit/harness/mutate.h"
 
 #include "tests/unit/test.h"

@@ -5,15 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-struct kernel {
-    void *function;
-    void (*loop)(void *function, void **values, uint64_t times);
-};
-
-struct call {
-    struct kernel kernel;
-    void **values;
-};
+static void *function;
+static void (*loop)(void *function, void **values, uint64_t times);
 
 /* dlsym also searches what the library links. That lets a suite time cblas_sgemm with no wrapper, but a kernel
  * named "copy" or "exp" that is missing from its source must not turn into the C library's. */
@@ -25,13 +18,13 @@ static bool is_from_c_library(void *address) {
 
 /* A child that the kernel forks and lets return would go on calling it, and double the processes with each call.
  * Without the loop's page it dies instead. */
-static void hide_from_children(char *loop) {
+static void hide_from_children(char *code) {
     size_t page = (size_t)getpagesize();
-    madvise(loop - (uintptr_t)loop % page, page, MADV_DONTFORK);
+    madvise(code - (uintptr_t)code % page, page, MADV_DONTFORK);
 }
 
-static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
-                        struct error *err) {
+static bool open_kernel(struct arena *arena, void **library, const struct worker_job *job, struct error *err) {
+    (void)arena;
     const char *symbol = job_get(job, "symbol", 0);
     void *loop_library = NULL;
     /* Generators often link without -lm, and count on the host to have it. */
@@ -39,26 +32,18 @@ static bool open_kernel(struct arena *arena, struct kernel **kernel, void **libr
         !caller_load_library(&loop_library, job_get(job, "glue", 0), false, err) ||
         !caller_load_library(library, job_get(job, "library", 0), false, err))
         return false;
-    *kernel = arena_alloc(arena, 1, sizeof **kernel);
-    **kernel = (struct kernel){dlsym(*library, symbol), dlsym(loop_library, "plumbline_loop")};
-    hide_from_children((char *)(*kernel)->loop);
-    if ((*kernel)->function && !(job_get(job, "symbol_is_default", 0) && is_from_c_library((*kernel)->function)))
-        return true;
+    function = dlsym(*library, symbol);
+    loop = dlsym(loop_library, "plumbline_loop");
+    hide_from_children((char *)loop);
+    if (function && !(job_get(job, "symbol_is_default", 0) && is_from_c_library(function))) return true;
     error_set(err, ERR_FAILED, "the kernel's code defines no function \"%s\"", symbol);
     return fail_hint(err, "name it with the symbol key; it must not be static, and in C++ it needs extern \"C\"");
 }
 
-static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values) {
-    (void)job;
-    struct call *call = arena_alloc(arena, 1, sizeof *call);
-    *call = (struct call){*kernel, values};
-    return call;
-}
-
-static bool run(struct call *call, uint64_t times, struct error *err) {
+static bool run(void *values, uint64_t times, struct error *err) {
     (void)err;
-    call->kernel.loop(call->kernel.function, call->values, times);
+    loop(function, values, times);
     return true;
 }
 
-const struct caller c_caller = {.name = "c", .open = open_kernel, .bind = bind_call, .run = run};
+const struct caller c_caller = {.name = "c", .open = open_kernel, .run = run};

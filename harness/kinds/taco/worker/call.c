@@ -10,13 +10,10 @@ typedef int few_tensors(void *, void *, void *, void *, void *, void *);
 typedef int many_tensors(void *, void *, void *, void *, void *, void *, void *, void *, void *, void *, void *,
                          void *);
 
-struct kernel {
-    void *compute, *assemble;
-};
+static void *compute, *assemble;
 
 struct call {
     struct arena *arena;
-    struct kernel kernel;
     struct taco_tensor *to_compute[MOST_POINTERS], *to_assemble[MOST_POINTERS];
     struct sparse_result result; /* its tensor is NULL where the result is dense */
 };
@@ -25,18 +22,16 @@ static bool is_sparse(const char *levels) {
     return levels[strspn(levels, "d")] != '\0';
 }
 
-static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
-                        struct error *err) {
-    const char *symbol = job_get(job, "symbol", 0), *assemble = text_replace(arena, symbol, "compute", "assemble");
+static bool open_kernel(struct arena *arena, void **library, const struct worker_job *job, struct error *err) {
+    const char *symbol = job_get(job, "symbol", 0), *other = text_replace(arena, symbol, "compute", "assemble");
     if (!caller_load_library(library, job_get(job, "library", 0), false, err)) return false;
-    *kernel = arena_alloc(arena, 1, sizeof **kernel);
-    **kernel =
-        (struct kernel){dlsym(*library, symbol), text_equal(symbol, assemble) ? NULL : dlsym(*library, assemble)};
-    if (!(*kernel)->compute) {
+    compute = dlsym(*library, symbol);
+    assemble = text_equal(symbol, other) ? NULL : dlsym(*library, other);
+    if (!compute) {
         error_set(err, ERR_FAILED, "the kernel's code defines no function \"%s\"", symbol);
         return fail_hint(err, "if TACO was given -prefix, name it with the symbol key");
     }
-    return (*kernel)->assemble || !is_sparse(job_get(job, "levels", 0)) ||
+    return assemble || !is_sparse(job_get(job, "levels", 0)) ||
            fail(err, ERR_FAILED, "a sparse result needs an assemble function beside %s", symbol);
 }
 
@@ -65,11 +60,11 @@ static void arrange(struct taco_tensor **parameters, struct taco_tensor *const *
         parameters[i] = tensors[order ? (size_t)(order[i] - 'a') : i];
 }
 
-static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values) {
+static void *bind_call(struct arena *arena, const struct worker_job *job, void **values) {
     struct call *call = arena_alloc(arena, 1, sizeof *call);
     struct taco_tensor *tensors[MOST_POINTERS] = {NULL};
     size_t next = 0, first_size = 0;
-    *call = (struct call){arena, .kernel = *kernel};
+    call->arena = arena;
     while (first_size < job->arg_count && job->args[first_size].role != ROLE_SCALAR) first_size++;
     for (size_t i = 0; job_get(job, "levels", i); i++, next++) {
         const char *levels = job_get(job, "levels", i);
@@ -99,21 +94,23 @@ static bool invoke(void *function, struct taco_tensor *const *t, uint64_t times,
     return !status || fail(err, ERR_FAILED, "the kernel returned %d", status);
 }
 
-static bool run(struct call *call, uint64_t times, struct error *err) {
-    return invoke(call->kernel.compute, call->to_compute, times, err);
+static bool run(void *call, uint64_t times, struct error *err) {
+    return invoke(compute, ((struct call *)call)->to_compute, times, err);
 }
 
-static bool put(struct call *call, struct error *err) {
+static bool put(void *bound, struct error *err) {
+    struct call *call = bound;
     if (!call->result.tensor) return true;
     if (!call->result.places) {
-        if (!invoke(call->kernel.assemble, call->to_assemble, 1, err)) return false;
+        if (!invoke(assemble, call->to_assemble, 1, err)) return false;
         sparse_result_open(call->arena, &call->result);
     }
     sparse_result_put(&call->result);
     return true;
 }
 
-static bool get(struct call *call, struct error *err) {
+static bool get(void *bound, struct error *err) {
+    struct call *call = bound;
     return !call->result.tensor || sparse_result_get(&call->result, err);
 }
 

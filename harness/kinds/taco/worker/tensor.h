@@ -30,7 +30,9 @@ struct sparse_result {
     bool awaited; /* the list has been poisoned, and the kernel's values are wanted */
 };
 
-/* After assemble(). */
+/* Call once after assemble(), to match the stored values with the list. */
 void sparse_result_open(struct arena *arena, struct sparse_result *result);
+/* If the harness has poisoned the list for a check, put() poisons the tensor too, and the next get() copies its values
+ * to the list. That fails with ERR_WRONG for a value other than 0 at coordinates that are not listed. */
 void sparse_result_put(struct sparse_result *result);
 bool sparse_result_get(struct sparse_result *result, struct error *err);

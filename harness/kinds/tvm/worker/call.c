@@ -1,18 +1,13 @@
 /* Calls a function in a library that export_library wrote, in any of TVM's three calling conventions. */
-#include "harness/kinds/tvm/worker/abi.h"
 #include "harness/kinds/tvm/worker/host.h"
-#include "harness/worker/caller.h"
 
 #include <dlfcn.h>
 #include <link.h>
 
-struct kernel {
-    void *function;
-    bool legacy;
-};
+static void *kernel;
+static bool is_legacy;
 
 struct call {
-    struct kernel kernel;
     int32_t count;
     struct tvm_any args[MOST_ARGS];
     union tvm_value legacy_args[MOST_ARGS];
@@ -32,32 +27,27 @@ static void *find_own(void *library, const char *name) {
 }
 
 /* Up to 0.21 a function has its plain name. Which error hook the library asks for tells 0.21 from the older ones. */
-static bool find_unprefixed(struct kernel *kernel, void *library, const char *name) {
-    kernel->legacy = dlsym(library, "__TVMAPISetLastError") || dlsym(library, "__tvm_module_ctx");
+static void *find_unprefixed(void *library, const char *name) {
+    is_legacy = dlsym(library, "__TVMAPISetLastError") || dlsym(library, "__tvm_module_ctx");
     bool is_tvm =
-        kernel->legacy || dlsym(library, "__TVMFFIErrorSetRaisedFromCStr") || dlsym(library, "__tvm_ffi_library_ctx");
-    kernel->function = is_tvm ? find_own(library, name) : NULL;
-    return kernel->function != NULL;
+        is_legacy || dlsym(library, "__TVMFFIErrorSetRaisedFromCStr") || dlsym(library, "__tvm_ffi_library_ctx");
+    return is_tvm ? find_own(library, name) : NULL;
 }
 
-static bool find_function(struct arena *arena, struct kernel *kernel, void *library, const char *name) {
-    *kernel = (struct kernel){.function = dlsym(library, arena_printf(arena, "__tvm_ffi_%s", name))};
-    return kernel->function || find_unprefixed(kernel, library, name);
+static bool find_function(struct arena *arena, void *library, const char *name) {
+    is_legacy = false;
+    kernel = dlsym(library, arena_printf(arena, "__tvm_ffi_%s", name));
+    if (!kernel) kernel = find_unprefixed(library, name);
+    return kernel != NULL;
 }
 
-static bool find_entry(struct arena *arena, struct kernel *kernel, void *library) {
-    const char *entry_name = dlsym(library, "__tvm_main__"); /* up to 0.21: a string, not a function */
-    return find_function(arena, kernel, library, entry_name ? entry_name : "main");
-}
-
-static bool open_kernel(struct arena *arena, struct kernel **kernel, void **library, const struct worker_job *job,
-                        struct error *err) {
+static bool open_kernel(struct arena *arena, void **library, const struct worker_job *job, struct error *err) {
     const char *symbol = job_get(job, "symbol", 0);
     if (!tvm_host_load(library, job, err)) return false;
-    *kernel = arena_alloc(arena, 1, sizeof **kernel);
-    if (find_function(arena, *kernel, *library, symbol)) return true;
+    if (find_function(arena, *library, symbol)) return true;
+    const char *entry = dlsym(*library, "__tvm_main__"); /* up to 0.21: a string, not a function */
     bool entry_will_do = job_get(job, "symbol_is_default", 0) || text_equal(symbol, "main");
-    if (entry_will_do && find_entry(arena, *kernel, *library)) return true;
+    if (entry_will_do && find_function(arena, *library, entry ? entry : "main")) return true;
     error_set(err, ERR_FAILED, "the library has no TVM function \"%s\"", symbol);
     return fail_hint(err, "symbol is the PrimFunc's global_symbol, and the library is what export_library wrote");
 }
@@ -81,15 +71,14 @@ static void bind_tensor(struct call *call, size_t i, const struct dtype *type, c
         .type_bits = (uint8_t)(8 * type->size),
         .type_lanes = 1,
         .shape = arg->shape,
-        .strides = call->kernel.legacy ? NULL : call->strides[i], /* as each version's own tensors have it */
+        .strides = is_legacy ? NULL : call->strides[i], /* as each version's own tensors have it */
     };
     call->args[i] = (struct tvm_any){.type = FFI_TENSOR, .value.pointer = &call->tensors[i]};
     call->legacy_types[i] = LEGACY_TENSOR;
 }
 
-static struct call *bind_call(struct arena *arena, struct kernel *kernel, const struct worker_job *job, void **values) {
+static void *bind_call(struct arena *arena, const struct worker_job *job, void **values) {
     struct call *call = arena_alloc(arena, 1, sizeof *call);
-    call->kernel = *kernel;
     for (size_t i = 0; i < job->arg_count; i++) {
         const struct job_arg *arg = &job->args[i];
         if (arg->role == ROLE_RETURN) {
@@ -107,14 +96,14 @@ static struct call *bind_call(struct arena *arena, struct kernel *kernel, const 
 }
 
 static int run_ffi(const struct call *call, uint64_t times, struct tvm_any *result) {
-    tvm_ffi_function *function = call->kernel.function;
+    tvm_ffi_function *function = kernel;
     int status = 0;
     for (; times && status == 0; times--) status = function(NULL, call->args, call->count, result);
     return status;
 }
 
 static int run_legacy(const struct call *call, uint64_t times, struct tvm_any *result) {
-    tvm_legacy_function *function = call->kernel.function;
+    tvm_legacy_function *function = kernel;
     int status = 0, type = LEGACY_NONE;
     for (; times && status == 0; times--)
         status = function(call->legacy_args, call->legacy_types, call->count, &result->value, &type, NULL);
@@ -122,9 +111,10 @@ static int run_legacy(const struct call *call, uint64_t times, struct tvm_any *r
     return status;
 }
 
-static bool run(struct call *call, uint64_t times, struct error *err) {
+static bool run(void *bound, uint64_t times, struct error *err) {
+    const struct call *call = bound;
     struct tvm_any result = {0};
-    int status = call->kernel.legacy ? run_legacy(call, times, &result) : run_ffi(call, times, &result);
+    int status = is_legacy ? run_legacy(call, times, &result) : run_ffi(call, times, &result);
     if (status != 0) tvm_host_collect_error();
     /* TVM's own pool drops a task's status when it has one thread, but the message still arrives. */
     if (status != 0 || tvm_host_error())

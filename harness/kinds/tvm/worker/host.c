@@ -1,8 +1,5 @@
 #include "harness/kinds/tvm/worker/host.h"
 
-#include "harness/kinds/tvm/worker/pool.h"
-#include "harness/worker/caller.h"
-
 #include <dlfcn.h>
 #include <stdatomic.h>
 

@@ -1,10 +1,9 @@
-#include "harness/kinds/tvm/worker/pool.h"
+#include "harness/kinds/tvm/worker/host.h"
 
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -18,10 +18,8 @@ bool design_fail(const struct design *design, const char *doing, struct error *e
 
 bool design_write_report(const struct worker_job *job, const char *name, const void *data, size_t length,
                          struct error *err) {
-    struct arena arena = {0};
-    bool ok = file_write(path_join(&arena, job_get(job, "own_folder", 0), name), data, length, err);
-    arena_free(&arena);
-    return ok;
+    SCRATCH_ARENA(arena);
+    return file_write(path_join(&arena, job_get(job, "own_folder", 0), name), data, length, err);
 }
 
 static bool report_device(struct arena *arena, const struct xrt_adapter *xrt, void *glue, const struct worker_job *job,

@@ -15,5 +15,6 @@ struct design {
 bool design_load(struct arena *arena, struct design *design, const struct worker_job *job, struct error *err);
 /* ERR_FAILED with XRT's own words for the call that just failed. Returns false. */
 bool design_fail(const struct design *design, const char *doing, struct error *err);
+/* Writes a file into the job's own folder, for bench-run to read. */
 bool design_write_report(const struct worker_job *job, const char *name, const void *data, size_t length,
                          struct error *err);

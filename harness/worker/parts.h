@@ -1,0 +1,47 @@
+/* The parts of bench-worker. A worker serves one job for its whole life, so each part keeps its state in statics. */
+#pragma once
+
+#include "harness/worker/caller.h"
+
+/* timing.c: loads the job's kernel and binds it to the pages. *library is the kernel's handle from dlopen, if any. */
+bool timing_open(struct arena *arena, void **library, const struct worker_job *opened, char *mapped, struct error *err);
+/* These serve OP_RUN and OP_ENGINE. */
+bool timing_run(const struct request *request, struct run_reply *reply, struct error *err);
+bool timing_run_engine(const struct request *request, struct run_reply *reply, struct error *err);
+
+/* flush.c: writes the bytes back to memory and drops them from the caches of every core, and waits for that. */
+void flush_from_caches(void *start, size_t length);
+
+/* counters.c: the event counters of one pass, over all threads of the worker. */
+
+/* Starts as many of the job's counters as can run at once, says what became of each, and returns their number. */
+size_t counters_open(const struct worker_job *job, struct counter_state *states);
+/* Adds `sign` times each running counter's reading to its total. */
+bool counters_add(double *totals, int sign, struct error *err);
+
+/* bench-counters.so exports one of these as papi_counters. PAPI takes milliseconds to load, which a worker that
+ * counts nothing should not pay. */
+struct counter_module {
+    void (*add)(const char *name, struct counter_state *state);
+    bool (*start)(struct error *err);
+    bool (*read)(long long *values, struct error *err); /* those counting, in the order added */
+};
+
+/* runtimes.c: sets the thread count of each threading runtime that the kernel loaded. */
+void runtimes_set_threads(void *library, unsigned threads);
+/* Reads the counts back, and returns how many runtimes were found. */
+size_t runtimes_get_threads(struct runtime_threads *found);
+
+/* libraries.c: call this before the kernel is loaded. The shared libraries that are there by then are our own. */
+void libraries_count_own(void);
+/* Puts the paths of the others into the reply. */
+bool libraries_list(struct reply *reply, struct error *err);
+
+/* Speed depends on the physical address of code: on AMD's Zen 3, by several percent for a loop that streams through
+ * memory. A file in the page cache has the same addresses in every process, so two copies of one file would differ
+ * every time. With new pages that bias becomes noise, which averages out. */
+
+/* Gives the code and constants of the libraries under `folder` new physical pages. */
+void libraries_renew_pages(const char *folder);
+/* Does that once more for those with little code. */
+void libraries_move_code(void);
