@@ -95,14 +95,21 @@ char *json_format(struct arena *arena, const json_t *value) {
     return line;
 }
 
+const char *json_compact(struct arena *arena, json_t *value) {
+    return text_trim(json_format(arena, json_own(arena, value)));
+}
+
+const char *canonical_json(struct arena *arena, const json_t *value) {
+    return arena_own(arena, json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY), free);
+}
+
 char *json_literal(struct arena *arena, const json_t *value) {
     return arena_own(arena, json_dumps(value, JSON_ENCODE_ANY), free);
 }
 
 json_t *json_text(const char *text) {
     SCRATCH_ARENA(arena);
-    json_t *value = checked(json_string(text_clean(&arena, text)));
-    return value;
+    return checked(json_string(text_clean(&arena, text)));
 }
 
 json_t *json_strings(struct strings list) {

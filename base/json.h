@@ -21,6 +21,10 @@ bool json_read_file(struct arena *arena, json_t **value, const char *path, struc
 bool json_write_file(const char *path, const json_t *value, struct error *err);
 /* Compact text with a final newline. */
 char *json_format(struct arena *arena, const json_t *value);
+/* The same without the newline. It takes the reference. */
+const char *json_compact(struct arena *arena, json_t *value);
+/* Compact text with sorted keys, so that equal values have equal text. */
+const char *canonical_json(struct arena *arena, const json_t *value);
 /* One value as text to embed in other JSON. A string, a number or a list of them is valid TOML too. */
 char *json_literal(struct arena *arena, const json_t *value);
 

@@ -21,7 +21,7 @@ static struct totals add_up(struct arena *arena, const struct run *run) {
 }
 
 static void add_count(struct arena *arena, struct strings *counts, size_t count, const char *name) {
-    if (count) strings_push(arena, counts, arena_printf(arena, "%zu %s", count, name));
+    if (count) strings_printf(arena, counts, "%zu %s", count, name);
 }
 
 void summary_print(FILE *stream, const struct run *run) {

@@ -11,8 +11,7 @@ const char *report_headline(const struct report *report) {
     struct arena *arena = report->arena;
     struct strings counts = {0};
     for (enum standing i = STANDING_FAILED; i < STANDING_COUNT; i++)
-        if (report->counts[i])
-            strings_push(arena, &counts, arena_printf(arena, "%zu %s", report->counts[i], standing_name(i)));
+        if (report->counts[i]) strings_printf(arena, &counts, "%zu %s", report->counts[i], standing_name(i));
     size_t judged = report->counts[STANDING_WAIVED] + report->counts[STANDING_FASTER] + report->counts[STANDING_SAME];
     const char *word = report->interrupted    ? "Stopped early"
                        : report_fails(report) ? "Failed"
@@ -102,12 +101,11 @@ struct strings row_remarks(struct arena *arena, const struct report_row *row) {
     const struct comparison *comparison = result->comparison;
     struct strings remarks = {0};
     if (result->status != CASE_OK)
-        strings_push(arena, &remarks,
-                     arena_printf(arena, "%s: %s", case_status_name(result->status),
-                                  result->message ? result->message : "no message"));
+        strings_printf(arena, &remarks, "%s: %s", case_status_name(result->status),
+                       result->message ? result->message : "no message");
     if (comparison && comparison->reason) strings_push(arena, &remarks, comparison->reason);
     if (row->standing == STANDING_INCONCLUSIVE && comparison && comparison->detectable > 0)
-        strings_push(arena, &remarks, arena_printf(arena, "would see %.2g%%", 100 * comparison->detectable));
+        strings_printf(arena, &remarks, "would see %.2g%%", 100 * comparison->detectable);
     if (result->attribution.kind) strings_push(arena, &remarks, attribution_describe(arena, result->attribution));
     strings_extend(arena, &remarks, result->notes);
     if (result->emulated) strings_push(arena, &remarks, "emulated");

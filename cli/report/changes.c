@@ -54,11 +54,9 @@ static const char *remarks(struct arena *arena, const struct change *change) {
     if (change->provisional) strings_push(arena, &list, "provisional");
     if (change->recovery) strings_push(arena, &list, "a recovery");
     if (change->recovered)
-        strings_push(arena, &list,
-                     arena_printf(arena, "%s%s%.12s", change->worse ? "recovered" : "lost again",
-                                  change->recovered_by ? " at " : "",
-                                  change->recovered_by ? change->recovered_by : ""));
-    if (change->waiver) strings_push(arena, &list, arena_printf(arena, "waived: %s", change->waiver));
+        strings_printf(arena, &list, "%s%s%.12s", change->worse ? "recovered" : "lost again",
+                       change->recovered_by ? " at " : "", change->recovered_by ? change->recovered_by : "");
+    if (change->waiver) strings_printf(arena, &list, "waived: %s", change->waiver);
     return list.count ? arena_printf(arena, "  (%s)", strings_join(arena, list, ", ")) : "";
 }
 
@@ -178,8 +176,7 @@ static bool write_json(struct changes changes, const char *path, struct error *e
     text_printf(&text, "[");
     for (size_t i = 0; i < changes.count; i++) {
         SCRATCH_ARENA(arena);
-        const char *line = text_trim(json_format(&arena, json_own(&arena, change_json(&changes.items[i]))));
-        text_printf(&text, "%s\n%s", i ? "," : "", line);
+        text_printf(&text, "%s\n%s", i ? "," : "", json_compact(&arena, change_json(&changes.items[i])));
     }
     text_printf(&text, "%s]\n", changes.count ? "\n" : "");
     bool ok = report_write_path(path, text.data, err);

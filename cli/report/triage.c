@@ -48,7 +48,7 @@ static bool read_action(struct cli_call *call, json_t *request, struct error *er
         json_object_set_new(request, "changes", json_strings(rest));
         return true;
     }
-    strings_extend(call->arena, &known, STRINGS(call->arena, "rename", "withdraw", "restore"));
+    STRINGS_APPEND(call->arena, &known, "rename", "withdraw", "restore");
     error_set(err, ERR_INPUT, "unknown action \"%s\"", action);
     return suggest_hint(err, action, known);
 }

@@ -87,8 +87,7 @@ static double code_size_of(const struct project *project, const struct case_entr
 }
 
 static void note_amount(struct arena *arena, struct strings *details, const char *what, double before, double after) {
-    if (islessgreater(before, after))
-        strings_push(arena, details, arena_printf(arena, "%s %.0f -> %.0f", what, before, after));
+    if (islessgreater(before, after)) strings_printf(arena, details, "%s %.0f -> %.0f", what, before, after);
 }
 
 static void explain_code(const struct cause_search *search) {
@@ -108,8 +107,7 @@ static void explain_code(const struct cause_search *search) {
     note_amount(arena, &details, "instructions", old->instruction_count, new->instruction_count);
     note_amount(arena, &details, "bytes", code_size_of(search->project, search->before),
                 code_size_of(search->project, search->after));
-    for (size_t i = 0; i < libraries.count; i++)
-        strings_push(arena, &details, arena_printf(arena, "library %s", libraries.items[i]));
+    for (size_t i = 0; i < libraries.count; i++) strings_printf(arena, &details, "library %s", libraries.items[i]);
     if (!same_env) strings_push(arena, &details, "its env");
     add_cause(search, "code-changed", "code changed", strings_join(arena, details, ", "));
 }
@@ -124,9 +122,8 @@ static void explain_counters(const struct cause_search *search, uint32_t changed
         if (!new->is_counter || new->metric == changed || !old || (new->low <= old->high && old->low <= new->high) ||
             fabs(new->value - old->value) <= LEAST_COUNTER_MOVE * fabs(old->value))
             continue;
-        strings_push(search->arena, &moved,
-                     arena_printf(search->arena, "%s %.4g -> %.4g", search->project->metrics[new->metric].name,
-                                  old->value, new->value));
+        strings_printf(search->arena, &moved, "%s %.4g -> %.4g", search->project->metrics[new->metric].name, old->value,
+                       new->value);
     }
     if (moved.count) add_cause(search, "counters", "counters moved", strings_join(search->arena, moved, ", "));
 }

@@ -62,19 +62,15 @@ bool changes_list(struct store *store, struct arena *arena, struct changes *chan
 }
 
 /* A project that another process has added to meanwhile is left to that one's call. */
-static bool take_fresh(struct store *store, const struct change_lister *listing, struct error *err) {
-    struct strings names;
-    bool ok = store_fresh_projects(store, listing->arena, &names, err) &&
-              list_projects(store, listing, names, &(struct change_query){0}, err);
-    for (size_t i = 0; ok && i < names.count; i++) ok = store_clear_fresh(store, names.items[i], err);
-    return ok;
-}
-
 bool changes_take_new(struct store *store, struct arena *arena, struct changes *changes, struct error *err) {
     struct change_lister listing = {arena, changes, .only_fresh = true};
+    struct strings names;
     *changes = (struct changes){0};
-    return changes_analyse(store, err) && store_begin_writing(store, err) &&
-           store_end(store, take_fresh(store, &listing, err), err);
+    if (!changes_analyse(store, err) || !store_begin_writing(store, err)) return false;
+    bool ok = store_fresh_projects(store, arena, &names, err) &&
+              list_projects(store, &listing, names, &(struct change_query){0}, err);
+    for (size_t i = 0; ok && i < names.count; i++) ok = store_clear_fresh(store, names.items[i], err);
+    return store_end(store, ok, err);
 }
 
 const char *change_kind_name(enum change_kind kind) {

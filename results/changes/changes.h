@@ -17,7 +17,7 @@ struct change {
     double before, after;
     const char *from, *commit; /* the last commit before it, and the first known to have it */
     size_t commits;            /* in that range; 0 if unknown */
-    const char *subject, *author, *branch, *repository;
+    const char *subject, *author, *branch;
     const char *run;              /* that shows it at `commit` */
     double time;                  /* when that run started, else the commit's time, else 0; seconds since 1970 */
     size_t order;                 /* of `commit` along its line: larger is newer */

@@ -115,7 +115,7 @@ static bool is_unfinished(struct machine_comparison *into, size_t at) {
     struct strings suites = {0};
     if (!run->interrupted) return false;
     for (void *it = json_object_iter(run->suites); it; it = json_object_iter_next(run->suites, it))
-        strings_push(arena, &suites, arena_printf(arena, "%s/", json_object_iter_key(it)));
+        strings_printf(arena, &suites, "%s/", json_object_iter_key(it));
     for (size_t i = 0; i < run->case_count; i++) strings_push_once(arena, &suites, suite_of(arena, run->cases[i].id));
     for (size_t i = 0; i < suites.count; i++)
         if (!is_completed(into, at, suites.items[i])) return true;
@@ -156,7 +156,6 @@ static bool compare_project(struct project *project, struct stored_comparison **
         machine_load_cases(project, machine);
         into.line = line_to(project, machine, base);
         into.compared = ARENA_PUSH(project->arena, *all, *count);
-        into.compared->base = base ? base->id : NULL;
         if (!merge_runs(&into)) return false;
     }
     return true;

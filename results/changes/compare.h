@@ -24,7 +24,6 @@ struct stored_comparison {
      * A case with no baseline, an emulated one, or one whose machine has changed is incomparable, with the reason.
      * It is `interrupted` if a run was, and no other run of the commit has measured what that one left out. */
     struct run run;
-    const char *base;               /* NULL if there is none */
     struct case_findings *findings; /* for each of the run's cases */
 };
 

@@ -31,7 +31,7 @@ static bool is_past_border(const struct finding *finding) {
 /* Whether the block before has found this step too. */
 static bool is_repeat(struct findings findings, size_t at) {
     const struct finding *own = &findings.items[at];
-    if (!own->border || !is_past_border(own)) return false;
+    if (!is_past_border(own)) return false;
     while (at && same_series(&findings.items[at - 1], own)) at--;
     for (const struct finding *other = &findings.items[at];
          other < findings.items + findings.count && same_series(other, own); other++)
@@ -97,7 +97,6 @@ static struct change make_change(const struct line *line, struct arena *arena, c
         .after = finding->after,
         .paired = finding->paired,
         .provisional = finding->provisional,
-        .repository = project->repository,
         .run = finding->run,
     };
     if (finding->kind == FINDING_OK_AGAIN) {

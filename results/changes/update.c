@@ -2,7 +2,6 @@
 #include "results/changes/analysis.h"
 
 #include "base/clock.h"
-#include "results/store/tag.h"
 
 /* Other writers get a turn this often. */
 static const double LONGEST_TRANSACTION = 5;

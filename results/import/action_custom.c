@@ -41,11 +41,8 @@ void action_read_benches(struct readings *readings, const json_t *benches, const
     struct arena *arena = readings->arena;
     for (size_t i = 0; i < json_array_size(benches); i++) {
         const json_t *bench = json_array_get(benches, i);
-        const char *name = json_get_text(bench, "name"), *unit = json_get_text(bench, "unit");
-        if (!name) {
-            readings_skip(readings, arena_printf(arena, "%s[%zu]", prefix, i), "it has no name");
-            continue;
-        }
+        const char *name = readings_name(readings, benches, prefix, i, "name"), *unit = json_get_text(bench, "unit");
+        if (!name) continue;
         double scale = 1;
         struct metric_def measure = measure_of(arena, &scale, text_trim(arena_strdup(arena, unit ? unit : "")), bigger);
         readings_add(readings, arena_printf(arena, "%s%s", prefix, name), measure,

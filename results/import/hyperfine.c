@@ -41,11 +41,8 @@ static bool read_file(struct import *import) {
     struct readings readings = {.arena = import->arena};
     const json_t *results = json_object_get(import->source->json, "results");
     for (size_t i = 0; i < json_array_size(results); i++) {
-        const char *name = json_get_text(json_array_get(results, i), "command");
-        if (name)
-            read_result(&readings, name, json_array_get(results, i));
-        else
-            readings_skip(&readings, arena_printf(import->arena, "results[%zu]", i), "it has no command");
+        const char *name = readings_name(&readings, results, "results", i, "command");
+        if (name) read_result(&readings, name, json_array_get(results, i));
     }
     return import_run(import, (struct run){.partial = true}, &readings);
 }

@@ -17,7 +17,8 @@ void import_remark(struct import *import, const char *format, ...) {
     strings_push(import->arena, &import->report->remarks, text_clean(import->arena, text));
 }
 
-bool import_end_batch(struct import *import, bool ok) {
+/* Commits, or unless `ok` undoes, what import_text() has added since the last commit. */
+static bool end_batch(struct import *import, bool ok) {
     if (import->batch_started == 0) return ok;
     ok = store_end_batch(import->store, ok, import->err);
     if (ok) import->report->added += import->pending;
@@ -45,7 +46,7 @@ bool import_text(struct import *import, const char *text, size_t length, const c
     } else {
         ++*(outcome == STORE_ADDED ? &import->pending : &import->report->repeated);
     }
-    return clock_now() - import->batch_started < STORE_BATCH_SECONDS || import_end_batch(import, true);
+    return clock_now() - import->batch_started < STORE_BATCH_SECONDS || end_batch(import, true);
 }
 
 static bool recognise(struct import *import, const struct importer **importer) {
@@ -81,7 +82,7 @@ bool import_file(struct store *store, struct arena *arena, struct import_report 
         return false;
     report->format = importer->name;
     import.project = describe_project(arena, options->root);
-    if (!import_end_batch(&import, importer->read(&import))) return false;
+    if (!end_batch(&import, importer->read(&import))) return false;
     if (report->refused)
         return fail(err, ERR_INPUT, "%s: %zu refused, for the reasons above", import.source->name, report->refused);
     return report->added || report->repeated || fail(err, ERR_INPUT, "%s holds no results", import.source->name);

@@ -57,8 +57,6 @@ void import_remark(struct import *import, const char *format, ...) PRINTF_LIKE(2
 /* Stores a run file or a record. One that is invalid, or whose id the store has for another, is refused with a
  * remark that starts with `origin`, and the import goes on. */
 bool import_text(struct import *import, const char *text, size_t length, const char *origin);
-/* Commits, or unless `ok` undoes, what import_text() has added since the last commit. */
-bool import_end_batch(struct import *import, bool ok);
 
 /* Finishes the readings, and stores them as a run. `run` has what else the file tells; the options override it. */
 bool import_run(struct import *import, struct run run, struct readings *readings);

@@ -79,11 +79,8 @@ static bool read_file(struct import *import) {
     json_set_text(run.environment, "architecture", json_get_text(machine, "hardware"));
     json_set_text(run.environment, "os", json_get_text(machine, "os"));
     for (size_t i = 0; i < json_array_size(tests); i++) {
-        const char *name = json_get_text(json_array_get(tests, i), "name");
-        if (name)
-            read_test(&readings, name, json_array_get(tests, i), toolchain);
-        else
-            readings_skip(&readings, arena_printf(arena, "tests[%zu]", i), "it has no name");
+        const char *name = readings_name(&readings, tests, "tests", i, "name");
+        if (name) read_test(&readings, name, json_array_get(tests, i), toolchain);
     }
     return import_run(import, run, &readings);
 }

@@ -6,20 +6,17 @@ static bool is_run_file(const struct source *source) {
            (json_is_array(json_object_get(source->json, "cases")) && json_object_get(source->json, "id"));
 }
 
-static bool apply_options(struct import *import, struct arena *arena, json_t *run) {
+static bool apply_options(struct import *import, json_t *run) {
     const struct import_options *options = &import->options;
     json_set_text(run, "project", options->project);
     if (!json_object_get(run, "machine") && options->machine) json_object_set_new(run, "machine", json_object());
     json_set_text(json_object_get(run, "machine"), "name", options->machine);
     if (!options->commit) return true;
     const char *own = json_get_text(json_object_get(run, "commit"), "id");
-    struct run named = {.commit.id = own};
-    json_t *described = NULL;
-    if (!import_named_commit(import, &named.commit)) return false;
-    if (own && text_equal(own, named.commit.id)) return true;
-    const char *text = run_format(arena, &named);
-    return json_parse(arena, &described, text, strlen(text), "commit", import->err) &&
-           json_object_set(run, "commit", json_object_get(described, "commit")) == 0;
+    struct run_commit named = {.id = own};
+    if (!import_named_commit(import, &named)) return false;
+    if (!own || !text_equal(own, named.id)) json_object_set_new(run, "commit", run_commit_json(&named));
+    return true;
 }
 
 /* The options apply to a run file, but not to a line of an export, whose records name its runs as they are. */
@@ -33,7 +30,7 @@ static bool add(struct import *import, const char *text, const char *origin) {
         import_remark(import, "an export keeps its own projects, machines and commits");
     } else if (json_is_object(object)) {
         json_t *changed = json_own(&arena, json_deep_copy(object));
-        if (!apply_options(import, &arena, changed)) return false;
+        if (!apply_options(import, changed)) return false;
         if (!json_equal(changed, object)) text = json_format(&arena, changed);
     }
     return import_text(import, text, strlen(text), origin);

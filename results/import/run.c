@@ -2,9 +2,8 @@
 #include "results/import/importer.h"
 
 #include "base/git.h"
-#include "base/hash.h"
 #include "results/runfile/describe.h"
-#include "results/store/tag.h"
+#include "results/runfile/read.h"
 
 #include <fnmatch.h>
 
@@ -65,12 +64,9 @@ static void review_case(struct import *import, struct case_result *result) {
 /* From what was measured, and of what. The file's layout and age do not count, nor does what git adds. */
 static bool derive_id(struct arena *arena, struct run *run, struct error *err) {
     struct run measured = *run;
-    json_t *object = NULL;
+    struct digest digest;
     measured.commit = (struct run_commit){.id = run->commit.id};
-    const char *text = run_format(arena, &measured);
-    if (!json_parse(arena, &object, text, strlen(text), "run file", err)) return false;
-    text = canonical_json(arena, object);
-    struct digest digest = hash_bytes(text, strlen(text));
+    if (!run_hash_content(&digest, run_format(arena, &measured), err)) return false;
     run->id = arena_printf(arena, "import-%.24s", digest.hex);
     return true;
 }

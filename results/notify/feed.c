@@ -1,7 +1,6 @@
 #include "results/notify/feed.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/markup.h"
 #include "results/notify/notice.h"
@@ -26,8 +25,8 @@ static const char *url_part(struct arena *arena, const char *text) {
     return text_finish(&out, arena);
 }
 
-static void put_entry(struct text *out, struct arena *arena, const struct notice *notice) {
-    const struct change *worst = notice->changes;
+static void put_entry(struct text *out, struct arena *arena, struct changes notice) {
+    const struct change *worst = notice.items;
     struct strings lines = notice_lines(arena, notice, MOST_LINES, markup_text);
     text_printf(out, "<entry>\n<id>%s</id>\n<title>%s</title>\n<updated>%s</updated>\n",
                 urn_of(arena, STRINGS(arena, worst->project, worst->group)), notice_title(arena, notice, markup_text),
@@ -43,7 +42,7 @@ static void put_entry(struct text *out, struct arena *arena, const struct notice
 }
 
 static int newest_first(const void *left, const void *right) {
-    const struct change *a = ((const struct notice *)left)->changes, *b = ((const struct notice *)right)->changes;
+    const struct change *a = ((const struct changes *)left)->items, *b = ((const struct changes *)right)->items;
     if (a->time != b->time) return a->time > b->time ? -1 : 1;
     return a < b ? -1 : a > b;
 }
@@ -56,26 +55,18 @@ bool feed_make(struct store *store, struct arena *arena, const char **text, size
     if (!changes_list(store, arena, &changes, &(struct change_query){0}, err) ||
         !store_project_names(store, arena, &projects, NULL, err))
         return false;
-    struct notice *items = notices_of(arena, &count, changes);
-    if (count) qsort(items, count, sizeof *items, newest_first);
+    struct changes *notices = notices_of(arena, &count, changes);
+    if (count) qsort(notices, count, sizeof *notices, newest_first);
     text_printf(
         &out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<feed xmlns=\"http://www.w3.org/2005/Atom\">\n<id>%s</id>\n"
         "<title>Benchmark changes%s%s</title>\n<updated>%s</updated>\n<author><name>Plumbline</name></author>\n"
         "<link href=\"index.html\"/>\n<link rel=\"self\" href=\"" FEED_FILE "\"/>\n",
         urn_of(arena, projects), projects.count ? ": " : "", markup_text(arena, strings_join(arena, projects, ", ")),
-        clock_format_utc(arena, count ? (time_t)items->changes->time : 0));
-    for (size_t i = 0; i < count && i < MOST_ENTRIES; i++) put_entry(&out, arena, &items[i]);
+        clock_format_utc(arena, count ? (time_t)notices->items->time : 0));
+    for (size_t i = 0; i < count && i < MOST_ENTRIES; i++) put_entry(&out, arena, notices[i]);
     text_printf(&out, "</feed>\n");
     *length = out.length;
     *text = text_finish(&out, arena);
     return true;
-}
-
-bool feed_write(struct store *store, const char *folder, struct error *err) {
-    SCRATCH_ARENA(arena);
-    const char *text = NULL;
-    size_t length = 0;
-    return feed_make(store, &arena, &text, &length, err) &&
-           file_write(path_join(&arena, folder, FEED_FILE), text, length, err);
 }

@@ -7,4 +7,3 @@
 
 /* The same runs and records give the same text. As changes_list(), not inside a transaction. */
 bool feed_make(struct store *store, struct arena *arena, const char **text, size_t *length, struct error *err);
-bool feed_write(struct store *store, const char *folder, struct error *err);

@@ -4,20 +4,20 @@
 
 enum { SHORT_ID = 12 };
 
-struct notice *notices_of(struct arena *arena, size_t *count, struct changes changes) {
+struct changes *notices_of(struct arena *arena, size_t *count, struct changes changes) {
     struct change *kept = arena_alloc(arena, changes.count, sizeof *kept);
-    struct notice *items = NULL, *last = NULL;
+    struct changes *notices = NULL, *last = NULL;
     *count = 0;
     for (size_t i = 0; i < changes.count; i++) {
         if (changes.items[i].provisional) continue;
         *kept = changes.items[i];
-        if (!last || !text_equal(last->changes->group, kept->group)) {
-            last = ARENA_PUSH(arena, items, *count);
-            last->changes = kept;
+        if (!last || !text_equal(last->items->group, kept->group)) {
+            last = ARENA_PUSH(arena, notices, *count);
+            last->items = kept;
         }
         last->count++, kept++;
     }
-    return items;
+    return notices;
 }
 
 static const char *place_of(struct arena *arena, const struct change *change, notice_quote *quote) {
@@ -38,11 +38,11 @@ static const char *describe(struct arena *arena, const struct change *change, no
                                                 : change_describe(arena, change);
 }
 
-const char *notice_title(struct arena *arena, const struct notice *notice, notice_quote *quote) {
-    const struct change *worst = notice->changes;
+const char *notice_title(struct arena *arena, struct changes notice, notice_quote *quote) {
+    const struct change *worst = notice.items;
     return arena_printf(arena, "%s: %s %s%s%s", quote(arena, worst->project), quote(arena, worst->case_id),
                         describe(arena, worst, quote),
-                        notice->count > 1 ? arena_printf(arena, ", and %zu more,", notice->count - 1) : "",
+                        notice.count > 1 ? arena_printf(arena, ", and %zu more,", notice.count - 1) : "",
                         place_of(arena, worst, quote));
 }
 
@@ -59,10 +59,10 @@ static const char *line_of(struct arena *arena, const struct change *change, not
     return text_finish(&out, arena);
 }
 
-struct strings notice_lines(struct arena *arena, const struct notice *notice, size_t most, notice_quote *quote) {
+struct strings notice_lines(struct arena *arena, struct changes notice, size_t most, notice_quote *quote) {
     struct strings lines = {0};
-    for (size_t i = 0; i < notice->count && i < most; i++)
-        strings_push(arena, &lines, line_of(arena, &notice->changes[i], quote));
-    if (notice->count > most) strings_push(arena, &lines, arena_printf(arena, "and %zu more", notice->count - most));
+    for (size_t i = 0; i < notice.count && i < most; i++)
+        strings_push(arena, &lines, line_of(arena, &notice.items[i], quote));
+    if (notice.count > most) strings_printf(arena, &lines, "and %zu more", notice.count - most);
     return lines;
 }

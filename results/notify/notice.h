@@ -1,20 +1,15 @@
-/* The wording of changes for the feed and the webhook. One item tells of a whole group, so that a commit which slows
- * 500 cases makes one message. */
+/* The wording of changes for the feed and the webhook. A notice is the changes of one group, worst first, so that
+ * a commit which slows 500 cases makes one message. */
 #pragma once
 
 #include "results/changes/changes.h"
-
-struct notice {
-    const struct change *changes; /* of one group, worst first */
-    size_t count;
-};
 
 /* Escapes text that came from a user, such as a case's id, for the format of the message. */
 typedef const char *notice_quote(struct arena *arena, const char *text);
 
 /* Leaves out provisional changes, since a message cannot be taken back. */
-struct notice *notices_of(struct arena *arena, size_t *count, struct changes changes);
+struct changes *notices_of(struct arena *arena, size_t *count, struct changes changes);
 /* As "blas: blas/scale 12% slower, and 2 more, at 1a2b3c4d5e6f (Tile the loop)". */
-const char *notice_title(struct arena *arena, const struct notice *notice, notice_quote *quote);
+const char *notice_title(struct arena *arena, struct changes notice, notice_quote *quote);
 /* A line for each of the first `most` changes, and one that counts the rest. */
-struct strings notice_lines(struct arena *arena, const struct notice *notice, size_t most, notice_quote *quote);
+struct strings notice_lines(struct arena *arena, struct changes notice, size_t most, notice_quote *quote);

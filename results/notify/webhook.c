@@ -26,9 +26,9 @@ static const char *chat_text(struct arena *arena, const char *text) {
     return markup_code(arena, text_finish(&out, arena));
 }
 
-static const char *message_of(struct arena *arena, const struct notice *notice) {
+static const char *message_of(struct arena *arena, struct changes notice) {
     json_t *changes = json_array();
-    for (size_t i = 0; i < notice->count; i++) json_array_append_new(changes, change_json(&notice->changes[i]));
+    for (size_t i = 0; i < notice.count; i++) json_array_append_new(changes, change_json(&notice.items[i]));
     const char *text = arena_printf(arena, "%s\n• %s", notice_title(arena, notice, chat_text),
                                     strings_join(arena, notice_lines(arena, notice, MOST_LINES, chat_text), "\n• "));
     return json_format(arena, json_own(arena, json_pack("{s:s, s:o, s:o}", "id", hash_random_hex(arena, 12), "text",
@@ -41,9 +41,9 @@ static bool fill_outbox(struct store *store, struct error *err) {
     size_t count = 0;
     bool had_begun = false;
     if (!outbox_begin(store, &had_begun, err) || !changes_take_new(store, &arena, &changes, err)) return false;
-    const struct notice *items = notices_of(&arena, &count, changes);
+    const struct changes *notices = notices_of(&arena, &count, changes);
     while (had_begun && count--) /* oldest first */
-        if (!outbox_add(store, message_of(&arena, &items[count]), err)) return false;
+        if (!outbox_add(store, message_of(&arena, notices[count]), err)) return false;
     return true;
 }
 

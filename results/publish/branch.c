@@ -31,19 +31,18 @@ static void set_environment(struct branch *branch, struct strings settings) {
     const char *given = getenv("GIT_CONFIG_COUNT");
     size_t count = given ? strtoul(given, NULL, 10) : 0;
     branch->env = git_clean_env(arena);
-    strings_extend(arena, &branch->env, STRINGS(arena, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1"));
+    STRINGS_APPEND(arena, &branch->env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1");
     /* Named outright, or a damaged checkout would let git find the user's repository above it. */
-    strings_push(arena, &branch->env, arena_printf(arena, "GIT_DIR=%s/.git", branch->folder));
-    strings_push(arena, &branch->env, arena_printf(arena, "GIT_WORK_TREE=%s", branch->folder));
+    strings_printf(arena, &branch->env, "GIT_DIR=%s/.git", branch->folder);
+    strings_printf(arena, &branch->env, "GIT_WORK_TREE=%s", branch->folder);
     /* ssh could not read the terminal from its own process group, and would wait for ever. */
     strings_push(arena, &branch->env, "SSH_ASKPASS_REQUIRE=force");
     for (size_t i = 0; i < settings.count; i++, count++) {
         const char *key = settings.items[i], *end = strchrnul(key, '\n');
-        strings_push(arena, &branch->env, arena_printf(arena, "GIT_CONFIG_KEY_%zu=%.*s", count, (int)(end - key), key));
-        strings_push(arena, &branch->env,
-                     arena_printf(arena, "GIT_CONFIG_VALUE_%zu=%s", count, *end ? end + 1 : "true"));
+        strings_printf(arena, &branch->env, "GIT_CONFIG_KEY_%zu=%.*s", count, (int)(end - key), key);
+        strings_printf(arena, &branch->env, "GIT_CONFIG_VALUE_%zu=%s", count, *end ? end + 1 : "true");
     }
-    strings_push(arena, &branch->env, arena_printf(arena, "GIT_CONFIG_COUNT=%zu", count));
+    strings_printf(arena, &branch->env, "GIT_CONFIG_COUNT=%zu", count);
 }
 
 static const char *without_login(struct arena *arena, const char *url) {
@@ -79,15 +78,14 @@ static struct strings settings_for(struct arena *arena, const char *root, const 
     const char *name = git_ask(arena, root ? root : "/", STRINGS(arena, "config", "user.name"));
     const char *email = git_ask(arena, root ? root : "/", STRINGS(arena, "config", "user.email"));
     /* Without links, nothing on the branch can lead us out of the checkout. */
-    strings_extend(arena, &settings,
-                   STRINGS(arena, "core.symlinks\nfalse", "core.hooksPath\n/dev/null", "core.fsmonitor\nfalse",
-                           "core.logAllRefUpdates\nfalse", "gc.autoDetach\nfalse", "maintenance.autoDetach\nfalse",
-                           "submodule.recurse\nfalse", "push.followTags\nfalse",
-                           arena_printf(arena, "remote.published.url\n%s", url),
-                           arena_printf(arena, "user.name\n%s", name ? name : "Plumbline"),
-                           arena_printf(arena, "user.email\n%s", email ? email : "plumbline@localhost")));
+    STRINGS_APPEND(arena, &settings, "core.symlinks\nfalse", "core.hooksPath\n/dev/null", "core.fsmonitor\nfalse",
+                   "core.logAllRefUpdates\nfalse", "gc.autoDetach\nfalse", "maintenance.autoDetach\nfalse",
+                   "submodule.recurse\nfalse", "push.followTags\nfalse",
+                   arena_printf(arena, "remote.published.url\n%s", url),
+                   arena_printf(arena, "user.name\n%s", name ? name : "Plumbline"),
+                   arena_printf(arena, "user.email\n%s", email ? email : "plumbline@localhost"));
     const char *push_url = configured_url(arena, root, remote, "pushurl");
-    if (push_url) strings_push(arena, &settings, arena_printf(arena, "remote.published.pushurl\n%s", push_url));
+    if (push_url) strings_printf(arena, &settings, "remote.published.pushurl\n%s", push_url);
     return settings;
 }
 

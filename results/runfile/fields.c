@@ -104,8 +104,7 @@ static bool field_array(const struct fields *in, const char *key, json_type type
 bool field_strings(const struct fields *in, const char *key, struct strings *list) {
     json_t *array = NULL;
     if (!field_array(in, key, JSON_STRING, &array)) return false;
-    for (size_t i = 0; i < json_array_size(array); i++)
-        strings_push(in->arena, list, json_string_value(json_array_get(array, i)));
+    strings_extend(in->arena, list, json_read_strings(in->arena, array));
     return true;
 }
 

@@ -98,11 +98,8 @@ void gbench_read(struct readings *readings, const json_t *output) {
     size_t count = 0;
     struct map families = {0};
     for (size_t i = 0; i < json_array_size(entries); i++) {
-        const char *name = json_get_text(json_array_get(entries, i), "name");
-        if (!name) {
-            readings_skip(readings, arena_printf(arena, "benchmarks[%zu]", i), "it has no name");
-            continue;
-        }
+        const char *name = readings_name(readings, entries, "benchmarks", i, "name");
+        if (!name) continue;
         struct row row = classify(arena, json_array_get(entries, i), name);
         struct family *family = map_obtain(arena, &families, row.benchmark, sizeof *family);
         if (row.rank > family->best) family->best = row.rank;

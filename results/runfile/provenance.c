@@ -1,7 +1,6 @@
 #include "results/runfile/provenance.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* The members of `object` that `written`, which is released, does not reproduce. */
 static json_t *rest_of(struct arena *arena, json_t *object, json_t *written) {
@@ -28,8 +27,7 @@ struct components components_read(struct arena *arena, json_t *object) {
         const json_t *version = json_is_object(value) ? json_object_get(value, "version") : value;
         const char *text = json_string_value(version);
         if (json_is_number(version)) text = arena_printf(arena, "%.15g", json_number_value(version));
-        if (version && !text)
-            text = arena_own(arena, json_dumps(version, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY), free);
+        if (version && !text) text = canonical_json(arena, version);
         list.items[list.count++] = (struct component){name, text, json_get_text(value, "path")};
     }
     return list;

@@ -3,7 +3,6 @@
 #include "results/runfile/fields.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <time.h>
 
 bool run_check_id(const char *id, struct error *err) {
@@ -266,4 +265,14 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
            read_commit(&top, &run->commit) && read_description(&top, "environment", &run->environment) &&
            read_description(&top, "suites", &run->suites) && field_flag(&top, "partial", &run->partial) &&
            field_strings(&top, "vanished", &run->vanished) && read_cases(&top, run);
+}
+
+bool run_hash_content(struct digest *digest, const char *text, struct error *err) {
+    SCRATCH_ARENA(arena);
+    json_t *content = NULL;
+    if (!json_parse(&arena, &content, text, strlen(text), "run file", err)) return false;
+    json_object_del(content, "type");
+    const char *canonical = canonical_json(&arena, content);
+    *digest = hash_bytes(canonical, strlen(canonical));
+    return true;
 }

@@ -1,6 +1,7 @@
 /* Reading a run file. docs/tracker.md lists the limits. */
 #pragma once
 
+#include "base/hash.h"
 #include "results/runfile/run.h"
 
 enum { RUN_SIZE_LIMIT = 64 << 20, RUN_ID_LIMIT = 128, RUN_NAME_LIMIT = 4096 };
@@ -13,6 +14,8 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
  * afterwards. Fails with ERR_INPUT. */
 bool case_parse(struct arena *arena, struct case_result *result, const json_t *object, struct error *err);
 
+/* The hash of a run file, whatever its layout and order of keys, and without the "type" that an export adds. */
+bool run_hash_content(struct digest *digest, const char *text, struct error *err);
 /* An id is safe as a file's name and in a URL as it stands. ERR_INPUT if not. */
 bool run_check_id(const char *id, struct error *err);
 /* The rule for the name of a project, machine, case or metric. `what` starts the message. ERR_INPUT if broken. */

@@ -45,6 +45,13 @@ void readings_skip(struct readings *readings, const char *name, const char *form
     strings_push(readings->arena, &readings->skipped, plain_name(readings->arena, line));
 }
 
+const char *readings_name(struct readings *readings, const json_t *list, const char *list_name, size_t index,
+                          const char *key) {
+    const char *name = json_get_text(json_array_get(list, index), key);
+    if (!name) readings_skip(readings, arena_printf(readings->arena, "%s[%zu]", list_name, index), "it has no %s", key);
+    return name;
+}
+
 static const char *fault_of(struct metric_def measure, double value) {
     if (!isfinite(value)) return "is not a finite number";
     if (fabs(value) > FIELD_LARGEST_NUMBER) return "is too large";
@@ -85,8 +92,7 @@ void readings_fail(struct readings *readings, const char *name, enum case_status
 static void settle(struct arena *arena, struct case_result *result) {
     if (result->status != CASE_OK && case_metric(result, "time")) {
         const char *status = case_status_name(result->status);
-        strings_push(arena, &result->notes,
-                     arena_printf(arena, "a repetition is left out (%s): %s", status, result->message));
+        strings_printf(arena, &result->notes, "a repetition is left out (%s): %s", status, result->message);
         result->status = CASE_OK;
         result->message = NULL;
     }

@@ -22,6 +22,9 @@ void readings_add(struct readings *readings, const char *name, struct metric_def
 /* The case takes this status, or only a note if it also has a valid time. */
 void readings_fail(struct readings *readings, const char *name, enum case_status status, const char *message);
 void readings_skip(struct readings *readings, const char *name, const char *format, ...) PRINTF_LIKE(3);
+/* The text that names item `index` of a list. If the item has no `key`, it is listed as skipped and this is NULL. */
+const char *readings_name(struct readings *readings, const json_t *list, const char *list_name, size_t index,
+                          const char *key);
 /* Takes the medians, and drops the cases of which nothing is known. */
 void readings_finish(struct readings *readings);
 

@@ -154,5 +154,7 @@ struct metric *case_add_metric(struct arena *arena, struct case_result *result, 
 
 /* One entry of the run file's "cases", as a new reference. case_parse() reads it back. */
 json_t *case_json(const struct case_result *result);
+/* Its "commit", likewise. */
+json_t *run_commit_json(const struct run_commit *commit);
 /* The run file's text: one line. */
 char *run_format(struct arena *arena, const struct run *run);

@@ -76,7 +76,7 @@ json_t *case_json(const struct case_result *result) {
     return object;
 }
 
-static json_t *commit_json(const struct run_commit *commit) {
+json_t *run_commit_json(const struct run_commit *commit) {
     json_t *object = json_object();
     json_set_text(object, "id", commit->id);
     json_object_set_new(object, "parents", json_strings(commit->parents));
@@ -107,7 +107,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     if (run->interrupted) json_object_set_new(object, "interrupted", json_true());
     if (run->partial) json_object_set_new(object, "partial", json_true());
     json_set_text(object, "version", run->version);
-    if (run->commit.id) json_object_set_new(object, "commit", commit_json(&run->commit));
+    if (run->commit.id) json_object_set_new(object, "commit", run_commit_json(&run->commit));
     set_description(object, "suites", run->suites);
     set_description(object, "environment", run->environment);
     if (json_array_size(run->roofs)) json_object_set(object, "roofs", run->roofs);

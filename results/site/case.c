@@ -2,7 +2,6 @@
 #include "results/site/parts.h"
 
 #include "base/stats.h"
-#include "results/store/tag.h"
 
 enum { SAMPLE_DIGITS = 5 };
 

@@ -1,6 +1,5 @@
-#include "results/site/case_table.h"
+#include "results/site/parts.h"
 
-#include "results/store/tag.h"
 #include "results/verdict/roles.h"
 
 #include <math.h>

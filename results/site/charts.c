@@ -88,7 +88,7 @@ static bool give_suite(const struct timeline *timeline, struct site_suite *suite
     }
     if (!wants_file(timeline->sink, path)) return true;
     start_file(&text, all, all->run_count);
-    put(&text, text_trim(json_format(&arena, json_own(&arena, suite_json(timeline, suite, json_incref(tiles))))));
+    put(&text, json_compact(&arena, suite_json(timeline, suite, json_incref(tiles))));
     return give_text(timeline, path, &text);
 }
 

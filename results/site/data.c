@@ -35,8 +35,7 @@ bool give_text(const struct timeline *timeline, const char *path, struct text *t
 static bool give_json(const struct site_sink *sink, const char *path, json_t *data, struct error *err) {
     if (!data) return false;
     SCRATCH_ARENA(arena);
-    const char *text =
-        arena_printf(&arena, "plumblineData(%s);\n", text_trim(json_format(&arena, json_own(&arena, data))));
+    const char *text = arena_printf(&arena, "plumblineData(%s);\n", json_compact(&arena, data));
     return sink->take(sink->context, path, text, strlen(text), err);
 }
 

@@ -62,7 +62,7 @@ static json_t *runs_json(const struct timeline *timeline, struct arena *arena, s
         if (map_get(&has_id, all.items[i].run)) *ARENA_PUSH(arena, own.items, own.count) = all.items[i];
     struct change_groups groups = group_changes(arena, own);
     for (size_t i = 0; i < groups.count; i++) group_find_common(timeline, arena, &groups.items[i], SIZE_MAX);
-    return json_own(arena, json_pack("{soso}", "runs", json_strings(ids), "groups", groups_json(groups)));
+    return json_pack("{soso}", "runs", json_strings(ids), "groups", groups_json(groups));
 }
 
 static bool give_file(const struct timeline *timeline, struct changes changes, struct span runs) {
@@ -72,7 +72,7 @@ static bool give_file(const struct timeline *timeline, struct changes changes, s
     if (!wants_file(timeline->sink, path)) return true;
     struct metric_numbers metrics = {arena_alloc(&arena, project->metric_count, sizeof *metrics.by_key),
                                      arena_alloc(&arena, project->metric_count, sizeof *metrics.keys), 0};
-    const char *members = text_trim(json_format(&arena, runs_json(timeline, &arena, changes, runs)));
+    const char *members = json_compact(&arena, runs_json(timeline, &arena, changes, runs));
     struct text text = {0};
     text_printf(&text, "plumblineData(%.*s,\"cases\":[", (int)strlen(members) - 1, members);
     put_cases(&timeline->all, &text, &metrics, runs);

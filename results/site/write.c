@@ -81,7 +81,9 @@ static bool write_data(struct store *store, struct arena *arena, const char *fol
 
 bool site_write(struct store *store, const struct embedded_file *view, const char *folder, struct error *err) {
     SCRATCH_ARENA(arena);
+    struct site_file feed;
     /* The view goes first, so that a folder left half written is known as ours next time. */
     return check_folder(&arena, view, folder, err) && write_view(&arena, view, folder, err) &&
-           write_data(store, &arena, folder, err) && feed_write(store, folder, err);
+           write_data(store, &arena, folder, err) && feed_make(store, &arena, &feed.data, &feed.length, err) &&
+           file_write(path_join(&arena, folder, FEED_FILE), feed.data, feed.length, err);
 }

@@ -1,7 +1,6 @@
 /* Adding a run: its file, and the rows that index it. */
 #include "results/store/parts.h"
 
-#include "base/hash.h"
 #include "results/runfile/read.h"
 #include "results/store/tag.h"
 
@@ -113,17 +112,6 @@ static bool add_rows(struct addition *add) {
     return ok;
 }
 
-/* Whatever the layout and the order of keys, and without the "type" that an export adds. */
-static bool hash_content(struct digest *digest, const char *text, struct error *err) {
-    SCRATCH_ARENA(arena);
-    json_t *content = NULL;
-    if (!json_parse(&arena, &content, text, strlen(text), "run file", err)) return false;
-    json_object_del(content, "type");
-    const char *canonical = canonical_json(&arena, content);
-    *digest = hash_bytes(canonical, strlen(canonical));
-    return true;
-}
-
 static bool add_unless_known(struct addition *add, enum store_outcome *outcome) {
     const char *known = NULL;
     struct digest stored, offered;
@@ -131,7 +119,7 @@ static bool add_unless_known(struct addition *add, enum store_outcome *outcome) 
     *outcome = known ? STORE_REPEAT : STORE_ADDED;
     if (!known) return add_rows(add);
     if (text_equal(known, add->text)) return true;
-    if (!hash_content(&stored, known, add->err) || !hash_content(&offered, add->text, add->err)) return false;
+    if (!run_hash_content(&stored, known, add->err) || !run_hash_content(&offered, add->text, add->err)) return false;
     if (!text_equal(stored.hex, offered.hex)) *outcome = STORE_CONFLICT;
     return true;
 }

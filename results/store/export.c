@@ -16,20 +16,17 @@ static bool write_run(struct store *store, const char *id, FILE *stream, struct 
             fail_errno(err, "cannot write the export"));
 }
 
-static bool write_all(struct store *store, FILE *stream, struct error *err) {
+bool store_export(struct store *store, FILE *stream, struct error *err) {
     SCRATCH_ARENA(arena);
     struct strings runs, records;
     const char *text = NULL;
+    if (!store_begin_reading(store, err)) return false;
     bool ok = store_run_ids(store, &arena, &runs, err) && store_record_ids(store, &arena, &records, err);
     for (size_t i = 0; ok && i < runs.count; i++) ok = write_run(store, runs.items[i], stream, err);
     for (size_t i = 0; ok && i < records.count; i++)
         ok = store_record_text(store, &arena, &text, records.items[i], err) &&
              (fprintf(stream, "%s\n", text) >= 0 || fail_errno(err, "cannot write the export"));
-    return ok;
-}
-
-bool store_export(struct store *store, FILE *stream, struct error *err) {
-    return store_begin_reading(store, err) && store_end(store, write_all(store, stream, err), err);
+    return store_end(store, ok, err);
 }
 
 bool store_restore_line(struct store *store, enum store_outcome *outcome, const char *text, size_t length,

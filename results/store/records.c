@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "results/runfile/read.h"
 #include "results/store/parts.h"
-#include "results/store/tag.h"
 
 bool records_apply_to_run(struct store *store, const char *run, struct error *err) {
     return sql_run(store, NULL,

@@ -2,16 +2,10 @@
 
 #include "base/random.h"
 
-#include <stdlib.h>
-
 int64_t tag_of(const char *text) {
     if (!text) return 0;
     struct random hash = random_from_text(text);
     return (int64_t)random_next(&hash);
-}
-
-const char *canonical_json(struct arena *arena, const json_t *value) {
-    return arena_own(arena, json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY), free);
 }
 
 static uint64_t mix(uint64_t a, uint64_t b) {

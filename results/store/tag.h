@@ -10,8 +10,6 @@
 int64_t tag_of(const char *text);
 /* Whatever the order of its members. 0 for NULL or an empty object. */
 int64_t tag_of_json(const json_t *value);
-/* Compact text with sorted keys, so that equal values have equal text. */
-const char *canonical_json(struct arena *arena, const json_t *value);
 
 /* The parts of an environment and a placement that bear on speed and stay put from one boot to the next. */
 json_t *setting_json(struct arena *arena, const json_t *environment, const struct run_placement *placed);

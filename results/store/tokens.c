@@ -11,9 +11,11 @@ static const char PREFIX[] = "plumb_";
 
 #define SELECT_TOKENS "SELECT hash, created, note, machine FROM tokens LEFT JOIN token_machines USING (hash)"
 
-static bool add_rows(struct store *store, const char *secret, struct strings machines, const char *note,
-                     struct error *err) {
-    struct digest hash = hash_bytes(secret, strlen(secret));
+bool token_add(struct store *store, struct arena *arena, const char **secret, struct strings machines, const char *note,
+               struct error *err) {
+    *secret = arena_printf(arena, "%s%s", PREFIX, hash_random_hex(arena, TOKEN_BYTES));
+    struct digest hash = hash_bytes(*secret, strlen(*secret));
+    if (!store_begin_writing(store, err)) return false;
     bool ok = (!note || run_check_name(note, "the note", err)) &&
               sql_run(store, NULL, "INSERT INTO tokens (hash, created, note) VALUES (?, ?, ?)",
                       VALUES(sql_text(hash.hex), sql_integer(time(NULL)), sql_text(note ? note : "")), err);
@@ -21,13 +23,7 @@ static bool add_rows(struct store *store, const char *secret, struct strings mac
         ok = run_check_name(machines.items[i], "the machine's name", err) &&
              sql_run(store, NULL, "INSERT OR IGNORE INTO token_machines (hash, machine) VALUES (?, ?)",
                      VALUES(sql_text(hash.hex), sql_text(machines.items[i])), err);
-    return ok;
-}
-
-bool token_add(struct store *store, struct arena *arena, const char **secret, struct strings machines, const char *note,
-               struct error *err) {
-    *secret = arena_printf(arena, "%s%s", PREFIX, hash_random_hex(arena, TOKEN_BYTES));
-    return store_begin_writing(store, err) && store_end(store, add_rows(store, *secret, machines, note, err), err);
+    return store_end(store, ok, err);
 }
 
 static bool gather(struct arena *arena, struct tokens *tokens, struct query query, struct error *err) {

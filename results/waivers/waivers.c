@@ -142,8 +142,7 @@ void waivers_apply(struct waivers *waivers, struct arena *arena, struct case_res
 static const char *quote(struct arena *arena, const char *name) {
     struct text glob = {0};
     for (; *name; name++) text_printf(&glob, "%s%c", strchr("*?[\\", *name) ? "\\" : "", *name);
-    json_t *string = json_own(arena, json_text(text_finish(&glob, arena)));
-    return arena_own(arena, json_dumps(string, JSON_ENCODE_ANY), free);
+    return json_literal(arena, json_own(arena, json_text(text_finish(&glob, arena))));
 }
 
 const char *waiver_suggest(struct arena *arena, const struct case_result *result) {
