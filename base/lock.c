@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 static void close_file(void *file) {
     fclose(file);
@@ -26,7 +27,9 @@ static bool lock(struct arena *arena, bool *is_busy, const char *path, const cha
         if (!interrupt_check(err)) return false;
         clock_sleep(0.05);
     }
-    return true;
+    /* If its last holder has removed the file, the next process would lock a new one beside ours. */
+    struct stat info;
+    return fstat(fd, &info) != 0 || info.st_nlink > 0 || lock(arena, is_busy, path, NULL, err);
 }
 
 bool file_lock(struct arena *arena, const char *path, const char *notice, struct error *err) {

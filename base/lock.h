@@ -1,4 +1,4 @@
-/* A file that one process holds at a time. */
+/* A file that one process holds at a time. It is made if need be, and its holder may remove it. */
 #pragma once
 
 #include "base/arena.h"

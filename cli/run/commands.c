@@ -70,9 +70,7 @@ bool command_flush(struct cli_call *call, struct error *err) {
     struct flush_counts counts = {0};
     if (!options->upload) return fail(err, ERR_INPUT, "flush needs --upload URL");
     interrupt_install();
-    if (!upload_check_url(options->upload, err) ||
-        !journals_recover(call->arena, &(struct run *){NULL}, &(size_t){0}, options->data, err))
-        return false;
+    if (!upload_check_url(options->upload, err) || !journals_recover(options->data, NULL, err)) return false;
     bool ok = spool_flush(&counts, options, err);
     printf("%zu uploaded, %zu refused, %zu waiting\n", counts.sent, counts.refused, counts.waiting);
     return ok;

@@ -2,7 +2,6 @@
 #include "base/interrupt.h"
 #include "base/supervisor.h"
 #include "cli/run/commands.h"
-#include "harness/jobs/recovery.h"
 #include "harness/jobs/sources.h"
 #include "harness/jobs/transport.h"
 #include "harness/remote/dispatch.h"
@@ -74,13 +73,11 @@ bool job_call_close(struct job_call *own, const struct outcome *outcomes, bool o
 bool job_call_run(struct cli_call *call, struct job job, struct error *err) {
     struct arena *arena = call->arena;
     struct job_call *own = NULL;
-    struct outcome recovered = {0};
     if (!job_call_open(&own, call, job, err) || !job_resolve(own->session, err) ||
-        (own->session->host.destination.store && !recover_runs(arena, &recovered, own->session, err)) ||
+        (own->session->host.destination.store && !journals_recover(own->report.data, NULL, err)) ||
         (own->machines.count &&
          !dispatch_open(&own->dispatch, own->session, own->machines, report_paths(arena, &own->report), err)))
         return false;
-    if (recovered.failed) call->status = EXIT_CASE_FAILED;
     struct outcome *outcomes = arena_alloc(arena, own->machines.count + 1, sizeof *outcomes);
     struct transport here = transport_local(own->session);
     bool ok =

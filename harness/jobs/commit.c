@@ -1,6 +1,5 @@
 /* One commit of a history: measuring it, or only building it ahead. */
 #include "harness/jobs/parts.h"
-#include "harness/jobs/recovery.h"
 #include "targets/hardware.h"
 
 static void drop_done(struct revision *revision) {
@@ -14,7 +13,7 @@ static void drop_done(struct revision *revision) {
 static void sum_up(struct arena *arena, struct outcome *outcome, const struct revision *revision) {
     const struct run *run = outcome->run;
     struct error lacking;
-    run_list_changes(arena, &outcome->changes, run);
+    outcome->changes = run_list_changes(arena, run);
     for (size_t i = 0; i < run->case_count; i++) {
         bool is_skipped = run->cases[i].status == CASE_SKIPPED;
         outcome->stored_cases += !is_skipped;
@@ -27,7 +26,7 @@ static void sum_up(struct arena *arena, struct outcome *outcome, const struct re
 bool run_commit(struct arena *arena, struct outcome *outcome, struct session *session, struct error *err) {
     const struct job *job = &session->job;
     struct revision *revision = arena_alloc(arena, 1, sizeof *revision);
-    if (!recover_runs(arena, outcome, session, err) || !seeds_build(session, err) ||
+    if (!session_recover_runs(session, outcome, err) || !seeds_build(session, err) ||
         !revision_open(revision, arena, session, job->suites, job->head, err))
         return false;
     bool lacks_suite = job->strict && revision->missing.count;

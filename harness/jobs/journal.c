@@ -94,14 +94,19 @@ static bool move_anchors(struct journal *journal, struct error *err) {
            anchors_move(path_join(arena, journal->data, own), shared, journal->moves, journal->move_count, err);
 }
 
-static bool take_steps(struct journal *journal, struct error *err) {
-    return spool_and_store(journal, err) && move_anchors(journal, err) &&
-           (unlink(journal->path) == 0 || fail_errno(err, "cannot remove %s", journal->path));
+/* Takes the run file, or NULL if the journal has it already. */
+static bool take_steps(struct journal *journal, const char *text, struct error *err) {
+    if (text) journal->text = text;
+    return (!text || append(journal, json_pack("{ss}", "end", text), err)) && spool_and_store(journal, err) &&
+           move_anchors(journal, err);
+}
+
+static bool remove_journal(const struct journal *journal, struct error *err) {
+    return unlink(journal->path) == 0 || fail_errno(err, "cannot remove %s", journal->path);
 }
 
 bool journal_commit(struct journal *journal, const char *text, struct error *err) {
-    journal->text = text;
-    return !journal->file || (append(journal, json_pack("{ss}", "end", text), err) && take_steps(journal, err)) ||
+    return !journal->file || (take_steps(journal, text, err) && remove_journal(journal, err)) ||
            fail_hint(err, "the run is kept in %s, and the next bench-run finishes recording it", journal->path);
 }
 
@@ -140,28 +145,33 @@ static bool read_journal(struct arena *arena, struct journal *journal, struct ru
     return true;
 }
 
-static bool recover(struct arena *arena, struct journal *journal, struct run *run, struct error *err) {
+static bool recover(struct arena *arena, struct journal *journal, const struct late_report *report, struct error *err) {
+    struct run run = {0};
     bool is_busy = false;
     if (!file_try_lock(&journal->arena, &is_busy, journal->path, err)) return is_busy;
-    if (!read_journal(arena, journal, run, err)) return false;
-    if (!run->case_count) return file_remove_tree(journal->path, err);
+    if (!read_journal(arena, journal, &run, err)) return false;
+    if (!run.case_count) return remove_journal(journal, err);
     if (!(journal->file = fopen(journal->path, "ae"))) return fail_errno(err, "cannot write %s", journal->path);
-    journal->id = run->id;
-    return journal->text ? take_steps(journal, err) : journal_commit(journal, run_format(arena, run), err);
+    journal->id = run.id;
+    if (!take_steps(journal, journal->text ? NULL : run_format(arena, &run), err)) return false;
+    /* A run that is not stored here is reported where it is sent. */
+    bool is_reported = !journal->destination.store || !journal->move_count || late_report_add(report, &run);
+    return !is_reported || remove_journal(journal, err);
 }
 
-bool journals_recover(struct arena *arena, struct run **runs, size_t *count, const char *data, struct error *err) {
+bool journals_recover(const char *data, const struct late_report *report, struct error *err) {
+    SCRATCH_ARENA(arena);
     struct strings ids = {0};
-    if (!folder_list_stems(arena, &ids, path_join(arena, data, "pending"), ".jsonl", err)) return false;
+    if (!folder_list_stems(&arena, &ids, path_join(&arena, data, "pending"), ".jsonl", err)) return false;
     for (size_t i = 0; i < ids.count; i++) {
-        struct journal journal = {.data = data, .path = arena_printf(arena, "%s/pending/%s.jsonl", data, ids.items[i])};
-        struct run run = {0};
-        bool ok = recover(arena, &journal, &run, err), moves_anchors = journal.move_count > 0;
+        struct journal journal = {.data = data,
+                                  .path = arena_printf(&arena, "%s/pending/%s.jsonl", data, ids.items[i])};
+        bool ok = recover(&arena, &journal, report, err);
         journal_close(&journal, false);
-        if (!ok && err->kind == ERR_INPUT) err->kind = ERR_SYSTEM;
-        if (!ok) error_set_hint(err, "mend the cause, or delete %s to give that run up", journal.path);
-        if (!ok) return fail_context(err, "recording a run that was cut short");
-        if (moves_anchors) *ARENA_PUSH(arena, *runs, *count) = run;
+        if (ok) continue;
+        if (err->kind == ERR_INPUT) err->kind = ERR_SYSTEM;
+        error_set_hint(err, "mend the cause, or delete %s to give that run up", journal.path);
+        return fail_context(err, "recording a run that was cut short");
     }
     return true;
 }

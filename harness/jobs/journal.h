@@ -7,7 +7,7 @@
 #pragma once
 
 #include "harness/anchors/anchors.h"
-#include "results/runfile/run.h"
+#include "harness/jobs/changes.h"
 
 /* Where a run goes. Paths are absolute, or start from the data folder. */
 struct destination {
@@ -39,8 +39,8 @@ bool journal_commit(struct journal *journal, const char *text, struct error *err
 /* With `discard`, the run is dropped. */
 void journal_close(struct journal *journal, bool discard);
 
-/* Finishes each journal that no living process holds, and appends the runs that moved anchors. They live in the arena.
- */
-bool journals_recover(struct arena *arena, struct run **runs, size_t *count, const char *data, struct error *err);
+/* Finishes each journal that no living process holds. One whose run has moved an anchor with a change stays until a
+ * report takes that run. `report` may be NULL. */
+bool journals_recover(const char *data, const struct late_report *report, struct error *err);
 /* The spool and the store alone, for a run that another machine holds until this has succeeded. Any thread may call. */
 bool run_keep(const char *data, struct destination destination, const char *id, const char *text, struct error *err);

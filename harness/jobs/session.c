@@ -126,6 +126,11 @@ bool session_needs_repository(const struct session *session, struct error *err) 
     return fail_hint(err, "name the repository under test with --repo");
 }
 
+bool session_recover_runs(const struct session *session, struct outcome *outcome, struct error *err) {
+    struct late_report report = {session->events, session->root, session->job.head, &outcome->failed};
+    return journals_recover(session->host.data, &report, err);
+}
+
 void session_announce_wait(void *events, long holder) {
     event_printf(events, EVENT_WARNING, "Waiting for another run on this machine (process %ld) to finish", holder);
 }

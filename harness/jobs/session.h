@@ -42,6 +42,8 @@ bool suites_check(struct strings suites, struct error *err);
 bool session_needs_repository(const struct session *session, struct error *err);
 /* The folder that holds anchors/. */
 const char *session_anchors(struct arena *arena, const struct session *session);
+/* As journals_recover(). A slowdown that it reports fails the outcome. */
+bool session_recover_runs(const struct session *session, struct outcome *outcome, struct error *err);
 /* For machine_lock_take(), with an event sink as its context. */
 void session_announce_wait(void *events, long holder);
 /* Waits for the machine, unless the job only builds. Checkouts, builds and measurements all happen between these two.

@@ -44,6 +44,7 @@ bool dispatch_open(struct dispatch **out, struct session *session, struct lab_ma
 static void *carry_out(void *context) {
     struct remote_machine *part = context;
     part->is_done = transport_carry_out(&part->transport, &part->arena, part->outcome, &part->err);
+    part->outcome->failed |= part->has_late_slowdown;
     if (part->is_done || interrupt_signal() || part->dispatch->machines.count == 1) return NULL;
     /* At once, since the others may take hours. */
     struct error named = part->err;

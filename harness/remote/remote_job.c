@@ -50,7 +50,22 @@ static bool receive_run(struct arena *arena, struct remote_job *remote, const ch
     return fail_context(err, "reading a run that it sent");
 }
 
-/* The machine keeps its copy until ours is on disk. Before the first job, a run is one that an earlier agent left. */
+/* A run that an earlier command left. False if its changes must wait for another job. */
+static bool report_late(struct remote_job *remote, const struct run *run) {
+    const struct session *session = remote->owner->dispatch->session;
+    const struct run_commit *commit = &run->commit;
+    bool is_slower = false;
+    struct late_report report = {remote->events, session->root, session->job.head, &is_slower};
+    /* Where no anchor has moved, the next run shows the changes anyway. A history would leave their cases out. */
+    if (commit->dirty || (!commit_is_on_trunk(commit) && session->job.kind != JOB_HISTORY)) return true;
+    bool is_reported = late_report_add(session->host.destination.store ? &report : NULL, run);
+    event_emit(remote->events, (struct event){.kind = EVENT_JOB_END});
+    if (is_slower) remote->owner->has_late_slowdown = true;
+    return is_reported;
+}
+
+/* The machine keeps its copy until ours is on disk and its changes are reported. Before the first job, a run is one
+ * that another agent left. */
 static bool take_run(struct arena *arena, struct remote_job *remote, const json_t *message, struct error *err) {
     const struct remote_machine *owner = remote->owner;
     const struct unfinished *unfinished = &owner->dispatch->unfinished;
@@ -58,14 +73,16 @@ static bool take_run(struct arena *arena, struct remote_job *remote, const json_
     const char *order = json_get_text(message, "order"), *text = NULL;
     struct destination destination = {home->destination.spool, .store = true};
     struct run run;
-    bool is_awaited = owner->remembers_runs && order && text_equal(order, unfinished->order);
+    bool is_ours = order && text_equal(order, unfinished->order), is_awaited = is_ours && owner->remembers_runs;
     if (!receive_run(arena, remote, &text, &run, err) ||
         (json_is_true(json_object_get(message, "stored")) && !run_keep(home->data, destination, run.id, text, err)) ||
         (is_awaited && !unfinished_keep(unfinished, owner->machine, run.id, text, err)))
         return false;
     remote->has_run = remote->is_sent;
     if (remote->is_sent) event_emit(remote->events, (struct event){EVENT_RUN, text, .run = &run});
-    return message_send(remote->connection.link, json_pack("{ss}", "type", "kept"), err);
+    bool is_reported =
+        remote->is_sent || is_awaited || (is_ours && unfinished->is_first_try) || report_late(remote, &run);
+    return message_send(remote->connection.link, json_pack("{sssb}", "type", "kept", "reported", is_reported), err);
 }
 
 static bool hear(void *remote, const json_t *message, struct error *err) {

@@ -27,6 +27,7 @@ struct remote_machine {
     pthread_mutex_t mutex;   /* for the next two */
     struct strings excluded; /* nodes whose hardware is not the machine's */
     struct arena excluded_arena;
+    _Atomic bool has_late_slowdown; /* see struct late_report */
     struct outcome *outcome;
     bool is_done;
     struct error err; /* why not */

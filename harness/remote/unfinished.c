@@ -101,7 +101,9 @@ bool unfinished_recall(struct arena *arena, struct outcome *outcome, bool *is_fi
             return false;
         merge(arena, whole, &seen, &run);
     }
-    if (ids.count > 1) {
+    /* An outcome beside a run: an agent was killed after its last case, and the next found nothing left to measure. */
+    if (ids.count > 1 || (ids.count && kept)) {
+        whole->interrupted &= !kept;
         whole->id = arena_printf(arena, "%s-whole", whole->id);
         whole->partial = is_partial;
         text = run_format(arena, whole);

@@ -1,10 +1,12 @@
 """What goes wrong on a machine, or at home meanwhile."""
 
+import json
 import os
 import signal
 
 import pytest
 from desk import THREE, Desk, finish, three_kernels
+from pairing import KERNEL, Project, virtual_clock
 from running import Repository, is_alive, returning, suite_text, telling, told, wait_until, write
 
 
@@ -111,3 +113,45 @@ def test_the_cases_that_a_killed_agent_had_finished_come_home_with_the_next(desk
     assert "killed by SIGKILL" in desk.run(*words, status=3).stderr
     assert "Kept 1 case" in desk.run(*words).stdout
     assert desk.stored_cases("m") == ["s/a", "s/b"]
+
+
+@pytest.mark.parametrize("is_history", [True, False])
+def test_the_slowdown_that_a_killed_agent_had_found_fails_the_first_job_that_contains_its_commit(desk, is_history):
+    project = Project(desk, Repository(desk.folder / "project"))
+    script = '#!/bin/sh\n! rm "$THERE/kill" || kill -KILL $PPID\n'
+    killer = {
+        "name": "z",
+        "kind": "command",
+        "command": ["true"],
+        "generate": ["./kill", "{commit}"],
+        "threshold": "90%",
+    }
+    project.edit({"s/suite.toml": suite_text({**KERNEL, "env": virtual_clock(desk)}, killer), "s/kill": script})
+    anchor = project.commit(1000)
+    words = (project.suite, "--on", "m", "--time", "10ms")
+    job = ("history", f"{project.start}..", *words) if is_history else words
+    desk.run(*job)
+    slow = project.commit(2000)
+    write(desk.there, {"kill": ""})
+    assert "killed by SIGKILL" in desk.run(*job, status=3).stderr
+    assert "cut short" not in desk.run("compare", "--base", slow, *words).stdout
+    project.git("checkout", "-b", "other", anchor)
+    assert "cut short" not in desk.run(*words).stdout
+    project.git("checkout", "main")
+    if not is_history:
+        project.commit()
+    assert f"slower at {slow[:12]}" in desk.run(*job, status=1).stdout
+    assert "cut short" not in desk.run(*job).stdout
+    assert [run["commit"]["id"] for run in desk.stored() if "interrupted" in run] == [slow]
+
+
+def test_a_command_is_whole_though_its_agent_was_killed_after_the_last_case(desk):
+    desk.add("down", "--launcher", "local", "--setup", '! [ -e "$THERE/down" ]')
+    write(desk.there, {"down": ""})
+    words = (three_kernels(desk), "--on", "all")
+    run = desk.runs(*words, status=3)["m"]
+    (kept,) = desk.data.glob("unfinished/*/m-*/*.json")
+    kept.write_text(json.dumps({**run, "interrupted": True}))  # as the next agent would have sent it
+    write(desk.there, {"down": None})
+    whole = desk.runs(*words)["m"]
+    assert "interrupted" not in whole and whole["cases"] == run["cases"]

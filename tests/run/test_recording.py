@@ -48,11 +48,20 @@ def test_the_next_run_records_a_killed_one_and_fails_for_its_slowdown_once(proje
     assert not list(project.bench.data.glob("pending/*"))
 
 
-def test_a_killed_run_does_not_fail_a_branch_that_lacks_its_commit(project, anchor):
-    cut_short(project, signal.SIGKILL)
+def test_a_killed_runs_slowdown_waits_for_a_run_that_contains_its_commit(project, anchor):
+    slow = cut_short(project, signal.SIGKILL)
+    bench, words = project.bench, (project.suite, "--time", "10ms")
+    with Collector(bench.folder / "collected") as collector:
+        bench.run("flush", "--upload", collector.url)
+    assert slow in [run["commit"]["id"] for run in bench.stored()]
+    bench.run(*words, "--filter", "mistyped", status=2)
     project.git("checkout", "-b", "other", anchor)
     project.commit()
-    assert "cut short" in project.bench.run(project.suite, "--time", "10ms").stdout
+    assert "cut short" not in bench.run(*words).stdout
+    project.git("checkout", "main")
+    project.commit()
+    assert f"slower at {slow[:12]}" in bench.run(*words, "--filter", "s/f", status=1).stdout
+    assert not list(bench.data.glob("pending/*"))
 
 
 def test_a_history_goes_on_from_the_cases_of_a_killed_run(project, anchor):

@@ -7,7 +7,7 @@
  * Its folder, on the machine:
  *
  *     anchors/        see harness/anchors/anchors.h
- *     outbox/HOME/    runs that are not known to have come home
+ *     outbox/HOME/    runs that home is not known to have kept and reported
  *     work-N/         one for each job that runs at once, and the place from which paths in requests start
  *         repos/      copies of the repositories under test
  *         files/      suites from outside them

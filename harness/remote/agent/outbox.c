@@ -1,4 +1,4 @@
-/* A run waits in the outbox, as stored.ORDER.ID.json or unstored.ORDER.ID.json, until home says that it has kept it. */
+/* A run waits in the outbox, as stored.ORDER.ID.json or unstored.ORDER.ID.json, until home has kept and reported it. */
 #include "harness/remote/agent/requests.h"
 #include "results/runfile/read.h"
 
@@ -14,7 +14,7 @@ static bool send_home(struct agent *agent, const char *name, const char *text, s
                            err) &&
               message_send_text(agent->link, text, err) && agent_listen(agent, &arena, &reply, err) &&
               (text_equal(json_get_text(reply, "type"), "kept") || fail(err, ERR_SYSTEM, "home did not keep the run"));
-    if (ok) unlink(path_join(&arena, agent->outbox, name));
+    if (ok && json_is_true(json_object_get(reply, "reported"))) unlink(path_join(&arena, agent->outbox, name));
     return ok;
 }
 

@@ -84,8 +84,7 @@ bool agent_open(struct agent *agent, struct agent_request *request, struct error
         return false;
     agent->host = describe_host(agent);
     json_set_text(request->answer, "work", agent->work);
-    return journals_recover(request->arena, &(struct run *){NULL}, &(size_t){0}, agent->host.data, err) &&
-           outbox_empty(agent, err) &&
+    return journals_recover(agent->host.data, NULL, err) && outbox_empty(agent, err) &&
            (opening->only_builds || ((!opening->cpus || topology_keep_to(arena, opening->cpus, err)) &&
                                      machine_lock_take(&agent->lock, session_announce_wait, &agent->events, err)));
 }

@@ -1,0 +1,44 @@
+#include "harness/jobs/changes.h"
+
+#include "base/git.h"
+#include "results/verdict/standing.h"
+#include "results/verdict/wording.h"
+
+bool commit_is_on_trunk(const struct run_commit *commit) {
+    return !commit->trunk || (commit->merge_base && text_equal(commit->merge_base, commit->id));
+}
+
+static const char *place_of(struct arena *arena, struct attribution attribution, const struct run_commit *commit) {
+    const char *range = arena_printf(arena, "%.12s..%.12s", attribution.from, commit->id);
+    if (attribution.kind == ATTRIBUTED_DRIFT) return arena_printf(arena, "as drift over %s", range);
+    if (attribution.kind == ATTRIBUTED_SUITE)
+        return arena_printf(arena, "within %s, or by the edit of the suite", range);
+    if (!commit->parents.count || !text_equal(attribution.from, commit->parents.items[0]))
+        return arena_printf(arena, "within %s", range);
+    return arena_printf(arena, "at %.12s %s", commit->id, commit->subject);
+}
+
+struct strings run_list_changes(struct arena *arena, const struct run *run) {
+    struct strings lines = {0};
+    for (size_t i = 0; i < run->case_count; i++) {
+        const struct case_result *result = &run->cases[i];
+        if (result->attribution.kind)
+            strings_push(arena, &lines,
+                         arena_printf(arena, "%s: %s %s", result->id, comparison_describe(arena, result->comparison),
+                                      place_of(arena, result->attribution, &run->commit)));
+    }
+    return lines;
+}
+
+bool late_report_add(const struct late_report *report, const struct run *run) {
+    SCRATCH_ARENA(arena);
+    struct strings lines = run_list_changes(&arena, run);
+    if (!lines.count) return true;
+    if (!report || !report->root ||
+        !git_is_ancestor(&arena, report->root, run->commit.id, report->head ? report->head : "HEAD"))
+        return false;
+    for (size_t i = 0; i < run->case_count; i++) *report->failed |= standing_of(&run->cases[i]) == STANDING_SLOWER;
+    event_printf(report->events, EVENT_TEXT, "An earlier run was cut short, and is now recorded. It found:\n  %s\n",
+                 strings_join(&arena, lines, "\n  "));
+    return true;
+}
