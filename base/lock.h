@@ -8,3 +8,5 @@
 bool file_lock(struct arena *arena, const char *path, const char *notice, struct error *err);
 /* The same, but if another has it, sets *is_busy and fails at once with ERR_SYSTEM. */
 bool file_try_lock(struct arena *arena, bool *is_busy, const char *path, struct error *err);
+/* As file_lock(), but any number of processes can hold it in this way at once. */
+bool file_lock_shared(struct arena *arena, const char *path, struct error *err);

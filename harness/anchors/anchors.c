@@ -56,6 +56,10 @@ static bool link_files(struct arena *arena, const char *from, const char *to, st
     return true;
 }
 
+bool anchors_hold(struct arena *arena, const char *folder, struct error *err) {
+    return file_lock_shared(arena, path_join(arena, folder, "anchors.busy"), err);
+}
+
 bool anchors_add_bundle(const char *folder, const struct bundle *bundle, struct error *err) {
     SCRATCH_ARENA(arena);
     return link_files(&arena, bundle->folder, bundle_path(&arena, folder, bundle->facts.artifact.hash), err);
@@ -103,6 +107,8 @@ bool anchors_trim(const char *folder, struct error *err) {
     SCRATCH_ARENA(arena);
     struct strings lists = {0}, bundles;
     struct map wanted = {0};
+    bool is_busy = false;
+    if (!file_try_lock(&arena, &is_busy, path_join(&arena, folder, "anchors.busy"), err)) return is_busy;
     if (!lock(&arena, folder, err) || !folder_list_files(&arena, &lists, list_path(&arena, folder, ""), NULL, err) ||
         !folder_list(&arena, &bundles, bundle_path(&arena, folder, ""), err))
         return false;

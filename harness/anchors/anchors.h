@@ -4,6 +4,7 @@
  *     anchors/cases/HASH.json   the list of one case: see kept_builds.h
  *     anchors/builds/HASH/      a bundle, shared by all that have that code
  *     anchors.lock              held while lists change or bundles are removed
+ *     anchors.busy              shared by the runs that have bundles which no list names yet
  *
  * The nodes of a cluster each work on a copy of a shared folder, and add to both. */
 #pragma once
@@ -17,6 +18,8 @@ bool anchors_read(struct arena *arena, struct kept_builds *kept, const char *fol
 /* Where the build's bundle lies, if it has not been lost. */
 const char *anchors_bundle_folder(struct arena *arena, const char *folder, const struct kept_build *build);
 
+/* Keeps anchors_trim() from removing anything until the arena is freed. */
+bool anchors_hold(struct arena *arena, const char *folder, struct error *err);
 /* Copies a bundle in, ahead of the move that will list it. */
 bool anchors_add_bundle(const char *folder, const struct bundle *bundle, struct error *err);
 /* Changes the lists. Doing so twice is harmless. A move whose bundle is gone is left out, and a damaged list is

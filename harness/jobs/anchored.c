@@ -186,8 +186,11 @@ bool anchored_measure(struct outcome *outcome, const struct revision *revision, 
                                .line = commit_line_of(arena, ids, revision->commit.dirty)};
     if (!tracked) run.why_fixed = "only a commit of the tracked branch (--branch) can become the anchor";
     if (revision->commit.dirty) run.why_fixed = "a tree with uncommitted edits cannot become the anchor";
-    if (!run_measure(outcome, run_begin(revision), revision, (struct method){"vs anchor", measure, &run}, err))
+    SCRATCH_ARENA(hold);
+    if (!(run.why_fixed || anchors_hold(&hold, run.folder, err)) ||
+        !run_measure(outcome, run_begin(revision), revision, (struct method){"vs anchor", measure, &run}, err))
         return false;
+    arena_free(&hold);
     if (run.unread.kind) {
         *err = run.unread;
         return fail_context(err, "a case was compared with nothing, as its anchors could not be read");

@@ -84,6 +84,24 @@ def test_a_run_that_could_not_be_spooled_is_uploaded_once_by_the_next_flush(proj
     assert sent["commit"]["id"] == slow and sent in bench.stored() and "interrupted" not in sent
 
 
+def test_a_run_keeps_its_new_anchors_though_one_with_another_lock_ends_meanwhile(project):
+    bench, hold = project.bench, project.bench.folder / "hold"
+    script = f"touch {hold}ing; while [ -e {hold} ]; do sleep 0.01; done"
+    stall = {"name": "z", "kind": "command", "command": ["sh", "-c", script], "timeout": "1h"}
+    project.edit({"s/suite.toml": suite_text({**KERNEL, "env": virtual_clock(bench)}, stall)})
+    project.edit({"t/suite.toml": suite_text(KERNEL), "t/f.c": "void f(void) {}"})
+    anchor = project.commit(1000)
+    hold.touch()
+    with bench.start(project.suite, "--time", "10ms") as process:
+        wait_until((bench.folder / "holding").exists)
+        bench.env["BENCH_LOCK"] = str(bench.folder / "another lock")
+        bench.run("project/t", "--time", "10ms")
+        hold.unlink()
+        process.communicate(timeout=PATIENCE)
+    project.commit(2000)
+    assert_judged(project.measure("--filter", "s/f"), ("slower", 2), anchor, step=anchor)
+
+
 def without_anchor(project, *parts):
     done = project.bench.run(project.suite, "--time", "10ms", "--json", "-", status=3)
     assert_incomparable(cases_of(json.loads(done.stdout))["f"], *parts)
