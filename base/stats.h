@@ -3,8 +3,6 @@
 
 #include <stddef.h>
 
-/* The value below which the share `q` of the samples lies, interpolated between neighbours. */
-double stats_quantile(const double *values, size_t count, double q);
 double stats_median(const double *values, size_t count);
 /* The median absolute deviation from the median, unscaled. */
 double stats_mad(const double *values, size_t count);

@@ -1,12 +1,10 @@
 #include "cli/run/commands.h"
 
 #include "base/interrupt.h"
-#include "harness/jobs/discovery.h"
 #include "harness/jobs/revision.h"
 #include "harness/measure/result.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Seconds for each case. The longer ones are for the sake of pairs. */
 static const double DEFAULT_TIME = 1, DEFAULT_HISTORY_TIME = 3, DEFAULT_PAIRED_TIME = 10;

@@ -115,9 +115,8 @@ bool anchors_trim(const char *folder, struct error *err) {
     for (size_t i = 0; i < lists.count; i++) {
         SCRATCH_ARENA(scratch);
         struct kept_builds kept;
-        bool ok = kept_builds_read(&scratch, &kept, lists.items[i], err);
+        if (!kept_builds_read(&scratch, &kept, lists.items[i], err)) return false;
         for (size_t j = 0; j < kept.count; j++) map_put(&arena, &wanted, kept.items[j].facts.artifact.hash, &arena);
-        if (!ok) return false;
     }
     for (size_t i = 0; i < bundles.count; i++)
         if (!map_get(&wanted, bundles.items[i]) &&

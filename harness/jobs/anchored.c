@@ -195,7 +195,7 @@ bool anchored_measure(struct outcome *outcome, const struct revision *revision, 
         *err = run.unread;
         return fail_context(err, "a case was compared with nothing, as its anchors could not be read");
     }
-    trim(session, run.why_fixed ? NULL : run.folder);
-    trim(session, run.why_fixed ? NULL : session->host.destination.shared_anchors);
+    if (!run.why_fixed) trim(session, run.folder);
+    if (!run.why_fixed) trim(session, session->host.destination.shared_anchors);
     return true;
 }

@@ -58,8 +58,7 @@ bool run_build(struct arena *arena, struct outcome *outcome, struct session *ses
     for (const struct task *task = revision.tasks; task < revision.tasks + revision.task_count; task++) {
         SCRATCH_ARENA(scratch);
         struct subject subject;
-        bool ok = task_build(&scratch, &subject, session, task, err);
-        if (!ok && !error_ends_one_case(err)) return false;
+        if (!task_build(&scratch, &subject, session, task, err) && !error_ends_one_case(err)) return false;
     }
     return true;
 }

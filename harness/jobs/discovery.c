@@ -1,4 +1,5 @@
-#include "harness/jobs/discovery.h"
+/* Finding the cases that only a build can name, such as the functions in a package. */
+#include "harness/jobs/revision.h"
 
 #include "base/toml.h"
 #include "harness/suite/kind.h"

@@ -18,12 +18,13 @@ struct history {
     struct strings commits;
     size_t *missing; /* places in `commits` */
     size_t missing_count;
-    bool continues; /* the commit before the range has been measured */
+    bool continues;            /* the commit before the range has been measured */
+    const char *complete_path; /* NULL where `complete` is not kept */
     pthread_mutex_t mutex;
     /* Under the mutex. */
     struct arena *arena;
     struct store *store;
-    struct complete_commits complete;
+    json_t *complete;        /* see read_complete(): a commit -> the number of its cases that the store then had */
     size_t measured, known;  /* commits */
     struct strings *changes; /* for each commit */
     bool failed;
@@ -45,6 +46,30 @@ static bool list_stored(struct arena *arena, struct strings *ids, struct history
                                    commit, err);
     pthread_mutex_unlock(&history->mutex);
     return ok;
+}
+
+/* The commits of which a machine has said that nothing is left to measure, so that a history with nothing new need not
+ * reach the machine. They are noted in DATA/complete/, which may be deleted. A transport without a key has none. */
+static void read_complete(struct history *history) {
+    struct arena *arena = history->arena;
+    const struct transport *transport = history->transport;
+    const struct job *job = &history->job;
+    struct error none;
+    if (!transport->key) return;
+    struct strings words =
+        STRINGS(arena, job->project, transport->machine, transport->key, job->strict ? "strict" : "");
+    strings_extend(arena, &words, job->filters);
+    history->complete_path =
+        arena_printf(arena, "%s/complete/%s.json", transport->session->host.data, hash_hex(arena, words));
+    if (!json_read_file(arena, &history->complete, history->complete_path, &none) || !json_is_object(history->complete))
+        history->complete = json_own(arena, json_object());
+}
+
+static bool note_complete(struct history *history, const char *commit, const struct outcome *outcome,
+                          struct error *err) {
+    if (!history->complete_path) return true;
+    json_object_set_new(history->complete, commit, json_integer(outcome->stored_cases));
+    return json_write_file(history->complete_path, history->complete, err);
 }
 
 static enum seeding seeding_of(const struct history_stretch *stretch, size_t index, bool is_first) {
@@ -79,8 +104,7 @@ static bool take_outcome(struct job_queue *queue, size_t index, const struct out
     history->known += outcome->has_cases && !outcome->measured;
     for (size_t i = 0; i < outcome->changes.count; i++)
         strings_push(history->arena, &history->changes[place], text_clean(history->arena, outcome->changes.items[i]));
-    bool ok = !outcome->is_complete ||
-              complete_commits_add(&history->complete, history->commits.items[place], outcome->stored_cases, err);
+    bool ok = !outcome->is_complete || note_complete(history, history->commits.items[place], outcome, err);
     pthread_mutex_unlock(&history->mutex);
     return ok;
 }
@@ -129,25 +153,20 @@ static bool measure_missing(struct history *history, struct error *err) {
            history->transport->run_queue(history->transport, &rest.queue, err);
 }
 
-static bool count_stored(size_t *count, struct history *history, const char *commit, struct error *err) {
-    SCRATCH_ARENA(arena);
-    struct strings ids = {0};
-    bool ok = list_stored(&arena, &ids, history, commit, err);
-    *count = ids.count;
-    return ok;
-}
-
 static bool find_missing(struct history *history, struct error *err) {
-    size_t stored = 0;
+    struct strings stored;
     for (size_t i = 0; i < history->commits.count; i++) {
-        if (!count_stored(&stored, history, history->commits.items[i], err)) return false;
-        if (!history->job.again && complete_commits_have(&history->complete, history->commits.items[i], stored))
-            history->known += stored > 0;
+        SCRATCH_ARENA(arena);
+        const char *commit = history->commits.items[i];
+        if (!list_stored(&arena, &stored, history, commit, err)) return false;
+        /* A commit is no longer complete if the store has lost some of its cases. */
+        if (!history->job.again && json_get_number(history->complete, commit) <= (double)stored.count)
+            history->known += stored.count > 0;
         else
             *ARENA_PUSH(history->arena, history->missing, history->missing_count) = i;
     }
-    if (!count_stored(&stored, history, history->job.base, err)) return false;
-    history->continues = stored > 0;
+    if (!list_stored(history->arena, &stored, history, history->job.base, err)) return false;
+    history->continues = stored.count > 0;
     return true;
 }
 
@@ -170,8 +189,8 @@ static void sum_up(const struct history *history) {
 
 bool history_run(struct transport *transport, struct arena *arena, struct outcome *outcome, struct error *err) {
     const struct session *session = transport->session;
-    struct history history = {transport, session->job, .mutex = PTHREAD_MUTEX_INITIALIZER, .arena = arena,
-                              .complete = complete_commits_open(arena, transport)};
+    struct history history = {transport, session->job, .mutex = PTHREAD_MUTEX_INITIALIZER, .arena = arena};
+    read_complete(&history);
     if (!git_first_parents(arena, &history.commits, session->root, history.job.base, history.job.head, err))
         return false;
     history.changes = arena_alloc(arena, history.commits.count + 1, sizeof *history.changes);

@@ -33,19 +33,6 @@ const char *outside_suite_hash(struct arena *arena, struct session *session, con
 /* Ends with a list of the changes, even after a failure. Fails with ERR_INPUT if no commit had a case. */
 bool history_run(struct transport *transport, struct arena *arena, struct outcome *outcome, struct error *err);
 
-/* complete_commits.c */
-
-struct complete_commits {
-    const char *path; /* NULL where nothing is noted */
-    json_t *commits;  /* id -> the number of its cases that the store then had */
-};
-
-struct complete_commits complete_commits_open(struct arena *arena, const struct transport *transport);
-/* False too if the store has lost some of the commit's cases. */
-bool complete_commits_have(const struct complete_commits *complete, const char *commit, size_t stored_cases);
-bool complete_commits_add(struct complete_commits *complete, const char *commit, size_t stored_cases,
-                          struct error *err);
-
 /* seeds.c */
 
 /* How far back a seed is looked for, where the commits before do not build. */

@@ -1,6 +1,5 @@
 #include "harness/jobs/revision.h"
 
-#include "harness/jobs/discovery.h"
 #include "harness/vcs/checkout.h"
 #include "harness/vcs/prepare.h"
 

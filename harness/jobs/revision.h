@@ -37,3 +37,11 @@ bool task_build(struct arena *arena, struct subject *subject, struct session *se
 bool revision_only_task(const struct revision *revision, const struct task **task, struct error *err);
 /* The ERR_INPUT for filters that chose nothing. */
 bool fail_no_match(struct strings filters, struct error *err);
+
+/* discovery.c */
+
+/* True if the case is undiscovered, and the filters could choose one that it stands for. */
+bool discovery_is_wanted(struct strings filters, const struct bench_case *bench);
+/* Replaces each such case by those that it stands for. One whose build fails stays, with its `problem`. */
+bool discovery_expand(struct arena *arena, struct session *session, struct suite *suite, const struct origin *origin,
+                      struct error *err);

@@ -121,7 +121,8 @@ static bool finish_case(struct measuring *own, struct case_result *result, const
 }
 
 static bool measure_task(struct measuring *own, struct task task, struct error *err) {
-    struct arena scratch = {0}, *arena = own->revision->arena;
+    SCRATCH_ARENA(scratch);
+    struct arena *arena = own->revision->arena;
     struct session *session = own->revision->session;
     struct subject subject;
     struct measurement measurement = {0};
@@ -140,7 +141,6 @@ static bool measure_task(struct measuring *own, struct task task, struct error *
     progress_end_case(&session->progress);
     ok = ok && finish_case(own, &result, move, err);
     measurement_end(&measurement);
-    arena_free(&scratch);
     return ok;
 }
 

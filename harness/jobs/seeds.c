@@ -72,9 +72,8 @@ static bool try_commit(struct seed_search *search, const char *commit, struct er
     for (size_t i = 0; i < revision->task_count; i++) {
         const char *id = revision->tasks[i].bench->id;
         if (revision->tasks[i].is_done || map_get(&search->settled, id)) continue;
-        struct arena scratch = {0};
+        SCRATCH_ARENA(scratch);
         bool ok = keep_seed(&scratch, search, revision, revision->tasks[i], err);
-        arena_free(&scratch);
         if (!ok && !error_ends_one_case(err)) return false;
         if (ok || err->kind == ERR_SKIPPED)
             map_put(search->arena, &search->settled, id, search);

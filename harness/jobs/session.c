@@ -12,17 +12,12 @@
 #include "targets/hardware.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <strings.h>
 
 bool filters_match(struct strings filters, const char *id) {
+    SCRATCH_ARENA(arena);
     for (size_t i = 0; i < filters.count; i++) {
-        char *under = NULL;
-        if (asprintf(&under, "%s/*", filters.items[i]) < 0) checked(NULL);
-        bool matches =
-            text_equal(filters.items[i], id) || fnmatch(filters.items[i], id, 0) == 0 || fnmatch(under, id, 0) == 0;
-        free(under);
-        if (matches) return true;
+        const char *filter = filters.items[i], *under = arena_printf(&arena, "%s/*", filter);
+        if (text_equal(filter, id) || fnmatch(filter, id, 0) == 0 || fnmatch(under, id, 0) == 0) return true;
     }
     return !filters.count;
 }

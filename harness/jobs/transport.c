@@ -22,17 +22,16 @@ static bool run_here(struct transport *transport, struct arena *arena, struct ou
 
 /* Each job takes a turn of its own, so that a long history lets other runs through. */
 static bool run_queue_here(struct transport *transport, struct job_queue *queue, struct error *err) {
-    bool ok = true;
-    for (size_t i = 0; ok && i < queue->count; i++) {
+    for (size_t i = 0; i < queue->count; i++) {
         SCRATCH_ARENA(arena);
         struct job job;
         struct outcome outcome = {0};
-        ok =
+        bool ok =
             queue->make(queue, &arena, &job, i, i == 0, err) && job_run(&arena, &outcome, transport->session, job, err);
-        ok = queue->take(queue, i, &outcome, err) && ok;
-        if (ok) event_emit(transport->events, (struct event){.kind = EVENT_IDLE});
+        if (!queue->take(queue, i, &outcome, err) || !ok) return false;
+        event_emit(transport->events, (struct event){.kind = EVENT_IDLE});
     }
-    return ok;
+    return true;
 }
 
 struct transport transport_local(struct session *session) {

@@ -1,4 +1,4 @@
-#include "harness/remote/connection.h"
+#include "harness/remote/parts.h"
 
 #include "base/clock.h"
 #include "base/hash.h"

@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/parallel.h"
-#include "harness/remote/remote_job.h"
+#include "harness/remote/parts.h"
 #include "targets/environment.h"
 
 static bool check(const struct job *job, struct lab_machines machines, struct error *err) {

@@ -1,5 +1,5 @@
 /* Files that travel to a folder on each machine. */
-#include "harness/remote/transfer_parts.h"
+#include "harness/remote/parts.h"
 
 #include "base/file.h"
 #include "base/hash.h"

@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/parallel.h"
-#include "harness/remote/connection.h"
+#include "harness/remote/parts.h"
 #include "targets/hardware.h"
 
 static const char *keep_text(struct machine_probe *probe, const json_t *object, const char *key) {

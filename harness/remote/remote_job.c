@@ -1,4 +1,4 @@
-#include "harness/remote/remote_job.h"
+#include "harness/remote/parts.h"
 
 #include "base/clock.h"
 #include "harness/remote/agent/agent.h"

@@ -1,6 +1,6 @@
 /* The transport to a registered machine: as many agents, one after another, as its time limit asks for. */
 #include "harness/jobs/sources.h"
-#include "harness/remote/remote_job.h"
+#include "harness/remote/parts.h"
 
 /* Builds those commits with an agent that shares its node, if the machine wants that. "" is the working tree. */
 static bool build_ahead(struct remote_machine *owner, unsigned number, struct strings commits, struct error *err) {

@@ -1,5 +1,5 @@
 /* A git repository whose commits travel to each machine, with those of its submodules that we have. */
-#include "harness/remote/transfer_parts.h"
+#include "harness/remote/parts.h"
 
 #include "base/file.h"
 #include "harness/vcs/worktree.h"

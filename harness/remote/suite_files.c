@@ -1,5 +1,5 @@
 /* The files that a suite needs beside those of a commit. All paths are absolute. */
-#include "harness/remote/transfer_parts.h"
+#include "harness/remote/parts.h"
 
 #include "base/file.h"
 #include "base/toml.h"

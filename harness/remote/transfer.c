@@ -1,4 +1,4 @@
-#include "harness/remote/transfer.h"
+#include "harness/remote/parts.h"
 
 #include "harness/jobs/sources.h"
 #include "results/runfile/describe.h"

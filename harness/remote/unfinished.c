@@ -1,4 +1,4 @@
-#include "harness/remote/unfinished.h"
+#include "harness/remote/parts.h"
 
 #include "base/file.h"
 #include "base/lock.h"

@@ -1,6 +1,6 @@
 /* What a run here would use, though git status does not show it: ignored files that a suite names, such as a
  * library built by hand, a suite that is ignored itself, and tracked files that git was told not to look at. */
-#include "harness/remote/transfer_parts.h"
+#include "harness/remote/parts.h"
 
 #include "base/file.h"
 
