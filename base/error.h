@@ -27,6 +27,9 @@ struct error {
     char hint[512]; /* the next step */
 };
 
+/* In place of `err`, where the caller does not care why a call fails. */
+#define ERROR_IGNORED (&(struct error){0})
+
 /* Starts a new error, dropping any earlier context and hint. The arguments may point into `err`. */
 void error_set(struct error *err, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3);
 /* The same for a failed system call: ERR_SYSTEM, with the text of errno appended. */

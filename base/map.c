@@ -38,6 +38,12 @@ void map_put(struct arena *arena, struct map *map, const char *key, void *value)
     slot->value = value;
 }
 
+bool map_add(struct arena *arena, struct map *map, const char *key) {
+    bool is_new = !map_get(map, key);
+    if (is_new) map_put(arena, map, key, map);
+    return is_new;
+}
+
 void *map_obtain(struct arena *arena, struct map *map, const char *key, size_t size) {
     void *value = map_get(map, key);
     if (!value) map_put(arena, map, key, value = arena_alloc(arena, 1, size));

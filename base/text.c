@@ -129,6 +129,16 @@ char *text_replace(struct arena *arena, const char *text, const char *old, const
     return text_finish(&out, arena);
 }
 
+char *text_until(struct arena *arena, const char *text, const char *stops) {
+    return arena_strndup(arena, text, strcspn(text, stops));
+}
+
+const char *text_look_up(const char *const (*pairs)[2], size_t count, const char *key, const char *otherwise) {
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(pairs[i][0], key)) return pairs[i][1];
+    return otherwise;
+}
+
 size_t identifier_length(const char *text) {
     if (isdigit((unsigned char)*text)) return 0;
     return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");

@@ -50,6 +50,11 @@ char *text_trim(char *text);
 char *text_replace(struct arena *arena, const char *text, const char *old, const char *replacement);
 /* What another program printed, as UTF-8 with no control character but newline and tab. */
 char *text_clean(struct arena *arena, const char *bytes);
+/* A copy of the text before the first of the `stops`, or of all of it. */
+char *text_until(struct arena *arena, const char *text, const char *stops);
+/* In an array of {key, value}: the key's value, or `otherwise`. */
+const char *text_look_up(const char *const (*pairs)[2], size_t count, const char *key, const char *otherwise);
+#define TEXT_LOOK_UP(pairs, key, otherwise) text_look_up((pairs), ARRAY_LEN(pairs), (key), (otherwise))
 /* The length of the identifier at the start of `text`, or 0. */
 size_t identifier_length(const char *text);
 
