@@ -73,8 +73,7 @@ bool device_load(struct arena *arena, struct device *device, const char *name, s
 const char *device_recognise(struct arena *arena, const char *reported) {
     for (const struct embedded_file *file = device_files; file->name; file++) {
         struct device device;
-        struct error err;
-        if (!device_load(arena, &device, stem(arena, file->name), &err)) continue;
+        if (!device_load(arena, &device, stem(arena, file->name), ERROR_IGNORED)) continue;
         for (size_t i = 0; i < device.known_as.count; i++)
             if (strcasestr(reported, device.known_as.items[i])) return device.name;
     }

@@ -17,7 +17,7 @@ static const char *find_field(struct arena *arena, const char *text, const char 
         rest += strspn(rest, " \t");
         if (*rest != ':' && *rest != '=') continue;
         rest += 1 + strspn(rest + 1, " \t\"");
-        return arena_strndup(arena, rest, strcspn(rest, "\"\n"));
+        return text_until(arena, rest, "\"\n");
     }
     return NULL;
 }
@@ -132,5 +132,5 @@ json_t *environment_json(struct arena *arena, const struct environment *environm
 const char *environment_host_name(struct arena *arena) {
     struct utsname system = {0};
     uname(&system);
-    return arena_strndup(arena, system.nodename, strcspn(system.nodename, "."));
+    return text_until(arena, system.nodename, ".");
 }

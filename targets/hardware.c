@@ -47,8 +47,7 @@ static const char *describe_levels(struct arena *arena, const struct topology *t
 static struct strings find_devices(struct arena *arena, const char *root) {
     const char *folder = arena_printf(arena, "%s/sys/class/accel", root);
     struct strings entries = {0}, names = {0};
-    struct error none;
-    folder_list(arena, &entries, folder, &none);
+    folder_list(arena, &entries, folder, ERROR_IGNORED);
     for (size_t i = 0; i < entries.count; i++) {
         const char *device = arena_printf(arena, "%s/%s/device", folder, entries.items[i]);
         const char *driver = path_resolve(arena, path_join(arena, device, "driver"));
@@ -65,9 +64,7 @@ static struct strings find_devices(struct arena *arena, const char *root) {
 /* The system's id is meant to stay secret, so only a hash of it leaves the machine. */
 static const char *installation_id(struct arena *arena, const char *root) {
     const char *id = file_read_value(arena, arena_printf(arena, "%s/etc/machine-id", root));
-    if (!id || !*id) return "";
-    struct digest digest = hash_strings(STRINGS(arena, "plumbline", id));
-    return arena_strndup(arena, digest.hex, 16);
+    return id && *id ? arena_strndup(arena, hash_hex(arena, STRINGS(arena, "plumbline", id)), 16) : "";
 }
 
 json_t *hardware_probe(struct arena *arena, const struct topology *whole, const char *root) {

@@ -1,19 +1,7 @@
 #include "targets/launcher.h"
 
 extern const struct launcher local_launcher, ssh_launcher, slurm_launcher;
-static const struct launcher *const launchers[] = {&local_launcher, &ssh_launcher, &slurm_launcher};
-
-const struct launcher *launcher_find(const char *name) {
-    for (size_t i = 0; i < ARRAY_LEN(launchers); i++)
-        if (text_equal(launchers[i]->name, name)) return launchers[i];
-    return NULL;
-}
-
-struct strings launcher_names(struct arena *arena) {
-    struct strings names = {0};
-    for (size_t i = 0; i < ARRAY_LEN(launchers); i++) strings_push(arena, &names, launchers[i]->name);
-    return names;
-}
+const struct launcher *const all_launchers[] = {&local_launcher, &ssh_launcher, &slurm_launcher, NULL};
 
 const char *shell_quote(struct arena *arena, const char *text) {
     return arena_printf(arena, "'%s'", text_replace(arena, text, "'", "'\\''"));

@@ -23,9 +23,8 @@ struct launcher {
     const char *(*clear_up)(struct arena *arena, const struct launch *launch);
 };
 
-/* NULL if there is none of that name. */
-const struct launcher *launcher_find(const char *name);
-struct strings launcher_names(struct arena *arena);
+/* Ends with NULL. */
+extern const struct launcher *const all_launchers[];
 
 /* For the launchers. */
 

@@ -102,11 +102,12 @@ static bool read_key(struct arena *arena, struct lab_machine *machine, const str
 static bool read_launcher(struct arena *arena, struct lab_machine *machine, const struct toml_node *top,
                           struct error *err) {
     const struct toml_node *node = toml_get(top, "launcher");
-    struct strings names = launcher_names(arena);
+    struct strings names = {0};
     size_t chosen = 0;
+    for (size_t i = 0; all_launchers[i]; i++) strings_push(arena, &names, all_launchers[i]->name);
     if (!node) return toml_fail(err, top, "launcher is missing: one of %s", strings_join(arena, names, ", "));
     if (!toml_expect(node, TOML_STRING, err) || !toml_choose(&chosen, node, node->text, names, err)) return false;
-    machine->launcher = launcher_find(names.items[chosen]);
+    machine->launcher = all_launchers[chosen];
     machine->jobs = machine->launcher->has_nodes ? DEFAULT_JOBS : 1;
     return true;
 }
@@ -155,9 +156,8 @@ const char *machine_format(struct arena *arena, const json_t *object) {
 /* The table is the last thing in a file that can be read, since it is the only one. */
 const char *machine_with_hardware(struct arena *arena, const char *text, const json_t *hardware) {
     const struct toml_node *top = NULL, *table = NULL;
-    struct error invalid;
     const char *end = text + strlen(text);
-    if (toml_parse(arena, &top, text, strlen(text), "", &invalid) && (table = toml_get(top, "hardware"))) {
+    if (toml_parse(arena, &top, text, strlen(text), "", ERROR_IGNORED) && (table = toml_get(top, "hardware"))) {
         const char *line = text;
         for (unsigned number = 1; number < table->line && strchr(line, '\n'); number++) line = strchr(line, '\n') + 1;
         /* Written any other way, it may have keys after it; the result is then refused, and nothing is lost. */

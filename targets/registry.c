@@ -40,10 +40,6 @@ static bool load(struct arena *arena, struct lab_machine *machine, const char *n
            machine_parse(arena, machine, name, text, length, path, err);
 }
 
-static bool list_names(struct arena *arena, struct strings *names, struct error *err) {
-    return folder_list_stems(arena, names, registry_folder(arena), SUFFIX, err);
-}
-
 static bool load_each(struct arena *arena, struct lab_machines *machines, struct strings names, struct error *err) {
     *machines = (struct lab_machines){0};
     strings_sort(names);
@@ -56,7 +52,8 @@ static bool load_each(struct arena *arena, struct lab_machines *machines, struct
 
 bool registry_load_all(struct arena *arena, struct lab_machines *machines, struct error *err) {
     struct strings names = {0};
-    return list_names(arena, &names, err) && load_each(arena, machines, names, err);
+    return folder_list_stems(arena, &names, registry_folder(arena), SUFFIX, err) &&
+           load_each(arena, machines, names, err);
 }
 
 static bool add_tagged(struct arena *arena, struct strings *chosen, const char *word, struct error *err) {
@@ -65,8 +62,7 @@ static bool add_tagged(struct arena *arena, struct strings *chosen, const char *
     size_t before = chosen->count;
     if (!registry_load_all(arena, &all, err)) return false;
     for (size_t i = 0; i < all.count; i++) {
-        struct strings own = STRINGS(arena, EVERY, all.items[i].name);
-        strings_extend(arena, &own, all.items[i].tags);
+        struct strings own = strings_concat(arena, STRINGS(arena, EVERY, all.items[i].name), all.items[i].tags);
         if (strings_contain_any_case(own, word)) strings_push(arena, chosen, all.items[i].name);
         for (size_t j = 0; j < own.count; j++) strings_push_once(arena, &known, own.items[j]);
     }
@@ -84,7 +80,7 @@ bool registry_choose(struct arena *arena, struct lab_machines *machines, struct 
     const char *joined = strings_join(arena, words, ",");
     words = strings_split(arena, joined, ", ");
     if (!words.count) return fail(err, ERR_INPUT, "\"%s\" names no machine", joined);
-    if (!list_names(arena, &names, err)) return false;
+    if (!folder_list_stems(arena, &names, registry_folder(arena), SUFFIX, err)) return false;
     /* A name needs only its own file, so a mistake in another's is not in the way. */
     for (size_t i = 0; i < words.count; i++)
         if (strings_contain(names, words.items[i]))

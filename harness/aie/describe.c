@@ -27,9 +27,7 @@ static const char *bottleneck_text(const json_t *table) {
         {"schedule", "the schedule, which leaves every unit idle most of the time"},
     };
     const char *name = json_get_text(table, "bottleneck");
-    for (size_t i = 0; name && i < ARRAY_LEN(texts); i++)
-        if (text_equal(name, texts[i][0])) return texts[i][1];
-    return NULL;
+    return name ? TEXT_LOOK_UP(texts, name, NULL) : NULL;
 }
 
 static void put_efficiency(struct arena *arena, struct text *text, const json_t *table) {

@@ -78,8 +78,7 @@ static struct aie_design from_mlir(struct arena *arena, const char *text) {
         const char *line = aie_text_start(lines.items[i]), *write = strstr(line, WRITE);
         char *constant = strstr(line, CONSTANT);
         if (text_starts(line, "//")) continue;
-        if (constant)
-            map_put(arena, &constants, arena_strndup(arena, line, strcspn(line, " \t=")), constant + strlen(CONSTANT));
+        if (constant) map_put(arena, &constants, text_until(arena, line, " \t="), constant + strlen(CONSTANT));
         if (write) read_write(arena, &design, &constants, aie_text_start(write + strlen(WRITE)));
     }
     return design;

@@ -13,12 +13,10 @@ static const double LAST_CYCLE = 0x1p53;
 
 struct reader {
     struct arena *arena;
-    struct map by_pid;
-    struct aie_stream *streams[AIE_STREAM_LIMIT];
-    size_t count;
-    size_t events;
-    bool full;
+    struct aie_trace *trace; /* with room for AIE_STREAM_LIMIT streams */
     const char *origin;
+    size_t events;
+    struct map by_pid;
     struct map names; /* as written -> as we spell it */
 };
 
@@ -41,8 +39,9 @@ static bool find_stream(struct reader *reader, struct aie_stream **stream, const
     snprintf(key, sizeof key, "%" PRIu64, pid);
     *stream = map_get(&reader->by_pid, key);
     if (*stream) return true;
-    if (reader->count == AIE_STREAM_LIMIT) return fail(err, ERR_INPUT, "more than %d processes", AIE_STREAM_LIMIT);
-    *stream = reader->streams[reader->count++] = arena_alloc(reader->arena, 1, sizeof **stream);
+    if (reader->trace->count == AIE_STREAM_LIMIT)
+        return fail(err, ERR_INPUT, "more than %d processes", AIE_STREAM_LIMIT);
+    *stream = &reader->trace->streams[reader->trace->count++];
     **stream = (struct aie_stream){.unit = AIE_CORE, .row = -1, .column = -1, .pid = (int)pid};
     map_put(reader->arena, &reader->by_pid, key, *stream);
     return true;
@@ -99,7 +98,7 @@ static bool read_edge(struct reader *reader, struct aie_track *track, const json
 static bool read_instant(struct reader *reader, const json_t *event, const char *name, struct error *err) {
     struct aie_stream *stream = NULL;
     uint64_t time = 0;
-    reader->full |= text_equal(name, AIE_OVERFLOW_MARK);
+    reader->trace->full |= text_equal(name, AIE_OVERFLOW_MARK);
     if (!text_equal(name, AIE_RESTART_MARK) && !text_equal(name, AIE_INFERRED_MARK)) return true;
     if (!find_stream(reader, &stream, event, err) || !read_whole(&time, event, "ts", true, LAST_CYCLE, err))
         return false;
@@ -170,14 +169,10 @@ static bool read_object(struct reader *reader, const char *data, size_t length, 
 
 bool aie_perfetto_parse(struct arena *arena, struct aie_trace *trace, const char *data, size_t length,
                         const char *origin, struct error *err) {
-    struct reader *reader = arena_alloc(arena, 1, sizeof *reader);
-    *trace = (struct aie_trace){0};
-    reader->arena = arena;
-    reader->origin = origin;
-    if (*aie_text_start(data) == '[' ? !read_list(reader, data, data + length, err)
-                                     : !read_object(reader, data, length, err))
+    struct reader reader = {arena, trace, .origin = origin};
+    *trace = (struct aie_trace){.streams = arena_alloc(arena, AIE_STREAM_LIMIT, sizeof *trace->streams)};
+    if (*aie_text_start(data) == '[' ? !read_list(&reader, data, data + length, err)
+                                     : !read_object(&reader, data, length, err))
         return false;
-    for (size_t i = 0; i < reader->count; i++) *ARENA_PUSH(arena, trace->streams, trace->count) = *reader->streams[i];
-    trace->full = reader->full;
-    return reader->events || fail(err, ERR_INPUT, "%s holds no list of trace events", origin);
+    return reader.events || fail(err, ERR_INPUT, "%s holds no list of trace events", origin);
 }

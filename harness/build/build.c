@@ -9,31 +9,29 @@ const char *builder_path(const struct builder *builder, const char *path) {
 
 /* Where bench-install-generator puts its programs. */
 static const char *toolchain_folder(struct arena *arena, const char *name) {
-    const char *cache = path_of_user(arena, "XDG_CACHE_HOME", ".cache");
-    return arena_printf(arena, "%s/plumbline/generators/%s/bin", cache, name);
+    return arena_printf(arena, "%s/plumbline/generators/%s/bin", path_of_user(arena, "XDG_CACHE_HOME", ".cache"), name);
 }
 
-struct command builder_command(const struct builder *builder, struct strings argv, const struct places *places) {
+struct command builder_command(const struct builder *builder, struct strings argv) {
     struct arena *arena = builder->arena;
     const struct function *function = builder->function;
     struct command command = {
-        .argv = template_resolve_all(arena, argv, places),
+        .argv = template_resolve_all(arena, argv, &builder->places),
         .folder = builder->suite->folder,
-        .env = template_resolve_all(arena, function->env, places),
+        .env = template_resolve_all(arena, function->env, &builder->places),
         .timeout = function->build_timeout,
     };
     const char *tools = function->toolchain ? toolchain_folder(arena, function->toolchain) : NULL;
     const char *path = command_getenv(&command, "PATH");
     if (tools && !file_is_absent(tools))
-        strings_push(arena, &command.env, arena_printf(arena, "PATH=%s:%s", tools, path ? path : "/usr/bin:/bin"));
+        strings_printf(arena, &command.env, "PATH=%s:%s", tools, path ? path : "/usr/bin:/bin");
     return command;
 }
 
 void program_search_folder(struct arena *arena, struct program *program, const char *folder) {
     const char *before = command_getenv(&(struct command){.env = program->env}, "LD_LIBRARY_PATH");
-    strings_push(
-        arena, &program->env,
-        arena_printf(arena, "LD_LIBRARY_PATH=%s%s%s", before ? before : "", before && *before ? ":" : "", folder));
+    strings_printf(arena, &program->env, "LD_LIBRARY_PATH=%s%s%s", before ? before : "", before && *before ? ":" : "",
+                   folder);
 }
 
 /* A library that was moved into the cache still finds those that lay beside it. */

@@ -66,6 +66,6 @@ bool builder_list_files(const struct builder *builder, struct strings *files, co
 /* A path from the suite file, resolved. */
 const char *builder_path(const struct builder *builder, const char *path);
 /* A command in the suite's folder with the function's environment. */
-struct command builder_command(const struct builder *builder, struct strings argv, const struct places *places);
+struct command builder_command(const struct builder *builder, struct strings argv);
 /* Facts: "toolchain". */
 bool build_compile(const struct builder *builder, struct step *step, const char **library, struct error *err);

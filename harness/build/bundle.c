@@ -88,11 +88,10 @@ static bool add_files(struct bundling *plan, struct making *making, struct error
         const struct kept_file *file = &plan->program->files[i];
         const char *copy = place_of_file(making->arena, making->step.out, file->name);
         struct elf_summary summary = {0};
-        struct error not_code;
         if (json_object_get(plan->files, file->name)) continue;
         if (file_is_absent(file->path)) return fail(err, ERR_FAILED, "there is no file %s", file->path);
         if (!making_copy(making, file->path, copy, err)) return false;
-        if (access(copy, X_OK) == 0 && elf_is_file(copy) && elf_summarise(&summary, copy, &not_code)) {
+        if (access(copy, X_OK) == 0 && elf_is_file(copy) && elf_summarise(&summary, copy, ERROR_IGNORED)) {
             *ARENA_PUSH(making->arena, plan->contents.binaries, plan->contents.binary_count) =
                 (struct kept_binary){copy, summary};
             plan->code_size += summary.code_size;
@@ -193,8 +192,7 @@ bool bundle_check_files(const struct bundle *bundle, struct error *err) {
 /* All that a kind may gather from. */
 static void key_gathering(const struct builder *builder, struct recipe *recipe) {
     struct arena *arena = builder->arena;
-    strings_extend(arena, &recipe->key,
-                   STRINGS(arena, builder->suite->folder, builder->places.out, builder->places.repo));
+    STRINGS_APPEND(arena, &recipe->key, builder->suite->folder, builder->places.out, builder->places.repo);
     strings_extend(arena, &recipe->key, builder->function->depends);
     tools_key(arena, recipe,
               &(struct command){STRINGS(arena, "ldd"), builder->suite->folder, .env = builder->function->env});
@@ -224,7 +222,7 @@ bool bundle_make(const struct builder *builder, struct bundle *bundle, const str
     if (program->generated) strings_push(arena, &recipe.key, program->generated);
     if (program->library) cache_key_file(builder->cache, arena, &recipe, program->library);
     for (size_t i = 0; i < program->file_count; i++)
-        strings_extend(arena, &recipe.key, STRINGS(arena, program->files[i].name, program->files[i].path));
+        STRINGS_APPEND(arena, &recipe.key, program->files[i].name, program->files[i].path);
     if (program->kind->gather) key_gathering(builder, &recipe);
     struct step step;
     if (!cache_get(builder->cache, &step, &recipe, err)) return false;

@@ -25,10 +25,9 @@ void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *rec
 
 static bool use_entry(struct cache *cache, struct step *step, const struct recipe *recipe, const char *entry) {
     SCRATCH_ARENA(arena);
-    struct error ignored;
     const char *path = path_join(&arena, entry, "manifest.json");
     json_t *manifest = NULL;
-    if (!json_read_file(&arena, &manifest, path, &ignored)) return false;
+    if (!json_read_file(&arena, &manifest, path, ERROR_IGNORED)) return false;
     json_t *facts = json_object_get(manifest, "facts");
     if (!facts || (recipe->accepts && !recipe->accepts(&arena, facts)) ||
         !fingerprints_match(&cache->fingerprints, json_object_get(manifest, "inputs")))
@@ -41,8 +40,7 @@ static bool use_entry(struct cache *cache, struct step *step, const struct recip
 static bool find_entry(struct cache *cache, struct arena *arena, struct step *step, const struct recipe *recipe,
                        const char *folder) {
     struct strings names = {0};
-    struct error ignored;
-    folder_list(arena, &names, folder, &ignored);
+    folder_list(arena, &names, folder, ERROR_IGNORED);
     for (size_t i = names.count; i-- > 0;) /* the newest first */
         if (use_entry(cache, step, recipe, path_join(arena, folder, names.items[i]))) return true;
     return false;
@@ -66,9 +64,8 @@ static bool write_manifest(struct cache *cache, const struct recipe *recipe, str
     for (size_t i = 0; i < making->inputs.count + made.count; i++) {
         bool read = i < making->inputs.count;
         const char *path = read ? making->inputs.items[i] : made.items[i - making->inputs.count];
-        if (map_get(&listed, path) || (read && (origin_covers(recipe->origin, path) || path_below(entry, path))))
-            continue;
-        map_put(arena, &listed, path, inputs);
+        if (read && (origin_covers(recipe->origin, path) || path_below(entry, path))) continue;
+        if (!map_add(arena, &listed, path)) continue;
         if (read && !file_is_folder(path) && fingerprint_changed_since(path, making->start)) return true;
         if (!fingerprints_add(&cache->fingerprints, inputs, path, map_get(&making->copies, path))) return true;
     }
@@ -84,13 +81,12 @@ static bool make_entry(struct cache *cache, struct arena *arena, struct step *st
         .step = {.out = path_join(cache->arena, entry, "out"), .facts = json_own(cache->arena, json_object())},
         .scratch = path_join(arena, entry, "scratch"),
     };
-    struct error ignored;
     if (!origin_prepare(recipe->origin, err)) return false;
     making.start = fingerprint_mark_time();
     bool ok = folder_make(making.step.out, err) && folder_make(making.scratch, err) &&
               recipe->make(recipe->context, &making, err) &&
               (making.single_use || write_manifest(cache, recipe, &making, entry, err));
-    file_remove_tree(ok ? making.scratch : entry, &ignored);
+    file_remove_tree(ok ? making.scratch : entry, ERROR_IGNORED);
     if (!ok) remove(folder); /* if that left it empty */
     cache->has_grown |= ok;
     cache->epoch += !ok || making.written.count;
@@ -115,8 +111,7 @@ bool cache_get(struct cache *cache, struct step *step, const struct recipe *reci
     SCRATCH_ARENA(arena);
     const char *prepared = recipe->origin && recipe->origin->prepared_key ? recipe->origin->prepared_key : "";
     struct strings words = STRINGS(&arena, PLUMBLINE_VERSION, cache->folder, cache->machine, prepared);
-    strings_extend(&arena, &words, recipe->key);
-    struct digest key = hash_strings(words);
+    struct digest key = hash_strings(strings_concat(&arena, words, recipe->key));
     struct outcome *outcome = map_get(&cache->steps, key.hex);
     if (outcome && (outcome->failure || outcome->epoch == cache->epoch)) {
         *step = outcome->step;
@@ -131,10 +126,8 @@ bool cache_get(struct cache *cache, struct step *step, const struct recipe *reci
 
 bool cache_ask(struct cache *cache, const char **answer, struct command command, struct error *err) {
     SCRATCH_ARENA(arena);
-    struct strings words = STRINGS(&arena, command.folder ? command.folder : "");
-    strings_extend(&arena, &words, command.argv);
-    strings_extend(&arena, &words, command.env);
-    struct digest key = hash_strings(words);
+    struct strings words = strings_concat(&arena, STRINGS(&arena, command.folder ? command.folder : ""), command.argv);
+    struct digest key = hash_strings(strings_concat(&arena, words, command.env));
     struct outcome *outcome = map_get(&cache->answers, key.hex);
     if (!outcome) {
         struct command_result result;

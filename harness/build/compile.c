@@ -1,14 +1,13 @@
 /* The step from `source` to a shared library. */
 #include "harness/build/build.h"
 #include "harness/build/tools.h"
-#include "harness/build/words.h"
 
 #include <errno.h>
 
 struct compilation {
     const struct builder *builder;
     struct command compiler; /* with the flags that compiling and linking share */
-    size_t compiler_words;   /* those of its argv that name the compiler */
+    struct strings name;     /* the words of its argv that name the compiler */
     struct strings sources;
     struct strings ldflags;
 };
@@ -17,11 +16,11 @@ static bool add_package_flags(const struct builder *builder, struct strings *fla
                               struct error *err) {
     const struct function *function = builder->function;
     if (!function->pkg_config.count) return true;
-    struct strings argv = STRINGS(builder->arena, "pkg-config", option, "--");
-    strings_extend(builder->arena, &argv, function->pkg_config);
+    struct strings argv =
+        strings_concat(builder->arena, STRINGS(builder->arena, "pkg-config", option, "--"), function->pkg_config);
     if (template_mentions(function->env, MARK_REPO) && !origin_prepare(builder->origin, err)) return false;
     const char *answer = NULL;
-    if (!cache_ask(builder->cache, &answer, builder_command(builder, argv, &builder->places), err)) return false;
+    if (!cache_ask(builder->cache, &answer, builder_command(builder, argv), err)) return false;
     strings_extend(builder->arena, flags, words_split(builder->arena, answer));
     return true;
 }
@@ -53,8 +52,8 @@ static bool plan_link(struct compilation *plan, struct error *err) {
     if (!add_package_flags(builder, &plan->ldflags, "--libs", err)) return false;
     struct strings folders = folders_of(builder, plan->ldflags, "-L");
     for (size_t i = 0; i < folders.count; i++)
-        strings_extend(arena, &plan->ldflags, STRINGS(arena, "-Xlinker", "-rpath", "-Xlinker", folders.items[i]));
-    strings_extend(arena, &plan->ldflags, STRINGS(arena, "-Wl,--as-needed", "-lm"));
+        STRINGS_APPEND(arena, &plan->ldflags, "-Xlinker", "-rpath", "-Xlinker", folders.items[i]);
+    STRINGS_APPEND(arena, &plan->ldflags, "-Wl,--as-needed", "-lm");
     for (size_t i = 0; i < plan->sources.count; i++)
         if (is_cplusplus(plan->sources.items[i])) strings_push(arena, &plan->ldflags, "-lstdc++");
     return true;
@@ -65,7 +64,7 @@ static bool plan_compilation(struct compilation *plan, const struct builder *bui
     const struct function *function = builder->function;
     *plan = (struct compilation){
         .builder = builder,
-        .compiler = builder_command(builder, (struct strings){0}, &builder->places),
+        .compiler = builder_command(builder, (struct strings){0}),
         .sources = template_resolve_all(arena, function->sources, &builder->places),
     };
     struct strings *argv = &plan->compiler.argv;
@@ -73,12 +72,12 @@ static bool plan_compilation(struct compilation *plan, const struct builder *bui
     if (function->compiler) strings_push(arena, argv, template_resolve(arena, function->compiler, &builder->places));
     if (!argv->count && inherited) *argv = words_split(arena, inherited);
     if (!argv->count) strings_push(arena, argv, "cc");
-    plan->compiler_words = argv->count;
+    strings_extend(arena, &plan->name, *argv);
     /* Unaligned, the same instructions can run 1.5 times slower after an unrelated function has moved them. */
-    strings_extend(arena, argv, STRINGS(arena, "-O2", "-fPIC", "-falign-functions=64", "-fno-semantic-interposition"));
+    STRINGS_APPEND(arena, argv, "-O2", "-fPIC", "-falign-functions=64", "-fno-semantic-interposition");
     /* __FILE__ must not make the same code differ from one checkout to the next. */
-    strings_push(arena, argv, arena_printf(arena, "-ffile-prefix-map=%s=.", builder->places.repo));
-    strings_push(arena, argv, arena_printf(arena, "-ffile-prefix-map=%s=.", builder->places.out));
+    strings_printf(arena, argv, "-ffile-prefix-map=%s=.", builder->places.repo);
+    strings_printf(arena, argv, "-ffile-prefix-map=%s=.", builder->places.out);
     strings_extend(arena, argv, template_resolve_all(arena, function->cflags, &builder->places));
     return add_package_flags(builder, argv, "--cflags", err) && plan_link(plan, err);
 }
@@ -100,9 +99,8 @@ static void key_header_names(const struct compilation *plan, struct recipe *reci
     struct arena *arena = builder->arena;
     struct strings folders = header_folders(plan), names;
     for (size_t i = 0; i < folders.count; i++) {
-        struct error ignored;
         if (origin_covers(builder->origin, folders.items[i]) || file_is_absent(folders.items[i])) continue;
-        if (!folder_list(arena, &names, folders.items[i], &ignored))
+        if (!folder_list(arena, &names, folders.items[i], ERROR_IGNORED))
             strings_push(arena, &recipe->key, builder->cache->nonce);
         for (size_t j = 0; j < names.count; j++) {
             const char *dot = strrchr(names.items[j], '.');
@@ -114,9 +112,7 @@ static void key_header_names(const struct compilation *plan, struct recipe *reci
 static bool run_compiler(const struct compilation *plan, struct making *making, struct command_result *result,
                          struct strings more, struct error *err) {
     struct command command = plan->compiler;
-    command.argv = (struct strings){0};
-    strings_extend(making->arena, &command.argv, plan->compiler.argv);
-    strings_extend(making->arena, &command.argv, more);
+    command.argv = strings_concat(making->arena, plan->compiler.argv, more);
     command.keep_stdout = true;
     return tools_run(making, result, command, err);
 }
@@ -179,15 +175,12 @@ static bool compile_one(const struct compilation *plan, struct making *making, c
 static bool record_compiler(const struct compilation *plan, struct making *making, struct error *err) {
     struct arena *arena = making->arena;
     struct command command = plan->compiler;
-    struct strings unused;
     const char *version = NULL, *path = command_find(arena, &command);
-    if (!tools_collect(making, &unused, &command, err)) return false;
-    command.argv = (struct strings){0};
-    for (size_t i = 0; i < plan->compiler_words; i++) strings_push(arena, &command.argv, plan->compiler.argv.items[i]);
-    strings_push(arena, &command.argv, "--version");
+    if (!tools_collect(making, NULL, &command, err)) return false;
+    command.argv = strings_concat(arena, plan->name, STRINGS(arena, "--version"));
     json_t *compiler = json_object();
     if (cache_ask(plan->builder->cache, &version, command, err))
-        json_set_text(compiler, "version", arena_strndup(arena, version, strcspn(version, "\n")));
+        json_set_text(compiler, "version", text_until(arena, version, "\n"));
     json_set_text(compiler, "path", path);
     json_object_set_new(making->step.facts, "toolchain", json_pack("{so}", "compiler", compiler));
     return true;
@@ -209,8 +202,8 @@ static bool make(const void *context, struct making *making, struct error *err) 
     if (!run_compiler(plan, making, &result, link, err)) return fail_context(err, "linking");
     add_inputs(plan, making, strings_split(arena, result.output, "\n"));
     /* Flags can name files too: @options, -fprofile-use=data, a version script. */
-    struct strings named = strings_split(arena, strings_join(arena, plan->compiler.argv, "\n"), "\n@=,");
-    strings_extend(arena, &named, strings_split(arena, strings_join(arena, plan->ldflags, "\n"), "\n@=,"));
+    struct strings flags = strings_concat(arena, plan->compiler.argv, plan->ldflags);
+    struct strings named = strings_split(arena, strings_join(arena, flags, "\n"), "\n@=,");
     for (size_t i = 0; i < named.count; i++)
         if (!file_is_folder(path_join(arena, plan->compiler.folder, named.items[i])))
             add_inputs(plan, making, STRINGS(arena, named.items[i]));

@@ -26,9 +26,8 @@ static bool keep_listing(struct making *making, struct artifact *artifact, const
     if (!command_run(arena, &result, &command, err)) return err->kind == ERR_FAILED;
     struct disassembly listing = listing_make(arena, result.output, by_name ? program->symbol : NULL);
     if (!listing.instructions) return true;
-    strings_extend(arena, &other, STRINGS(arena, listing.text, program->symbol));
-    strings_extend(arena, &other, program->settings);
-    artifact->instructions = hash_hex(arena, other);
+    STRINGS_APPEND(arena, &other, listing.text, program->symbol);
+    artifact->instructions = hash_hex(arena, strings_concat(arena, other, program->settings));
     artifact->instruction_count = (double)listing.instructions;
     artifact->vector_instructions = (double)listing.vector_instructions;
     return file_write(path_join(arena, making->step.out, "listing"), listing.text, strlen(listing.text), err);
@@ -42,8 +41,7 @@ static bool keep_texts(struct making *making, const char *folder, struct error *
         const char *copy = arena_printf(arena, "%s/texts/%s", making->step.out, path_below(folder, files.items[i]));
         char *text = NULL;
         size_t length = 0;
-        struct error too_large;
-        if (!file_read(arena, &text, &length, files.items[i], LARGEST_TEXT, &too_large) || strlen(text) != length)
+        if (!file_read(arena, &text, &length, files.items[i], LARGEST_TEXT, ERROR_IGNORED) || strlen(text) != length)
             continue;
         if (!folder_make(path_parent(arena, copy), err) || !file_write(copy, text, length, err)) return false;
         kept++;
@@ -61,8 +59,7 @@ static void add_diff(struct arena *arena, json_t *diffs, const char *key, const 
     struct command command = {STRINGS(arena, "diff", "-u", "--label", "base", "--label", "head", "--", base, head),
                               .keep_stdout = true};
     struct command_result result = {0};
-    struct error differs;
-    if (command_run(arena, &result, &command, &differs) || result.exit_code != 1) return;
+    if (command_run(arena, &result, &command, ERROR_IGNORED) || result.exit_code != 1) return;
     const char *end = result.output_length > LONGEST_DIFF ? memrchr(result.output, '\n', LONGEST_DIFF) : NULL;
     json_set_text(diffs, key,
                   end ? arena_printf(arena, "%.*s\n[...]\n", (int)(end - result.output), result.output)
@@ -73,10 +70,9 @@ json_t *bundle_diff(struct arena *arena, const char *base_folder, const char *he
     json_t *diffs = json_own(arena, json_object()), *files = json_own(arena, json_object());
     const char *texts = path_join(arena, head_folder, "texts");
     struct strings paths = {0};
-    struct error none;
     add_diff(arena, diffs, "disassembly", path_join(arena, base_folder, "listing"),
              path_join(arena, head_folder, "listing"));
-    folder_list_files(arena, &paths, texts, NULL, &none);
+    folder_list_files(arena, &paths, texts, NULL, ERROR_IGNORED);
     for (size_t i = 0; i < paths.count; i++) {
         const char *name = path_below(texts, paths.items[i]);
         add_diff(arena, files, text_clean(arena, name), arena_printf(arena, "%s/texts/%s", base_folder, name),

@@ -56,9 +56,8 @@ static struct digest digest_of(const char *path, mode_t mode) {
     SCRATCH_ARENA(arena);
     struct strings names;
     struct digest digest;
-    struct error ignored;
-    if (S_ISDIR(mode)) return folder_list(&arena, &names, path, &ignored) ? hash_strings(names) : unknown_digest();
-    if (!hash_file(&digest, path, &ignored)) return unknown_digest();
+    if (S_ISDIR(mode)) return folder_list(&arena, &names, path, ERROR_IGNORED) ? hash_strings(names) : unknown_digest();
+    if (!hash_file(&digest, path, ERROR_IGNORED)) return unknown_digest();
     /* A kept copy has the mode of its original, so chmod +x must count as a change. */
     return mode & S_IXUSR ? hash_strings(STRINGS(&arena, digest.hex, "executable")) : digest;
 }

@@ -60,11 +60,9 @@ static bool add_suite_files(const struct generation *plan, struct making *making
 }
 
 /* A file that was there before stays, since the generator may be make, which leaves alone what is up to date. */
-static bool keep_library(const struct generation *plan, struct making *making, bool was_there, struct error *err) {
-    const struct builder *builder = plan->builder;
-    struct places places = {builder->places.repo, builder->places.commit, making->step.out};
-    const char *declared = builder->function->library, *stray = plan->stray_library;
-    const char *path = stray ? stray : template_resolve(making->arena, declared, &places);
+static bool keep_library(const struct builder *builder, struct making *making, const char *stray, bool was_there,
+                         struct error *err) {
+    const char *path = stray ? stray : template_resolve(making->arena, builder->function->library, &builder->places);
     if (file_is_absent(path))
         return fail(err, ERR_FAILED, "the generator succeeded, but did not write %s", path_name(path));
     if (!stray) return true;
@@ -75,7 +73,7 @@ static bool keep_library(const struct generation *plan, struct making *making, b
 
 static bool record(const struct generation *plan, struct making *making, const struct command *command,
                    struct error *err) {
-    struct strings libraries;
+    struct strings libraries = {0};
     json_t *toolchain = json_object();
     json_object_set_new(making->step.facts, "toolchain", toolchain);
     if (!tools_collect(making, &libraries, command, err) || !add_suite_files(plan, making, err)) return false;
@@ -86,9 +84,9 @@ static bool record(const struct generation *plan, struct making *making, const s
 
 static bool make(const void *context, struct making *making, struct error *err) {
     const struct generation *plan = context;
-    const struct builder *builder = plan->builder;
-    struct places places = {builder->places.repo, builder->places.commit, making->step.out};
-    struct command command = builder_command(builder, builder->function->generate, &places);
+    struct builder builder = *plan->builder;
+    builder.places.out = making->step.out;
+    struct command command = builder_command(&builder, builder.function->generate);
     struct command_result result;
     bool was_there = plan->stray_library && !file_is_absent(plan->stray_library);
     python_trace(making, &command, plan->python_hook);
@@ -96,7 +94,7 @@ static bool make(const void *context, struct making *making, struct error *err) 
         if (result.exit_code != EXIT_SKIP) return fail_context(err, "generating");
         return fail(err, ERR_SKIPPED, "%s", *result.log ? result.log : "the generator asked to skip this case");
     }
-    if (builder->function->library && !keep_library(plan, making, was_there, err)) return false;
+    if (builder.function->library && !keep_library(&builder, making, plan->stray_library, was_there, err)) return false;
     return record(plan, making, &command, err);
 }
 
@@ -104,7 +102,7 @@ static void key_generator(const struct generation *plan, struct recipe *recipe) 
     const struct builder *builder = plan->builder;
     const struct function *function = builder->function;
     struct arena *arena = builder->arena;
-    struct command command = builder_command(builder, function->generate, &builder->places);
+    struct command command = builder_command(builder, function->generate);
     tools_key(arena, recipe, &command);
     strings_push(arena, &recipe->key, plan->stray_library ? plan->stray_library : "");
     if (template_mentions(function->generate, MARK_REPO) || template_mentions(function->env, MARK_REPO))

@@ -21,8 +21,8 @@ void python_trace(const struct making *making, struct command *command, const ch
     struct arena *arena = making->arena;
     const char *path = command_getenv(command, "PYTHONPATH");
     const char *search = path && *path ? arena_printf(arena, "%s:%s", folder, path) : folder;
-    strings_push(arena, &command->env, arena_printf(arena, "PYTHONPATH=%s", search));
-    strings_push(arena, &command->env, arena_printf(arena, "PLUMBLINE_TRACE=%s", making->scratch));
+    strings_printf(arena, &command->env, "PYTHONPATH=%s", search);
+    strings_printf(arena, &command->env, "PLUMBLINE_TRACE=%s", making->scratch);
     /* Python trusts bytecode by its source's size and time in seconds, which two commits in a row can share. */
     strings_push(arena, &command->env, "PYTHONDONTWRITEBYTECODE=1");
 }
@@ -49,10 +49,9 @@ bool python_collect(struct making *making, json_t *toolchain, const struct comma
     if (!folder_list(making->arena, &names, making->scratch, err)) return false;
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(making->arena, making->scratch, names.items[i]);
-        struct error unreadable;
         if (!text_starts(names.items[i], "python.")) continue;
         reported = true;
-        if (!read_report(making, toolchain, command, path, &unreadable)) making->single_use = true;
+        if (!read_report(making, toolchain, command, path, ERROR_IGNORED)) making->single_use = true;
     }
     /* As under python -I: with its packages unknown, reuse could hide a change in them. */
     if (!reported && text_starts(path_name(command->argv.items[0]), "python")) making->single_use = true;

@@ -9,8 +9,7 @@ bool tools_run(struct making *making, struct command_result *result, struct comm
     struct arena *arena = making->arena;
     struct strings env =
         STRINGS(arena, "LD_DEBUG=files", arena_printf(arena, "LD_DEBUG_OUTPUT=%s/loader", making->scratch));
-    strings_extend(arena, &env, command.env);
-    command.env = env;
+    command.env = strings_concat(arena, env, command.env);
     bool ok = command_run(arena, result, &command, err);
     making->step.seconds += result->seconds;
     return ok;
@@ -30,12 +29,11 @@ static void read_log(struct making *making, struct strings *libraries, struct ma
     static const char library_mark[] = "calling init: ", program_mark[] = "initialize program: ";
     for (const char *line; (line = strsep(&log, "\n"));) {
         const char *library = strstr(line, library_mark), *program = strstr(line, program_mark);
-        if ((!library && !program) || map_get(seen, library ? library : program)) continue;
-        map_put(making->arena, seen, library ? library : program, making);
+        if ((!library && !program) || !map_add(making->arena, seen, library ? library : program)) continue;
         if (program) add_program(making, command, program + strlen(program_mark));
         if (!library) continue;
         const char *path = path_join(making->arena, command->folder, library + strlen(library_mark));
-        strings_push_once(making->arena, libraries, path);
+        if (libraries) strings_push_once(making->arena, libraries, path);
         if (!fingerprint_changed_since(path, making->start)) strings_push(making->arena, &making->inputs, path);
     }
 }
@@ -43,7 +41,6 @@ static void read_log(struct making *making, struct strings *libraries, struct ma
 bool tools_collect(struct making *making, struct strings *libraries, const struct command *command, struct error *err) {
     struct strings names;
     struct map seen = {0};
-    *libraries = (struct strings){0};
     add_program(making, command, command->argv.items[0]);
     if (!folder_list(making->arena, &names, making->scratch, err)) return false;
     for (size_t i = 0; i < names.count; i++) {
@@ -61,10 +58,8 @@ void tools_collect_mentioned(struct making *making, const struct command *comman
     struct strings words = strings_split(making->arena, script, " \t\r\n;&|()<>\"'`=!");
     struct map seen = {0};
     strings_push(making->arena, &words, script); /* it may be one path, with spaces */
-    for (size_t i = 0; i < words.count; i++) {
-        if (!map_get(&seen, words.items[i])) add_program(making, command, words.items[i]);
-        map_put(making->arena, &seen, words.items[i], making);
-    }
+    for (size_t i = 0; i < words.count; i++)
+        if (map_add(making->arena, &seen, words.items[i])) add_program(making, command, words.items[i]);
 }
 
 void tools_collect_scripts(struct making *making, const struct command *command) {
@@ -74,12 +69,11 @@ void tools_collect_scripts(struct making *making, const struct command *command)
         const char *path = i ? path_join(arena, command->folder, word) : command_find(arena, command);
         char *text = NULL;
         struct stat info;
-        struct error ignored;
         tools_collect_mentioned(making, command, word);
         if (!path || text_ends(path, ".py") || stat(path, &info) != 0 || !S_ISREG(info.st_mode) ||
             info.st_size > LARGEST_SCRIPT)
             continue;
-        if (!file_read(arena, &text, NULL, path, LARGEST_SCRIPT, &ignored))
+        if (!file_read(arena, &text, NULL, path, LARGEST_SCRIPT, ERROR_IGNORED))
             making->single_use = true;
         else if (text_starts(text, "#!") || text_ends(path, ".sh"))
             tools_collect_mentioned(making, command, text);

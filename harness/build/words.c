@@ -1,4 +1,4 @@
-#include "harness/build/words.h"
+#include "harness/build/tools.h"
 
 #include <ctype.h>
 

@@ -40,11 +40,10 @@ static struct digest digest_symbols(struct arena *arena, struct map *names, stru
         Elf64_Sym symbol;
         memcpy(&symbol, symbols.data + at, sizeof symbol);
         const char *name = name_at(arena, table, symbol.st_name);
-        map_put(arena, names, name, names);
+        map_add(arena, names, name);
         strings_push(arena, &lines, name);
-        strings_push(arena, &lines,
-                     arena_printf(arena, "%x %x %x %jx %jx", symbol.st_info, symbol.st_other, symbol.st_shndx,
-                                  (uintmax_t)symbol.st_value, (uintmax_t)symbol.st_size));
+        strings_printf(arena, &lines, "%x %x %x %jx %jx", symbol.st_info, symbol.st_other, symbol.st_shndx,
+                       (uintmax_t)symbol.st_value, (uintmax_t)symbol.st_size);
     }
     return hash_strings(lines);
 }

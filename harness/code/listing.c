@@ -25,22 +25,21 @@ static void split_routines(struct program_text *program, const char *disassembly
         const char *line = lines.items[i] + strspn(lines.items[i], " "), *rest = line + strspn(line, HEX);
         if (rest > line && text_starts(rest, " <") && text_ends(rest, ">:"))
             ARENA_PUSH(program->arena, program->routines, program->count)->name =
-                arena_strndup(program->arena, rest + 2, strcspn(rest + 2, ">"));
+                text_until(program->arena, rest + 2, ">");
         else if (rest > line && *rest == ':' && program->count)
             strings_push(program->arena, &program->routines[program->count - 1].lines, line);
     }
     for (size_t i = program->count; i-- > 0;) {
         const char *name = program->routines[i].name;
         if (!strstr(name, "@plt"))
-            map_put(program->arena, &program->by_name, arena_strndup(program->arena, name, strcspn(name, "@")),
-                    &program->routines[i]);
+            map_put(program->arena, &program->by_name, text_until(program->arena, name, "@"), &program->routines[i]);
     }
 }
 
 /* The symbol in "<name+0x10>" or "<name@plt>", or "". */
 static const char *symbol_in(struct arena *arena, const char *line) {
     const char *open = strchr(line, '<');
-    return open ? arena_strndup(arena, open + 1, strcspn(open + 1, "+-@>")) : "";
+    return open ? text_until(arena, open + 1, "+-@>") : "";
 }
 
 static void reach(struct program_text *program, struct routine *entry) {
@@ -77,8 +76,7 @@ static bool is_padding(const char *instruction) {
 
 /* By its registers. x86 also does scalar arithmetic, moves and zeroing in its smallest vector registers. */
 static bool is_vector(struct arena *arena, const char *instruction) {
-    const char *name = arena_strndup(arena, instruction, strcspn(instruction, " ")),
-               *operands = instruction + strlen(name);
+    const char *name = text_until(arena, instruction, " "), *operands = instruction + strlen(name);
     if (strstr(operands, "%ymm") || strstr(operands, "%zmm")) return true;
     if (strstr(operands, "%xmm"))
         return !text_ends(name, "ss") && !text_ends(name, "sd") && !strstr(name, "cvts") && !strstr(name, "cvtts") &&
@@ -110,7 +108,7 @@ static void write_routine(struct text *out, struct disassembly *listing, const s
     size_t label_count = 0;
     const char **addresses = arena_alloc(&arena, routine->lines.count + 1, sizeof(char *));
     for (size_t i = 0; i < routine->lines.count; i++)
-        map_put(&arena, &targets, target_of(&arena, routine->lines.items[i]), out);
+        map_add(&arena, &targets, target_of(&arena, routine->lines.items[i]));
     for (size_t i = 0; i < routine->lines.count; i++) {
         addresses[i] = arena_strndup(&arena, routine->lines.items[i], strspn(routine->lines.items[i], HEX));
         if (map_get(&targets, addresses[i]))

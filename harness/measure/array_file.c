@@ -1,4 +1,4 @@
-#include "harness/measure/array_file.h"
+#include "harness/measure/dataset.h"
 
 #include "base/file.h"
 
@@ -11,7 +11,7 @@ static const char *header_value(struct arena *arena, const char *header, const c
     if (!value) return "";
     value += strlen(key) + 3;
     value += strspn(value, " '(");
-    return arena_strndup(arena, value, strcspn(value, closers));
+    return text_until(arena, value, closers);
 }
 
 /* NumPy has no bfloat16: ml_dtypes saves it as opaque bytes, and others view it as uint16. */
@@ -31,8 +31,7 @@ static bool check_header(struct arena *arena, const struct arg *arg, const char 
         error_set(err, ERR_FAILED, "it is in Fortran order");
         return fail_hint(err, "save numpy.ascontiguousarray(array)");
     }
-    for (size_t i = 0; i < arg->rank; i++)
-        strings_push(arena, &wanted, arena_printf(arena, "%jd", (intmax_t)arg->shape[i]));
+    for (size_t i = 0; i < arg->rank; i++) strings_printf(arena, &wanted, "%jd", (intmax_t)arg->shape[i]);
     const char *theirs = strings_join(arena, sizes, ", "), *ours = strings_join(arena, wanted, ", ");
     if (sizes.count <= 1 || arg->rank <= 1 || text_equal(theirs, ours))
         return true; /* flat fits any shape of its size */

@@ -2,16 +2,9 @@
 
 #include "base/hash.h"
 #include "base/random.h"
-#include "harness/measure/array_file.h"
 
 /* The copies together stay in the first-level cache, so a call on any of them is as warm as on one. */
 enum { BYTES_FOR_COPIES = 16384, MOST_COPIES = 64 };
-
-size_t dataset_bytes(const struct function *function) {
-    size_t bytes = 0;
-    for (size_t i = 0; i < function->arg_count; i++) bytes += arg_bytes(&function->args[i]);
-    return bytes;
-}
 
 static void fill_integers(void *data, const struct arg *arg, struct random random) {
     uint64_t last = (uint64_t)(arg->high - arg->low - 1);

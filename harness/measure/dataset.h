@@ -21,7 +21,6 @@ struct dataset {
     double rtol, atol; /* negative: the default */
 };
 
-size_t dataset_bytes(const struct function *function);
 /* Fills the inputs. File names in the function must be resolved. A bad file is ERR_FAILED. */
 bool dataset_fill(struct arena *arena, struct dataset *data, const struct function *function, struct error *err);
 /* Copies an argument's elements, or gives zeros for NULL. Too little memory is ERR_FAILED. */
@@ -32,3 +31,11 @@ const char *dataset_describe_arg(struct arena *arena, const struct arg *arg);
 /* Gets what is expected of each output from its example or its file. */
 bool dataset_read_expected(struct dataset *data, struct error *err);
 const struct buffer *dataset_find(const struct dataset *data, const char *name);
+
+/* array_file.c: a buffer's content from a NumPy .npy file or from raw little-endian elements. */
+
+/* Fails with ERR_FAILED unless the file has the argument's type and shape. */
+bool array_file_read(struct arena *arena, void **elements, const struct arg *arg, const char *path, struct error *err);
+/* The same for bytes in memory: gives the offset at which the elements start. */
+bool array_file_locate(struct arena *arena, size_t *offset, const struct arg *arg, const char *data, size_t length,
+                       struct error *err);

@@ -122,11 +122,11 @@ static bool drop_trial(struct driver *driver, double took, const struct error *e
         trial->pages.size = 0;
     }
     driver->start += took;
-    driver->experiment->note = arena_printf(
-        driver->arena, "%zu %s dropped and taken again, after %s: %s", driver->dropped,
-        driver->dropped == 1 ? "pair was" : "pairs were",
-        unclear ? "one of the builds damaged a buffer that they shared" : "the other build failed",
-        text_clean(driver->scratch, arena_strndup(driver->scratch, err->cause, strcspn(err->cause, "\n"))));
+    driver->experiment->note =
+        arena_printf(driver->arena, "%zu %s dropped and taken again, after %s: %s", driver->dropped,
+                     driver->dropped == 1 ? "pair was" : "pairs were",
+                     unclear ? "one of the builds damaged a buffer that they shared" : "the other build failed",
+                     text_clean(driver->scratch, text_until(driver->scratch, err->cause, "\n")));
     return true;
 }
 

@@ -42,15 +42,13 @@ static void observe_threads(struct arena *arena, struct case_result *result, str
     if (!hwloc_topology_is_thissystem(side->topology->hwloc))
         strings_push(arena, notes, "not pinned: hwloc was told to describe another machine");
     else if (!hwloc_bitmap_isequal(obtained, placement->cpus))
-        strings_push(arena, notes,
-                     arena_printf(arena, "it was placed on CPUs %s, but moved itself to %s",
-                                  bitmap_text(arena, placement->cpus), bitmap_text(arena, obtained)));
+        strings_printf(arena, notes, "it was placed on CPUs %s, but moved itself to %s",
+                       bitmap_text(arena, placement->cpus), bitmap_text(arena, obtained));
     if (bindings.count == 1 && placement->threads > 1)
         strings_push(arena, notes, "it keeps no threads between calls: it is serial, or starts new ones each time");
     if (bindings.count > placement->threads)
-        strings_push(arena, notes,
-                     arena_printf(arena, "its %zu threads share %u CPU%s", bindings.count, placement->threads,
-                                  placement->threads == 1 ? "" : "s"));
+        strings_printf(arena, notes, "its %zu threads share %u CPU%s", bindings.count, placement->threads,
+                       placement->threads == 1 ? "" : "s");
     if (placement->shares_cores) strings_push(arena, notes, "some threads share a core through SMT");
     if (placement->mixes_kinds) strings_push(arena, notes, "its threads run on cores of different kinds");
 }
@@ -82,8 +80,7 @@ void observe_sampling(struct arena *arena, struct case_result *result, const str
                            json_pack("{sIsI}", "batch", (json_int_t)last->batch, "calls", (json_int_t)calls));
     if (last->trial->engine->replaces) json_set_text(result->sampling, "engine", last->trial->engine->name);
     if (side->printed)
-        strings_push(arena, &result->notes,
-                     arena_printf(arena,
-                                  "it printed %zu bytes, which were discarded; printing in a call is part of its time",
-                                  side->printed));
+        strings_printf(arena, &result->notes,
+                       "it printed %zu bytes, which were discarded; printing in a call is part of its time",
+                       side->printed);
 }

@@ -26,7 +26,7 @@ static struct job_arg describe_arg(const struct arg *arg, const struct dataset *
 
 /* A NULL value adds nothing. */
 static void add_word(struct arena *arena, struct strings *words, const char *key, const char *value) {
-    if (value) strings_extend(arena, words, STRINGS(arena, key, value));
+    if (value) STRINGS_APPEND(arena, words, key, value);
 }
 
 static bool add_words(struct arena *arena, struct worker_job *job, const struct side *side, struct error *err) {

@@ -233,10 +233,9 @@ static void key_operand(const struct builder *builder, struct recipe *recipe, st
     struct digest expected = hash_bytes(arg->expected ? arg->expected : "", arg->expected ? arg_bytes(arg) : 0);
     if (*file) *file = builder_path(builder, *file);
     if (*file) recipe->origin = builder->origin;
-    strings_extend(arena, &recipe->key,
-                   STRINGS(arena, dataset_describe_arg(arena, arg), format_text(arena, &operand->format),
-                           *file ? *file : "",
-                           arena_printf(arena, "%zu %d %s", operand->nonzeros, operand->pattern, expected.hex)));
+    STRINGS_APPEND(arena, &recipe->key, dataset_describe_arg(arena, arg), format_text(arena, &operand->format),
+                   *file ? *file : "",
+                   arena_printf(arena, "%zu %d %s", operand->nonzeros, operand->pattern, expected.hex));
 }
 
 bool problem_solve(const struct builder *builder, struct solution *solution, const struct problem *problem,

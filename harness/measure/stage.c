@@ -10,8 +10,7 @@
 enum { LARGEST_RENEWED = 16 << 20 };
 
 static void remove_folder(void *folder) {
-    struct error ignored;
-    file_remove_tree(folder, &ignored);
+    file_remove_tree(folder, ERROR_IGNORED);
 }
 
 /* A copy is given its original's time, by which a launch's writing to it shows. New copies of programs lie in new

@@ -112,7 +112,8 @@ static bool build_reference(struct builder builder, struct subject *subject, con
 }
 
 static bool check_memory(const struct function *function, const struct topology *topology, struct error *err) {
-    uint64_t bytes = dataset_bytes(function), memory = topology_memory_bytes(topology);
+    uint64_t bytes = 0, memory = topology_memory_bytes(topology);
+    for (size_t i = 0; i < function->arg_count; i++) bytes += arg_bytes(&function->args[i]);
     if (!memory || bytes <= memory / 3) return true;
     return fail(err, ERR_SKIPPED, "its buffers take %.1f GB, more than a third of this machine's %.1f GB",
                 (double)bytes * 1e-9, (double)memory * 1e-9);
@@ -127,7 +128,7 @@ static bool identify(struct arena *arena, struct subject *subject, struct lab *l
         const char *file = fingerprint_text(arena, &lab->cache.fingerprints, arg->file ? arg->file : "");
         /* It would pass for another workload, which has no anchor to be paired with. */
         if (*file == UNREADABLE_MARK) return fail(err, ERR_SYSTEM, "cannot read %s", arg->file);
-        strings_extend(arena, &parts, STRINGS(arena, dataset_describe_arg(arena, arg), file));
+        STRINGS_APPEND(arena, &parts, dataset_describe_arg(arena, arg), file);
     }
     /* The suite's folder differs from one checkout to the next. */
     for (size_t i = 0; i < bench->function.settings.count; i++)
@@ -138,7 +139,7 @@ static bool identify(struct arena *arena, struct subject *subject, struct lab *l
     subject->workload = hash_strings(parts);
     parts = template_resolve_all(arena, bench->function.env, &(struct places){.commit = origin->commit});
     subject->env = hash_strings(parts);
-    strings_extend(arena, &parts, STRINGS(arena, subject->workload.hex, subject->bundle.facts.artifact.hash));
+    STRINGS_APPEND(arena, &parts, subject->workload.hex, subject->bundle.facts.artifact.hash);
     subject->identity = hash_strings(parts);
     return true;
 }

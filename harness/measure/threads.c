@@ -8,11 +8,10 @@
 /* The main thread first. */
 static size_t list_threads(struct arena *arena, pid_t **ids, pid_t pid) {
     struct strings names = {0};
-    struct error ignored;
     size_t count = 0;
     *ids = NULL;
     *ARENA_PUSH(arena, *ids, count) = pid;
-    folder_list(arena, &names, arena_printf(arena, "/proc/%d/task", (int)pid), &ignored);
+    folder_list(arena, &names, arena_printf(arena, "/proc/%d/task", (int)pid), ERROR_IGNORED);
     for (size_t i = 0; i < names.count; i++) {
         pid_t id = (pid_t)strtol(names.items[i], NULL, 10);
         if (id != pid) *ARENA_PUSH(arena, *ids, count) = id;

@@ -174,9 +174,8 @@ bool trial_run(struct trial *trial, struct error *err) {
 }
 
 enum damage trial_damage(const struct trial *trial) {
-    struct error ignored;
     if (!trial->unverified ||
-        verify_untouched(&trial->pages, trial->samples[trial->current].side->data, true, &ignored))
+        verify_untouched(&trial->pages, trial->samples[trial->current].side->data, true, ERROR_IGNORED))
         return NO_DAMAGE;
     bool others_ran = trial->unverified & ~(1U << trial->current);
     return trial->interleaved && !trial->private_buffers && others_ran ? DAMAGE_BY_ANY_SIDE : DAMAGE_BY_FAILED_SIDE;

@@ -23,14 +23,12 @@ const char *worker_sibling(struct arena *arena, const char *name) {
 static struct command worker_command(struct arena *arena, struct strings tool, const struct program *program,
                                      unsigned threads) {
     struct command command = {.env = threads_environment(arena, threads), .share_output = tool.count > 0};
-    strings_extend(arena, &command.argv, tool);
-    strings_push(arena, &command.argv, worker_sibling(arena, "bench-worker"));
+    command.argv = strings_concat(arena, tool, STRINGS(arena, worker_sibling(arena, "bench-worker")));
     strings_push(arena, &command.env, "BENCH_TOKEN");
     strings_extend(arena, &command.env, program->env);
     if (program->libraries) {
-        strings_push(arena, &command.env,
-                     arena_printf(arena, "LD_AUDIT=%s", worker_sibling(arena, "bench-redirect.so")));
-        strings_push(arena, &command.env, arena_printf(arena, "PLUMBLINE_LIBRARIES=%s", program->libraries));
+        strings_printf(arena, &command.env, "LD_AUDIT=%s", worker_sibling(arena, "bench-redirect.so"));
+        strings_printf(arena, &command.env, "PLUMBLINE_LIBRARIES=%s", program->libraries);
     }
     return command;
 }

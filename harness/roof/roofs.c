@@ -34,22 +34,20 @@ static const char *file_of(struct roofs *roofs, const struct roof *roof) {
     struct strings words = STRINGS(arena, METHOD, roofs->machine, bitmap_text(arena, roof->cpus));
     for (size_t i = 0; i < roof->level_count; i++)
         strings_printf(arena, &words, "%ju", (uintmax_t)roof->levels[i].capacity);
-    struct digest digest = hash_strings(words);
-    return arena_printf(arena, "%s/roofs/%s.json", roofs->data, digest.hex);
+    return arena_printf(arena, "%s/roofs/%s.json", roofs->data, hash_hex(arena, words));
 }
 
 static struct kept_roof *open_roof(struct roofs *roofs, unsigned threads) {
     struct placement placement;
-    struct error ignored;
     for (size_t i = 0; i < roofs->count; i++)
         if (hwloc_bitmap_weight(roofs->items[i].roof.cpus) == (int)threads) return &roofs->items[i];
-    if (!placement_choose(roofs->arena, &placement, roofs->topology, threads, &ignored)) return NULL;
+    if (!placement_choose(roofs->arena, &placement, roofs->topology, threads, ERROR_IGNORED)) return NULL;
     struct kept_roof *kept = ARENA_PUSH(roofs->arena, roofs->items, roofs->count);
     kept->roof = roof_plan(roofs->arena, roofs->topology, &placement);
     kept->file = file_of(roofs, &kept->roof);
     /* A file that is missing or damaged costs only a measurement. */
     json_t *object = NULL;
-    if (json_read_file(roofs->arena, &object, kept->file, &ignored)) roof_from_json(&kept->roof, object);
+    if (json_read_file(roofs->arena, &object, kept->file, ERROR_IGNORED)) roof_from_json(&kept->roof, object);
     return kept;
 }
 

@@ -26,7 +26,7 @@ static bool read_value(const struct scope *scope, struct arg *arg, const struct 
                                                            node->key, arg->name, arg->value, arg->type->name);
 }
 
-bool read_shape(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err) {
+static bool read_shape(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err) {
     arg->rank = toml_list_count(node);
     if (arg->rank > MOST_DIMENSIONS)
         return toml_fail(err, node, "%s has more than %d dimensions", arg->name, MOST_DIMENSIONS);

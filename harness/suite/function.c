@@ -32,11 +32,12 @@ static bool read_env(const struct scope *scope, struct strings *env, const struc
 
 bool read_kind(struct scope *scope, struct error *err) {
     const struct toml_node *node = scope_get(scope, "kind");
-    struct strings names = kind_names(scope->arena, scope->kinds);
+    struct strings names = {0};
     const char *name = "c";
     size_t index = 0;
+    for (size_t i = 0; scope->kinds[i]; i++) strings_push(scope->arena, &names, scope->kinds[i]->name);
     if (!read_plain(&name, node, err) || !toml_choose(&index, node, name, names, err)) return false;
-    scope->kind = kind_find(scope->kinds, names.items[index]);
+    scope->kind = scope->kinds[index];
     for (size_t i = 0; i < scope->kernel->count; i++) {
         const struct toml_node *key = &scope->kernel->items[i];
         if (!kind_takes(scope->kinds, scope->kind, key->key))

@@ -6,19 +6,6 @@ const struct kind *kind_find(const struct kind *const *kinds, const char *name) 
     return NULL;
 }
 
-struct strings kind_names(struct arena *arena, const struct kind *const *kinds) {
-    struct strings names = {0};
-    for (size_t i = 0; kinds[i]; i++) strings_push(arena, &names, kinds[i]->name);
-    return names;
-}
-
-struct strings kind_own_keys(struct arena *arena, const struct kind *const *kinds) {
-    struct strings keys = {0};
-    for (size_t i = 0; kinds[i]; i++)
-        if (kinds[i]->keys) strings_extend(arena, &keys, strings_from(arena, kinds[i]->keys));
-    return keys;
-}
-
 static bool lists(const char *const *keys, const char *key) {
     for (; keys && *keys; keys++)
         if (text_equal(*keys, key)) return true;

@@ -52,8 +52,5 @@ struct kind {
 
 /* NULL if there is none of that name. */
 const struct kind *kind_find(const struct kind *const *kinds, const char *name);
-struct strings kind_names(struct arena *arena, const struct kind *const *kinds);
-/* The keys that only some kinds have. */
-struct strings kind_own_keys(struct arena *arena, const struct kind *const *kinds);
 /* False for a key that the kind refuses, or that belongs to others. */
 bool kind_takes(const struct kind *const *kinds, const struct kind *kind, const char *key);

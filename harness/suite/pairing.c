@@ -80,11 +80,8 @@ bool link_baselines(struct arena *arena, struct suite *suite, struct error *err)
         const char *name = NULL;
         if (!read_plain(&name, bench->baseline_key, err)) return false;
         if (!name || text_equal(bench->kernel, name)) continue;
-        struct shapes *shapes = map_get(&by_name, name);
-        if (!shapes &&
-            !index_shapes(arena, shapes = arena_alloc(arena, 1, sizeof *shapes), suite, bench->baseline_key, err))
-            return false;
-        map_put(arena, &by_name, name, shapes);
+        struct shapes *shapes = map_obtain(arena, &by_name, name, sizeof *shapes);
+        if (!shapes->model && !index_shapes(arena, shapes, suite, bench->baseline_key, err)) return false;
         bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, NULL));
         if (!bench->baseline) bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, "1"));
         bench->no_baseline = bench->baseline

@@ -57,7 +57,6 @@ struct param param_of_number(struct arena *arena, const char *name, long double 
 bool read_choice(const struct scope *scope, size_t *index, const struct toml_node *node, struct strings choices,
                  struct error *err);
 bool read_type(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err);
-bool read_shape(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err);
 /* A buffer's fill, range or file, from its table. */
 bool read_content(const struct scope *scope, struct arg *arg, const struct toml_node *table, struct error *err);
 bool read_args(const struct scope *scope, struct function *function, struct error *err);

@@ -14,7 +14,8 @@ static struct strings kernel_keys(const struct scope *scope) {
         STRINGS(arena, "name", "kind", "source", "library", "symbol", "generate", "toolchain", "depends", "compiler",
                 "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns", "check",
                 "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "baseline", "needs");
-    strings_extend(arena, &keys, kind_own_keys(arena, scope->kinds));
+    for (size_t i = 0; scope->kinds[i]; i++)
+        if (scope->kinds[i]->keys) strings_extend(arena, &keys, strings_from(arena, scope->kinds[i]->keys));
     return keys;
 }
 
@@ -99,8 +100,8 @@ static bool read_kernel(struct scope scope, struct suite *suite, struct map *ids
         scope.point = points[i];
         struct bench_case *bench = ARENA_PUSH(scope.arena, suite->cases, suite->case_count);
         if (!read_case(&scope, bench, err)) return fail_context(err, "case %s", bench->id);
-        if (map_get(ids, bench->id)) return toml_fail(err, scope.kernel, "two cases have the id %s", bench->id);
-        map_put(scope.arena, ids, bench->id, bench);
+        if (!map_add(scope.arena, ids, bench->id))
+            return toml_fail(err, scope.kernel, "two cases have the id %s", bench->id);
     }
     return true;
 }
@@ -135,11 +136,9 @@ bool suite_move_case(struct arena *arena, struct bench_case *moved, const struct
 bool suite_replace_cases(struct arena *arena, struct suite *suite, struct bench_case *cases, size_t count,
                          struct error *err) {
     struct map ids = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (map_get(&ids, cases[i].id))
+    for (size_t i = 0; i < count; i++)
+        if (!map_add(arena, &ids, cases[i].id))
             return fail(err, ERR_INPUT, "%s: two cases have the id %s", suite->file, cases[i].id);
-        map_put(arena, &ids, cases[i].id, cases);
-    }
     suite->cases = cases;
     suite->case_count = count;
     return link_baselines(arena, suite, err);

@@ -5,12 +5,10 @@
 
 static const char *letters_of(struct arena *arena, const char *name, size_t order) {
     static const char *const matrices[][2] = {{"csr", "ds"}, {"csc", "ds:1,0"}, {"dcsr", "ss"}, {"dcsc", "ss:1,0"}};
-    for (size_t i = 0; i < ARRAY_LEN(matrices); i++)
-        if (text_equal(name, matrices[i][0])) return matrices[i][1];
     if (text_equal(name, "dense")) return arena_strndup(arena, "dddddddd", order);
     if (text_equal(name, "coo") && order > 1) return arena_printf(arena, "u%.*sq", (int)order - 2, "cccccc");
     if (text_equal(name, "coo") || text_equal(name, "csf")) return arena_strndup(arena, "ssssssss", order);
-    return name;
+    return TEXT_LOOK_UP(matrices, name, name);
 }
 
 static bool read_modes(struct arena *arena, struct tensor_format *format, const char *text, size_t order) {

@@ -210,13 +210,9 @@ static bool read_any(struct reader *reader, struct coo_tensor *entries) {
 }
 
 bool entries_read(struct coo_tensor *entries, FILE *file, const char *origin, struct error *err) {
-    struct reader *reader = checked(calloc(1, sizeof *reader));
-    reader->file = file;
-    reader->origin = origin;
-    reader->err = err;
+    struct reader reader = {file, origin, .err = err};
     *entries = (struct coo_tensor){0};
-    bool ok = read_any(reader, entries);
-    free(reader);
+    bool ok = read_any(&reader, entries);
     if (!ok) entries_free(entries);
     return ok;
 }

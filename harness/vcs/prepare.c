@@ -60,15 +60,13 @@ static struct command command_of(struct arena *arena, const struct suite *suite,
 static struct digest hash_command(const struct preparer *preparer, const struct origin *origin,
                                   const struct command *command) {
     struct arena *arena = preparer->arena;
-    struct strings words = STRINGS(arena, origin->repo, origin->tree);
-    strings_extend(arena, &words, command->argv);
+    struct strings words = strings_concat(arena, STRINGS(arena, origin->repo, origin->tree), command->argv);
     for (size_t i = 0; i < command->argv.count; i++) {
         const char *path = path_join(arena, origin->repo, command->argv.items[i]);
         if (!path_below(origin->repo, path) && !file_is_folder(path))
             strings_push(arena, &words, fingerprint_text(arena, &preparer->cache->fingerprints, path));
     }
-    strings_extend(arena, &words, command->env);
-    return hash_strings(words);
+    return hash_strings(strings_concat(arena, words, command->env));
 }
 
 void prepare_attach(struct preparer *preparer, struct origin *origin, const struct suite *suite) {
@@ -76,12 +74,8 @@ void prepare_attach(struct preparer *preparer, struct origin *origin, const stru
     if (preparer->tree->root) origin->repo = checkout_folder(arena, preparer->data, preparer->tree->root);
     struct command command = command_of(arena, suite, origin->repo, origin->commit);
     struct digest digest = hash_command(preparer, origin, &command);
-    struct preparation *preparation = map_get(&preparer->preparations, digest.hex);
-    if (!preparation) {
-        preparation = arena_alloc(arena, 1, sizeof *preparation);
-        *preparation = (struct preparation){preparer, .command = command};
-        map_put(arena, &preparer->preparations, digest.hex, preparation);
-    }
+    struct preparation *preparation = map_obtain(arena, &preparer->preparations, digest.hex, sizeof *preparation);
+    if (!preparation->preparer) *preparation = (struct preparation){preparer, .command = command};
     if (preparer->tree->root && !preparation->key) {
         preparation->tools = prepare_tools_load(arena, preparer->cache, command_of(arena, suite, origin->repo, ""));
         preparation->key = arena_printf(arena, "%s-%s", digest.hex, preparation->tools.generation);

@@ -3,7 +3,6 @@
 #include "harness/vcs/prepare_tools.h"
 
 #include "harness/build/tools.h"
-#include "harness/build/words.h"
 #include "harness/code/elf.h"
 
 #include <fnmatch.h>
@@ -17,9 +16,8 @@ static const char *find_tool(struct arena *arena, const struct prepare_tools *to
 /* A wrapper can change and still print the same version, so the file's hash is part of it. */
 static void describe_tool(struct arena *arena, const struct prepare_tools *tools, const char *name, const char *path,
                           const char *version) {
-    struct fingerprint print = fingerprint_take(&tools->cache->fingerprints, path);
-    const char *text =
-        arena_printf(arena, "%.*s%s#%.8s", (int)strcspn(version, "\n"), version, *version ? " " : "", print.digest.hex);
+    const char *text = arena_printf(arena, "%s%s#%.8s", text_until(arena, version, "\n"), *version ? " " : "",
+                                    fingerprint_text(arena, &tools->cache->fingerprints, path));
     json_object_set_new(tools->toolchain, text_clean(arena, arena_printf(arena, "prepare's %s", name)),
                         json_pack("{soso}", "version", json_text(text), "path", json_text(path)));
 }
@@ -30,10 +28,9 @@ static const char *describe_compiler(struct arena *arena, const struct prepare_t
     const char *named = command_getenv(&tools->command, variable), *version = NULL;
     struct command command = {words_split(arena, named && *named ? named : usual), "/", .env = tools->command.env};
     const char *path = command.argv.count ? find_tool(arena, tools, command.argv.items[0]) : NULL;
-    struct error unknown;
     if (!path) return "";
     strings_push(arena, &command.argv, "--version");
-    if (!cache_ask(tools->cache, &version, command, &unknown)) version = "";
+    if (!cache_ask(tools->cache, &version, command, ERROR_IGNORED)) version = "";
     describe_tool(arena, tools, variable, path, version);
     struct fingerprint print = fingerprint_take(&tools->cache->fingerprints, path);
     return arena_printf(arena, "%s %s %s", strings_join(arena, command.argv, " "), version, print.digest.hex);
@@ -63,9 +60,8 @@ struct record {
 /* One that cannot be read has no generation, and so leads to a clean build. */
 static struct record read_record(struct arena *arena, const char *path) {
     struct record record;
-    struct error ignored;
     json_t *json = NULL;
-    if (json_read_file(arena, &json, path, &ignored) &&
+    if (json_read_file(arena, &json, path, ERROR_IGNORED) &&
         json_unpack(json, "{sssssoso}", "generation", &record.generation, "setting", &record.setting, "files",
                     &record.files, "toolchain", &record.toolchain) == 0)
         return record;
@@ -115,7 +111,7 @@ static bool record_trace(struct making *trace, const struct prepare_tools *tools
                          struct error *err) {
     struct arena *arena = trace->arena;
     struct record record = read_record(arena, tools->path);
-    struct strings libraries, known = {0};
+    struct strings libraries = {0}, known = {0};
     if (!record.files) return fail(err, ERR_SYSTEM, "cannot read %s", tools->path);
     if (!tools_collect(trace, &libraries, command, err)) return false;
     tools_collect_scripts(trace, command);
@@ -145,8 +141,7 @@ bool prepare_tools_run(struct arena *arena, struct command_result *result, const
                        struct command command, struct error *err) {
     struct making trace = {arena, .scratch = arena_printf(arena, "%s.trace", tools->path),
                            .start = fingerprint_mark_time()};
-    struct error later;
     if (!folder_make(trace.scratch, err)) return false;
     bool ok = tools_run(&trace, result, command, err);
-    return record_trace(&trace, tools, &command, ok ? err : &later) && ok;
+    return record_trace(&trace, tools, &command, ok ? err : ERROR_IGNORED) && ok;
 }

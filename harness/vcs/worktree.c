@@ -27,7 +27,7 @@ bool worktree_submodules(struct arena *arena, struct strings *paths, struct stri
     for (size_t i = 0; i < entries.count; i++) {
         if (!text_starts(entries.items[i], mode)) continue;
         const char *id = entries.items[i] + strlen(mode);
-        strings_push(arena, commits, arena_strndup(arena, id, strcspn(id, "\t")));
+        strings_push(arena, commits, text_until(arena, id, "\t"));
         strings_push(arena, paths, id + strcspn(id, "\t") + 1);
     }
     return true;
@@ -79,7 +79,7 @@ static bool find_edits(struct arena *arena, struct worktree *tree, const char *p
     strings_extend(arena, &changed, untracked);
     for (size_t i = 0; i < changed.count; i++)
         if (!path_below(except, path_join(arena, folder, changed.items[i])))
-            strings_push(arena, &tree->edits, arena_printf(arena, "%s%s", prefix, changed.items[i]));
+            strings_printf(arena, &tree->edits, "%s%s", prefix, changed.items[i]);
     for (size_t i = 0; i < paths.count; i++) {
         const char *inner = arena_printf(arena, "%s%s/", prefix, paths.items[i]);
         if (is_repository(arena, folder, paths.items[i]) &&
@@ -99,9 +99,8 @@ bool worktree_read(struct arena *arena, struct worktree *tree, const char *root,
     struct strings parts = STRINGS(arena, tree->commit ? tree->commit : "");
     for (size_t i = 0; i < tree->edits.count; i++) {
         const char *path = path_join(arena, root, tree->edits.items[i]);
-        struct fingerprint print = fingerprint_take(fingerprints, path);
-        strings_push(arena, &parts,
-                     arena_printf(arena, "%s %s %d", tree->edits.items[i], print.digest.hex, access(path, X_OK)));
+        strings_printf(arena, &parts, "%s %s %d", tree->edits.items[i], fingerprint_text(arena, fingerprints, path),
+                       access(path, X_OK));
     }
     tree->tree = hash_hex(arena, parts);
     return true;

@@ -128,8 +128,7 @@ static void open_papi_event(size_t index, const struct worker_job *job, struct c
 static void watch_descriptors(void) {
     SCRATCH_ARENA(arena);
     struct strings names;
-    struct error ignored;
-    folder_list(&arena, &names, "/proc/self/fd", &ignored);
+    folder_list(&arena, &names, "/proc/self/fd", ERROR_IGNORED);
     for (size_t i = 0; i < names.count && watched_count < ARRAY_LEN(watched); i++) {
         char target[32] = "";
         if (readlink(path_join(&arena, "/proc/self/fd", names.items[i]), target, sizeof target - 1) > 0 &&

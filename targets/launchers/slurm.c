@@ -14,7 +14,7 @@ static struct strings without_outer_job(struct arena *arena) {
     for (char **entry = environ; *entry; entry++)
         if (text_starts(*entry, "SLURM_") && !text_starts(*entry, "SLURM_CONF") &&
             !text_starts(*entry, "SLURM_CLUSTERS="))
-            strings_push(arena, &removed, arena_strndup(arena, *entry, strcspn(*entry, "=")));
+            strings_push(arena, &removed, text_until(arena, *entry, "="));
     return removed;
 }
 
@@ -22,8 +22,8 @@ static struct command on_login_host(struct arena *arena, const struct lab_machin
     if (!machine->host) return (struct command){.argv = words, .env = without_outer_job(arena)};
     /* Clusters often put Slurm on the PATH in the profile. */
     struct strings shell = STRINGS(arena, "bash", "-l", "-c", "exec \"$@\"", "bash");
-    strings_extend(arena, &shell, words);
-    return (struct command){.argv = launch_over_ssh(arena, machine, machine->host, shell)};
+    return (struct command){.argv =
+                                launch_over_ssh(arena, machine, machine->host, strings_concat(arena, shell, words))};
 }
 
 static void add_option(struct arena *arena, struct strings *words, const char *name, const char *value) {
@@ -34,8 +34,7 @@ static void add_option(struct arena *arena, struct strings *words, const char *n
 static struct command command(struct arena *arena, const struct launch *launch) {
     const struct lab_machine *machine = launch->machine;
     const char *cpus = launch->purpose == LAUNCH_TO_BUILD ? arena_printf(arena, "%u", machine->build_cpus) : NULL;
-    struct strings words = STRINGS(arena, "salloc");
-    strings_extend(arena, &words, machine->slurm_options);
+    struct strings words = strings_concat(arena, STRINGS(arena, "salloc"), machine->slurm_options);
     STRINGS_APPEND(arena, &words, "--nodes=1", "--ntasks=1", "--no-bell");
     add_option(arena, &words, "job-name", launch->name);
     add_option(arena, &words, "partition", machine->partition);
@@ -56,10 +55,9 @@ static struct command command(struct arena *arena, const struct launch *launch) 
 static const char *ask(struct arena *arena, const struct lab_machine *machine, struct strings words) {
     struct command asking = on_login_host(arena, machine, words);
     struct command_result result;
-    struct error ignored;
     asking.keep_stdout = asking.outlasts_interrupt = true;
     asking.timeout = machine->patience;
-    return command_run(arena, &result, &asking, &ignored) ? result.output : "";
+    return command_run(arena, &result, &asking, ERROR_IGNORED) ? result.output : "";
 }
 
 /* Its id and state. A job is COMPLETING for a moment, whatever ended it. */
@@ -80,10 +78,8 @@ static const char *clear_up(struct arena *arena, const struct launch *launch) {
     const char *name = arena_printf(arena, "--name=%s", launch->name);
     struct strings job = find_job(arena, launch->machine, name);
     ask(arena, launch->machine, STRINGS(arena, "scancel", name));
-    for (size_t i = 0; job.count >= 2 && i < ARRAY_LEN(fates); i++)
-        if (text_equal(job.items[job.count - 1], fates[i][0]))
-            return arena_printf(arena, "Slurm job %s %s", job.items[job.count - 2], fates[i][1]);
-    return NULL;
+    const char *fate = job.count >= 2 ? TEXT_LOOK_UP(fates, job.items[job.count - 1], NULL) : NULL;
+    return fate ? arena_printf(arena, "Slurm job %s %s", job.items[job.count - 2], fate) : NULL;
 }
 
 const struct launcher slurm_launcher = {.name = "slurm", .has_nodes = true, .command = command, .clear_up = clear_up};

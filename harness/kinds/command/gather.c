@@ -62,10 +62,9 @@ static void add_libraries(struct gathering *plan, const char *path) {
     struct arena *arena = plan->making->arena;
     struct command command = plan->command;
     struct command_result result;
-    struct error none;
     command.argv = STRINGS(arena, "ldd", path);
     command.keep_stdout = true;
-    if (!command_run(arena, &result, &command, &none)) return;
+    if (!command_run(arena, &result, &command, ERROR_IGNORED)) return;
     struct strings lines = strings_split(arena, result.output, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *arrow = strstr(lines.items[i], " => "), *end = arrow ? strstr(arrow, " (0x") : NULL;
@@ -160,7 +159,7 @@ bool launch_gather(const struct builder *builder, struct making *making, struct 
     struct arena *arena = making->arena;
     struct strings given = program->settings, depends = builder->function->depends;
     struct gathering plan = {builder, making, program, .loaded = loaded,
-                             .command = builder_command(builder, launch_words(arena, given), &builder->places)};
+                             .command = builder_command(builder, launch_words(arena, given))};
     find_roots(&plan);
     program->settings = (struct strings){0};
     if (!add_program(&plan, err)) return false;

@@ -42,17 +42,15 @@ static bool ask(struct making *making, struct strings *lines, struct command com
 static bool list_benchmarks(const void *context, struct making *making, struct error *err) {
     const struct command *command = context;
     struct arena *arena = making->arena;
-    struct strings lines, chatter = {0}, names = {0}, libraries;
+    struct strings lines, chatter = {0}, names = {0};
     struct map seen = {0};
     if (!ask(making, &lines, *command, STRINGS(arena, "--benchmark_list_tests=true"), err)) return false;
     if (!ask(making, &chatter, *command, STRINGS(arena, "--benchmark_list_tests=true", "--benchmark_filter=^$"), err) &&
         err->kind != ERR_FAILED)
         return false;
-    for (size_t i = 0; i < chatter.count; i++) map_put(arena, &seen, chatter.items[i], arena);
-    for (size_t i = 0; i < lines.count; i++) {
-        if (!map_get(&seen, lines.items[i])) strings_push(arena, &names, lines.items[i]);
-        map_put(arena, &seen, lines.items[i], arena);
-    }
+    for (size_t i = 0; i < chatter.count; i++) map_add(arena, &seen, chatter.items[i]);
+    for (size_t i = 0; i < lines.count; i++)
+        if (map_add(arena, &seen, lines.items[i])) strings_push(arena, &names, lines.items[i]);
     if (!names.count) {
         error_set(err, ERR_FAILED, "%s lists no benchmarks", path_name(command->argv.items[0]));
         return fail_hint(err, "it must pass its arguments to benchmark::Initialize, as BENCHMARK_MAIN does");
@@ -60,7 +58,7 @@ static bool list_benchmarks(const void *context, struct making *making, struct e
     for (size_t i = 0; i < command->argv.count; i++)
         strings_push(arena, &making->inputs, path_join(arena, command->folder, command->argv.items[i]));
     json_object_set_new(making->step.facts, "names", json_strings(names));
-    return tools_collect(making, &libraries, command, err);
+    return tools_collect(making, NULL, command, err);
 }
 
 static struct found found_benchmark(struct arena *arena, const char *name) {
@@ -74,8 +72,7 @@ static struct found found_benchmark(struct arena *arena, const char *name) {
 
 static bool discover(const struct builder *builder, struct found **found, size_t *count, struct error *err) {
     struct arena *arena = builder->arena;
-    struct command command =
-        builder_command(builder, launch_words(arena, builder->function->settings), &builder->places);
+    struct command command = builder_command(builder, launch_words(arena, builder->function->settings));
     struct recipe recipe = {builder->origin, STRINGS(arena, "benchmarks"), .make = list_benchmarks,
                             .context = &command};
     struct step step;

@@ -119,8 +119,7 @@ static bool check_override(struct arena *arena, const struct toml_node *override
     for (size_t i = 0; override && i < package->function_count; i++) {
         for (size_t j = 0; j < package->functions[i].arg_count; j++) {
             const char *name = package->functions[i].args[j].arg.name;
-            if (!map_get(&seen, name)) strings_push(arena, &names, name);
-            map_put(arena, &seen, name, arena);
+            if (map_add(arena, &seen, name)) strings_push(arena, &names, name);
         }
     }
     return !override || toml_check_keys(override, names, err);

@@ -19,8 +19,8 @@ static const struct dtype *type_named(struct arena *arena, const char *name) {
     static const char *const aliases[][2] = {{"float", "float32"}, {"double", "float64"},      {"bool", "uint8"},
                                              {"char", "int8"},     {"short", "int16"},         {"int", "int32"},
                                              {"long", "int64"},    {"unsigned int", "uint32"}, {"size_t", "uint64"}};
-    for (size_t i = 0; i < ARRAY_LEN(aliases); i++)
-        if (text_equal(name, aliases[i][0])) return dtype_find(aliases[i][1]);
+    const char *alias = TEXT_LOOK_UP(aliases, name, NULL);
+    if (alias) return dtype_find(alias);
     return text_ends(name, "_t") ? dtype_find(arena_strndup(arena, name, strlen(name) - 2)) : NULL;
 }
 

@@ -79,8 +79,7 @@ static bool link_library(const struct builder *builder, struct build *build, str
     struct function function = *builder->function;
     struct builder linker = *builder;
     struct step step;
-    strings_extend(builder->arena, &flags, function.ldflags);
-    function.ldflags = flags;
+    function.ldflags = strings_concat(builder->arena, flags, function.ldflags);
     linker.function = &function;
     if (!build_compile(&linker, &step, &build->program.library, err))
         return strstr(err->cause, "cannot find -l:libomp") &&

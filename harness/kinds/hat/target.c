@@ -23,9 +23,7 @@ static const char *plain(struct arena *arena, const char *name) {
     for (; *name; name++)
         if (isalnum((unsigned char)*name)) *end++ = (char)tolower((unsigned char)*name);
     *end = '\0';
-    for (size_t i = 0; i < ARRAY_LEN(SYNONYMS); i++)
-        if (text_equal(letters, SYNONYMS[i][0])) return SYNONYMS[i][1];
-    return letters;
+    return TEXT_LOOK_UP(SYNONYMS, letters, letters);
 }
 
 static struct strings missing_features(struct arena *arena, struct strings wanted, const char *features) {

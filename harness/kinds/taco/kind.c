@@ -22,26 +22,23 @@ static struct strings taco_words(const struct builder *builder) {
 
 /* The user's own taco comes before the one that install-generator provides. */
 static struct command taco_command(const struct builder *builder) {
-    struct command command = builder_command(builder, taco_words(builder), &builder->places);
+    struct command command = builder_command(builder, taco_words(builder));
     if (command_find(builder->arena, &command) || builder->function->toolchain) return command;
     struct function function = *builder->function;
     struct builder with_ours = *builder;
     function.toolchain = "taco";
     with_ours.function = &function;
-    return builder_command(&with_ours, command.argv, &builder->places);
+    return builder_command(&with_ours, command.argv);
 }
 
 static void record_version(struct making *making, struct command command, const char *path) {
     struct command_result result;
-    struct error unknown;
     json_t *taco = json_object();
     command.argv = STRINGS(making->arena, path, "-version");
     command.keep_stdout = true;
     json_set_text(taco, "path", path);
-    if (command_run(making->arena, &result, &command, &unknown) && text_starts(result.output, "TACO version: ")) {
-        const char *version = result.output + strlen("TACO version: ");
-        json_set_text(taco, "version", arena_strndup(making->arena, version, strcspn(version, "\n")));
-    }
+    if (command_run(making->arena, &result, &command, ERROR_IGNORED) && text_starts(result.output, "TACO version: "))
+        json_set_text(taco, "version", text_until(making->arena, result.output + strlen("TACO version: "), "\n"));
     json_object_set_new(making->step.facts, "toolchain", json_pack("{so}", "taco", taco));
 }
 
@@ -49,7 +46,6 @@ static bool emit(const void *context, struct making *making, struct error *err) 
     struct arena *arena = making->arena;
     struct command command = *(const struct command *)context;
     struct command_result result;
-    struct strings libraries;
     const char *path = command_find(arena, &command), *source = path_join(arena, making->step.out, "kernel.c");
     if (!path && !text_equal(command.argv.items[0], "taco"))
         return fail(err, ERR_FAILED, "there is no program %s", command.argv.items[0]);
@@ -63,7 +59,7 @@ static bool emit(const void *context, struct making *making, struct error *err) 
     if (!tools_run(making, &result, command, err)) return fail_context(err, "running TACO");
     if (!file_exists(source)) return fail(err, ERR_FAILED, "TACO wrote no source; it printed:\n%s", result.log);
     record_version(making, command, path);
-    return tools_collect(making, &libraries, &command, err);
+    return tools_collect(making, NULL, &command, err);
 }
 
 static bool build_kernel(const struct builder *builder, struct build *build, struct error *err) {

@@ -11,12 +11,6 @@ static const char *kept_file(const struct sample *sample, const char *name) {
     return NULL;
 }
 
-/* What a design did wrong ends its case, not the run. */
-static bool end_case(struct error *err) {
-    if (err->kind == ERR_INPUT) err->kind = ERR_FAILED;
-    return false;
-}
-
 static bool read_words(struct arena *arena, struct words *words, const char *path, const char *origin,
                        struct error *err) {
     char *data = NULL;
@@ -66,8 +60,7 @@ static const struct aie_stream *choose_core(struct sample *sample, const struct 
 static void find_rates(struct sample *sample, struct aie_kernel *kernel, const char *reported) {
     struct device *device = arena_alloc(sample->arena, 1, sizeof *device);
     const char *name = reported ? device_recognise(sample->arena, reported) : NULL;
-    struct error ignored;
-    if (name && device_load(sample->arena, device, name, &ignored)) {
+    if (name && device_load(sample->arena, device, name, ERROR_IGNORED)) {
         kernel->device = device;
         return;
     }
@@ -81,7 +74,7 @@ bool xrt_add_cycles(struct sample *sample, const char *device, struct error *err
     const struct xrt_design *design = sample->side->function->details;
     struct aie_kernel kernel = design->kernel;
     struct aie_trace trace;
-    if (!read_trace(sample, &trace, design->events, err)) return end_case(err);
+    if (!read_trace(sample, &trace, design->events, err)) return fail_one_case(err);
     const struct aie_stream *core = choose_core(sample, &trace);
     if (!core) return fail(err, ERR_FAILED, "the design traces no core");
     if (!kernel.device && aie_work_is_declared(&kernel.work)) find_rates(sample, &kernel, device);
@@ -99,7 +92,7 @@ bool xrt_add_loops(struct sample *sample, struct error *err) {
     const char *path = kept_file(sample, "listing");
     json_t *loops = NULL;
     if (!path) return true;
-    if (!aie_listing_load(sample->arena, &loops, path, "the listing", err)) return end_case(err);
+    if (!aie_listing_load(sample->arena, &loops, path, "the listing", err)) return fail_one_case(err);
     if (!sample->result.aie) sample->result.aie = json_own(sample->arena, json_object());
     json_object_set(sample->result.aie, "loops", loops);
     return true;

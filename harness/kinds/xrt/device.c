@@ -4,8 +4,7 @@
 static json_t *parse_member(struct arena *arena, const json_t *told, const char *key) {
     const char *text = json_get_text(told, key);
     json_t *value = NULL;
-    struct error ignored;
-    return text && json_parse_foreign(arena, &value, text, strlen(text), key, &ignored) ? value : NULL;
+    return text && json_parse_foreign(arena, &value, text, strlen(text), key, ERROR_IGNORED) ? value : NULL;
 }
 
 static const char *if_known(struct arena *arena, const char *text) {

@@ -1,6 +1,6 @@
 /* Compiles the adapter against this machine's XRT, whose C++ API differs from one release to the next. */
 #include "base/embedded.h"
-#include "harness/build/words.h"
+#include "harness/build/tools.h"
 #include "harness/kinds/xrt/xrt.h"
 
 extern const struct embedded_file xrt_adapter_sources[];
@@ -82,7 +82,7 @@ static bool make(const void *context, struct making *making, struct error *err) 
 
 bool xrt_glue(const struct builder *builder, const char **glue, struct error *err) {
     struct arena *arena = builder->arena;
-    struct plan plan = {.command = builder_command(builder, (struct strings){0}, &builder->places)};
+    struct plan plan = {.command = builder_command(builder, (struct strings){0})};
     if (!find_xrt(arena, &plan, err) || !plan_command(arena, &plan, err)) return false;
     struct recipe recipe = {.key = STRINGS(arena, "xrt"), .make = make, .context = &plan};
     struct step step;

@@ -1,6 +1,6 @@
 /* ELF files and NumPy's arrays. */
 #include "harness/code/elf.h"
-#include "harness/measure/array_file.h"
+#include "harness/measure/dataset.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool read_array(struct arena *arena, const char *type, const char *data, size_t length) {

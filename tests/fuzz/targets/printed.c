@@ -1,6 +1,6 @@
 /* What other programs print: listings, make rules, flags, TACO's source, and the output of a command. */
 #include "harness/aie/analysis.h"
-#include "harness/build/words.h"
+#include "harness/build/tools.h"
 #include "harness/code/listing.h"
 #include "harness/kinds/command/launch.h"
 #include "harness/kinds/taco/taco.h"

@@ -1,6 +1,6 @@
-#include "harness/build/words.h"
+#include "harness/build/tools.h"
 #include "harness/code/elf.h"
-#include "harness/measure/array_file.h"
+#include "harness/measure/dataset.h"
 #include "tests/unit/harness/mutate.h"
 
 #include "tests/unit/test.h"
