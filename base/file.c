@@ -100,8 +100,7 @@ bool file_read(struct arena *arena, char **data, size_t *length, const char *pat
 
 char *file_read_value(struct arena *arena, const char *path) {
     char *data = NULL;
-    struct error ignored;
-    return file_read(arena, &data, NULL, path, 1 << 22, &ignored) ? text_trim(data) : NULL;
+    return file_read(arena, &data, NULL, path, 1 << 22, ERROR_IGNORED) ? text_trim(data) : NULL;
 }
 
 static bool replace(const char *path, const char *data, size_t length, bool durable, struct error *err) {
@@ -221,7 +220,7 @@ static bool make_ignored_folder(struct arena *arena, const char *path, struct er
     if (fd >= 0) close(fd);
     /* Another process may have been quicker. If none was, one may still be using the partial folder. */
     if (made || !file_exists(path)) return made;
-    file_remove_tree(partial, &(struct error){0});
+    file_remove_tree(partial, ERROR_IGNORED);
     return file_is_folder(path);
 }
 

@@ -14,7 +14,7 @@ static bool run(struct arena *arena, struct command_result *result, struct comma
     command.argv = STRINGS(arena, "git", "-c", "core.hooksPath=/dev/null", "--no-optional-locks");
     command.env = git_clean_env(arena);
     strings_extend(arena, &command.argv, args);
-    strings_extend(arena, &command.env, STRINGS(arena, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0"));
+    STRINGS_APPEND(arena, &command.env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0");
     struct command_result unused;
     if (command_run(arena, result ? result : &unused, &command, err)) return true;
     if (err->kind == ERR_FAILED) err->kind = ERR_SYSTEM;
@@ -33,8 +33,7 @@ bool git_filter(struct arena *arena, const char *folder, struct strings args, co
 
 const char *git_ask(struct arena *arena, const char *folder, struct strings args) {
     struct command_result result;
-    struct error ignored;
-    if (!git_run(arena, &result, folder, args, &ignored)) return NULL;
+    if (!git_run(arena, &result, folder, args, ERROR_IGNORED)) return NULL;
     const char *answer = text_trim(result.output);
     return *answer ? answer : NULL;
 }
@@ -137,10 +136,9 @@ struct strings git_ancestors(struct arena *arena, const char *root, const char *
 
 const char *git_fork_point(struct arena *arena, const char *root, const char *tip, const char *id) {
     struct strings lacking;
-    struct error ignored;
     /* What --first-parent does to an excluded commit depends on git's version, so the line is followed here. */
     if (!git_lines(arena, &lacking, root,
-                   STRINGS(arena, "rev-list", "--topo-order", "--parents", tip, "--not", id, "--"), &ignored))
+                   STRINGS(arena, "rev-list", "--topo-order", "--parents", tip, "--not", id, "--"), ERROR_IGNORED))
         return NULL;
     for (size_t i = 0; tip && i < lacking.count; i++)
         if (text_starts(lacking.items[i], tip)) tip = strings_split(arena, lacking.items[i], " ").items[1];
@@ -180,6 +178,5 @@ bool git_merge_base(struct arena *arena, const char **id, const char *root, cons
 }
 
 bool git_is_ancestor(struct arena *arena, const char *root, const char *older, const char *newer) {
-    struct error no;
-    return git_run(arena, NULL, root, STRINGS(arena, "merge-base", "--is-ancestor", older, newer), &no);
+    return git_run(arena, NULL, root, STRINGS(arena, "merge-base", "--is-ancestor", older, newer), ERROR_IGNORED);
 }

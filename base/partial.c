@@ -27,7 +27,7 @@ static bool is_first_write(const char *folder) {
 
 static void remove_abandoned(struct arena *arena, const char *folder) {
     struct strings names;
-    folder_list(arena, &names, folder, &(struct error){0});
+    folder_list(arena, &names, folder, ERROR_IGNORED);
     for (size_t i = 0; i < names.count; i++) {
         if (!text_starts(names.items[i], PARTIAL_PREFIX)) continue;
         const char *path = path_join(arena, folder, names.items[i]);

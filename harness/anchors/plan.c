@@ -54,6 +54,9 @@ static bool exceeds_slips(const struct comparison *whole) {
 const struct kept_build *anchor_attribute(enum attribution_kind *kind, struct anchor_plan plan,
                                           const struct comparison *whole, const struct comparison *step,
                                           const char *suite) {
+    /* The same code as a build that never met its anchor tells nothing of where the change lies. */
+    static const struct comparison unknown = {.verdict = VERDICT_INCOMPARABLE};
+    if (step->same_code && plan.previous->anchor_failed) step = &unknown;
     bool is_open = step->verdict == VERDICT_INCONCLUSIVE || step->verdict == VERDICT_INCOMPARABLE;
     bool is_last = step->verdict == whole->verdict || (is_open && plan.previous->is_settled && exceeds_slips(whole));
     const struct kept_build *from = is_last ? plan.previous : plan.anchor;

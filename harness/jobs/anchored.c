@@ -114,9 +114,8 @@ static bool compare(struct anchored_case *own, double share, struct error *err) 
     if (!compare_with(own, &comparison, base, may_need_both ? share * ANCHOR_SHARE : share, err)) return false;
     own->anchor_failed = comparison.verdict == VERDICT_INCOMPARABLE;
     if (own->anchor_failed && has_two) {
-        strings_push(measurement->arena, &measurement->result->notes,
-                     arena_printf(measurement->arena, "its anchor, of %.12s, could not be run: %s", base->commit,
-                                  comparison.reason));
+        strings_printf(measurement->arena, &measurement->result->notes, "its anchor, of %.12s, could not be run: %s",
+                       base->commit, comparison.reason);
         plan.anchor = plan.previous;
         if (!compare_with(own, &comparison, plan.previous, share, err)) return false;
     }

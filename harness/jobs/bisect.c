@@ -217,9 +217,8 @@ static bool list_commits(struct bisection *bisection, struct error *err) {
 
 bool run_bisection(struct arena *arena, struct outcome *outcome, struct session *session, struct error *err) {
     struct bisection bisection = {session, .outcome = outcome};
-    struct error none;
     if (!list_commits(&bisection, err)) return false;
-    if (!json_read_file(arena, &bisection.verdicts, bisection.verdicts_path, &none))
+    if (!json_read_file(arena, &bisection.verdicts, bisection.verdicts_path, ERROR_IGNORED))
         bisection.verdicts = json_own(arena, json_object());
     if (!bisect(&bisection, err)) return false;
     /* A finished search is forgotten, so that the same command measures afresh. */

@@ -23,9 +23,8 @@ struct strings run_list_changes(struct arena *arena, const struct run *run) {
     for (size_t i = 0; i < run->case_count; i++) {
         const struct case_result *result = &run->cases[i];
         if (result->attribution.kind)
-            strings_push(arena, &lines,
-                         arena_printf(arena, "%s: %s %s", result->id, comparison_describe(arena, result->comparison),
-                                      place_of(arena, result->attribution, &run->commit)));
+            strings_printf(arena, &lines, "%s: %s %s", result->id, comparison_describe(arena, result->comparison),
+                           place_of(arena, result->attribution, &run->commit));
     }
     return lines;
 }

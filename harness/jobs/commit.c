@@ -12,12 +12,11 @@ static void drop_done(struct revision *revision) {
 /* A generator may be installed tomorrow; a CPU feature will not. */
 static void sum_up(struct arena *arena, struct outcome *outcome, const struct revision *revision) {
     const struct run *run = outcome->run;
-    struct error lacking;
     outcome->changes = run_list_changes(arena, run);
     for (size_t i = 0; i < run->case_count; i++) {
         bool is_skipped = run->cases[i].status == CASE_SKIPPED;
         outcome->stored_cases += !is_skipped;
-        if (is_skipped && hardware_meets(revision->session->lab.offers, revision->tasks[i].bench->needs, &lacking))
+        if (is_skipped && hardware_meets(revision->session->lab.offers, revision->tasks[i].bench->needs, ERROR_IGNORED))
             outcome->is_complete = false;
     }
     event_printf(revision->session->events, EVENT_TEXT, "%s", "");

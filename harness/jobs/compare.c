@@ -133,7 +133,7 @@ static bool share_filters(struct session *session, struct error *err) {
         struct strings first_part = STRINGS(arena, arena_strndup(arena, given.items[i], length));
         for (size_t j = 0; j < ARRAY_LEN(names); j++)
             if (filters_match(first_part, names[j]))
-                strings_push(arena, &filters, arena_printf(arena, "%s%s", names[!j], given.items[i] + length));
+                strings_printf(arena, &filters, "%s%s", names[!j], given.items[i] + length);
     }
     session->job.filters = filters;
     return true;

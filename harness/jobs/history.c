@@ -54,14 +54,14 @@ static void read_complete(struct history *history) {
     struct arena *arena = history->arena;
     const struct transport *transport = history->transport;
     const struct job *job = &history->job;
-    struct error none;
     if (!transport->key) return;
     struct strings words =
         STRINGS(arena, job->project, transport->machine, transport->key, job->strict ? "strict" : "");
     strings_extend(arena, &words, job->filters);
     history->complete_path =
         arena_printf(arena, "%s/complete/%s.json", transport->session->host.data, hash_hex(arena, words));
-    if (!json_read_file(arena, &history->complete, history->complete_path, &none) || !json_is_object(history->complete))
+    if (!json_read_file(arena, &history->complete, history->complete_path, ERROR_IGNORED) ||
+        !json_is_object(history->complete))
         history->complete = json_own(arena, json_object());
 }
 

@@ -55,14 +55,13 @@ bool journal_add_case(struct journal *journal, const struct run *run, const stru
 static bool spool(struct journal *journal, struct error *err) {
     struct arena *arena = &journal->arena;
     const char *prefix = journal->destination.spool;
-    struct error harmless;
     if (!prefix || journal->is_spooled) return true;
     const char *path = arena_printf(arena, "%s%s.json", path_join(arena, journal->data, prefix), journal->id);
     if (!folder_make(path_parent(arena, path), err) ||
         !file_write_durably(path, journal->text, strlen(journal->text), err))
         return false;
     /* Without this line the run may be sent twice, and a collector stores it once even so. */
-    append(journal, json_pack("{sb}", "spooled", true), &harmless);
+    append(journal, json_pack("{sb}", "spooled", true), ERROR_IGNORED);
     return true;
 }
 

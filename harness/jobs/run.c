@@ -31,11 +31,14 @@ struct run *run_begin(const struct revision *revision) {
     struct arena *arena = revision->arena;
     const struct session *session = revision->session;
     struct environment environment = environment_read(arena, &session->lab.topology, "");
-    const char *started = clock_format_utc(arena, time(NULL));
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const char *started = clock_format_utc(arena, now.tv_sec);
     const char *stamp = strings_join(arena, strings_split(arena, started, "-:"), "");
     struct run *run = arena_alloc(arena, 1, sizeof *run);
     *run = (struct run){
-        .id = arena_printf(arena, "%s-%s", stamp, hash_random_hex(arena, 6)),
+        /* Of two runs that start in one second, the later has the larger id, by which the tracker orders them. */
+        .id = arena_printf(arena, "%s-%04lx%s", stamp, now.tv_nsec >> 14, hash_random_hex(arena, 4)),
         .project = session->job.project,
         .machine = session->host.name,
         .machine_facts = describe_machine(arena, session, &environment),

@@ -146,10 +146,9 @@ static void explain(struct connection *connection, int status, const char *fate,
 
 /* True if the launcher has ended by itself. */
 static bool take_leave(struct connection *connection) {
-    struct error unheard;
     enum link_state state = link_state(connection->link);
     bool is_polite = state == LINK_OPEN && connection->is_in_step &&
-                     message_send(connection->link, json_pack("{ss}", "type", "bye"), &unheard);
+                     message_send(connection->link, json_pack("{ss}", "type", "bye"), ERROR_IGNORED);
     double wait = is_polite ? connection->launch.machine->patience : state == LINK_CLOSED ? LAST_WORDS_TIME : 0;
     return process_wait(&connection->process, -1, clock_now() + wait) == PROCESS_ENDED;
 }

@@ -15,9 +15,8 @@ static bool add_refs(struct arena *arena, struct repo_copy *repo, const char *tr
     if (trunk) strings_push(arena, &branches, trunk);
     if (repo->origin_head) strings_push(arena, &branches, git_branch(arena, repo->root, ORIGIN_HEAD));
     for (size_t i = 0; i < branches.count && branches.items[i]; i++)
-        strings_extend(arena, &words,
-                       STRINGS(arena, arena_printf(arena, "refs/heads/%s", branches.items[i]),
-                               arena_printf(arena, "refs/remotes/origin/%s", branches.items[i])));
+        STRINGS_APPEND(arena, &words, arena_printf(arena, "refs/heads/%s", branches.items[i]),
+                       arena_printf(arena, "refs/remotes/origin/%s", branches.items[i]));
     if (!git_run(arena, &result, repo->root, words, err)) return false;
     struct strings fields = strings_split(arena, result.output, " \n");
     for (size_t i = 0; i + 1 < fields.count; i += 2) json_set_text(repo->refs, fields.items[i + 1], fields.items[i]);

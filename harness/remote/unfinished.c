@@ -17,11 +17,10 @@ static const char *lock_of(struct arena *arena, const char *folder) {
 
 static bool remove_if_stale(const char *path, struct error *err) {
     SCRATCH_ARENA(arena);
-    struct error in_use;
     struct stat info;
     bool is_stale = (stat(path_join(&arena, path, "order"), &info) == 0 || stat(path, &info) == 0) &&
                     time(NULL) - info.st_mtime > LIFETIME &&
-                    file_try_lock(&arena, &(bool){false}, lock_of(&arena, path), &in_use);
+                    file_try_lock(&arena, &(bool){false}, lock_of(&arena, path), ERROR_IGNORED);
     return !is_stale || file_remove_tree(path, err);
 }
 

@@ -38,14 +38,13 @@ static double work(void *context) {
 bool analyser_start(struct arena *arena, struct analyser **out, const struct collector_settings *settings,
                     const struct pool *writer, struct error *err) {
     struct analyser *analyser = *out = arena_alloc(arena, 1, sizeof *analyser);
-    struct error ignored;
     *analyser = (struct analyser){.log = settings->log, .writer = writer};
     if (!store_open(arena, &analyser->store, settings->data_folder, STORE_WRITABLE, err)) return false;
     store_set_wait(analyser->store, STORE_WAIT);
     store_stop_on_interrupt(analyser->store);
     /* A collector that was killed may have written a run to the log and not yet synced it. We would acknowledge that
      * run as a repeat, writing nothing. A checkpoint syncs the log first, so it serves even if it then fails. */
-    store_checkpoint(analyser->store, &ignored);
+    store_checkpoint(analyser->store, ERROR_IGNORED);
     return ticker_start(arena, &analyser->ticker, work, analyser, err);
 }
 

@@ -30,9 +30,8 @@ bool cache_open(struct arena *arena, struct site_cache **out, const char *data_f
 
 /* The version moves with every commit, whichever process made it. */
 static void follow_store(struct site_cache *cache) {
-    struct error ignored;
     int64_t version = 0;
-    if (store_version(cache->store, &version, &ignored) && version == cache->version) return;
+    if (store_version(cache->store, &version, ERROR_IGNORED) && version == cache->version) return;
     cache->version = version;
     cache->generation++;
     empty(cache);

@@ -70,11 +70,10 @@ static bool find_url(struct arena *arena, const char **url, const char *root, co
 
 static struct strings settings_for(struct arena *arena, const char *root, const char *remote, const char *url) {
     struct strings settings = {0};
-    struct error none;
     /* The global ones apply anyway, and a header that is sent twice is refused. */
     if (root)
         git_list(arena, &settings, root,
-                 STRINGS(arena, "config", "--local", "--includes", "-z", "--get-regexp", LOGIN_KEYS), &none);
+                 STRINGS(arena, "config", "--local", "--includes", "-z", "--get-regexp", LOGIN_KEYS), ERROR_IGNORED);
     const char *name = git_ask(arena, root ? root : "/", STRINGS(arena, "config", "user.name"));
     const char *email = git_ask(arena, root ? root : "/", STRINGS(arena, "config", "user.email"));
     /* Without links, nothing on the branch can lead us out of the checkout. */

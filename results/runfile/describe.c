@@ -43,9 +43,8 @@ static bool find_merge_base(struct arena *arena, struct run_commit *commit, cons
     bool exists = false;
     for (size_t i = 0; i < ARRAY_LEN(homes); i++) {
         const char *tip = NULL, *known = commit->merge_base;
-        struct error no;
         if (known && text_equal(known, commit->id)) break;
-        if (!git_resolve(arena, &tip, root, arena_printf(arena, "%s/%s", homes[i], trunk), &no)) continue;
+        if (!git_resolve(arena, &tip, root, arena_printf(arena, "%s/%s", homes[i], trunk), ERROR_IGNORED)) continue;
         exists = true;
         const char *base = text_equal(tip, commit->id) ? tip : git_fork_point(arena, root, tip, commit->id);
         if (base && (!known || git_is_ancestor(arena, root, known, base))) commit->merge_base = base;

@@ -93,9 +93,8 @@ static const struct base_file *base_file(struct waivers *waivers, const char *co
     struct base_file *file = map_get(&waivers->bases, commit);
     if (file) return file;
     struct waivers old;
-    struct error ignored;
     file = arena_alloc(waivers->arena, 1, sizeof *file);
-    file->readable = waivers_load(waivers->arena, &old, waivers->root, commit, &ignored);
+    file->readable = waivers_load(waivers->arena, &old, waivers->root, commit, ERROR_IGNORED);
     for (size_t i = 0; i < old.count; i++) map_put(waivers->arena, &file->identities, old.items[i].identity, file);
     map_put(waivers->arena, &waivers->bases, commit, file);
     return file;

@@ -146,7 +146,7 @@ def test_an_anchor_that_fails_for_one_commit_still_shows_the_slowdown_at_the_nex
     assert_incomparable(project.measure(), "SIG")
     write(project.bench.folder, {"broken": None})
     project.commit()
-    assert_judged(project.measure(), ("slower", 2), anchor, drift=anchor)
+    assert_judged(project.measure(), ("slower", 2), anchor, step=anchor)
 
 
 def test_an_anchor_that_fails_for_two_commits_is_given_up(project):
@@ -187,3 +187,9 @@ def test_the_seconds_of_a_comparison_include_the_build_of_its_base(bench):
     head = bench.suite({"f.c": "void f(void) {}"}, KERNEL, folder="head")
     run = json.loads(bench.run("compare", base, head, "--time", "10ms", "--json", "-").stdout)
     assert stamp.exists() and run["duration"] > 1.5
+
+
+def test_the_ids_of_runs_sort_by_their_start(bench):
+    suite = bench.suite({"f.c": "void f(void) {}"}, KERNEL)
+    ids = [bench.run_file(suite)["id"] for _ in range(6)]
+    assert ids == sorted(ids)

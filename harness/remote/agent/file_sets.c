@@ -7,13 +7,12 @@
 static bool matches(struct arena *arena, const char *path, const json_t *wanted) {
     struct stat info;
     struct digest digest;
-    struct error unreadable;
     const char *link = json_get_text(wanted, "link"), *hash = json_get_text(wanted, "hash");
     char *target = arena_alloc(arena, link ? PATH_MAX : 1, 1);
     if (link) return readlink(path, target, PATH_MAX - 1) > 0 && text_equal(target, link);
     return hash && lstat(path, &info) == 0 && S_ISREG(info.st_mode) &&
            !(info.st_mode & S_IXUSR) == !json_is_true(json_object_get(wanted, "executable")) &&
-           hash_file(&digest, path, &unreadable) && text_equal(digest.hex, hash);
+           hash_file(&digest, path, ERROR_IGNORED) && text_equal(digest.hex, hash);
 }
 
 /* Removes all under `path` that is not as the list has it, and the folders that this leaves empty. */

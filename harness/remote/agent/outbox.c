@@ -33,10 +33,10 @@ bool outbox_empty(struct agent *agent, struct error *err) {
     struct strings names = {0};
     bool ok = folder_list(&arena, &names, agent->outbox, err);
     for (size_t i = 0; ok && i < names.count; i++) {
-        struct error gone;
         char *text = NULL;
         if (text_ends(names.items[i], ".json") && strings_split(&arena, names.items[i], ".").count == 4 &&
-            file_read(&arena, &text, NULL, path_join(&arena, agent->outbox, names.items[i]), RUN_SIZE_LIMIT, &gone))
+            file_read(&arena, &text, NULL, path_join(&arena, agent->outbox, names.items[i]), RUN_SIZE_LIMIT,
+                      ERROR_IGNORED))
             ok = send_home(agent, names.items[i], text, err);
     }
     return ok;
