@@ -119,7 +119,8 @@ static bool run_side(struct sample *sample, struct error *err) {
         return step(trial->engine->run, sample, err);
     if (!checked_step(trial->engine->run, sample, AFTER_TIMING, sample->only_timed_calls ? NULL : sample->again, err))
         return false;
-    sample->last_call_checked = sample->only_timed_calls || sample->side->calls - before == 1;
+    bool is_slow = sample->side->worker.reply.run.seconds[0] >= LONG_CALL_SECONDS / 10;
+    sample->last_call_checked = sample->only_timed_calls || (is_slow && sample->side->calls - before == 1);
     return true;
 }
 

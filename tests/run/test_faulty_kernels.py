@@ -22,7 +22,7 @@ FAULTS = {
     "skips_the_last": ("for (int i = 0; i < 7; i++) y[i] = 2 * x[i];", "wrong", "y[7] was not written"),
     "accumulates": ("for (int i = 0; i < 8; i++) y[i] += 2 * x[i];", "wrong", "y"),
     "works_once": ("if (!calls++) TWICE;", "wrong", "after repeated calls"),
-    "stops_writing": ("if (calls++ < 3) TWICE;", "wrong", "after repeated calls", "did not write"),
+    "stops_writing": ("if (calls++ < 2) TWICE;", "wrong", "after repeated calls", "did not write"),
     "changes_input": ("TWICE; x[3] = 9;", "wrong", "changed its input x[3]", "inout"),
     "overruns": ("TWICE; y[8] = 0;", "wrong", "past the end of y"),
     "underruns": ("TWICE; x[-1] = 0;", "wrong", "before the start of x"),

@@ -73,7 +73,7 @@ static bool run(struct sample *sample, struct error *err) {
         trial->rounds.batches = 1;
         round->seconds[sample->index][0] = round->own[sample->index][0] = seconds;
     }
-    sample->side->call_seconds = seconds;
+    sample->side->call_seconds = sample->side->worker.reply.run.seconds[0] = seconds;
     return call(sample, err);
 }
 
