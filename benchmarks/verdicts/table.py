@@ -75,8 +75,8 @@ def side_by_side(trials: list[Trial], title: str, key: str, unit: str, scale: fl
         if not ours or not theirs:
             continue
         yield (
-            f"- {title}: {median(ours) * scale:.3g} {unit} by {OURS} and {median(theirs) * scale:.3g} {unit} by {other},"
-            f" a ratio of {median(ours) / median(theirs):.3f} (medians of {len(ours)} and {len(theirs)} trials)."
+            f"- {title}: {median(ours) * scale:.3g} {unit} by {OURS} and {median(theirs) * scale:.3g} {unit} by "
+            f"{other}, a ratio of {median(ours) / median(theirs):.3f} (medians of {len(ours)} and {len(theirs)} trials)."
         )
 
 
