@@ -17,6 +17,7 @@ static _Thread_local jmp_buf *guard;
 
 bool memory_check(size_t bytes, const char *what, struct error *err) {
     enum { HEADROOM = 1 << 20 }; /* for the small allocations that follow */
+    if (bytes < HEADROOM / 16) return true;
     void *trial = mmap(NULL, bytes + HEADROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (trial != MAP_FAILED) return munmap(trial, bytes + HEADROOM) == 0;
     error_set(err, ERR_FAILED, "out of memory: %.0f MB for %s do not fit", (double)bytes * 1e-6, what);

@@ -16,8 +16,9 @@ static const double LOADING_TIME = 10, ANSWERING_TIME = 0.5;
 static const double ENGINE_OVERRUN = 20;
 
 const char *worker_sibling(struct arena *arena, const char *name) {
-    const char *self = path_resolve(arena, "/proc/self/exe");
-    return path_join(arena, path_parent(arena, self ? self : "."), name);
+    char self[PATH_MAX] = "";
+    return path_join(arena, readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? path_parent(arena, self) : ".",
+                     name);
 }
 
 static struct command worker_command(struct arena *arena, struct strings tool, const struct program *program,
