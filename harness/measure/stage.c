@@ -14,7 +14,7 @@ static void remove_folder(void *folder) {
 }
 
 /* A copy is given its original's time, by which a launch's writing to it shows. New copies of programs lie in new
- * physical pages: see harness/worker/libraries.h for why that matters. */
+ * physical pages: see harness/worker/parts.h for why that matters. */
 static bool can_stay(const char *copy, const struct stat *kept) {
     struct stat info;
     bool renewed = (kept->st_mode & S_IXUSR) && kept->st_size <= LARGEST_RENEWED;

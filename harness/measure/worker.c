@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
