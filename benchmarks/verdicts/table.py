@@ -76,7 +76,8 @@ def side_by_side(trials: list[Trial], title: str, key: str, unit: str, scale: fl
             continue
         yield (
             f"- {title}: {median(ours) * scale:.3g} {unit} by {OURS} and {median(theirs) * scale:.3g} {unit} by "
-            f"{other}, a ratio of {median(ours) / median(theirs):.3f} (medians of {len(ours)} and {len(theirs)} trials)."
+            f"{other}, a ratio of {median(ours) / median(theirs):.3f} "
+            f"(medians of {len(ours)} and {len(theirs)} trials)."
         )
 
 

@@ -188,6 +188,7 @@ def test_one_crash_of_the_base_costs_one_pair_but_one_of_the_head_fails_the_case
 
 
 @pytest.mark.usefixtures("run")
+@pytest.mark.slow
 def test_nothing_is_stored(shared_bench):
     assert not shared_bench.stored() and not (shared_bench.data / "anchors").exists()
 

@@ -9,6 +9,8 @@ from running import PATIENCE, cases_of, suite_text, wait_until, write
 from test_anchors import assert_judged
 from tracking import Collector, exported
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(bench, repository):
