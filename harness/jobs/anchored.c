@@ -65,8 +65,8 @@ static bool pair_with(const struct anchored_case *own, struct comparison *compar
     builder.function = &function;
     struct other_side other = {
         .program = &bundle.program,
-        .threshold = session_threshold(revision->session, bench),
-        .cases_in_family = revision->task_count > LEAST_FAMILY ? revision->task_count : LEAST_FAMILY,
+        .standard = {session_threshold(revision->session, bench),
+                     .cases_in_family = revision->task_count > LEAST_FAMILY ? revision->task_count : LEAST_FAMILY},
     };
     return build_glue(&builder, &bundle.program.glue, err) &&
            measure_against(measurement, comparison, &other, share, err);

@@ -81,7 +81,7 @@ static bool remember(const struct bisection *bisection, const struct comparison 
 static bool measure(struct session *session, struct comparison *comparison, const struct bisect_commit *base,
                     const struct bisect_commit *head, double threshold, struct error *err) {
     struct case_result result = result_begin(session->arena, head->subject->bench);
-    struct other_side other = {base->subject, .threshold = threshold, .cases_in_family = FAMILY};
+    struct other_side other = {base->subject, .standard = {threshold, .cases_in_family = FAMILY}};
     struct measurement measurement;
     progress_plan(&session->progress, "bisect", 1, 0, session->job.time);
     progress_begin_case(&session->progress, head->id);

@@ -82,8 +82,8 @@ static bool measure(void *context, struct measurement *measurement, double share
         (text_equal(base->subject.identity.hex, head->identity.hex) && !comparing->session->job.measure_same_code)) {
         if (!measure_unpaired(comparing->session, measurement, share, err)) return false;
     } else {
-        struct other_side other = {&base->subject, .threshold = threshold,
-                                   .cases_in_family = comparing->head.task_count};
+        struct other_side other = {&base->subject,
+                                   .standard = {threshold, .cases_in_family = comparing->head.task_count}};
         if (!measure_against(measurement, &comparison, &other, share, err)) return false;
         if (comparability_of(subject_workload(&base->subject), subject_workload(head)) == COMPARABLE_ON_REQUEST)
             strings_push(measurement->arena, &measurement->result->notes,

@@ -71,7 +71,7 @@ static bool measure_baseline(struct session *session, struct measurement *measur
         return true;
     }
     struct subject baseline;
-    struct other_side other = {&baseline, .threshold = session_threshold(session, task.bench)};
+    struct other_side other = {&baseline, .standard = {.threshold = session_threshold(session, task.bench)}};
     double start = clock_now();
     bool built = subject_build(&measurement->scratch, &baseline, &session->lab, task.origin, bench, err);
     measurement->deadline += clock_now() - start;

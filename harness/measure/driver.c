@@ -3,9 +3,7 @@
 #include "base/clock.h"
 #include "base/supervisor.h"
 #include "harness/measure/observe.h"
-#include "harness/measure/sequential.h"
 #include "harness/suite/kind.h"
-#include "results/verdict/roles.h"
 
 #include <math.h>
 
@@ -21,7 +19,6 @@ struct driver {
     struct case_result *result;
     struct experiment *experiment;
     struct trial trial;
-    struct sequential_test tests[MOST_SIDES];
     double start, longest; /* seconds */
     bool is_warm, is_done;
     size_t dropped, dropped_in_a_row;
@@ -47,38 +44,15 @@ static void record_metric(struct driver *driver, const struct metric *metric, co
         *ARENA_PUSH(driver->scratch, all->samples, all->sample_count) = each ? metric->samples[i] : metric->value;
 }
 
-/* Of costs, head over the other side. */
-static bool find_log_ratio(const struct trial *trial, size_t other, double *log_ratio, struct error *err) {
-    const struct metric *head = deciding_metric(&trial->samples[HEAD].result);
-    const struct metric *base = deciding_metric(&trial->samples[other].result);
-    if (!text_equal(base->def.name, head->def.name) || !text_equal(base->def.unit, head->def.unit))
-        return fail(err, ERR_FAILED, "it reports %s in %s, not %s in %s", base->def.name, base->def.unit,
-                    head->def.name, head->def.unit);
-    if (!(base->value > 0 && head->value > 0))
-        return fail(err, ERR_FAILED, "a ratio needs values above 0, and %s went from %g to %g", head->def.name,
-                    base->value, head->value);
-    *log_ratio = trial->interleaved ? rounds_log_ratio(&trial->rounds, other)
-                                    : log(head->value / base->value) * (head->def.higher_is_better ? -1 : 1);
-    return true;
-}
-
-/* A side whose verdict is reached still takes part, but its test is not looked at again. */
+/* A side whose verdict is reached still takes part, but gives no more evidence. */
 static bool compare_sides(struct driver *driver, bool out_of_time, struct error *err) {
-    const struct metric_def *def = &deciding_metric(&driver->trial.samples[HEAD].result)->def;
     driver->is_done = true;
     for (size_t i = BASE; i < driver->trial.count; i++) {
-        struct comparison *comparison = &driver->experiment->comparisons[i];
-        double log_ratio = 0;
-        if (comparison->pairs) continue;
+        struct evidence *evidence = driver->experiment->evidence[i];
+        if (evidence_verdict(evidence)) continue;
         driver->trial.current = i;
-        if (!find_log_ratio(&driver->trial, i, &log_ratio, err)) return false;
-        if (!sequential_add(&driver->tests[i], log_ratio, out_of_time)) {
-            driver->is_done = false;
-            continue;
-        }
-        *comparison = driver->tests[i].comparison;
-        comparison->metric = driver->trial.interleaved ? NULL : arena_strdup(driver->arena, def->name);
-        comparison->higher_is_better = def->higher_is_better;
+        if (!evidence_add(evidence, &driver->trial, HEAD, i, out_of_time, err)) return false;
+        driver->is_done &= evidence_verdict(evidence) != NULL;
     }
     return true;
 }
@@ -141,13 +115,12 @@ static bool fail_unexplained(struct driver *driver, struct error *err) {
 static bool take_trial(struct driver *driver, struct error *err) {
     SCRATCH_ARENA(arena);
     struct trial *trial = &driver->trial;
-    double begun = clock_now();
-    trial->elapsed = begun - driver->start;
+    trial->elapsed = clock_now() - driver->start;
     for (size_t i = 0; i < trial->count; i++)
         trial->samples[i] =
             (struct sample){trial, driver->experiment->sides[i], i, &arena, .again = "after repeated calls"};
-    return trial_run(trial, err) ? count_trial(driver, clock_now() - begun, err)
-                                 : drop_trial(driver, clock_now() - begun, err);
+    for (size_t i = BASE; i < trial->count; i++) evidence_plan(driver->experiment->evidence[i], trial);
+    return trial_run(trial, err) ? count_trial(driver, trial->seconds, err) : drop_trial(driver, trial->seconds, err);
 }
 
 bool driver_run(struct arena *arena, struct case_result *result, struct experiment *experiment, struct error *err) {
@@ -164,9 +137,6 @@ bool driver_run(struct arena *arena, struct case_result *result, struct experime
     trial->random = random_from_text(hash_random_hex(&scratch, 8));
     trial->budget = experiment->deadline - driver->start;
     trial->count = experiment->count;
-    for (size_t i = BASE; i < trial->count; i++)
-        driver->tests[i] =
-            (struct sequential_test){experiment->threshold, .cases_in_family = experiment->cases_in_family};
     bool ok = true;
     while (ok && !driver->is_done) ok = take_trial(driver, err);
     if (ok && driver->unexplained.kind) ok = fail_unexplained(driver, err);

@@ -2,7 +2,7 @@
  * A fresh process is the unit of evidence: all timings from one share its memory layout, so they give one sample. */
 #pragma once
 
-#include "harness/measure/trial.h"
+#include "harness/measure/evidence.h"
 
 enum { LEAST_PROCESSES = 3, MOST_PROCESSES = 100 };
 
@@ -11,14 +11,12 @@ struct experiment {
     struct side *sides[MOST_SIDES]; /* HEAD first; it is compared with each of the others */
     size_t count;
     double deadline;
-    size_t least, most; /* trials, for a single side; the deadline is passed only to reach `least` */
-    double threshold;   /* this and the next are for several sides: see sequential.h */
-    size_t cases_in_family;
+    size_t least, most;                    /* trials, for a single side; the deadline is passed only to reach `least` */
+    struct evidence *evidence[MOST_SIDES]; /* of the head against each other side; it gets the verdict */
 
     /* What came of it. Texts live in the arena. */
-    struct comparison comparisons[MOST_SIDES]; /* of the head with each other side */
-    size_t failed_side;                        /* whose error driver_run() returned */
-    const char *note;                          /* about dropped trials, or NULL */
+    size_t failed_side; /* whose error driver_run() returned */
+    const char *note;   /* about dropped trials, or NULL */
 };
 
 /* Adds the head's metrics to the result, and says there how it ran unless the result had metrics before.

@@ -76,12 +76,11 @@ bool measure_against(struct measurement *measurement, struct comparison *compari
     struct experiment pair = plan_alone(measurement, measurement->subject->function.kind->engine, share);
     bool is_measured = result->metric_count > 0;
     pair.count = 2;
-    pair.threshold = other->threshold;
-    pair.cases_in_family = other->cases_in_family;
+    pair.evidence[BASE] = evidence_new(measurement->arena, other->standard);
     pair.failed_side = BASE;
     if (load_other(measurement, &pair.sides[BASE], other, err) &&
         driver_run(measurement->arena, is_measured ? &unwanted : result, &pair, err)) {
-        *comparison = pair.comparisons[BASE];
+        *comparison = *evidence_verdict(pair.evidence[BASE]);
         if (pair.note) strings_push(measurement->arena, &result->notes, pair.note);
         return true;
     }

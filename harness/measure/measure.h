@@ -1,6 +1,7 @@
 /* Measuring a built case, by itself or against another build. */
 #pragma once
 
+#include "harness/measure/evidence.h"
 #include "harness/measure/subject.h"
 #include "results/runfile/run.h"
 
@@ -19,8 +20,7 @@ struct measurement {
 struct other_side {
     const struct subject *subject;
     const struct program *program;
-    double threshold;
-    size_t cases_in_family; /* among which false alarms are controlled together */
+    struct standard standard;
 };
 
 /* Starts the clock and loads the data. Call measurement_end() whether or not this succeeds. */

@@ -38,10 +38,10 @@ static void sort_logarithms(struct batches *batches, const struct rounds *rounds
 
 /* Compares the sides rank by rank, and trusts most the ranks at which batches lie densest. On a quiet machine those
  * are the fastest. Where a neighbour shares the core, the fastest are a matter of luck, and the bulk lies elsewhere. */
-static double shift_where_densest(const struct rounds *rounds, size_t other) {
+static double shift_where_densest(const struct rounds *rounds, size_t own, size_t other) {
     struct batches sides[2];
     sort_logarithms(&sides[BASE], rounds, other);
-    sort_logarithms(&sides[HEAD], rounds, HEAD);
+    sort_logarithms(&sides[HEAD], rounds, own);
     const double *base = sides[BASE].seconds, *head = sides[HEAD].seconds;
     size_t count = sides[BASE].count, reach = count < 4 ? 1 : count / 4;
     double sum = 0, weights = 0;
@@ -64,10 +64,10 @@ static double log_of_undisturbed_sum(const struct rounds *rounds, size_t side) {
     return log(sum);
 }
 
-double rounds_log_ratio(const struct rounds *rounds, size_t other) {
-    double usual = shift_where_densest(rounds, other);
+double rounds_log_ratio(const struct rounds *rounds, size_t own, size_t other) {
+    double usual = shift_where_densest(rounds, own, other);
     if (rounds_undisturbed(rounds) < LEAST_ROUNDS_FOR_MEANS) return usual;
-    double means = log_of_undisturbed_sum(rounds, HEAD) - log_of_undisturbed_sum(rounds, other);
+    double means = log_of_undisturbed_sum(rounds, own) - log_of_undisturbed_sum(rounds, other);
     return fabs(means - usual) > TAIL_LIMIT ? means : usual;
 }
 

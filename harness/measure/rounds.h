@@ -20,7 +20,7 @@ struct rounds {
 };
 
 /* Of the head over the other side. Swapping the sides only changes its sign, which the verdicts rely on. */
-double rounds_log_ratio(const struct rounds *rounds, size_t other);
+double rounds_log_ratio(const struct rounds *rounds, size_t own, size_t other);
 /* The median batch of one side, from undisturbed rounds if there are any. */
 double rounds_seconds(const struct rounds *rounds, size_t side);
 size_t rounds_undisturbed(const struct rounds *rounds);

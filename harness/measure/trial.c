@@ -171,6 +171,7 @@ bool trial_run(struct trial *trial, struct error *err) {
         }
         supervisor_end_descendants();
     }
+    trial->seconds = clock_now() - begun;
     return ok;
 }
 

@@ -60,6 +60,7 @@ struct trial {
     struct sample samples[MOST_SIDES];
     size_t count;
 
+    double seconds; /* that the last trial took */
     bool interleaved;
     struct pages pages;   /* a size of 0 has the buffers laid out anew */
     struct rounds rounds; /* if interleaved */

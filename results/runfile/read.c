@@ -3,6 +3,7 @@
 #include "results/runfile/fields.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <time.h>
 
 bool run_check_id(const char *id, struct error *err) {
@@ -107,11 +108,23 @@ static bool read_ratio(const struct fields *in, const char *key, enum presence p
            (*ratio >= 1e-100 || field_reject(in, key, "must be above 0, not %g", *ratio));
 }
 
+/* Files of format 1 from before these fields may use their names for anything, so no value of them is an error. */
+static void read_evidence(const json_t *object, struct comparison *pair) {
+    json_int_t calls = json_integer_value(json_object_get(object, "calls"));
+    pair->calls = calls > 0 ? (size_t)calls : 0;
+    pair->seconds = fmax(0, json_get_number(object, "seconds"));
+    pair->stopped_early = json_is_true(json_object_get(object, "stopped_early"));
+    pair->seconds_needed = fmax(0, json_get_number(object, "seconds_needed"));
+    pair->usual_ratio = fmax(0, json_get_number(object, "usual_ratio"));
+    pair->sliced = json_is_true(json_object_get(object, "sliced"));
+}
+
 static bool read_numbers(const struct fields *in, struct comparison *pair) {
     if (!read_ratio(in, "ratio", REQUIRED, &pair->ratio)) return false;
     pair->low = pair->high = pair->ratio;
     if (!read_ratio(in, "low", OPTIONAL, &pair->low) || !read_ratio(in, "high", OPTIONAL, &pair->high)) return false;
     *pair = comparison_converted(*pair);
+    read_evidence(in->object, pair);
     return field_number(in, "confidence", OPTIONAL, &pair->confidence) &&
            field_number(in, "threshold", OPTIONAL, &pair->threshold) &&
            field_number(in, "detectable", OPTIONAL, &pair->detectable) && field_count(in, "pairs", &pair->pairs);

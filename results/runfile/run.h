@@ -51,6 +51,12 @@ struct comparison {
     double ratio, low, high, confidence, threshold;
     double detectable; /* the smallest change that so many such pairs would have shown nine times in ten */
     size_t pairs;
+    size_t calls;          /* the head's timed ones; 0 where the engine does not count them */
+    double seconds;        /* that the pairs took */
+    bool stopped_early;    /* the verdict was plain before the time was up, so `detectable` understates the machine */
+    double seconds_needed; /* for an inconclusive one: about how long would decide it; 0 if that is not known */
+    double usual_ratio;    /* of the usual calls alone, where rare calls make `ratio` differ from it; else 0 */
+    bool sliced;           /* the ratio is from calls that ran in alternating slices */
     bool same_code;
     const char *reason;
     const char *base_commit, *base_artifact, *base_case;

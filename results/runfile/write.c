@@ -14,6 +14,21 @@ static json_t *metric_json(const struct metric *metric) {
     return object;
 }
 
+static void set_if_known(json_t *object, const char *key, double value) {
+    if (value > 0) json_object_set_new(object, key, json_real(value));
+}
+
+/* What the pairs saw, and what they cost. */
+static void add_evidence(json_t *object, const struct comparison *comparison) {
+    json_object_set_new(object, "detectable", json_real(comparison->detectable));
+    if (comparison->calls) json_object_set_new(object, "calls", json_integer((json_int_t)comparison->calls));
+    set_if_known(object, "seconds", comparison->seconds);
+    if (comparison->stopped_early) json_object_set_new(object, "stopped_early", json_true());
+    set_if_known(object, "seconds_needed", comparison->seconds_needed);
+    set_if_known(object, "usual_ratio", comparison->usual_ratio);
+    if (comparison->sliced) json_object_set_new(object, "sliced", json_true());
+}
+
 static json_t *comparison_json(const struct comparison *comparison) {
     json_t *object = json_pack("{ssss}", "metric", comparison_metric(comparison), "verdict",
                                verdict_name(comparison->verdict)),
@@ -23,7 +38,7 @@ static json_t *comparison_json(const struct comparison *comparison) {
         json_object_update_new(object, json_pack("{sfsfsfsfsfsI}", "ratio", own.ratio, "low", own.low, "high", own.high,
                                                  "confidence", own.confidence, "threshold", own.threshold, "pairs",
                                                  (json_int_t)own.pairs));
-    if (comparison->pairs) json_object_set_new(object, "detectable", json_real(comparison->detectable));
+    if (comparison->pairs) add_evidence(object, comparison);
     if (comparison->same_code) json_object_set_new(object, "same_code", json_true());
     json_set_text(object, "reason", comparison->reason);
     json_set_text(base, "commit", comparison->base_commit);
@@ -63,7 +78,7 @@ json_t *case_json(const struct case_result *result) {
     json_decref(roles);
     if (result->comparison) json_object_set_new(object, "comparison", main_comparison_json(result));
     if (result->baseline) json_object_set_new(object, "baseline", comparison_json(result->baseline));
-    if (result->threshold > 0) json_object_set_new(object, "threshold", json_real(result->threshold));
+    set_if_known(object, "threshold", result->threshold);
     json_set_text(object, "unanchored", result->unanchored);
     json_set_text(object, "workload", result->workload);
     set_description(object, "absent", result->absent);
@@ -103,7 +118,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     json_object_update_missing(machine, run->machine_facts);
     json_object_set_new(object, "machine", machine);
     json_set_text(object, "started", run->started);
-    if (run->duration > 0) json_object_set_new(object, "duration", json_real(run->duration));
+    set_if_known(object, "duration", run->duration);
     if (run->interrupted) json_object_set_new(object, "interrupted", json_true());
     if (run->partial) json_object_set_new(object, "partial", json_true());
     json_set_text(object, "version", run->version);

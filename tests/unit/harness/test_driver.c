@@ -120,8 +120,10 @@ static bool drive(const struct engine *engine, double seconds, const struct scri
                   placement_choose(&it.arena, &it.placement, &it.topology, 1, &it.err),
               &it.err);
     memcpy(it.scripts, scripts, count * sizeof *scripts);
-    it.experiment = (struct experiment){engine, .count = count, .least = 3, .most = 20, .threshold = 0.005};
+    it.experiment = (struct experiment){engine, .count = count, .least = 3, .most = 20};
     for (size_t i = 0; i < count; i++) it.experiment.sides[i] = make_side();
+    for (size_t i = BASE; i < count; i++)
+        it.experiment.evidence[i] = evidence_new(&it.arena, (struct standard){.threshold = 0.005});
     it.experiment.deadline = clock_now() + seconds;
     bool ok = driver_run(&it.arena, &it.result, &it.experiment, &it.err);
     for (size_t i = 0; i < count; i++) assert_false(it.scripts[i].is_alive);
@@ -137,8 +139,8 @@ static const struct engine *const engines[] = {&in_turns, &one_by_one};
 #define FOR_EACH_ENGINE for (const struct engine *const *engine = engines; engine < engines + 2; engine++)
 
 static void assert_verdict(size_t side, enum verdict verdict, double ratio) {
-    assert_int_equal(it.experiment.comparisons[side].verdict, verdict);
-    assert_true(fabs(it.experiment.comparisons[side].ratio - ratio) < 1e-9);
+    assert_int_equal(evidence_verdict(it.experiment.evidence[side])->verdict, verdict);
+    assert_true(fabs(evidence_verdict(it.experiment.evidence[side])->ratio - ratio) < 1e-9);
 }
 
 static void assert_failed(bool ok, size_t side, enum error_kind kind) {
@@ -170,7 +172,7 @@ TEST(the_head_is_compared_with_each_other_side) {
 
 TEST(plain_verdicts_stop_early_and_each_side_leads_equally_often) {
     assert_true(DRIVE(&in_turns, 1000, SOUND(2e-3), SOUND(1e-3), SOUND(4e-3)));
-    assert_int_equal(it.experiment.comparisons[2].pairs, 12);
+    assert_int_equal(evidence_verdict(it.experiment.evidence[2])->pairs, 12);
     double rounds = (double)it.turns / 3;
     for (size_t i = 0; i < 3; i++) assert_true(fabs((double)it.led[i] - rounds / 3) < 3 * sqrt(rounds));
 }
@@ -204,7 +206,7 @@ TEST(one_failure_of_the_base_costs_one_trial_and_one_of_the_head_stands) {
         if (fault == DAMAGE_INPUT) once.from_call = 1; /* later, either side may have done it */
         assert_true(DRIVE(*engine, 0, SOUND(2e-3), once));
         assert_verdict(BASE, VERDICT_SLOWER, 2);
-        assert_int_equal(it.experiment.comparisons[BASE].pairs, LEAST_PAIRS);
+        assert_int_equal(evidence_verdict(it.experiment.evidence[BASE])->pairs, LEAST_PAIRS);
         assert_contains(it.experiment.note, "1 pair was dropped");
         assert_false(DRIVE(*engine, 0, once, SOUND(2e-3)));
         assert_int_equal(it.experiment.failed_side, HEAD);

@@ -39,7 +39,7 @@ static double rms_error(noise *draw) {
     double squares = 0;
     for (int i = 0; i < TRIALS; i++) {
         simulate(&rounds, &random, draw, 1.01);
-        squares += pow(rounds_log_ratio(&rounds, BASE) - log(1.01), 2);
+        squares += pow(rounds_log_ratio(&rounds, HEAD, BASE) - log(1.01), 2);
     }
     return sqrt(squares / TRIALS);
 }
@@ -62,14 +62,14 @@ TEST(swapping_the_sides_only_changes_the_sign) {
             memcpy(swapped.items[j / 2].seconds[j % 2], rounds.items[j / 2].seconds[1 - j % 2],
                    sizeof rounds.items->own[0]);
         }
-        assert_true(fabs(rounds_log_ratio(&rounds, BASE) + rounds_log_ratio(&swapped, BASE)) < 1e-12);
+        assert_true(fabs(rounds_log_ratio(&rounds, HEAD, BASE) + rounds_log_ratio(&swapped, HEAD, BASE)) < 1e-12);
     }
 }
 
 TEST(time_lost_to_other_programs_is_in_the_time_but_not_in_the_ratio) {
     static struct rounds rounds = {
         .items = {{{[BASE] = {3}, [HEAD] = {9}}, {{2}, {2}}, true}}, .count = 1, .batches = 1};
-    assert_true(rounds_log_ratio(&rounds, BASE) == 0 && rounds_seconds(&rounds, HEAD) == 9);
+    assert_true(rounds_log_ratio(&rounds, HEAD, BASE) == 0 && rounds_seconds(&rounds, HEAD) == 9);
 }
 
 int main(void) {
