@@ -32,7 +32,7 @@ bool batches_call(struct sample *sample, struct error *err) {
 }
 
 bool batches_observe(struct sample *sample, struct error *err) {
-    return sample->index != HEAD || sample->trial->number || observe_worker(sample, err);
+    return !sample->is_observed || observe_worker(sample, err);
 }
 
 /* The checked call began the warm-up. Batches are dropped while they are too short or the warm-up lasts. */

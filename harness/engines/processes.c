@@ -25,7 +25,7 @@ static bool run(struct sample *sample, struct error *err) {
 
 static bool finish(struct sample *sample, struct error *err) {
     const struct kind *kind = sample->side->program->kind;
-    if (sample->index == HEAD && !sample->trial->number) observe_cpus(sample, bitmap_new(sample->arena));
+    if (sample->is_observed) observe_cpus(sample, bitmap_new(sample->arena));
     return !kind->finish || kind->finish(sample, err);
 }
 

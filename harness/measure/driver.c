@@ -2,8 +2,7 @@
 
 #include "base/clock.h"
 #include "base/supervisor.h"
-#include "harness/measure/observe.h"
-#include "harness/suite/kind.h"
+#include "harness/measure/tally.h"
 
 #include <math.h>
 
@@ -11,38 +10,18 @@
 static const double LONGEST_WARM_UP = 0.5;
 /* A failure repeats if it comes so many times in a row, or so many times in all and in over a third of the trials. */
 enum { FAILURES_IN_A_ROW = 3, FAILURES_IN_ALL = 5 };
-enum { MOST_SAMPLES = 10000 };
 
 struct driver {
     struct arena *arena; /* the result's */
     struct arena *scratch;
-    struct case_result *result;
+    struct tally head;
     struct experiment *experiment;
     struct trial trial;
     double start, longest; /* seconds */
     bool is_warm, is_done;
     size_t dropped, dropped_in_a_row;
     struct error unexplained; /* damage to a shared buffer, until another side than the head repeats it */
-    struct metric *metrics;   /* the head's samples so far */
-    size_t metric_count;
-    uint64_t calls;
 };
-
-/* A device counts the cycles of each invocation. A program's metric of that name is one like any other. */
-static void record_metric(struct driver *driver, const struct metric *metric, const struct side *side) {
-    size_t at = 0;
-    while (at < driver->metric_count && !text_equal(driver->metrics[at].def.name, metric->def.name)) at++;
-    if (at == driver->metric_count) {
-        struct metric_def def = metric->def;
-        def.name = arena_strdup(driver->scratch, def.name);
-        def.unit = arena_strdup(driver->arena, def.unit);
-        ARENA_PUSH(driver->scratch, driver->metrics, driver->metric_count)->def = def;
-    }
-    struct metric *all = &driver->metrics[at];
-    bool each = side->program->kind->on_device && text_equal(metric->def.name, "cycles") && metric->sample_count;
-    for (size_t i = 0; i < (each ? metric->sample_count : 1) && all->sample_count < MOST_SAMPLES; i++)
-        *ARENA_PUSH(driver->scratch, all->samples, all->sample_count) = each ? metric->samples[i] : metric->value;
-}
 
 /* A side whose verdict is reached still takes part, but gives no more evidence. */
 static bool compare_sides(struct driver *driver, bool out_of_time, struct error *err) {
@@ -65,9 +44,8 @@ static bool count_trial(struct driver *driver, double took, struct error *err) {
     driver->is_warm = true;
     driver->dropped_in_a_row = 0;
     if (warms_up) return true;
-    if (!trial->number++) observe_keep(driver->arena, driver->result, &head->result);
-    for (size_t i = 0; i < head->result.metric_count; i++) record_metric(driver, &head->result.metrics[i], head->side);
-    driver->calls += head->calls;
+    trial->number++;
+    tally_add(&driver->head, head);
     driver->longest = fmax(driver->longest, took);
     double elapsed = clock_now() - driver->start, left = trial->budget - elapsed;
     if (trial->count > 1) return compare_sides(driver, 1.5 * fmax(elapsed / (double)trial->number, took) > left, err);
@@ -119,6 +97,7 @@ static bool take_trial(struct driver *driver, struct error *err) {
     for (size_t i = 0; i < trial->count; i++)
         trial->samples[i] =
             (struct sample){trial, driver->experiment->sides[i], i, &arena, .again = "after repeated calls"};
+    trial->samples[HEAD].is_observed = !trial->number;
     for (size_t i = BASE; i < trial->count; i++) evidence_plan(driver->experiment->evidence[i], trial);
     return trial_run(trial, err) ? count_trial(driver, trial->seconds, err) : drop_trial(driver, trial->seconds, err);
 }
@@ -130,7 +109,7 @@ bool driver_run(struct arena *arena, struct case_result *result, struct experime
     supervisor_end_descendants(); /* those of the build */
     driver->arena = arena;
     driver->scratch = &scratch;
-    driver->result = result;
+    driver->head = (struct tally){arena, &scratch, .result = result};
     driver->experiment = experiment;
     driver->start = clock_now();
     trial->engine = experiment->engine;
@@ -141,9 +120,7 @@ bool driver_run(struct arena *arena, struct case_result *result, struct experime
     while (ok && !driver->is_done) ok = take_trial(driver, err);
     if (ok && driver->unexplained.kind) ok = fail_unexplained(driver, err);
     experiment->failed_side = trial->current;
-    if (ok && !result->metric_count) observe_sampling(arena, result, &trial->samples[HEAD], driver->calls);
-    for (const struct metric *all = driver->metrics; ok && all < driver->metrics + driver->metric_count; all++)
-        case_add_metric(arena, result, all->def, all->samples, all->sample_count);
+    if (ok) tally_finish(&driver->head);
     pages_close(&trial->pages);
     return ok;
 }

@@ -20,6 +20,7 @@ struct evidence *evidence_new(struct arena *arena, struct standard standard) {
     evidence->standard = standard;
     evidence->test.threshold = standard.threshold;
     evidence->test.cases_in_family = standard.cases_in_family;
+    evidence->test.only_order = standard.only_order;
     return evidence;
 }
 

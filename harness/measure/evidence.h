@@ -7,6 +7,7 @@ struct standard {
     double threshold;       /* as a fraction */
     size_t cases_in_family; /* the comparisons among which false alarms are controlled together */
     bool may_resume;        /* keep a part of the risk back, for evidence_resume() */
+    bool only_order;        /* for a ranking: `slower` or `faster` ends it, though the interval holds the threshold */
 };
 
 /* It is a plain value in the arena, and outlives the trials and their sides. */

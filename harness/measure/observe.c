@@ -71,16 +71,3 @@ void observe_keep(struct arena *arena, struct case_result *result, const struct 
     for (size_t i = 0; i < first->notes.count; i++)
         strings_push(arena, &result->notes, arena_strdup(arena, first->notes.items[i]));
 }
-
-void observe_sampling(struct arena *arena, struct case_result *result, const struct sample *last, uint64_t calls) {
-    const struct side *side = last->side;
-    result->sampling = json_own(arena, json_pack("{sI}", "processes", (json_int_t)last->trial->number));
-    if (!calls) return;
-    json_object_update_new(result->sampling,
-                           json_pack("{sIsI}", "batch", (json_int_t)last->batch, "calls", (json_int_t)calls));
-    if (last->trial->engine->replaces) json_set_text(result->sampling, "engine", last->trial->engine->name);
-    if (side->printed)
-        strings_printf(arena, &result->notes,
-                       "it printed %zu bytes, which were discarded; printing in a call is part of its time",
-                       side->printed);
-}

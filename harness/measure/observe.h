@@ -12,5 +12,3 @@ bool observe_worker(struct sample *sample, struct error *err);
 
 /* Copies what a sample's result says about how it ran. A result that has metrics gets only `absent`. */
 void observe_keep(struct arena *arena, struct case_result *result, const struct case_result *first);
-/* Sets the result's sampling, once the last process has stopped. */
-void observe_sampling(struct arena *arena, struct case_result *result, const struct sample *last, uint64_t calls);

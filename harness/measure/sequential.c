@@ -16,6 +16,8 @@ struct look {
 /* The shares of the first and of the last look are just enough for twelve and for eight pairs of one sign. */
 static const struct look FIRST_LOOK = {0.05, 0.05}, EARLY_LOOK = {0.01, 0.01}, LAST_LOOK = {0.79, 0.43},
                          CONFIRMING_LOOK = {0.06, 0.42};
+/* A ranking has many comparisons, and most are plain. Twelve pairs of one sign are enough for eight variants. */
+static const struct look FIRST_ORDERING_LOOK = {0.05, 0.35}, CONFIRMING_ORDERING_LOOK = {0.06, 0.12};
 static const size_t early_counts[] = {12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384};
 
 /* The share of a half-width by which a change must clear a bound to be seen nine times in ten. */
@@ -59,10 +61,19 @@ static bool look_at(struct sequential_test *test, struct look look) {
     return true;
 }
 
+/* A ranking does not look before a look can separate two variants. */
+static size_t least_pairs(const struct sequential_test *test) {
+    size_t least = test->only_order ? ranks_least_count(suite_risk(test, FIRST_ORDERING_LOOK)) : 0;
+    return least > LEAST_PAIRS ? least : LEAST_PAIRS;
+}
+
 static bool look_early(struct sequential_test *test) {
+    const struct comparison *own = &test->comparison;
+    struct look first = test->only_order ? FIRST_ORDERING_LOOK : FIRST_LOOK;
     for (size_t i = 0; i < ARRAY_LEN(early_counts); i++)
         if (test->count == early_counts[i])
-            return !look_at(test, i ? EARLY_LOOK : FIRST_LOOK) && comparison_is_settled(&test->comparison);
+            return !look_at(test, i && early_counts[i - 1] >= least_pairs(test) ? EARLY_LOOK : first) &&
+                   (comparison_is_settled(own) || (test->only_order && verdict_is_change(own->verdict)));
     return false;
 }
 
@@ -71,16 +82,17 @@ bool sequential_add(struct sequential_test *test, double log_ratio, bool out_of_
     for (; at && test->sorted[at - 1] > log_ratio; at--) test->sorted[at] = test->sorted[at - 1];
     test->sorted[at] = log_ratio;
 
+    struct look confirming = test->only_order ? CONFIRMING_ORDERING_LOOK : CONFIRMING_LOOK;
     if (test->confirm_at) {
         if (test->count < test->confirm_at) return false;
-        look_at(test, CONFIRMING_LOOK);
+        look_at(test, confirming);
         return true;
     }
-    if (test->count < LEAST_PAIRS) return false;
+    if (test->count < least_pairs(test)) return false;
     if (!out_of_time && test->count < MOST_PAIRS) return look_early(test);
     if (!look_at(test, LAST_LOOK)) return true;
     /* With the very fewest, all would have to agree in sign, and one wild pair would hide any change. */
-    size_t least = ranks_least_count(suite_risk(test, CONFIRMING_LOOK)) + LEAST_PAIRS;
+    size_t least = ranks_least_count(suite_risk(test, confirming)) + LEAST_PAIRS;
     test->confirm_at = test->count + LEAST_PAIRS > least ? test->count + LEAST_PAIRS : least;
     return false;
 }

@@ -11,6 +11,7 @@ enum { LEAST_PAIRS = 8, MOST_PAIRS = 512 };
 struct sequential_test {
     double threshold;       /* as a fraction */
     size_t cases_in_family; /* the cases among which false alarms are controlled together */
+    bool only_order;        /* see struct standard */
     double sorted[MOST_PAIRS + 64];
     size_t count;
     size_t confirm_at;            /* the count of a suspect's last look, or 0 */

@@ -20,6 +20,7 @@ struct sample {
     struct arena *arena;    /* freed after the trial */
     struct arena held;      /* freed as soon as the process has stopped */
     double seconds;         /* for the engine's own use */
+    bool is_observed;       /* the driver wants to know how this process ran */
     bool last_call_checked; /* the last timed call served as the check after timing */
 
     /* The engine's start() may set these. */
@@ -27,7 +28,7 @@ struct sample {
     bool computes_nothing; /* so the outputs are not verified */
     const char *again;     /* the context of a failure after timing */
 
-    /* The engine fills these in. Each metric's value becomes one sample of the case's metric. The head's first trial
+    /* The engine fills these in. Each metric's value becomes one sample of the case's metric. One that `is_observed`
      * also gives the notes, `checked`, `emulated`, `absent`, `aie`, `toolchain` and `placement`. */
     struct case_result result;
     uint64_t batch, calls; /* the calls in one batch and in all, if it timed batches */
