@@ -25,8 +25,9 @@ static struct job job_of(const struct cli_call *call, enum job_kind kind, double
 }
 
 bool command_measure(struct cli_call *call, struct error *err) {
+    struct job job = job_of(call, JOB_RUN, DEFAULT_TIME);
     /* A mistake in a suite should show at once, before a folder is made or the machine is waited for. */
-    return suites_check(call->operands, err) && job_call_run(call, job_of(call, JOB_RUN, DEFAULT_TIME), err);
+    return suites_check(call->operands, job.params, err) && job_call_run(call, job, err);
 }
 
 bool command_history(struct cli_call *call, struct error *err) {
@@ -48,7 +49,7 @@ bool command_compare(struct cli_call *call, struct error *err) {
         job.base_suites = STRINGS(call->arena, call->operands.items[0]);
         job.suites = operands_from(call, 1);
     }
-    return (job.head || suites_check(call->operands, err)) && job_call_run(call, job, err);
+    return (job.head || suites_check(call->operands, job.params, err)) && job_call_run(call, job, err);
 }
 
 bool command_bisect(struct cli_call *call, struct error *err) {
@@ -95,21 +96,17 @@ static bool list_built(struct cli_call *call, struct strings *ids, struct error 
 }
 
 bool command_list(struct cli_call *call, struct error *err) {
-    struct strings filters = ((const struct settings *)call->settings)->job.filters, ids = {0};
-    struct topology topology;
+    const struct job *job = &((const struct settings *)call->settings)->job;
+    struct strings ids = {0};
+    struct bench_case *cases = NULL;
+    size_t count = 0;
     bool needs_build = false;
-    if (!topology_load(call->arena, &topology, err)) return false;
-    for (size_t i = 0; i < call->operands.count; i++) {
-        struct suite *suite = NULL;
-        if (!suite_load(call->arena, &suite, call->operands.items[i], NULL, all_kinds, topology_core_count(&topology),
-                        err))
-            return false;
-        for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
-            needs_build |= discovery_is_wanted(filters, bench);
-            if (filters_match(filters, bench->id)) strings_push(call->arena, &ids, bench->id);
-        }
+    if (!suites_list(call->arena, &cases, &count, call->operands, job->params, err)) return false;
+    for (size_t i = 0; i < count; i++) {
+        needs_build |= discovery_is_wanted(job->filters, &cases[i]);
+        if (filters_match(job->filters, cases[i].id)) strings_push(call->arena, &ids, cases[i].id);
     }
     if (needs_build && !list_built(call, &ids, err)) return false;
     for (size_t i = 0; i < ids.count; i++) puts(ids.items[i]);
-    return ids.count || needs_build || fail_no_match(filters, err);
+    return ids.count || needs_build || fail_no_match(job->filters, err);
 }

@@ -3,10 +3,12 @@
 #include <locale.h>
 
 #define AT(member) offsetof(struct settings, member)
-#define MEASURING "data filter time repo machine project cache-size strict threshold measure-same-code on again "
+#define MEASURING "data filter param time repo machine project cache-size strict threshold measure-same-code on again "
 
 static const struct cli_option options[] = {
     {"filter", OPTION_LIST, AT(job.filters), "GLOB", NULL, "only the cases whose id matches; may be repeated"},
+    {"param", OPTION_LIST, AT(job.params), "NAME=V1,V2", NULL,
+     "these values for a parameter, in place of the suite's; may be repeated"},
     {"time", OPTION_DURATION, AT(job.time), "TIME", NULL,
      "the most wall time for a case (default: 1s; history: 3s; compare and bisect: 10s)"},
     {"threshold", OPTION_TEXT, AT(job.threshold), "PERCENT", "0.5%", "a smaller change counts as the same"},
@@ -89,6 +91,7 @@ static const struct cli_command commands[] = {
      MEASURING "json markdown html junit csv gbench-json upload upload-wait prepared branch engine",
      "bench-run new c my-suite && bench-run my-suite\n"
      "bench-run suites/tvm --filter '*/matmul*/n=256' --time 3s\n"
+     "bench-run suites/tvm --param n=128,512 --param cache=cold\n"
      "bench-run suites/tvm --upload http://127.0.0.1:8080\n"
      "bench-run suites/tvm --on all\n"
      "bench-run compare suites/tvm --base main\n"
@@ -108,10 +111,10 @@ static const struct cli_command commands[] = {
      "bench-run history v1.0..main ~/suites/conv --repo ~/tvm",
      command_history},
     {"bisect", "GOOD..BAD SUITE", 2, 2, "Find the commit at which one case changed its speed",
-     "data filter time repo machine cache-size threshold on again",
+     "data filter param time repo machine cache-size threshold on again",
      "bench-run bisect v1.0..main suites/tvm --filter tvm/matmul_blocked/n=256", command_bisect},
     {"profile", "SUITE [-- TOOL...]", 1, SIZE_MAX, "Run one case's pinned loop under a tool, by default perf record",
-     "data filter time repo cache-size prepared rev",
+     "data filter param time repo cache-size prepared rev",
      "bench-run profile suites/tvm --filter tvm/matmul_blocked/n=256 && perf report\n"
      "bench-run profile suites/tvm --filter tvm/matmul_blocked/n=256 --rev main -- perf stat",
      command_profile},
@@ -134,7 +137,7 @@ static const struct cli_command commands[] = {
      command_machine},
     {"flush", "", 0, 0, "Upload the runs that wait in the spool", "data upload upload-wait",
      "BENCH_TOKEN=... bench-run flush --upload http://127.0.0.1:8080", command_flush},
-    {"list", "SUITE...", 1, SIZE_MAX, "Check suites and show their cases", "data filter",
+    {"list", "SUITE...", 1, SIZE_MAX, "Check suites and show their cases", "data filter param",
      "bench-run list suites/tvm --filter '*/threads=*'", command_list},
     {"new", "KIND DIR", 2, 2, "Write a suite that runs, of any kind", "data", "bench-run new tvm my-suite",
      command_new},

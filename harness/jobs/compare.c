@@ -1,6 +1,5 @@
 /* bench-run compare: two suites, or one suite at two revisions. */
 #include "harness/jobs/parts.h"
-#include "harness/jobs/sources.h"
 #include "harness/measure/result.h"
 #include "results/verdict/standing.h"
 
@@ -23,12 +22,10 @@ static const char *key_of(const struct comparing *comparing, const char *id) {
     return comparing->by_kernel ? strchr(id, '/') : id;
 }
 
-static bool open_base(struct revision *revision, struct session *session, struct error *err) {
-    const struct job *job = &session->job;
-    const char *root = NULL;
-    if (job->base) return revision_open(revision, session->arena, session, job->suites, job->base, err);
-    return job_base_root(session, &root, err) &&
-           revision_open_tree(revision, session->arena, session, job->base_suites, root, err);
+static bool is_same_kernel(const struct comparing *comparing, const struct bench_case *base,
+                           const struct bench_case *head) {
+    return text_equal(base->kernel, head->kernel) &&
+           (comparing->by_kernel || text_equal(base->suite->name, head->suite->name));
 }
 
 /* All of the base is built first, since the head may need the same checkout. */
@@ -51,9 +48,11 @@ static bool build_base(struct comparing *comparing, struct error *err) {
 /* A kernel whose build names its cases has none where that build failed. */
 static const char *why_absent(const struct comparing *comparing, const struct bench_case *head) {
     for (const struct base_case *base = comparing->cases; base < comparing->cases + comparing->base.task_count; base++)
-        if (base->bench->function.undiscovered && base->problem && text_equal(base->bench->kernel, head->kernel) &&
-            (comparing->by_kernel || text_equal(base->bench->suite->name, head->suite->name)))
+        if (base->bench->function.undiscovered && base->problem && is_same_kernel(comparing, base->bench, head))
             return base->problem;
+    struct error unknown;
+    if (!overrides_check_names(comparing->session->job.params, comparing->base.param_names, &unknown))
+        return arena_printf(comparing->session->arena, "the base: %s", unknown.cause);
     return "the base has no such case";
 }
 
@@ -98,6 +97,13 @@ static bool measure(void *context, struct measurement *measurement, double share
     return true;
 }
 
+/* Under --param the sides may have other ids merely because one lacks the parameter, or has another default for it. */
+static bool is_overridden(const struct comparing *comparing, const struct bench_case *base) {
+    for (size_t i = 0; comparing->session->job.params.count && i < comparing->head.task_count; i++)
+        if (is_same_kernel(comparing, base, comparing->head.tasks[i].bench)) return true;
+    return false;
+}
+
 static struct strings find_vanished(struct comparing *comparing) {
     struct strings ids = {0};
     for (size_t i = 0; i < comparing->head.task_count; i++) {
@@ -105,7 +111,8 @@ static struct strings find_vanished(struct comparing *comparing) {
         if (base) base->matched = true;
     }
     for (size_t i = 0; i < comparing->base.task_count; i++)
-        if (!comparing->cases[i].matched) strings_push(comparing->session->arena, &ids, comparing->cases[i].bench->id);
+        if (!comparing->cases[i].matched && !is_overridden(comparing, comparing->cases[i].bench))
+            strings_push(comparing->session->arena, &ids, comparing->cases[i].bench->id);
     return ids;
 }
 
@@ -144,7 +151,7 @@ bool run_comparison(struct arena *arena, struct outcome *outcome, struct session
     struct comparing *comparing = arena_alloc(arena, 1, sizeof *comparing);
     struct revision *head = &comparing->head;
     *comparing = (struct comparing){.session = session, .by_kernel = !job->base};
-    if ((comparing->by_kernel && !share_filters(session, err)) || !open_base(&comparing->base, session, err) ||
+    if ((comparing->by_kernel && !share_filters(session, err)) || !revision_open_base(&comparing->base, session, err) ||
         !build_base(comparing, err) || !revision_open(head, arena, session, job->suites, job->head, err))
         return false;
     if (head->missing.count) return fail(err, ERR_INPUT, "%.12s: %s", job->head, head->missing.items[0]);

@@ -58,6 +58,7 @@ static void read_complete(struct history *history) {
     struct strings words =
         STRINGS(arena, job->project, transport->machine, transport->key, job->strict ? "strict" : "");
     strings_extend(arena, &words, job->filters);
+    for (size_t i = 0; i < job->params.count; i++) strings_printf(arena, &words, "--param %s", job->params.items[i]);
     history->complete_path =
         arena_printf(arena, "%s/complete/%s.json", transport->session->host.data, hash_hex(arena, words));
     if (!json_read_file(arena, &history->complete, history->complete_path, ERROR_IGNORED) ||
@@ -173,7 +174,8 @@ static bool find_missing(struct history *history, struct error *err) {
 static bool check_found(const struct history *history, struct error *err) {
     const struct job *job = &history->job;
     if (!history->commits.count || history->measured || history->known) return true;
-    return job->filters.count && suites_check(job->suites, err)
+    if (job->params.count && !suites_check(job->suites, job->params, err)) return false;
+    return job->filters.count && suites_check(job->suites, job->params, err)
                ? fail_no_match(job->filters, err)
                : fail(err, ERR_INPUT, "no commit of %s has a suite that can be loaded", job->range);
 }

@@ -15,6 +15,7 @@ static const struct json_member job_members[] = {
     JOB(range),
     JOB(at_merge_base),
     JOB(filters),
+    JOB(params),
     JOB(repo),
     JOB(prepared),
     JOB(project),

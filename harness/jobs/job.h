@@ -32,7 +32,7 @@ struct job {
     bool at_merge_base; /* the base is where `head` left that branch */
 
     /* The options of those names. */
-    struct strings filters;
+    struct strings filters, params;
     const char *repo, *prepared, *project, *cache_size, *threshold, *branch, *engine;
     bool measure_same_code, strict, again;
     double time;
@@ -61,6 +61,11 @@ struct outcome {
     unsigned stored_cases;  /* those that were done before included */
     struct strings changes; /* a line for each */
 };
+
+/* Whether its options leave out cases of its suites. */
+static inline bool job_is_partial(const struct job *job) {
+    return job->filters.count || job->params.count;
+}
 
 /* The writers return a new reference. What the readers return points into the JSON. */
 json_t *job_json(const struct job *job);

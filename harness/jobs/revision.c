@@ -1,5 +1,7 @@
 #include "harness/jobs/revision.h"
 
+#include "harness/jobs/sources.h"
+#include "harness/measure/result.h"
 #include "harness/vcs/checkout.h"
 #include "harness/vcs/prepare.h"
 
@@ -87,7 +89,9 @@ static bool load_suites(struct revision *revision, struct strings paths, const c
         const char *path = locate(revision, paths.items[i], commit), *file = suite_file(arena, path);
         struct suite *suite = NULL;
         const char *name = path == paths.items[i] ? NULL : folder_name(arena, paths.items[i], path);
-        bool loaded = suite_load(arena, &suite, path, name, all_kinds, cores, err);
+        bool loaded = suite_load(arena, &suite, path, name, all_kinds, cores, err) &&
+                      suite_override(suite, session->job.params, err);
+        if (loaded) suite_add_param_names(arena, &revision->param_names, suite);
         const struct origin *origin = loaded ? origin_of(revision, suite, commit, preparer) : NULL;
         if (loaded && discovery_expand(arena, revision->session, suite, origin, err)) {
             if (!add_suite(revision, suite, origin, &ids, err)) return false;
@@ -105,8 +109,8 @@ static bool load_suites(struct revision *revision, struct strings paths, const c
     return true;
 }
 
-bool revision_open_tree(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
-                        const char *root, struct error *err) {
+static bool open_tree(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                      const char *root, struct error *err) {
     *revision = (struct revision){.arena = arena, .session = session};
     cache_forget(&session->lab.cache);
     if ((root &&
@@ -117,14 +121,33 @@ bool revision_open_tree(struct revision *revision, struct arena *arena, struct s
     return load_suites(revision, suites, NULL, err);
 }
 
-bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
-                   const char *commit, struct error *err) {
-    if (!commit) return revision_open_tree(revision, arena, session, suites, session->root, err);
+static bool open_commit(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                        const char *commit, struct error *err) {
     *revision = (struct revision){.arena = arena, .session = session, .tree = worktree_at(session->root, commit)};
     cache_forget(&session->lab.cache);
     return checkout_sync(files_of(revision, commit), &revision->tree, err) &&
            worktree_describe(arena, &revision->commit, &revision->tree, false, session->job.branch, err) &&
            load_suites(revision, suites, commit, err);
+}
+
+bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
+                   const char *commit, struct error *err) {
+    if (!(commit ? open_commit(revision, arena, session, suites, commit, err)
+                 : open_tree(revision, arena, session, suites, session->root, err)))
+        return false;
+    if (!revision->param_names.count || overrides_check_names(session->job.params, revision->param_names, err))
+        return true;
+    revision->task_count = 0;
+    strings_push(arena, &revision->missing, error_message(arena, err));
+    return commit != NULL;
+}
+
+bool revision_open_base(struct revision *revision, struct session *session, struct error *err) {
+    const struct job *job = &session->job;
+    const char *root = NULL;
+    if (job->base) return open_commit(revision, session->arena, session, job->suites, job->base, err);
+    return job_base_root(session, &root, err) &&
+           open_tree(revision, session->arena, session, job->base_suites, root, err);
 }
 
 bool task_build(struct arena *arena, struct subject *subject, struct session *session, const struct task *task,

@@ -20,16 +20,17 @@ struct revision {
     struct task *tasks;
     size_t task_count;
     struct map done;
-    struct strings missing; /* why a suite could not be loaded from this commit */
+    struct strings missing;     /* why a suite could not be loaded from this commit */
+    struct strings param_names; /* that its suites declare */
 };
 
 /* Loads the suites, during the session's turn. A NULL commit means the working tree, where a bad suite is an error.
+ * A commit in which no kernel has a parameter that --param names has no tasks, and says so in `missing`.
  * The revision must stay in place, and its tasks can be built only until another revision is opened. */
 bool revision_open(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
                    const char *commit, struct error *err);
-/* The working tree of the repository at `root`, which need not be the session's. NULL stands for no repository. */
-bool revision_open_tree(struct revision *revision, struct arena *arena, struct session *session, struct strings suites,
-                        const char *root, struct error *err);
+/* The same for the base of the session's comparison, which may lack a parameter that --param names. */
+bool revision_open_base(struct revision *revision, struct session *session, struct error *err);
 /* As subject_build(), shown as a step of the progress by itself. */
 bool task_build(struct arena *arena, struct subject *subject, struct session *session, const struct task *task,
                 struct error *err);

@@ -46,7 +46,7 @@ struct run *run_begin(const struct revision *revision) {
         .version = PLUMBLINE_VERSION,
         .commit = revision->commit,
         .suites = revision->suites,
-        .partial = session->job.filters.count > 0,
+        .partial = job_is_partial(&session->job),
         .environment = environment_json(arena, &environment),
     };
     return run;

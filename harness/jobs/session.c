@@ -50,7 +50,8 @@ static bool find_repository(struct session *session, struct error *err) {
 static bool parse_options(struct session *session, struct error *err) {
     const struct job *options = &session->job;
     if (!threshold_parse(&session->threshold, options->threshold, err)) return fail_context(err, "--threshold");
-    return engines_install(session->arena, &session->lab, options->engine, err) &&
+    return overrides_check(options->params, err) &&
+           engines_install(session->arena, &session->lab, options->engine, err) &&
            size_parse(&session->cache_limit, options->cache_size, "--cache-size", err);
 }
 
@@ -105,14 +106,25 @@ const char *session_anchors(struct arena *arena, const struct session *session) 
     return path_without_dots(arena, path_join(arena, session->host.data, session->host.destination.anchors));
 }
 
-bool suites_check(struct strings suites, struct error *err) {
-    SCRATCH_ARENA(arena);
-    struct suite *suite = NULL;
+bool suites_list(struct arena *arena, struct bench_case **cases, size_t *count, struct strings suites,
+                 struct strings params, struct error *err) {
+    struct strings known = {0};
     struct topology topology;
-    bool ok = topology_load(&arena, &topology, err);
-    for (size_t i = 0; ok && i < suites.count; i++)
-        ok = suite_load(&arena, &suite, suites.items[i], NULL, all_kinds, topology_core_count(&topology), err);
-    return ok;
+    if (!topology_load(arena, &topology, err)) return false;
+    for (size_t i = 0; i < suites.count; i++) {
+        struct suite *suite = NULL;
+        if (!suite_load(arena, &suite, suites.items[i], NULL, all_kinds, topology_core_count(&topology), err) ||
+            !suite_override(suite, params, err))
+            return false;
+        suite_add_param_names(arena, &known, suite);
+        for (size_t j = 0; cases && j < suite->case_count; j++) *ARENA_PUSH(arena, *cases, *count) = suite->cases[j];
+    }
+    return overrides_check_names(params, known, err);
+}
+
+bool suites_check(struct strings suites, struct strings params, struct error *err) {
+    SCRATCH_ARENA(arena);
+    return suites_list(&arena, NULL, NULL, suites, params, err);
 }
 
 bool session_needs_repository(const struct session *session, struct error *err) {

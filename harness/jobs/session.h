@@ -37,8 +37,11 @@ struct session {
  * nothing. The session lives in the arena. */
 bool session_open(struct arena *arena, struct session **out, struct host host, const struct job *job,
                   struct event_sink *events, struct error *err);
-/* Loads the suites as they are now, only to see that they can be. */
-bool suites_check(struct strings suites, struct error *err);
+/* Loads the suites as they are now, with the values of --param, and lists their cases. Discovers nothing. */
+bool suites_list(struct arena *arena, struct bench_case **cases, size_t *count, struct strings suites,
+                 struct strings params, struct error *err);
+/* The same, only to see that it can be done. */
+bool suites_check(struct strings suites, struct strings params, struct error *err);
 bool session_needs_repository(const struct session *session, struct error *err);
 /* The folder that holds anchors/. */
 const char *session_anchors(struct arena *arena, const struct session *session);

@@ -74,15 +74,16 @@ bool file_set_send(const struct file_set *set, struct connection *connection, st
 /* suite_files.c */
 
 /* Appends the files that any text in the suite's file names by a relative path, or from `repo` if that is not NULL, at
- * any value of its parameters. A folder stands for its files, other than those under `except`. */
+ * any value of its parameters, those of --param included. A folder stands for its files, other than those under
+ * `except`. */
 bool suite_named_files(struct arena *arena, struct strings *files, const char *suite_path, const char *repo,
-                       const char *except, struct error *err);
+                       const char *except, struct strings params, struct error *err);
 
 /* unseen.c */
 
 /* Adds the files that git status does not show to the tree's edits. `except` is a folder to leave out. */
 bool unseen_edits_add(struct arena *arena, struct worktree *tree, struct strings suite_files, const char *except,
-                      struct error *err);
+                      struct strings params, struct error *err);
 
 /* transfer.c: all that travels to a machine for one command: commits, uncommitted edits, and suites from outside the
  * repository. It is gathered once, and may then be sent by any thread. */
@@ -125,7 +126,7 @@ bool unfinished_open(struct arena *arena, struct unfinished *unfinished, const c
 /* Keeps a machine's run file, or with no `run_id` the JSON of an outcome that has no run. Any thread may call. */
 bool unfinished_keep(const struct unfinished *unfinished, const struct lab_machine *machine, const char *run_id,
                      const char *text, struct error *err);
-/* The machine's outcome so far, with the runs of all tries as one. `is_partial`: the command has filters. */
+/* The machine's outcome so far, with the runs of all tries as one. `is_partial`: see job_is_partial(). */
 bool unfinished_recall(struct arena *arena, struct outcome *outcome, bool *is_finished,
                        const struct unfinished *unfinished, const struct lab_machine *machine, bool is_partial,
                        struct error *err);

@@ -44,7 +44,7 @@ static bool recall(struct remote_machine *owner, struct arena *arena, struct out
                    struct error *err) {
     const struct dispatch *dispatch = owner->dispatch;
     return unfinished_recall(arena, outcome, is_finished, &dispatch->unfinished, owner->machine,
-                             dispatch->session->job.filters.count > 0, err);
+                             job_is_partial(&dispatch->session->job), err);
 }
 
 static bool tell_kept(const struct remote_machine *owner, const struct outcome *outcome, bool is_finished) {

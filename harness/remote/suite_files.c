@@ -64,25 +64,31 @@ static bool names_no_file(const struct toml_node *node) {
     return false;
 }
 
-static bool add_node(const struct file_search *search, const struct toml_node *node, struct error *err) {
-    if (names_no_file(node)) return true;
-    for (size_t i = 0; i < node->count; i++)
-        if (!add_node(search, &node->items[i], err)) return false;
-    if (node->type != TOML_STRING) return true;
-    /* Flags and search paths hold several. */
-    struct strings words = strings_split(search->arena, node->text, " \t\n:");
-    if (words.count > 1) strings_push(search->arena, &words, node->text);
+/* Flags and search paths hold several words. */
+static bool add_text(const struct file_search *search, const char *text, struct error *err) {
+    struct strings words = strings_split(search->arena, text, " \t\n:");
+    if (words.count > 1) strings_push(search->arena, &words, text);
     for (size_t i = 0; i < words.count; i++)
         if (!add_word(search, words.items[i], err)) return false;
     return true;
 }
 
+static bool add_node(const struct file_search *search, const struct toml_node *node, struct error *err) {
+    if (names_no_file(node)) return true;
+    for (size_t i = 0; i < node->count; i++)
+        if (!add_node(search, &node->items[i], err)) return false;
+    return node->type != TOML_STRING || add_text(search, node->text, err);
+}
+
 bool suite_named_files(struct arena *arena, struct strings *files, const char *suite_path, const char *repo,
-                       const char *except, struct error *err) {
+                       const char *except, struct strings params, struct error *err) {
     const struct toml_node *top = NULL;
     if (!toml_load(arena, &top, suite_path, err)) return false;
     /* What lies under {repo} after `prepare` is built on the machine. */
     struct file_search search = {arena, path_parent(arena, suite_path), toml_get(top, "prepare") ? NULL : repo, except,
                                  files};
+    struct strings values = overrides_values(arena, params);
+    for (size_t i = 0; i < values.count; i++)
+        if (!add_text(&search, values.items[i], err)) return false;
     return add_node(&search, top, err);
 }

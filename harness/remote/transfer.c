@@ -38,7 +38,7 @@ static bool add_outside_suite(struct transfer *transfer, const char **there, con
     *set = file_set_open(arena, name_folder(arena, "files", STRINGS(arena, file)), "/");
     pair_folders(transfer, set->folder, "");
     *there = arena_printf(arena, "%s%s", set->folder, file);
-    bool ok = suite_named_files(arena, &files, file, NULL, data, err) &&
+    bool ok = suite_named_files(arena, &files, file, NULL, data, transfer->session->job.params, err) &&
               folder_list_files(arena, &files, path_parent(arena, file), data, err);
     if (!ok && err->kind == ERR_FAILED) err->kind = ERR_INPUT;
     for (size_t i = 0; ok && i < files.count; i++)
@@ -52,7 +52,8 @@ static bool add_working_tree(struct transfer *transfer, const char *folder, stru
     struct strings names = {0};
     struct file_set *set = ARENA_PUSH(arena, transfer->file_sets, transfer->file_set_count);
     *set = file_set_open(arena, name_folder(arena, "edits", STRINGS(arena, folder)), tree->root);
-    if (!unseen_edits_add(arena, tree, suite_files, transfer->session->host.data, err)) return false;
+    if (!unseen_edits_add(arena, tree, suite_files, transfer->session->host.data, transfer->session->job.params, err))
+        return false;
     for (size_t i = 0; i < tree->edits.count; i++) {
         const char *name = tree->edits.items[i], *path = path_join(arena, tree->root, name);
         if (is_output(transfer, path)) continue;

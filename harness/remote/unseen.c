@@ -53,7 +53,7 @@ static bool list_tracked(struct unseen_edits *edits, struct error *err) {
 }
 
 bool unseen_edits_add(struct arena *arena, struct worktree *tree, struct strings suite_files, const char *except,
-                      struct error *err) {
+                      struct strings params, struct error *err) {
     struct unseen_edits edits = {arena, .tree = tree};
     struct strings named = {0};
     for (size_t i = 0; i < tree->edits.count; i++) map_put(arena, &edits.seen, tree->edits.items[i], &edits);
@@ -61,7 +61,7 @@ bool unseen_edits_add(struct arena *arena, struct worktree *tree, struct strings
     for (size_t i = 0; i < suite_files.count; i++) {
         const char *file = suite_files.items[i], *name = path_below(tree->root, file);
         bool is_ignored = name && !map_get(&edits.seen, name);
-        if (!suite_named_files(arena, &named, file, tree->root, except, err) ||
+        if (!suite_named_files(arena, &named, file, tree->root, except, params, err) ||
             (is_ignored && !folder_list_files(arena, &named, path_parent(arena, file), except, err)))
             return false;
     }

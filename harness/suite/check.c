@@ -48,7 +48,7 @@ static bool move_to_case(struct scope *sibling, struct point ours, struct error 
     struct point theirs;
     if (!read_first_point(sibling, &theirs, err)) return false;
     struct point merged = {arena_alloc(sibling->arena, ours.count + theirs.count + 1, sizeof *merged.params), 1};
-    merged.params[0] = (struct param){"threads", "1", 1, true, true};
+    merged.params[0] = (struct param){"threads", "1", 1, .is_number = true, .is_default = true};
     for (size_t i = 0; i < ours.count; i++) merged.params[merged.count++] = ours.params[i];
     for (size_t i = 0; i < theirs.count; i++) merged.params[merged.count++] = theirs.params[i];
     sibling->point = merged;

@@ -51,9 +51,9 @@ static bool read_flags(const struct scope *scope, struct strings *flags, const s
                        struct error *err) {
     if (!node || node->type != TOML_STRING) return read_texts(scope, flags, node, err);
     struct strings words = strings_split(scope->arena, node->text, " \t\n");
+    *flags = (struct strings){0};
     for (size_t i = 0; i < words.count; i++)
-        if (!template_expand(scope, &words.items[i], words.items[i], false, err)) return toml_fail_here(err, node);
-    *flags = words;
+        if (!template_expand_word(scope, flags, words.items[i], err)) return toml_fail_here(err, node);
     return true;
 }
 

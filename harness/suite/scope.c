@@ -24,7 +24,7 @@ struct param scope_param(const struct scope *scope, const char *name) {
     const struct param *param = point_find(scope->point, name);
     if (!param) return (struct param){0};
     if (param->is_number || !text_equal(name, "threads")) return *param;
-    return (struct param){param->name, arena_printf(scope->arena, "%u", scope->cores), scope->cores, true, false};
+    return param_of_number(scope->arena, param->name, scope->cores);
 }
 
 bool read_plain(const char **text, const struct toml_node *node, struct error *err) {
@@ -51,9 +51,9 @@ bool read_text(const struct scope *scope, const char **text, const struct toml_n
 bool read_texts(const struct scope *scope, struct strings *list, const struct toml_node *node, struct error *err) {
     if (node) *list = (struct strings){0};
     for (size_t i = 0; i < toml_list_count(node); i++) {
-        const char *text = NULL;
-        if (!read_text(scope, &text, toml_list_item(node, i), err)) return false;
-        strings_push(scope->arena, list, text);
+        const struct toml_node *item = toml_list_item(node, i);
+        if (!toml_expect(item, TOML_STRING, err)) return false;
+        if (!template_expand_word(scope, list, item->text, err)) return toml_fail_here(err, item);
     }
     return true;
 }

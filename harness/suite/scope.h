@@ -10,6 +10,11 @@ struct point {
     size_t count;
 };
 
+struct points {
+    struct point *items;
+    size_t count;
+};
+
 struct scope {
     struct arena *arena;
     const struct suite *suite;
@@ -20,6 +25,7 @@ struct scope {
     const struct found *found; /* NULL unless the case was discovered */
     struct point point;
     unsigned cores;
+    struct strings overrides; /* of --param */
 };
 
 /* The kernel's value for a key, else the suite's if the kernel's kind takes that key, else NULL. */
@@ -36,6 +42,7 @@ bool read_plain(const char **text, const struct toml_node *node, struct error *e
 bool read_name(const char **name, const struct toml_node *node, struct error *err);
 /* A string with its placeholders filled in. */
 bool read_text(const struct scope *scope, const char **text, const struct toml_node *node, struct error *err);
+/* A list of them. An item that is just the placeholder of a list parameter becomes that list's words. */
 bool read_texts(const struct scope *scope, struct strings *list, const struct toml_node *node, struct error *err);
 /* A number, or a string that holds an expression. */
 bool read_number(const struct scope *scope, long double *number, const struct toml_node *node, struct error *err);
@@ -46,12 +53,26 @@ bool read_duration(double *seconds, const struct toml_node *node, struct error *
 /* expression.c: arithmetic over the parameters, such as "2 * n^3". The result is finite. Its errors name no line. */
 bool expression_evaluate(const struct scope *scope, long double *result, const char *text, struct error *err);
 /* points.c: every point at which the scope's kernel is measured, at most `room` of them. */
-bool read_points(const struct scope *scope, struct point **points, size_t *count, size_t room, struct error *err);
+bool read_points(const struct scope *scope, struct points *points, size_t room, struct error *err);
 bool read_first_point(const struct scope *scope, struct point *point, struct error *err);
+/* A table that gives each parameter one value. */
+bool read_point(const struct scope *scope, struct point *point, const struct toml_node *table, struct error *err);
+/* The kernel's, and the built-in ones. */
+bool read_defaults(const struct scope *scope, struct point *defaults, struct error *err);
+void point_mark_defaults(struct point point, struct point defaults);
+/* A copy in which the parameters that the point has take these values. */
+struct point point_move(struct arena *arena, struct point point, struct point values);
+/* The id of the kernel's case at that point. */
+const char *point_id(const struct scope *scope, struct point point);
 /* The point with the parameters of a discovered case added. */
 struct point point_extend(struct arena *arena, struct point point, const struct found *found);
-/* A parameter whose text is as the case's id needs it. */
+/* Parameters whose text is as the case's id needs it. */
 struct param param_of_number(struct arena *arena, const char *name, long double number);
+struct param param_of_list(struct arena *arena, const char *name, struct strings words);
+/* Refuses a bad value of `threads` or `cache`, and spells a good one in the usual way. Its errors name no line. */
+bool param_check_built_in(struct arena *arena, struct param *param, struct error *err);
+/* overrides.c: applies the scope's overrides to its kernel's points, of which there may then be `room`. */
+bool override_points(const struct scope *scope, struct points *points, size_t room, struct error *err);
 /* args.c */
 /* One of `choices`, with placeholders filled in. */
 bool read_choice(const struct scope *scope, size_t *index, const struct toml_node *node, struct strings choices,

@@ -29,20 +29,6 @@ static bool check_keys(const struct toml_node *table, struct strings known, stru
     return false;
 }
 
-static const char *make_id(const struct scope *scope) {
-    struct text id = {0};
-    case_id_append(&id, scope->suite->name);
-    text_append(&id, "/", 1);
-    case_id_append(&id, scope->kernel_name);
-    for (size_t i = 0; i < scope->point.count; i++) {
-        const struct param *param = &scope->point.params[i];
-        if (param->is_default) continue;
-        text_printf(&id, "/%s=", param->name);
-        case_id_append(&id, param->text);
-    }
-    return text_finish(&id, scope->arena);
-}
-
 static bool read_counters(const struct scope *scope, struct strings *counters, struct error *err) {
     const struct toml_node *list = scope_get(scope, "counters");
     if (toml_list_count(list) > MOST_COUNTERS) return toml_fail(err, list, "more than %d counters", MOST_COUNTERS);
@@ -66,7 +52,7 @@ static bool read_needs(const struct scope *scope, struct strings *needs, struct 
 
 static bool read_case(const struct scope *scope, struct bench_case *bench, struct error *err) {
     *bench = (struct bench_case){
-        .id = make_id(scope),
+        .id = point_id(scope, scope->point),
         .suite = scope->suite,
         .kernel = scope->kernel_name,
         .params = scope->point.params,
@@ -91,13 +77,14 @@ static bool read_case(const struct scope *scope, struct bench_case *bench, struc
 }
 
 static bool read_kernel(struct scope scope, struct suite *suite, struct map *ids, struct error *err) {
-    struct point *points = NULL;
-    size_t count = 0;
+    struct points points;
+    size_t room = MOST_CASES - suite->case_count;
     scope.kernel_name = toml_get(scope.kernel, "name")->text;
-    if (!read_kind(&scope, err) || !read_points(&scope, &points, &count, MOST_CASES - suite->case_count, err))
+    if (!read_kind(&scope, err) || !read_points(&scope, &points, room, err) ||
+        !override_points(&scope, &points, room, err))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        scope.point = points[i];
+    for (size_t i = 0; i < points.count; i++) {
+        scope.point = points.items[i];
         struct bench_case *bench = ARENA_PUSH(scope.arena, suite->cases, suite->case_count);
         if (!read_case(&scope, bench, err)) return fail_context(err, "case %s", bench->id);
         if (!map_add(scope.arena, ids, bench->id))
@@ -123,13 +110,8 @@ bool suite_expand(const struct bench_case *bench, const struct found *found, siz
 bool suite_move_case(struct arena *arena, struct bench_case *moved, const struct bench_case *bench,
                      const struct param *params, size_t count, struct error *err) {
     struct scope scope = *bench->scope;
-    size_t size = bench->param_count * sizeof *params;
     scope.arena = arena;
-    scope.point.params = memcpy(arena_alloc(arena, 1, size), bench->params, size);
-    for (size_t i = 0; i < count; i++) {
-        struct param *own = (struct param *)point_find(scope.point, params[i].name);
-        if (own && !text_equal(own->text, params[i].text)) *own = params[i];
-    }
+    scope.point = point_move(arena, scope.point, (struct point){(struct param *)params, count});
     return read_case(&scope, moved, err);
 }
 
@@ -168,18 +150,35 @@ static bool read_prepare(const struct scope *scope, struct suite *suite, struct 
     return read_texts(scope, &suite->prepare, toml_get(scope->top, "prepare"), err);
 }
 
-static bool read_suite(struct scope scope, struct suite *suite, struct error *err) {
+static bool read_kernels(struct scope scope, struct suite *suite, struct error *err) {
     const struct toml_node *kernels = toml_get(scope.top, "kernel");
-    struct strings keys = kernel_keys(&scope);
-    STRINGS_APPEND(scope.arena, &keys, "kernel", "prepare");
-    if (!check_keys(scope.top, keys, err) || !read_plain(&suite->name, toml_get(scope.top, "name"), err)) return false;
-    if (!check_kernels(&scope, kernels, err) || !read_prepare(&scope, suite, err)) return false;
     struct map ids = {0};
+    suite->cases = NULL;
+    suite->case_count = 0;
     for (size_t i = 0; i < kernels->count; i++) {
         scope.kernel = &kernels->items[i];
         if (!read_kernel(scope, suite, &ids, err)) return false;
     }
     return link_baselines(scope.arena, suite, err);
+}
+
+bool suite_override(struct suite *suite, struct strings overrides, struct error *err) {
+    struct scope scope = *suite->scope;
+    scope.overrides = overrides;
+    return !overrides.count || (overrides_check(overrides, err) && read_kernels(scope, suite, err));
+}
+
+void suite_add_param_names(struct arena *arena, struct strings *names, const struct suite *suite) {
+    for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
+        for (size_t i = 0; i < bench->param_count; i++) strings_push_once(arena, names, bench->params[i].name);
+}
+
+static bool read_suite(struct scope scope, struct suite *suite, struct error *err) {
+    struct strings keys = kernel_keys(&scope);
+    STRINGS_APPEND(scope.arena, &keys, "kernel", "prepare");
+    if (!check_keys(scope.top, keys, err) || !read_plain(&suite->name, toml_get(scope.top, "name"), err)) return false;
+    return check_kernels(&scope, toml_get(scope.top, "kernel"), err) && read_prepare(&scope, suite, err) &&
+           read_kernels(scope, suite, err);
 }
 
 const char *suite_file(struct arena *arena, const char *path) {
@@ -209,5 +208,6 @@ bool suite_load(struct arena *arena, struct suite **suite, const char *path, con
         .file = path_join(arena, folder, path_name(file)),
     };
     scope.suite = *suite;
+    (*suite)->scope = memcpy(arena_alloc(arena, 1, sizeof scope), &scope, sizeof scope);
     return read_suite(scope, *suite, err);
 }

@@ -11,6 +11,8 @@ struct param {
     long double number;
     bool is_number;
     bool is_default;
+    bool is_list; /* of `words`; `text` has them with a space between */
+    struct strings words;
 };
 
 /* How to obtain one function and call it. Its strings may still hold the marks of harness/suite/template.h. */
@@ -91,6 +93,7 @@ struct suite {
     struct strings prepare_env;
     struct bench_case *cases;
     size_t case_count;
+    const struct scope *scope; /* to read it again */
 };
 
 /* The file that a SUITE argument means. */
@@ -99,6 +102,11 @@ const char *suite_file(struct arena *arena, const char *path);
  * A NULL `default_name` is the folder's. Fails with ERR_INPUT, naming file and line. */
 bool suite_load(struct arena *arena, struct suite **suite, const char *path, const char *default_name,
                 const struct kind *const *kinds, unsigned cores, struct error *err);
+/* Reads the cases again with the values of --param, each "NAME=V1,V2", for the kernels that have those parameters.
+ * Comes before any discovery. Fails with ERR_INPUT. */
+bool suite_override(struct suite *suite, struct strings overrides, struct error *err);
+/* Adds the names of its cases' parameters that the list lacks. */
+void suite_add_param_names(struct arena *arena, struct strings *names, const struct suite *suite);
 /* Appends the cases that an undiscovered one stands for. Fails with ERR_INPUT. */
 bool suite_expand(const struct bench_case *bench, const struct found *found, size_t found_count,
                   struct bench_case **cases, size_t *count, struct error *err);
@@ -110,3 +118,11 @@ bool suite_replace_cases(struct arena *arena, struct suite *suite, struct bench_
                          struct error *err);
 /* Reads a percentage such as "0.5%" as a fraction. Fails with ERR_INPUT. */
 bool threshold_parse(double *fraction, const char *text, struct error *err);
+
+/* overrides.c. The checks fail with ERR_INPUT. */
+
+/* That each is "NAME=VALUES", which the others take for granted. */
+bool overrides_check(struct strings overrides, struct error *err);
+/* That each names one of the `known` parameters. */
+bool overrides_check_names(struct strings overrides, struct strings known, struct error *err);
+struct strings overrides_values(struct arena *arena, struct strings overrides);

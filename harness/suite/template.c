@@ -29,6 +29,11 @@ static bool fail_unknown(const struct scope *scope, const char *name, struct err
     return suggest_hint(err, name, known);
 }
 
+static bool fail_list(const char *name, struct error *err) {
+    error_set(err, ERR_INPUT, "{%s} is a list of words, and only one word can stand here", name);
+    return fail_hint(err, "make it a whole item of a list, as in cflags = [\"-g\", \"{%s}\"]", name);
+}
+
 /* Appends what the start of `text` stands for, and gives the length that it used, or 0 on failure. */
 static size_t expand_next(const struct scope *scope, struct text *out, const char *text, bool variables,
                           struct error *err) {
@@ -36,6 +41,7 @@ static size_t expand_next(const struct scope *scope, struct text *out, const cha
     if (own) {
         const char *name = arena_strndup(scope->arena, text + 1, own - 2), *value = look_up(scope, name);
         if (!value) return fail_unknown(scope, name, err);
+        if (scope_param(scope, name).is_list) return fail_list(name, err);
         text_printf(out, "%s", value);
         return own;
     }
@@ -64,6 +70,15 @@ bool template_expand(const struct scope *scope, const char **result, const char 
     for (; *text && used; text += used) used = expand_next(scope, &out, text, variables, err);
     *result = text_finish(&out, scope->arena);
     return used != 0;
+}
+
+bool template_expand_word(const struct scope *scope, struct strings *list, const char *word, struct error *err) {
+    size_t length = placeholder_length(word);
+    struct param param = {0};
+    if (length && !word[length]) param = scope_param(scope, arena_strndup(scope->arena, word + 1, length - 2));
+    if (!param.is_list && !template_expand(scope, &word, word, false, err)) return false;
+    strings_extend(scope->arena, list, param.is_list ? param.words : STRINGS(scope->arena, word));
+    return true;
 }
 
 const char *template_resolve(struct arena *arena, const char *text, const struct places *places) {

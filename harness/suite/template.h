@@ -21,6 +21,8 @@ struct places {
 /* With `variables`, ${NAME} becomes the value of that environment variable. Fails with ERR_INPUT. */
 bool template_expand(const struct scope *scope, const char **result, const char *text, bool variables,
                      struct error *err);
+/* Appends one word of a list, or several or none where the word is just the placeholder of a list parameter. */
+bool template_expand_word(const struct scope *scope, struct strings *list, const char *word, struct error *err);
 const char *template_resolve(struct arena *arena, const char *text, const struct places *places);
 struct strings template_resolve_all(struct arena *arena, struct strings list, const struct places *places);
 /* True if any item holds one of the `marks`. */

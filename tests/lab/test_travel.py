@@ -190,3 +190,11 @@ def test_an_agent_of_another_protocol_is_refused(desk):
     write(desk.there, {"agent": f"#!/bin/sh\nprintf '\\036m{len(hello)}\\n%s\\n' '{hello}'\ncat >/dev/null\n"})
     with desk.start("machine", "add", "new", "--launcher", "local", "--program", "~/agent") as process:
         assert "its bench-run 9.0 cannot work with this one" in finish(process, 2)[1]
+
+
+def test_overrides_travel_with_the_files_that_they_name(desk):
+    kernel = {"name": "f", "library": "{lib}", "params": {"lib": ["none.so"]}}
+    write(desk.folder / "s", {"suite.toml": suite_text(kernel, **telling(desk.there))})
+    compile_library(desk.folder / "elsewhere/f.so", returning(7))
+    run = measure(desk, "s", "--param", "lib=../elsewhere/f.so")
+    assert run["partial"] and [told(case) for case in run["cases"]] == [7]

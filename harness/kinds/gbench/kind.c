@@ -65,7 +65,7 @@ static struct found found_benchmark(struct arena *arena, const char *name) {
     struct found found = {arena_alloc(arena, 2, sizeof *found.params), 1, .details = name};
     const char *suffix = strstr(name, "/threads:");
     long threads = suffix ? strtol(suffix + strlen("/threads:"), NULL, 10) : 1;
-    found.params[0] = (struct param){"benchmark", name, 0, false, false};
+    found.params[0] = (struct param){"benchmark", .text = name};
     if (threads > 1) found.params[found.param_count++] = param_of_number(arena, "threads", threads);
     return found;
 }

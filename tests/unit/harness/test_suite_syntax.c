@@ -11,10 +11,8 @@
 static struct scope scope_in(struct arena *arena) {
     static const struct suite suite = {.folder = "/suite"};
     static const struct toml_node kernel;
-    static struct param params[] = {{"n", "6", 6, true, false},
-                                    {"odd", "{n}", 0, false, false},
-                                    {"t", "float16", 0, false, false},
-                                    {"threads", "all", 0, false, false}};
+    static struct param params[] = {
+        {"n", "6", 6, .is_number = true}, {"odd", .text = "{n}"}, {"t", .text = "float16"}, {"threads", .text = "all"}};
     return (struct scope){arena, &suite, &kernel, &kernel, "k", .point = {params, ARRAY_LEN(params)}, .cores = 4};
 }
 
