@@ -123,6 +123,7 @@ const char *report_markdown(const struct report *report) {
     const char *end = advice(report);
     text_printf(&out, "<!-- plumbline -->\n### %s\n\nBenchmarks of %s.\n", report_headline(report),
                 report_subject(report, markup_code));
+    if (report->time_advice.count) text_printf(&out, "\n%s.\n", strings_join(report->arena, report->time_advice, ". "));
     size_t count = report_sections(report, sections), room = SIZE_LIMIT - out.length - strlen(end), later = 0;
     for (size_t i = 0; i < count; i++) {
         parts[i] = make_part(report, &sections[i]);

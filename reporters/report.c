@@ -43,6 +43,7 @@ struct report report_of_runs(struct arena *arena, const struct run *runs, size_t
         for (size_t i = 0; i < run->case_count; i++) add_row(&report, run->machine, &run->cases[i]);
         for (size_t i = 0; i < run->vanished.count; i++) add_vanished(&report, run->machine, run->vanished.items[i]);
     }
+    report.time_advice = runs_advise_time(arena, runs, count);
     if (report.row_count) qsort(report.rows, report.row_count, sizeof *report.rows, worst_first);
     for (size_t i = 0; i < report.row_count; i++) report.counts[report.rows[i].standing]++;
     return report;

@@ -20,6 +20,7 @@ struct report {
     bool strict, interrupted;
     struct report_row *rows; /* worst first */
     size_t row_count;
+    struct strings time_advice;  /* see runs_advise_time() */
     struct strings more_waivers; /* suggested for slower metrics that have no row of their own */
     size_t counts[STANDING_COUNT];
     struct strings machines, bases;
@@ -54,6 +55,9 @@ const char *section_summary(struct arena *arena, const struct report_section *se
 const char *report_subject(const struct report *report, const char *(*quote)(struct arena *, const char *));
 /* Entries for the first few slowdowns. */
 const char *report_waivers(const struct report *report);
+/* Sentences, with no user's text, on what the runs of one command used of --budget and on the --time or --budget that
+ * would decide their inconclusive cases: advice.c. Of several machines, the one that needs most counts. */
+struct strings runs_advise_time(struct arena *arena, const struct run *runs, size_t count);
 /* As "2.41 ms". The unit is users' text. */
 const char *metric_describe(struct arena *arena, const struct metric *metric);
 const char *row_change(struct arena *arena, const struct report_row *row);

@@ -44,5 +44,6 @@ void summary_print(FILE *stream, const struct run *run) {
     if (totals.noisy)
         fprintf(stream, "%zu varied by %.0f%% or more; bench-run doctor may know why\n", totals.noisy,
                 100 * NOISY_SPREAD);
-    if (totals.verdicts[VERDICT_INCONCLUSIVE]) fputs("A longer --time narrows an inconclusive interval\n", stream);
+    struct strings advice = runs_advise_time(&arena, run, 1);
+    for (size_t i = 0; i < advice.count; i++) fprintf(stream, "%s\n", advice.items[i]);
 }

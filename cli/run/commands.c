@@ -19,7 +19,9 @@ static struct job job_of(const struct cli_call *call, enum job_kind kind, double
     job.kind = kind;
     job.range = has_range ? call->operands.items[0] : NULL;
     job.suites = operands_from(call, has_range);
+    job.most_time = job.time;
     job.unpaired_time = job.time > 0 ? job.time : DEFAULT_TIME;
+    if (job.budget > 0) job.unpaired_time = fmin(job.unpaired_time, DEFAULT_TIME);
     if (job.time <= 0) job.time = default_time;
     return job;
 }

@@ -3,7 +3,8 @@
 #include <locale.h>
 
 #define AT(member) offsetof(struct settings, member)
-#define MEASURING "data filter param time repo machine project cache-size strict threshold measure-same-code on again "
+#define MEASURING                                                                                                      \
+    "data filter param time budget repo machine project cache-size strict threshold measure-same-code on again "
 
 static const struct cli_option options[] = {
     {"filter", OPTION_LIST, AT(job.filters), "GLOB", NULL, "only the cases whose id matches; may be repeated"},
@@ -11,6 +12,8 @@ static const struct cli_option options[] = {
      "these values for a parameter, in place of the suite's; may be repeated"},
     {"time", OPTION_DURATION, AT(job.time), "TIME", NULL,
      "the most wall time for a case (default: 1s; history: 3s; compare and bisect: 10s)"},
+    {"budget", OPTION_DURATION, AT(job.budget), "TIME", NULL,
+     "the most for measuring all cases (history: of each commit), spent where verdicts are open"},
     {"threshold", OPTION_TEXT, AT(job.threshold), "PERCENT", "0.5%", "a smaller change counts as the same"},
     {"base", OPTION_TEXT, AT(job.base), "REV", NULL, "compare with this commit"},
     {"merge-base", OPTION_TEXT, AT(merge_base), "REV", NULL, "compare with the commit where the head left this branch"},

@@ -57,7 +57,7 @@ static bool pair_with(const struct anchored_case *own, struct comparison *compar
     if (!program.kind || !bundle_check_files(&bundle, err)) {
         if (program.kind && !error_ends_one_case(err)) return false;
         *comparison = comparison_refused("the files of the earlier build are gone");
-        return measurement->result->metric_count || measure_unpaired(revision->session, measurement, share, err);
+        return measure_unpaired(measurement, share, err);
     }
     struct function function = measurement->subject->function;
     struct builder builder = measurement->subject->builder;
@@ -65,6 +65,7 @@ static bool pair_with(const struct anchored_case *own, struct comparison *compar
     builder.function = &function;
     struct other_side other = {
         .program = &bundle.program,
+        .name = kept->identity,
         .standard = {session_threshold(revision->session, bench),
                      .cases_in_family = revision->task_count > LEAST_FAMILY ? revision->task_count : LEAST_FAMILY},
     };
@@ -79,8 +80,7 @@ static bool compare_with(const struct anchored_case *own, struct comparison *com
     struct measurement *measurement = own->measurement;
     bool is_same = is_same_code(own, kept);
     if (is_same) *comparison = comparison_of_same_code(session_threshold(session, measurement->subject->bench));
-    if (is_same ? !measurement->result->metric_count && !measure_unpaired(session, measurement, share, err)
-                : !pair_with(own, comparison, kept, share, err))
+    if (is_same ? !measure_unpaired(measurement, share, err) : !pair_with(own, comparison, kept, share, err))
         return false;
     comparison->base_commit = arena_strdup(measurement->arena, kept->commit);
     comparison->base_artifact = arena_strdup(measurement->arena, kept->facts.artifact.hash);
@@ -114,8 +114,9 @@ static bool compare(struct anchored_case *own, double share, struct error *err) 
     if (!compare_with(own, &comparison, base, may_need_both ? share * ANCHOR_SHARE : share, err)) return false;
     own->anchor_failed = comparison.verdict == VERDICT_INCOMPARABLE;
     if (own->anchor_failed && has_two) {
-        strings_printf(measurement->arena, &measurement->result->notes, "its anchor, of %.12s, could not be run: %s",
-                       base->commit, comparison.reason);
+        strings_push_once(measurement->arena, &measurement->result->notes,
+                          arena_printf(measurement->arena, "its anchor, of %.12s, could not be run: %s", base->commit,
+                                       comparison.reason));
         plan.anchor = plan.previous;
         if (!compare_with(own, &comparison, plan.previous, share, err)) return false;
     }
@@ -129,7 +130,7 @@ static bool measure_without_anchor(const struct anchored_case *own, const struct
                                    struct error *err) {
     struct measurement *measurement = own->measurement;
     struct arena *arena = measurement->arena;
-    if (!measure_unpaired(own->run->revision->session, measurement, share, err)) return false;
+    if (!measure_unpaired(measurement, share, err)) return false;
     if (unread)
         measurement_set_comparison(measurement, comparison_refused(error_message(arena, unread)));
     else if (!measurement->result->emulated)

@@ -79,14 +79,14 @@ static bool measure(void *context, struct measurement *measurement, double share
     struct comparison comparison = reason ? comparison_refused(reason) : comparison_of_same_code(threshold);
     if (reason || !base ||
         (text_equal(base->subject.identity.hex, head->identity.hex) && !comparing->session->job.measure_same_code)) {
-        if (!measure_unpaired(comparing->session, measurement, share, err)) return false;
+        if (!measure_unpaired(measurement, share, err)) return false;
     } else {
-        struct other_side other = {&base->subject,
-                                   .standard = {threshold, .cases_in_family = comparing->head.task_count}};
+        struct other_side other = {
+            &base->subject, .standard = {threshold, .cases_in_family = comparing->head.task_count}, .name = "base"};
         if (!measure_against(measurement, &comparison, &other, share, err)) return false;
         if (comparability_of(subject_workload(&base->subject), subject_workload(head)) == COMPARABLE_ON_REQUEST)
-            strings_push(measurement->arena, &measurement->result->notes,
-                         "the two sides differ in their arguments or inputs");
+            strings_push_once(measurement->arena, &measurement->result->notes,
+                              "the two sides differ in their arguments or inputs");
     }
     comparison.base_commit = comparing->base.commit.id;
     comparison.base_artifact = base ? base->subject.bundle.facts.artifact.hash : NULL;

@@ -38,8 +38,11 @@ struct job {
     double time;
     double unpaired_time; /* for a case whose verdict needs no pairs; at most `time` */
     struct strings tool;  /* of a profile */
+    double budget;        /* for all the measuring of a run; 0 for none */
+    double most_time;     /* --time if that was given, else 0: what a case may take of the budget */
 
     struct strings done; /* the cases to leave out, since an earlier try has measured them */
+    double budget_used;  /* by the earlier tries */
     /* What a copy of the user's tree, or a checkout of a commit, does not show. */
     const char *head_branch;
     bool dirty;

@@ -39,16 +39,34 @@ bool journal_open(struct journal *journal, const char *data, struct destination 
                   err);
 }
 
-static bool note_move(struct journal *journal, json_t *move, struct error *err) {
-    return !move || anchor_move_read(&journal->arena, ARENA_PUSH(&journal->arena, journal->moves, journal->move_count),
-                                     json_own(&journal->arena, json_incref(move)), err);
+static void forget_move(struct journal *journal, const char *id) {
+    size_t at = 0;
+    while (at < journal->move_count && !text_equal(journal->moved.items[at], id)) at++;
+    if (at == journal->move_count) return;
+    journal->moves[at] = journal->moves[--journal->move_count];
+    journal->moved.items[at] = journal->moved.items[--journal->moved.count];
 }
 
-bool journal_add_case(struct journal *journal, const struct run *run, const struct anchor_move *move,
+/* Takes a case and its line. */
+static bool note_move(struct journal *journal, const struct case_result *result, const json_t *line,
                       struct error *err) {
-    json_t *line = json_pack("{sosfso*}", "case", case_json(&run->cases[run->case_count - 1]), "duration",
-                             run->duration, "move", move ? anchor_move_json(move) : NULL);
-    bool noted = note_move(journal, json_object_get(line, "move"), err);
+    struct arena *arena = &journal->arena;
+    struct anchor_move move = {0};
+    json_t *json = json_object_get(line, "move");
+    bool is_ok = result->status == CASE_OK;
+    if (json_is_true(json_object_get(line, "again")) && (json || !is_ok)) forget_move(journal, result->id);
+    if (!json || !is_ok) return true;
+    if (!anchor_move_read(arena, &move, json_own(arena, json_incref(json)), err)) return false;
+    *ARENA_PUSH(arena, journal->moves, journal->move_count) = move;
+    strings_push(arena, &journal->moved, arena_strdup(arena, result->id));
+    return true;
+}
+
+bool journal_add_case(struct journal *journal, const struct run *run, const struct case_result *result, bool again,
+                      const struct anchor_move *move, struct error *err) {
+    json_t *line = json_pack("{sosfsfsbso*}", "case", case_json(result), "duration", run->duration, "budget_used",
+                             run->budget.used, "again", again, "move", move ? anchor_move_json(move) : NULL);
+    bool noted = note_move(journal, result, line, err);
     return append(journal, line, err) && noted;
 }
 
@@ -126,8 +144,13 @@ static bool read_line(struct arena *arena, struct journal *journal, struct run *
     if (!run->id || !json_object_get(line, "case")) return true;
     run->interrupted = true;
     run->duration = json_get_number(line, "duration");
-    return case_parse(arena, ARENA_PUSH(arena, run->cases, run->case_count), json_object_get(line, "case"), err) &&
-           note_move(journal, json_object_get(line, "move"), err);
+    run->budget.used = json_number_value(json_object_get(line, "budget_used"));
+    struct case_result result = {0};
+    if (!case_parse(arena, &result, json_object_get(line, "case"), err)) return false;
+    size_t at = json_is_true(json_object_get(line, "again")) ? 0 : run->case_count;
+    while (at < run->case_count && !text_equal(run->cases[at].id, result.id)) at++;
+    *(at < run->case_count ? &run->cases[at] : ARENA_PUSH(arena, run->cases, run->case_count)) = result;
+    return note_move(journal, &result, line, err);
 }
 
 /* A line that is no JSON was being written when its process ended. */

@@ -1,9 +1,10 @@
 /* The one order in which a run changes what lasts: its journal, the spool, the store, the anchors.
  *
- * The journal is DATA/pending/ID.jsonl. It gets each case as that finishes, and then the whole run file. The other
- * three follow from it, and it is removed when they have. If the process dies or a step fails, journals_recover() takes
- * the steps that are left. So no finished case is lost, a stored run is never left out of the spool, and an anchor
- * never gets ahead of the store. After a power cut the journal may be gone, but then no anchor has moved either. */
+ * The journal is DATA/pending/ID.jsonl. It gets each case as that finishes, again if a second pass returns to it, and
+ * then the whole run file. The other three follow from it, and it is removed when they have. If the process dies or a
+ * step fails, journals_recover() takes the steps that are left. So no finished case is lost, a stored run is never left
+ * out of the spool, and an anchor never gets ahead of the store. After a power cut the journal may be gone, but then no
+ * anchor has moved either. */
 #pragma once
 
 #include "harness/anchors/anchors.h"
@@ -25,15 +26,17 @@ struct journal {
     const char *id, *text;
     bool is_spooled;
     struct anchor_move *moves;
+    struct strings moved; /* the case of each move */
     size_t move_count;
 };
 
 /* Takes a run that has no case yet. Call journal_close() whether or not this succeeds. */
 bool journal_open(struct journal *journal, const char *data, struct destination destination, const struct run *run,
                   struct error *err);
-/* Adds the run's last case. `move` is what that asks of its anchors, or NULL. */
-bool journal_add_case(struct journal *journal, const struct run *run, const struct anchor_move *move,
-                      struct error *err);
+/* Adds one of the run's cases. `move` is what that asks of its anchors, or NULL; it counts only while the case is ok.
+ * With `again`, the result replaces the case's earlier one, and a move replaces the earlier move. */
+bool journal_add_case(struct journal *journal, const struct run *run, const struct case_result *result, bool again,
+                      const struct anchor_move *move, struct error *err);
 /* Records the run file, and takes all further steps. After a failure the journal stays for journals_recover(). */
 bool journal_commit(struct journal *journal, const char *text, struct error *err);
 /* With `discard`, the run is dropped. */

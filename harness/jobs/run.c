@@ -1,24 +1,8 @@
-#include "harness/jobs/run.h"
+#include "harness/jobs/measuring.h"
 
 #include "base/clock.h"
-#include "harness/measure/result.h"
-#include "harness/roof/roof.h"
-#include "harness/suite/kind.h"
 #include "results/verdict/standing.h"
-#include "results/waivers/waivers.h"
 #include "targets/doctor.h"
-
-/* The time that counters or a baseline get, beside 1 for the case's own measurement. */
-static const double EXTRA_WEIGHT = 0.5;
-
-struct measuring {
-    struct run *run;
-    const struct revision *revision;
-    struct method method;
-    struct roofs roofs;
-    struct waivers waivers;
-    struct journal journal;
-};
 
 static json_t *describe_machine(struct arena *arena, const struct session *session,
                                 const struct environment *environment) {
@@ -48,6 +32,7 @@ struct run *run_begin(const struct revision *revision) {
         .suites = revision->suites,
         .partial = job_is_partial(&session->job),
         .environment = environment_json(arena, &environment),
+        .budget = {session->job.budget, session->job.budget_used, session->job.most_time},
     };
     return run;
 }
@@ -55,49 +40,6 @@ struct run *run_begin(const struct revision *revision) {
 void measurement_set_comparison(struct measurement *measurement, struct comparison comparison) {
     measurement->result->comparison = arena_alloc(measurement->arena, 1, sizeof comparison);
     *measurement->result->comparison = comparison;
-}
-
-bool measure_unpaired(const struct session *session, struct measurement *measurement, double share, struct error *err) {
-    return measure_alone(measurement, share * session->job.unpaired_time / session->job.time, err);
-}
-
-static bool measure_baseline(struct session *session, struct measurement *measurement, struct task task, double share,
-                             struct error *err) {
-    const struct bench_case *bench = task.bench->baseline;
-    struct comparison *comparison = arena_alloc(measurement->arena, 1, sizeof *comparison);
-    if (!bench) {
-        *comparison = comparison_refused(task.bench->no_baseline);
-        if (comparison->reason) measurement->result->baseline = comparison;
-        return true;
-    }
-    struct subject baseline;
-    struct other_side other = {&baseline, .standard = {.threshold = session_threshold(session, task.bench)}};
-    double start = clock_now();
-    bool built = subject_build(&measurement->scratch, &baseline, &session->lab, task.origin, bench, err);
-    measurement->deadline += clock_now() - start;
-    if (built ? !measure_against(measurement, comparison, &other, share, err) : !error_ends_one_case(err)) return false;
-    if (!built) *comparison = comparison_refused(error_message(measurement->arena, err));
-    comparison->base_case = bench->id;
-    measurement->result->baseline = comparison;
-    return true;
-}
-
-static bool measure_parts(struct measuring *run, struct measurement *measurement, struct task task,
-                          struct anchor_move **move, struct error *err) {
-    double counters = task.bench->counters.count ? EXTRA_WEIGHT : 0, baseline = task.bench->baseline ? EXTRA_WEIGHT : 0;
-    double share = 1 / (1 + counters + baseline);
-    return (run->method.measure ? run->method.measure(run->method.context, measurement, share, move, err)
-                                : measure_alone(measurement, share, err)) &&
-           measure_baseline(run->revision->session, measurement, task, baseline ? baseline / (baseline + counters) : 0,
-                            err) &&
-           measure_counters(measurement, 1, err);
-}
-
-static void rate_against_roof(struct roofs *roofs, struct case_result *result, struct session *session,
-                              const struct subject *subject) {
-    double start = clock_now();
-    roofs_rate(roofs, result, demand_of(subject->bench, &subject->function), subject->bench->threads);
-    progress_discount(&session->progress, clock_now() - start);
 }
 
 /* The file is read once a case needs it. A past commit's mistake in it must not end a history. */
@@ -110,40 +52,20 @@ static void waive(struct waivers *waivers, const struct revision *revision, stru
     waivers_apply(waivers, revision->arena, result, session->host.name);
 }
 
-/* The case counts from here on, whatever ends the run. */
-static bool finish_case(struct measuring *own, struct case_result *result, const struct anchor_move *move,
-                        struct error *err) {
-    struct session *session = own->revision->session;
-    struct run *run = own->run;
-    if (standing_of(result) == STANDING_SLOWER) waive(&own->waivers, own->revision, result);
-    *ARENA_PUSH(own->revision->arena, run->cases, run->case_count) = *result;
-    run->duration = clock_now() - session->turn_start;
-    bool ok = journal_add_case(&own->journal, run, result->status == CASE_OK ? move : NULL, err);
-    event_emit(session->events, (struct event){EVENT_CASE, .result = result});
-    return ok;
-}
-
-static bool measure_task(struct measuring *own, struct task task, struct error *err) {
-    SCRATCH_ARENA(scratch);
+bool run_put_case(struct measuring *own, const struct measured_case *entry, const struct anchor_move *move,
+                  struct error *err) {
     struct arena *arena = own->revision->arena;
     struct session *session = own->revision->session;
-    struct subject subject;
-    struct measurement measurement = {0};
-    struct anchor_move *move = NULL;
-    struct case_result result = result_begin(arena, task.bench);
-    result.threshold = session_threshold(session, task.bench);
-    progress_begin_case(&session->progress, task.bench->id);
-    bool ok = subject_build(&scratch, &subject, &session->lab, task.origin, task.bench, err);
-    progress_doing(&session->progress, "measuring");
-    ok = ok && measurement_begin(&measurement, arena, &result, &subject, &session->lab, session->job.time, err) &&
-         measure_parts(own, &measurement, task, &move, err);
-    ok = ok || result_absorb(arena, &result, err);
-    if (ok) result_finish(arena, &result, &subject);
-    if (ok && result.status == CASE_OK && !subject.function.kind->on_device)
-        rate_against_roof(&own->roofs, &result, session, &subject);
-    progress_end_case(&session->progress);
-    ok = ok && finish_case(own, &result, move, err);
-    measurement_end(&measurement);
+    struct run *run = own->run;
+    bool again = entry->place < run->case_count;
+    struct case_result *result = again ? &run->cases[entry->place] : ARENA_PUSH(arena, run->cases, run->case_count);
+    *result = entry->result;
+    if (standing_of(result) == STANDING_SLOWER) waive(&own->waivers, own->revision, result);
+    if (entry->is_waiting)
+        result->notes = strings_concat(arena, result->notes, STRINGS(arena, "the run ended before its second pass"));
+    run->duration = clock_now() - session->turn_start;
+    bool ok = journal_add_case(&own->journal, run, result, again, move, err);
+    if (!entry->is_waiting) event_emit(session->events, (struct event){EVENT_CASE, .result = result});
     return ok;
 }
 
@@ -191,12 +113,7 @@ bool run_measure(struct outcome *outcome, struct run *run, const struct revision
     for (size_t i = 0; i < revision->task_count; i++) run->partial |= revision->tasks[i].is_done;
     bool ok = journal_open(&own.journal, session->host.data, session->host.destination, run, err);
     announce(revision, method.against);
-    for (size_t i = 0; ok && i < revision->task_count; i++) {
-        if (revision->tasks[i].is_done)
-            session->progress.index++;
-        else
-            ok = measure_task(&own, revision->tasks[i], err);
-    }
+    ok = ok && passes_measure(&own, err);
     run->roofs = roofs_json(&own.roofs);
     run->interrupted = !ok;
     run->duration = clock_now() - session->turn_start;

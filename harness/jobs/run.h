@@ -8,7 +8,8 @@
 struct method {
     const char *against; /* the heading of the comparison's column; NULL if there is none */
     /* May use `share` of the measurement's time. It may set *move, in the measurement's scratch arena, to what the case
-     * asks of its anchors; that counts only if the case ends as ok. */
+     * asks of its anchors; that counts only if the case ends as ok. The second pass of --budget calls it again, with a
+     * result that has its metrics and notes but no comparison. */
     bool (*measure)(void *context, struct measurement *measurement, double share, struct anchor_move **move,
                     struct error *err);
     void *context;
@@ -23,7 +24,5 @@ bool run_measure(struct outcome *outcome, struct run *run, const struct revision
 /* Records a run whose cases come from elsewhere. */
 bool run_record(struct outcome *outcome, const struct run *run, const struct revision *revision, struct error *err);
 
-/* For a case whose verdict is known, or cannot be had: its time needs less than its pairs would. */
-bool measure_unpaired(const struct session *session, struct measurement *measurement, double share, struct error *err);
 /* Puts a copy of the comparison into the case's result. */
 void measurement_set_comparison(struct measurement *measurement, struct comparison comparison);

@@ -8,9 +8,12 @@
 
 bool measurement_begin(struct measurement *measurement, struct arena *arena, struct case_result *result,
                        const struct subject *subject, const struct lab *lab, double seconds, struct error *err) {
-    *measurement = (struct measurement){arena, .result = result, .subject = subject, .lab = lab,
-                                        .deadline = clock_now() + seconds};
-    return subject_load_data(&measurement->scratch, &measurement->data, subject, lab, err);
+    double start = clock_now();
+    *measurement = (struct measurement){
+        arena, .result = result, .subject = subject, .lab = lab, .deadline = start + seconds, .unpaired_share = 1};
+    bool ok = subject_load_data(&measurement->scratch, &measurement->data, subject, lab, err);
+    measurement->set_up = clock_now() - start;
+    return ok;
 }
 
 void measurement_end(struct measurement *measurement) {
@@ -31,10 +34,15 @@ static struct experiment plan_alone(struct measurement *measurement, const char 
 }
 
 bool measure_alone(struct measurement *measurement, double share, struct error *err) {
+    if (measurement->result->metric_count) return true;
     struct experiment experiment = plan_alone(measurement, measurement->subject->function.kind->engine, share);
     const struct engine *chosen = measurement->lab->chosen_engine;
     if (chosen && text_equal(chosen->replaces, experiment.engine->name)) experiment.engine = chosen;
     return driver_run(measurement->arena, measurement->result, &experiment, err);
+}
+
+bool measure_unpaired(struct measurement *measurement, double share, struct error *err) {
+    return measure_alone(measurement, share * measurement->unpaired_share, err);
 }
 
 /* Each pass counts those that the CPU can count together. */
@@ -70,23 +78,61 @@ static bool load_other(struct measurement *measurement, struct side **side, cons
     return true;
 }
 
-bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct other_side *other,
-                     double share, struct error *err) {
+/* Sets the pairing's comparison. */
+static bool take_pairs(struct measurement *measurement, struct pairing *pairing, const struct other_side *other,
+                       double share, struct error *err) {
     struct case_result *result = measurement->result, unwanted = {0};
     struct experiment pair = plan_alone(measurement, measurement->subject->function.kind->engine, share);
     bool is_measured = result->metric_count > 0;
+    double start = clock_now();
     pair.count = 2;
-    pair.evidence[BASE] = evidence_new(measurement->arena, other->standard);
+    pair.evidence[BASE] = pairing->evidence;
     pair.failed_side = BASE;
-    if (load_other(measurement, &pair.sides[BASE], other, err) &&
-        driver_run(measurement->arena, is_measured ? &unwanted : result, &pair, err)) {
-        *comparison = *evidence_verdict(pair.evidence[BASE]);
+    bool loaded = load_other(measurement, &pair.sides[BASE], other, err);
+    pairing->set_up = measurement->set_up + clock_now() - start;
+    if (loaded && driver_run(measurement->arena, is_measured ? &unwanted : result, &pair, err)) {
+        struct comparison *comparison = &pairing->comparison;
+        *comparison = *evidence_verdict(pairing->evidence);
+        if (comparison->seconds_needed > 0)
+            comparison->seconds_needed = (comparison->seconds_needed + pairing->set_up) / share;
         if (pair.note) strings_push(measurement->arena, &result->notes, pair.note);
         return true;
     }
     if (pair.failed_side == HEAD || !error_ends_one_case(err)) return false;
     error_add_context(err, "the other build");
-    *comparison = comparison_refused(error_message(measurement->arena, err));
+    pairing->comparison = comparison_refused(error_message(measurement->arena, err));
     if (!is_measured) result->notes = (struct strings){0};
-    return is_measured || measure_alone(measurement, share, err);
+    return measure_alone(measurement, share, err);
+}
+
+static bool begin_pairing(struct measurement *measurement, struct pairing **out, const struct other_side *other,
+                          double share, struct error *err) {
+    struct arena *arena = measurement->arena;
+    struct pairings *pairings = measurement->pairings;
+    struct pairing *pairing = *out = arena_alloc(arena, 1, sizeof *pairing);
+    struct standard standard = other->standard;
+    standard.may_resume = pairings && pairings->may_resume && !measurement->resumed;
+    pairing->evidence = evidence_new(arena, standard);
+    if (!take_pairs(measurement, pairing, other, share, err)) return false;
+    if (!pairings) return true;
+    pairing->name = arena_strdup(arena, other->name);
+    pairing->is_open = standard.may_resume && pairing->comparison.verdict == VERDICT_INCONCLUSIVE;
+    pairing->next = pairings->first;
+    pairings->first = pairing;
+    return true;
+}
+
+bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct other_side *other,
+                     double share, struct error *err) {
+    struct pairing *pairing = measurement->pairings ? measurement->pairings->first : NULL;
+    while (pairing && !text_equal(pairing->name, other->name)) pairing = pairing->next;
+    bool ok = !pairing ? begin_pairing(measurement, &pairing, other, share, err)
+                       : pairing != measurement->resumed || take_pairs(measurement, pairing, other, share, err);
+    if (ok) *comparison = pairing->comparison;
+    return ok;
+}
+
+bool pairing_resume(struct pairing *pairing) {
+    pairing->is_open = false;
+    return evidence_resume(pairing->evidence);
 }

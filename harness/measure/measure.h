@@ -5,6 +5,22 @@
 #include "harness/measure/subject.h"
 #include "results/runfile/run.h"
 
+/* What the pairs with one other side have shown. It lives in the result's arena. */
+struct pairing {
+    struct pairing *next;
+    const char *name;
+    struct evidence *evidence;
+    struct comparison comparison;
+    double set_up; /* the seconds that loading the data took */
+    bool is_open;  /* it is inconclusive, and has not yet been resumed */
+};
+
+/* Those of one case. They outlive its measurement, so that a later one can go on from them. */
+struct pairings {
+    struct pairing *first;
+    bool may_resume; /* of each that the first measurement begins */
+};
+
 /* A case whose data is loaded. Its parts share one budget of time. */
 struct measurement {
     struct arena *arena; /* the result's */
@@ -14,6 +30,12 @@ struct measurement {
     const struct lab *lab;
     struct dataset data;
     double deadline;
+    double set_up; /* the seconds that loading the data took */
+
+    /* The caller may set these after measurement_begin(). */
+    double unpaired_share;     /* of its time, for a case whose verdict needs no pairs */
+    struct pairings *pairings; /* a side that is among them is not paired again, unless it is `resumed` */
+    struct pairing *resumed;   /* see pairing_resume() */
 };
 
 /* What the head is paired with: another subject with data of its own, or else a program that takes the head's. */
@@ -21,6 +43,7 @@ struct other_side {
     const struct subject *subject;
     const struct program *program;
     struct standard standard;
+    const char *name; /* tells it from the case's other sides; needed only with `pairings` */
 };
 
 /* Starts the clock and loads the data. Call measurement_end() whether or not this succeeds. */
@@ -28,12 +51,19 @@ bool measurement_begin(struct measurement *measurement, struct arena *arena, str
                        const struct subject *subject, const struct lab *lab, double seconds, struct error *err);
 void measurement_end(struct measurement *measurement);
 
+/* Readies an open pairing to take more pairs, as a measurement's `resumed`. Returns false if it can take no more.
+ * Either way it is no longer open. */
+bool pairing_resume(struct pairing *pairing);
+
 /* Each of these may use `share` of the time that is left. */
 
-/* Adds `time`, or the kind's own metrics, to the result. */
+/* Adds `time`, or the kind's own metrics, unless the result has them. */
 bool measure_alone(struct measurement *measurement, double share, struct error *err);
+/* The same, in the `unpaired_share` of that time: for a case whose verdict is known, or cannot be had. */
+bool measure_unpaired(struct measurement *measurement, double share, struct error *err);
 /* Adds them unless the result has them. If the other side fails in a pair, that pair is taken again and the result gets
- * a note. If it keeps failing, the verdict is `incomparable`. Only a failure of the head is an error. */
+ * a note. If it keeps failing, the verdict is `incomparable`. Only a failure of the head is an error.
+ * `seconds_needed` is for the whole measurement, of which the pairs get only their share, so it can serve as --time. */
 bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct other_side *other,
                      double share, struct error *err);
 /* Adds a metric for each of the case's counters, or else the reason for its absence, from processes of their own. */

@@ -52,9 +52,9 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
 void result_add_diff(struct arena *arena, struct case_result *result, const struct subject *subject,
                      const char *base_folder, const char *base_artifact) {
     json_t *diff = bundle_diff(arena, base_folder, subject->bundle.folder);
-    if (!json_object_size(diff)) return;
-    json_set_text(diff, "from", base_artifact);
-    result->artifact = artifact_read(arena, json_own(arena, json_pack("{sO}", "diff", diff)));
+    bool differs = json_object_size(diff) > 0;
+    if (differs) json_set_text(diff, "from", base_artifact);
+    result->artifact = artifact_of(arena, subject, differs ? diff : NULL);
 }
 
 bool result_absorb(struct arena *arena, struct case_result *result, const struct error *err) {
@@ -68,7 +68,8 @@ bool result_absorb(struct arena *arena, struct case_result *result, const struct
     result->checked = false;
     result->metric_count = 0;
     result->notes = (struct strings){0};
-    result->absent = result->sampling = NULL;
+    result->absent = result->sampling = result->roof = NULL;
+    result->workload = NULL;
     result->artifact = NULL;
     result->attribution = (struct attribution){0};
     result->comparison = result->baseline = NULL;

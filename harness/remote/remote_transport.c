@@ -66,6 +66,7 @@ static bool run_rest(struct remote_job *remote, struct arena *arena, struct outc
     bool is_finished = false;
     for (size_t i = 0; outcome->run && i < outcome->run->case_count; i++)
         strings_push(arena, &job.done, outcome->run->cases[i].id);
+    if (outcome->run) job.budget_used = outcome->run->budget.used;
     bool ok = remote_job_run(remote, &last, job, err);
     if (ok && !remote->has_run)
         ok = unfinished_keep(unfinished, owner->machine, NULL, json_format(arena, json_own(arena, outcome_json(&last))),

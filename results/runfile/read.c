@@ -262,6 +262,12 @@ static bool read_format(const struct fields *top) {
     return fail_hint(top->err, "update Plumbline");
 }
 
+/* Leniently, since a run from another tool may have a field of that name. */
+static struct run_budget read_budget(const json_t *object) {
+    return (struct run_budget){fmax(0, json_get_number(object, "seconds")), fmax(0, json_get_number(object, "used")),
+                               fmax(0, json_get_number(object, "time"))};
+}
+
 bool run_parse(struct arena *arena, struct run *run, const char *text, size_t length, struct error *err) {
     json_t *object = NULL;
     *run = (struct run){.id = "", .project = "default"};
@@ -271,6 +277,7 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
     if (!json_is_object(object)) return fail(err, ERR_INPUT, "a run file must be one JSON object");
     struct fields top = {arena, object, "", err};
     if (json_is_array(json_object_get(object, "roofs"))) run->roofs = json_object_get(object, "roofs");
+    run->budget = read_budget(json_object_get(object, "budget"));
     return read_format(&top) && field_text(&top, "id", REQUIRED, &run->id) && run_check_id(run->id, err) &&
            field_name(&top, "project", OPTIONAL, &run->project) && read_machine(&top, run) &&
            field_time(&top, "started", &run->started) && field_number(&top, "duration", OPTIONAL, &run->duration) &&

@@ -121,6 +121,13 @@ struct run_commit {
     const char *repository;   /* the repository's page on its forge */
 };
 
+/* All in seconds. A run has none of it unless `seconds` is above 0. */
+struct run_budget {
+    double seconds; /* --budget */
+    double used;
+    double time; /* --time, if that was given too; else 0 */
+};
+
 struct run {
     const char *id;
     const char *project;
@@ -128,6 +135,7 @@ struct run {
     json_t *machine_facts; /* the other members of the run file's "machine" */
     const char *started;   /* UTC */
     double duration;       /* seconds */
+    struct run_budget budget;
     bool interrupted;
     const char *version; /* of the program that measured */
     struct run_commit commit;

@@ -108,6 +108,12 @@ json_t *run_commit_json(const struct run_commit *commit) {
     return object;
 }
 
+static json_t *budget_json(struct run_budget budget) {
+    json_t *object = json_pack("{sfsf}", "seconds", budget.seconds, "used", budget.used);
+    set_if_known(object, "time", budget.time);
+    return object;
+}
+
 char *run_format(struct arena *arena, const struct run *run) {
     SCRATCH_ARENA(scratch);
     json_t *object = json_own(&scratch, json_object()), *machine = json_object(), *cases = json_array();
@@ -119,6 +125,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     json_object_set_new(object, "machine", machine);
     json_set_text(object, "started", run->started);
     set_if_known(object, "duration", run->duration);
+    if (run->budget.seconds > 0) json_object_set_new(object, "budget", budget_json(run->budget));
     if (run->interrupted) json_object_set_new(object, "interrupted", json_true());
     if (run->partial) json_object_set_new(object, "partial", json_true());
     json_set_text(object, "version", run->version);

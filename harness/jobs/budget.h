@@ -1,0 +1,25 @@
+/* How --budget is divided among a run's cases. docs/ci.md states the rules. Nothing here reads a clock or measures.
+ * All times are in seconds. */
+#pragma once
+
+#include "results/runfile/run.h"
+
+/* The time for the next of `cases` cases in the first pass, which is at most `usual`. It is all of --time, and
+ * leaves nothing to a second pass, where the budget covers that for each of them. */
+double budget_first_pass(struct run_budget budget, size_t cases, double usual);
+/* The part of that time which a case gets if its verdict needs no pairs. */
+double budget_unpaired(double allowed, double usual);
+
+/* What an inconclusive comparison asks of the second pass. */
+struct claim {
+    double wanted; /* about what would decide it; INFINITY if that is not known */
+    double least;  /* less is not worth starting for */
+    double most;   /* what --time leaves to its case; may be INFINITY */
+    double worth;  /* of deciding it, beside 1 for an ordinary verdict */
+};
+
+/* `set_up` is the time that loading its data takes. A comparison that `can_fail_run` is worth more than one that only
+ * informs, such as that with a baseline. The claim has no `most` yet. */
+struct claim budget_claim(const struct comparison *comparison, double set_up, bool can_fail_run);
+/* Returns the place of the claim to serve next, and sets its time. Returns `count` if none can be served. */
+size_t budget_choose(double *seconds, const struct claim *claims, size_t count, double left);
