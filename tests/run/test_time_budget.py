@@ -135,7 +135,7 @@ def stalling_the_second(bench):
 def cut_short(passes, number, *words):
     """Gives the output, and the kernel whose second pass had finished and the other."""
     bench = passes.bench
-    with bench.start(passes.suite, *BUDGET, *words, preexec_fn=heed_ctrl_c) as process:
+    with bench.start(*words, passes.suite, *BUDGET, preexec_fn=heed_ctrl_c) as process:
         wait_until(lambda: (bench.folder / "stalled").exists() or process.poll() is not None)
         process.send_signal(number)
         output = process.communicate(timeout=PATIENCE)[0]
@@ -163,14 +163,32 @@ def test_a_run_that_ends_in_the_second_pass_keeps_each_case_once(bench, reposito
     assert passes.anchors() == [sorted([passes.base] * 2 + [head] * 2), [head]]
 
 
-def test_a_registered_machine_takes_the_second_pass(passes, bench):
+def register(bench):
     program, folder = bench.programs / "bench-run", bench.folder / "there"
     bench.env["XDG_CONFIG_HOME"] = str(bench.folder / "config")
     bench.run("machine", "add", "there", "--launcher", "local", "--program", program, "--folder", folder)
+
+
+def test_a_registered_machine_takes_the_second_pass(passes, bench):
+    register(bench)
     passes.change()
     output, run = passes.run("compare", "--base", passes.base, "--on", "there", status=1)
     assert verdict_of(run["cases"][0])[0] == "slower" and len(rows(output)) == 1
     assert "Second pass: " in output and "of the budget of 120 s" in output
+
+
+def test_a_command_that_goes_on_keeps_both_passes_results_and_the_time_used(bench, repository):
+    passes = Passes(bench, repository, ("a", "b"))
+    register(bench)
+    passes.change(stalling_the_second(bench))
+    words = ("compare", "--base", passes.base, "--on", "there")
+    _, (decided, waiting) = cut_short(passes, signal.SIGINT, *words)
+    output, run = passes.run(*words, status=1)
+    cases = cases_of(run)
+    assert "Kept 303 cases" in output and len(run["cases"]) == 303
+    assert run["budget"]["used"] >= cases[decided]["comparison"]["seconds"]
+    assert verdict_of(cases[decided])[0] == "slower"
+    assert cases[waiting]["notes"] == ["the run ended before its second pass"]
 
 
 def test_time_is_the_most_for_one_case(passes):

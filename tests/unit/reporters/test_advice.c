@@ -4,11 +4,10 @@
 /* For a run whose inconclusive cases each took 10 s, and need so many seconds. */
 static void assert_advice(struct run_budget budget, double first, double second, const char *expected) {
     SCRATCH_ARENA(arena);
-    struct comparison comparisons[] = {{VERDICT_INCONCLUSIVE, .pairs = 8, .seconds = 10, .seconds_needed = first},
-                                       {VERDICT_INCONCLUSIVE, .pairs = 8, .seconds = 10, .seconds_needed = second},
-                                       {VERDICT_SAME, .pairs = 8, .seconds = 10}};
-    struct case_result cases[ARRAY_LEN(comparisons)] = {{0}};
-    for (size_t i = 0; i < ARRAY_LEN(cases); i++) cases[i].comparison = &comparisons[i];
+    struct comparison one = {VERDICT_INCONCLUSIVE, .pairs = 8, .seconds = 10, .seconds_needed = first}, other = one;
+    struct comparison same = {VERDICT_SAME, .pairs = 8, .seconds = 10};
+    other.seconds_needed = second;
+    struct case_result cases[] = {{.comparison = &one}, {.comparison = &same}, {.comparison = &other}};
     struct run run = {.budget = budget, .cases = cases, .case_count = ARRAY_LEN(cases)};
     assert_string_equal(strings_join(&arena, runs_advise_time(&arena, &run, 1), "\n"), expected);
 }
