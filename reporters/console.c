@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/stats.h"
+#include "reporters/report.h"
 
 #include <math.h>
 
@@ -15,7 +16,7 @@ enum {
     COUNT_WIDTH = 5,
     RATE_WIDTH = 9,
     ROOF_WIDTH = 14,
-    BASELINE_WIDTH = 12,
+    BASELINE_WIDTH = 37,
     STATUS_WIDTH = 9
 };
 
@@ -41,6 +42,13 @@ static void put_cell(const struct table *table, int width, enum colour colour, c
     terminal_put(table->stream, colour, text);
 }
 
+static void put_left(const struct table *table, int width, enum colour colour, const char *text) {
+    int padding = width - 2 - terminal_width_of(text);
+    fputs("  ", table->stream);
+    terminal_put(table->stream, colour, text);
+    fprintf(table->stream, "%*s", padding > 0 ? padding : 0, "");
+}
+
 static void put_header(struct table *table) {
     if (table->has_header) fputc('\n', table->stream);
     table->has_header = true;
@@ -57,7 +65,7 @@ static void put_header(struct table *table) {
     if (table->has_flops) put_cell(table, RATE_WIDTH, BOLD, "GFLOP/s");
     if (table->has_bytes) put_cell(table, RATE_WIDTH, BOLD, "GB/s");
     if (table->has_flops || table->has_bytes) put_cell(table, ROOF_WIDTH, BOLD, "of roof");
-    if (table->has_baseline) put_cell(table, BASELINE_WIDTH, BOLD, "/ baseline");
+    if (table->has_baseline) put_left(table, BASELINE_WIDTH, BOLD, "/ baseline");
     fputs("  ", table->stream);
     terminal_put(table->stream, BOLD, "status");
     if (table->against) {
@@ -118,6 +126,14 @@ static void put_roof(struct arena *arena, const struct table *table, const struc
              bound ? arena_printf(arena, "%.*f%% %-7s", percent < 9.95, percent, bound) : "-");
 }
 
+static void put_baseline(struct arena *arena, const struct table *table, const struct comparison *baseline) {
+    if (!comparison_has_ratio(baseline))
+        put_left(table, BASELINE_WIDTH, PLAIN, "-");
+    else
+        put_left(table, BASELINE_WIDTH, verdict_is_change(baseline->verdict) ? PLAIN : DIM,
+                 baseline_describe(arena, baseline));
+}
+
 static void put_numbers(struct arena *arena, const struct table *table, const struct case_result *result) {
     size_t count = result->metric_count ? result->metrics->sample_count : 0;
     double spread = case_spread(result);
@@ -129,9 +145,7 @@ static void put_numbers(struct arena *arena, const struct table *table, const st
     if (table->has_flops) put_cell(table, RATE_WIDTH, PLAIN, flops ? number_describe(arena, flops->value) : "-");
     if (table->has_bytes) put_cell(table, RATE_WIDTH, PLAIN, bytes ? number_describe(arena, bytes->value) : "-");
     if (table->has_flops || table->has_bytes) put_roof(arena, table, result);
-    if (table->has_baseline)
-        put_cell(table, BASELINE_WIDTH, PLAIN,
-                 comparison_has_ratio(result->baseline) ? arena_printf(arena, "%#.3gx", result->baseline->ratio) : "-");
+    if (table->has_baseline) put_baseline(arena, table, result->baseline);
 }
 
 static void put_comparison(struct arena *arena, const struct table *table, const struct case_result *result) {
@@ -177,7 +191,7 @@ static void put_details(struct arena *arena, const struct table *table, const st
     if (result->message) put_lines(arena, table, PLAIN, result->message);
     if (result->comparison && result->comparison->reason) put_lines(arena, table, PLAIN, result->comparison->reason);
     if (result->baseline && result->baseline->reason)
-        put_lines(arena, table, DIM, arena_printf(arena, "no baseline: %s", result->baseline->reason));
+        put_lines(arena, table, DIM, baseline_remark(arena, result->baseline));
     put_other_metrics(arena, table, result);
     if (roof_share_of(result) > 1)
         put_lines(arena, table, DIM, "above its roof: it declares more work than it does, or a nearer cache serves it");

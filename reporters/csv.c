@@ -4,7 +4,8 @@
 #include <math.h>
 
 static const char HEADER[] = "project,machine,commit,case,status,metric,value,unit,better,samples,"
-                             "verdict,ratio,low,high,base_commit,waiver,notes\r\n";
+                             "verdict,ratio,low,high,base_commit,waiver,notes,"
+                             "baseline,baseline_verdict,baseline_ratio,baseline_low,baseline_high\r\n";
 
 /* A spreadsheet would run text that starts like a formula, quoted or not. An apostrophe keeps it text. */
 static void put_text(struct text *out, struct arena *arena, const char *text) {
@@ -28,7 +29,6 @@ static void put_comparison(struct text *out, struct arena *arena, const struct c
     put_number(out, own.ratio);
     put_number(out, own.low > 0 ? own.low : NAN);
     put_number(out, own.low > 0 ? own.high : NAN);
-    put_text(out, arena, comparison ? comparison->base_commit : NULL);
 }
 
 static void put_line(struct text *out, const struct report *report, const struct report_row *row,
@@ -36,6 +36,7 @@ static void put_line(struct text *out, const struct report *report, const struct
     SCRATCH_ARENA(arena);
     const struct case_result *result = row->result;
     const struct comparison *comparison = metric == row->metric ? result->comparison : NULL;
+    const struct comparison *baseline = metric == row->metric ? result->baseline : NULL;
     put_text(out, &arena, report->run->project);
     put_text(out, &arena, row->machine);
     put_text(out, &arena, report->run->commit.id);
@@ -47,8 +48,11 @@ static void put_line(struct text *out, const struct report *report, const struct
     put_text(out, &arena, !metric ? NULL : metric->def.higher_is_better ? "higher" : "lower");
     put_number(out, metric && metric->sample_count ? (double)metric->sample_count : NAN);
     put_comparison(out, &arena, comparison);
+    put_text(out, &arena, comparison ? comparison->base_commit : NULL);
     put_text(out, &arena, comparison ? result->waiver : NULL);
     put_text(out, &arena, metric == row->metric ? strings_join(&arena, row_remarks(&arena, row), "; ") : NULL);
+    put_text(out, &arena, baseline ? baseline->base_case : NULL);
+    put_comparison(out, &arena, baseline);
     out->length--; /* the last comma */
     text_printf(out, "\r\n");
 }

@@ -32,7 +32,9 @@ static void add_times(struct arena *arena, json_t *entries, const struct case_re
         if (calls && processes) json_object_set_new(entry, "iterations", json_integer(calls / processes));
         set_time(entry, time->samples[i], time->sample_count);
     }
-    set_time(add_aggregate(arena, entries, result->id, family, "median"), time->value, time->sample_count);
+    json_t *median = add_aggregate(arena, entries, result->id, family, "median");
+    set_time(median, time->value, time->sample_count);
+    if (result->baseline) json_set_text(median, "label", baseline_remark(arena, result->baseline));
 }
 
 /* compare.py reads a time from every entry that is not an aggregate, and from any whose name has one in the other

@@ -67,6 +67,12 @@ static void put_value(struct text *out, struct arena *arena, const struct report
     text_printf(out, "</dl></details></td>");
 }
 
+/* A ratio that shows no difference is muted. */
+static void put_baseline(struct text *out, struct arena *arena, const struct comparison *baseline) {
+    bool differs = baseline && verdict_is_change(baseline->verdict);
+    put_cell(out, arena, differs ? "value" : "interval", baseline_describe(arena, baseline));
+}
+
 static void put_row(struct text *out, const struct report *report, const struct report_section *section,
                     const struct report_row *row, double reach) {
     SCRATCH_ARENA(arena);
@@ -82,7 +88,7 @@ static void put_row(struct text *out, const struct report *report, const struct 
         put_plot(out, &arena, row, reach);
         put_cell(out, &arena, "interval", row_interval(&arena, row));
     }
-    if (section->has_baselines) put_cell(out, &arena, "value", row_baseline(&arena, row));
+    if (section->has_baselines) put_baseline(out, &arena, row->result->baseline);
     if (section->has_values) put_value(out, &arena, row);
     text_printf(out, "</tr>\n");
 }

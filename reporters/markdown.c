@@ -62,7 +62,7 @@ static const char *table_row(const struct report *report, const struct report_se
     if (section->has_changes) put_cell(&out, row_change(arena, row));
     if (section->has_changes) put_cell(&out, row_interval(arena, row));
     if (section->has_values) put_code(&out, arena, metric_describe(arena, row->metric));
-    if (section->has_baselines) put_cell(&out, row_baseline(arena, row));
+    if (section->has_baselines) put_cell(&out, baseline_describe(arena, row->result->baseline));
     if (section->has_remarks) put_code(&out, arena, strings_join(arena, row_remarks(arena, row), "; "));
     text_printf(&out, "\n");
     return text_finish(&out, arena);

@@ -62,7 +62,10 @@ struct strings runs_advise_time(struct arena *arena, const struct run *runs, siz
 const char *metric_describe(struct arena *arena, const struct metric *metric);
 const char *row_change(struct arena *arena, const struct report_row *row);
 const char *row_interval(struct arena *arena, const struct report_row *row);
-const char *row_baseline(struct arena *arena, const struct report_row *row);
+/* As "0.250x [0.248, 0.253]", and then the verdict unless it is a change. Both take NULL. */
+const char *baseline_describe(struct arena *arena, const struct comparison *baseline);
+/* The same with the baseline's id, or why there is no ratio. It holds users' text. */
+const char *baseline_remark(struct arena *arena, const struct comparison *baseline);
 /* The message of a case that is not ok, the reason for having no verdict, and the notes. */
 struct strings row_remarks(struct arena *arena, const struct report_row *row);
 /* All of the above but the remarks, on one line. */

@@ -91,9 +91,28 @@ const char *row_interval(struct arena *arena, const struct report_row *row) {
     return arena_printf(arena, "%s to %s", percent_describe(arena, own.low - 1), percent_describe(arena, own.high - 1));
 }
 
-const char *row_baseline(struct arena *arena, const struct report_row *row) {
-    const struct comparison *baseline = row->result->baseline;
-    return comparison_has_ratio(baseline) ? arena_printf(arena, "%.2f×", baseline->ratio) : "";
+/* Near 1, three digits would hide the interval. */
+static const char *factor_describe(struct arena *arena, double factor, double ratio) {
+    return ratio > 0.5 && ratio < 2 ? arena_printf(arena, "%.3f", factor) : number_describe(arena, factor);
+}
+
+const char *baseline_describe(struct arena *arena, const struct comparison *baseline) {
+    if (!comparison_has_ratio(baseline)) return "";
+    struct text out = {0};
+    double ratio = baseline->ratio;
+    text_printf(&out, "%sx", factor_describe(arena, ratio, ratio));
+    if (baseline->low > 0)
+        text_printf(&out, " [%s, %s]", factor_describe(arena, baseline->low, ratio),
+                    factor_describe(arena, baseline->high, ratio));
+    if (!verdict_is_change(baseline->verdict)) text_printf(&out, " %s", verdict_name(baseline->verdict));
+    return text_finish(&out, arena);
+}
+
+const char *baseline_remark(struct arena *arena, const struct comparison *baseline) {
+    if (baseline && baseline->reason) return arena_printf(arena, "no baseline: %s", baseline->reason);
+    if (!comparison_has_ratio(baseline)) return "";
+    return arena_printf(arena, "over baseline%s%s: %s", baseline->base_case ? " " : "",
+                        baseline->base_case ? baseline->base_case : "", baseline_describe(arena, baseline));
 }
 
 struct strings row_remarks(struct arena *arena, const struct report_row *row) {
@@ -104,6 +123,8 @@ struct strings row_remarks(struct arena *arena, const struct report_row *row) {
         strings_printf(arena, &remarks, "%s: %s", case_status_name(result->status),
                        result->message ? result->message : "no message");
     if (comparison && comparison->reason) strings_push(arena, &remarks, comparison->reason);
+    if (result->baseline && result->baseline->reason)
+        strings_push(arena, &remarks, baseline_remark(arena, result->baseline));
     if (row->standing == STANDING_INCONCLUSIVE && comparison && comparison->detectable > 0)
         strings_printf(arena, &remarks, "would see %.2g%%", 100 * comparison->detectable);
     if (result->attribution.kind) strings_push(arena, &remarks, attribution_describe(arena, result->attribution));
@@ -121,5 +142,7 @@ const char *row_describe(struct arena *arena, const struct report_row *row) {
     if (row->metric) text_printf(&out, ": %s %s", row->metric->def.name, metric_describe(arena, row->metric));
     if (*change) text_printf(&out, ", %s", change);
     if (*interval) text_printf(&out, " (%s)", interval);
+    if (comparison_has_ratio(row->result->baseline))
+        text_printf(&out, "; %s", baseline_remark(arena, row->result->baseline));
     return text_finish(&out, arena);
 }

@@ -27,7 +27,9 @@ static bool discover(struct builder builder, const struct bench_case *bench, str
 
 static bool is_a_baseline(const struct suite *suite, const char *kernel) {
     for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
-        if (bench->baseline_key && text_equal(bench->baseline_key->text, kernel)) return true;
+        if (bench->baseline_key && bench->baseline_key->type == TOML_STRING &&
+            text_equal(bench->baseline_key->text, kernel))
+            return true;
     return false;
 }
 

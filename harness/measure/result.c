@@ -4,6 +4,7 @@
 
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
     struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};
+    result.unlisted = bench->unlisted;
     for (const struct param *param = bench->params; param < bench->params + bench->param_count; param++) {
         json_t *number = param->is_number ? json_loads(param->text, JSON_DECODE_ANY, NULL) : NULL;
         json_object_set_new(result.params, param->name, number ? number : json_text(param->text));

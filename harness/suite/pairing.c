@@ -74,20 +74,93 @@ static bool index_shapes(struct arena *arena, struct shapes *shapes, const struc
     return true;
 }
 
+/* `by_name` keeps the shapes of each baseline kernel. */
+static bool link_to_kernel(struct arena *arena, struct bench_case *bench, struct map *by_name, struct error *err) {
+    const char *name = NULL;
+    if (!read_plain(&name, bench->baseline_key, err))
+        return fail_hint(err, "name a kernel, or give a table of parameters such as { tile = 1 }");
+    if (text_equal(bench->kernel, name)) return true;
+    struct shapes *shapes = map_obtain(arena, by_name, name, sizeof *shapes);
+    if (!shapes->model && !index_shapes(arena, shapes, bench->suite, bench->baseline_key, err)) return false;
+    bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, NULL));
+    if (!bench->baseline) bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, "1"));
+    if (!bench->baseline)
+        bench->no_baseline =
+            arena_printf(arena, "%s has no case at these parameters; it has, for example, %s", name, shapes->model->id);
+    return true;
+}
+
+/* What the cases of a suite need to find a point of their own kernel. */
+struct point_index {
+    struct map by_id;
+    struct strings names;  /* of all parameters */
+    bool has_undiscovered; /* so there may be more of those */
+};
+
+static void index_points(struct arena *arena, struct point_index *index, const struct suite *suite) {
+    for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
+        map_put(arena, &index->by_id, bench->id, bench);
+        index->has_undiscovered |= bench->function.undiscovered;
+    }
+    suite_add_param_names(arena, &index->names, suite);
+}
+
+/* Leaves `values` empty where the suite's baseline is about parameters that only other kernels have. */
+static bool read_baseline_point(const struct scope *scope, struct point *values, const struct point_index *index,
+                                struct error *err) {
+    const struct toml_node *table = scope_get(scope, "baseline");
+    struct point defaults;
+    if (!table->count) return toml_fail(err, table, "baseline names no parameter");
+    if (!read_point(scope, values, table, err) || !read_defaults(scope, &defaults, err)) return false;
+    point_mark_defaults(*values, defaults);
+    for (size_t i = 0; i < values->count; i++) {
+        const char *name = values->params[i].name;
+        if (point_find(scope->point, name)) continue;
+        bool is_known = index->has_undiscovered || strings_contain(index->names, name);
+        if (is_known && (scope->found || !toml_get(scope->kernel, "baseline"))) {
+            values->count = 0;
+            return true;
+        }
+        struct strings own = {0};
+        for (size_t j = 0; j < scope->point.count; j++) strings_push(scope->arena, &own, scope->point.params[j].name);
+        toml_set_error(err, table, "baseline: %s has no parameter \"%s\"", point_id(scope, scope->point), name);
+        return suggest_hint(err, name, own);
+    }
+    return true;
+}
+
+/* The point need not be in the sweep, as under --param, unless only a build can name the kernel's cases. */
+static bool link_to_point(struct arena *arena, struct bench_case *bench, struct point_index *index, struct error *err) {
+    struct point values;
+    if (bench->function.undiscovered) return true;
+    if (!index->by_id.count) index_points(arena, index, bench->suite);
+    if (!read_baseline_point(bench->scope, &values, index, err)) return false;
+    const char *id = point_id(bench->scope, point_move(arena, bench->scope->point, values));
+    if (text_equal(id, bench->id)) return true;
+    bench->baseline = map_get(&index->by_id, id);
+    if (bench->baseline) return true;
+    if (bench->scope->found) {
+        bench->no_baseline = arena_printf(arena, "there is no case %s", id);
+        return true;
+    }
+    struct bench_case *moved = arena_alloc(arena, 1, sizeof *moved);
+    if (!suite_move_case(arena, moved, bench, values.params, values.count, err))
+        return fail_context(err, "the baseline %s", id);
+    map_put(arena, &index->by_id, id, moved);
+    bench->baseline = moved;
+    return true;
+}
+
 bool link_baselines(struct arena *arena, struct suite *suite, struct error *err) {
     struct map by_name = {0};
+    struct point_index index = {0};
     for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
-        const char *name = NULL;
-        if (!read_plain(&name, bench->baseline_key, err)) return false;
-        if (!name || text_equal(bench->kernel, name)) continue;
-        struct shapes *shapes = map_obtain(arena, &by_name, name, sizeof *shapes);
-        if (!shapes->model && !index_shapes(arena, shapes, suite, bench->baseline_key, err)) return false;
-        bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, NULL));
-        if (!bench->baseline) bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, "1"));
-        bench->no_baseline = bench->baseline
-                                 ? NULL
-                                 : arena_printf(arena, "%s has no case at these parameters; it has, for example, %s",
-                                                name, shapes->model->id);
+        bench->baseline = NULL;
+        bench->no_baseline = NULL;
+        if (!bench->baseline_key) continue;
+        if (!(bench->baseline_key->type == TOML_TABLE ? link_to_point(arena, bench, &index, err)
+                                                      : link_to_kernel(arena, bench, &by_name, err)))
+            return false;
     }
     return true;
 }

@@ -66,7 +66,7 @@ static bool read_case(const struct scope *scope, struct bench_case *bench, struc
     if (!read_function(scope, &bench->function, err) || !read_needs(scope, &bench->needs, err) ||
         !read_duration(&bench->timeout, scope_get(scope, "timeout"), err))
         return false;
-    if (bench->function.undiscovered || scope_get(scope, "examples"))
+    if (bench->function.undiscovered || scope_get(scope, "examples") || bench->baseline_key)
         bench->scope = memcpy(arena_alloc(scope->arena, 1, sizeof *scope), scope, sizeof *scope);
     bench->problem = scope->found ? scope->found->problem : NULL;
     if (bench->function.undiscovered || bench->problem) return true;
@@ -103,6 +103,7 @@ bool suite_expand(const struct bench_case *bench, const struct found *found, siz
         scope.point = point_extend(scope.arena, bench->scope->point, &found[i]);
         struct bench_case *added = ARENA_PUSH(scope.arena, *cases, *count);
         if (!read_case(&scope, added, err)) return fail_context(err, "case %s", added->id);
+        added->unlisted = bench->unlisted;
     }
     return true;
 }
@@ -165,7 +166,12 @@ static bool read_kernels(struct scope scope, struct suite *suite, struct error *
 bool suite_override(struct suite *suite, struct strings overrides, struct error *err) {
     struct scope scope = *suite->scope;
     scope.overrides = overrides;
-    return !overrides.count || (overrides_check(overrides, err) && read_kernels(scope, suite, err));
+    if (!overrides.count) return true;
+    struct map listed = {0};
+    for (size_t i = 0; i < suite->case_count; i++) map_add(scope.arena, &listed, suite->cases[i].id);
+    if (!overrides_check(overrides, err) || !read_kernels(scope, suite, err)) return false;
+    for (size_t i = 0; i < suite->case_count; i++) suite->cases[i].unlisted = !map_get(&listed, suite->cases[i].id);
+    return true;
 }
 
 void suite_add_param_names(struct arena *arena, struct strings *names, const struct suite *suite) {

@@ -70,6 +70,7 @@ struct bench_case {
     size_t param_count;
     unsigned threads;
     bool cold;
+    bool unlisted; /* the suite has no such case but through --param */
     struct function function;
     struct check check;
     struct examples examples;
@@ -78,10 +79,10 @@ struct bench_case {
     struct strings needs; /* of the machine */
     double timeout;
     double threshold;                  /* its own, as a fraction; 0 if it has none */
-    const struct bench_case *baseline; /* its baseline kernel at this shape, or NULL */
-    const char *no_baseline;           /* why that is NULL although it names a baseline kernel; else NULL */
+    const struct bench_case *baseline; /* the case that its `baseline` names, or NULL */
+    const char *no_baseline;           /* why that is NULL although it names one; else NULL */
     const struct toml_node *baseline_key;
-    const struct scope *scope;   /* to read it again; only where it is undiscovered or has examples */
+    const struct scope *scope;   /* to read it again; only where it is undiscovered, or has examples or a baseline */
     const struct error *problem; /* why it stays undiscovered, or was found but cannot be measured */
 };
 

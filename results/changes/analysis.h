@@ -36,6 +36,8 @@ struct entries entries_load(const struct line *line, struct arena *arena, const 
                             size_t from, size_t to);
 /* The median over the runs that had the latest one's processor. False if none has the metric. */
 bool entry_value(const struct case_entry *entry, uint32_t metric, double *value);
+/* The case was there, and its suite listed it. */
+bool entry_can_vanish(struct project *project, const struct case_entry *entry);
 
 static inline bool pair_decides(const struct packed_pair *pair) {
     return pair && pair->verdict != VERDICT_INCONCLUSIVE;
@@ -116,5 +118,5 @@ bool is_echo(const struct line *line, struct findings findings, size_t at);
  * `result` must have today's id, after any renames. `row` is its run. */
 void judge_against_base(const struct line *line, struct case_result *result, const struct run_row *row,
                         struct case_findings *findings);
-/* Whether the line has the case, and it has not vanished by the line's end. */
+/* Whether the case's suite still lists it at the line's end. */
 bool exists_at_base(const struct line *line, const struct tracked_case *tracked);

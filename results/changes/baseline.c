@@ -38,7 +38,8 @@ static enum state last_state(struct entries entries) {
 
 bool exists_at_base(const struct line *line, const struct tracked_case *tracked) {
     SCRATCH_ARENA(arena);
-    return last_state(load_history(line, &arena, tracked, 1)) != STATE_ABSENT;
+    struct entries entries = load_history(line, &arena, tracked, 1);
+    return entries.count && entry_can_vanish(line->project, &entries.items[entries.count - 1]);
 }
 
 /* A pair stands unless its base lies beyond ours, or the case has changed between the two. */

@@ -57,6 +57,12 @@ bool entry_value(const struct case_entry *entry, uint32_t metric, double *value)
     return count > 0;
 }
 
+bool entry_can_vanish(struct project *project, const struct case_entry *entry) {
+    SCRATCH_ARENA(arena);
+    return entry->state != STATE_ABSENT &&
+           !json_object_get(project_json(project, &arena, entry->result->facts), "unlisted");
+}
+
 double noise_of(const double *values, size_t count) {
     /* The median distance between two normal values, in standard deviations. */
     static const double TYPICAL_DISTANCE = 0.954;

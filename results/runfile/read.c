@@ -196,7 +196,8 @@ static bool read_case(const struct fields *in, struct case_result *result) {
            read_description(in, "params", &result->params) && read_description(in, "absent", &result->absent) &&
            read_provenance(in, result) && read_description(in, "sampling", &result->sampling) &&
            read_description(in, "roof", &result->roof) && read_description(in, "aie", &result->aie) &&
-           field_flag(in, "emulated", &result->emulated) && field_count(in, "examples", &result->examples) &&
+           field_flag(in, "emulated", &result->emulated) && field_flag(in, "unlisted", &result->unlisted) &&
+           field_count(in, "examples", &result->examples) &&
            field_text(in, "unanchored", OPTIONAL, &result->unanchored) &&
            field_text(in, "workload", OPTIONAL, &result->workload) && read_comparisons(in, result);
 }

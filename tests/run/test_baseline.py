@@ -1,7 +1,10 @@
 """The suite keys `baseline` and `threshold`."""
 
+import csv
+import json
+
 import pytest
-from pairing import KERNEL, assert_incomparable, taking, verdict_of, virtual_clock
+from pairing import KERNEL, assert_incomparable, erratic, taking, verdict_of, virtual_clock
 from running import CPUS
 
 
@@ -52,6 +55,40 @@ def test_the_baseline_has_as_many_threads_or_else_one(bench, threads, expected):
     assert against(cases["tuned/threads=2"]) == (expected, "faster", 0.5)
 
 
+@pytest.mark.slow
+def test_a_baseline_may_be_a_point_of_the_same_kernel(bench):
+    tiled = kernel("tiled", "{n}/{tile}", params={"n": [1000, 4000], "tile": [1, 4]}, defaults={"tile": 1})
+    top = {"baseline": {"tile": 1}, "source": "f.c", "symbol": "f", "env": virtual_clock(bench)}
+    suite = bench.suite({"f.c": taking("COST")}, tiled, kernel("untiled", "1000"), **top)
+    cases = bench.measure(suite)
+    for n in (1000, 4000):
+        assert against(cases.pop(f"tiled/n={n}/tile=4")) == (f"s/tiled/n={n}", "faster", 0.25)
+    assert len(cases) == 3 and not any("baseline" in case for case in cases.values())
+    outside = bench.measure(suite, "--param", "tile=2", "--param", "n=800")
+    assert against(outside["tiled/n=800/tile=2"]) == ("s/tiled/n=800", "faster", 0.5)
+
+
+def test_a_cold_case_may_have_the_warm_one_as_its_baseline(bench):
+    suite = make_suite(bench, kernel("plain", "1000", params={"cache": ["cold"]}, baseline={"cache": "warm"}))
+    assert against(bench.measure(suite)["plain/cache=cold"]) == ("s/plain", "same", 1)
+
+
+@pytest.mark.slow
+def test_every_report_has_the_interval_and_says_which_ratio_is_undecided(bench):
+    suite = make_suite(bench, kernel("plain", "1000"), kernel("tuned", "250"), kernel("wild", "0", source="wild.c"))
+    (suite / "wild.c").write_text(erratic(bench))
+    formats = ("markdown", "html", "junit", "gbench-json", "csv", "json")
+    output = bench.run(suite, "--time", "10ms", *(f"--{name}={name}" for name in formats)).stdout
+    *texts, table, run = ((bench.folder / name).read_text() for name in formats)
+    wild = json.loads(run)["cases"][2]["baseline"]
+    for text in (output, *texts):
+        assert "0.250x [0.250, 0.250]" in text and f"{wild['high']:.3f}] inconclusive" in text
+    rows = {row["case"]: row for row in csv.DictReader(table.splitlines()) if row["baseline"] == "s/plain"}
+    assert [rows[name]["baseline_verdict"] for name in ("s/tuned", "s/wild")] == ["faster", "inconclusive"]
+    for key in ("ratio", "low", "high"):
+        assert float(rows["s/wild"][f"baseline_{key}"]) == pytest.approx(wild[key])
+
+
 @pytest.mark.parametrize(("cost", "part"), [("nonsense", "nonsense"), ("__builtin_abort(),1", "SIGABRT")])
 def test_a_faulty_baseline_costs_only_the_ratio(bench, cost, part):
     cases = bench.measure(make_suite(bench, kernel("plain", cost), kernel("tuned", "500")), "--filter", "s/tuned")
@@ -63,6 +100,9 @@ def test_a_faulty_baseline_costs_only_the_ratio(bench, cost, part):
     [
         ({"baseline": "ff"}, ["suite.toml:1", 'no kernel is named "ff"']),
         ({"baseline": 1}, ["suite.toml:1", "string"]),
+        ({"baseline": {}}, ["suite.toml:1", "names no parameter"]),
+        ({"baseline": {"thread": 1}}, ["suite.toml:1", 's/f has no parameter "thread"', 'did you mean "threads"']),
+        ({"baseline": {"cache": "hot"}}, ["suite.toml:1", '"hot"']),
         ({"threshold": 0.5}, ["suite.toml:1", '"2%"']),
         *(({"threshold": text}, ["suite.toml:1", "not a percentage"]) for text in ("2", "0%", "nan%", "%", "2%x")),
     ],

@@ -1,8 +1,11 @@
 """Parameters that are lists of flags, and --param."""
 
+import json
+import subprocess
+
 import pytest
 from pairing import KERNEL, Project, assert_incomparable, compare, taking, verdict_of
-from running import cases_of, returning, telling, told, write
+from running import BIN, cases_of, returning, telling, told, write
 
 FLAGS = [["-DA=1"], ["-DA=2", "-DB=10 + 10"], []]
 SUMMING = "#ifndef A\n#define A 0\n#endif\n#ifndef B\n#define B 0\n#endif\n" + returning("A + B")
@@ -110,6 +113,22 @@ def test_an_overridden_run_is_partial_and_meets_only_the_anchor_of_its_own_value
     run = bench.run_file(project.suite, "--param", "n=1000,3000")
     assert run["partial"] and verdict_of(cases_of(run)["f"]) == "same code"
     assert "comparison" not in cases_of(run)["f/n=3000"]
+
+
+def test_a_case_that_only_an_override_made_does_not_vanish(bench, project):
+    def report(*words):
+        return subprocess.run([BIN / "bench-report", *words, "--data", bench.data], capture_output=True, text=True)
+
+    project.set_suite(cflags="-DN={n}", params={"n": [1000, 2000]})
+    project.commit()
+    cases = bench.measure(project.suite, "--param", "n=2000,3000")
+    assert [case.get("unlisted") for case in cases.values()] == [None, True]
+    project.set_suite(cflags="-DN={n}", params={"n": [1000]})
+    head = project.commit()
+    bench.measure(project.suite)
+    assert [change["case"] for change in json.loads(report("changes", "--json", "-").stdout)] == ["s/f/n=2000"]
+    gate = report("gate", "--commit", head).stdout
+    assert "s/f/n=2000" in gate and "s/f/n=3000" not in gate
 
 
 def test_a_base_that_lacks_the_parameter(bench, project):
