@@ -78,6 +78,25 @@ json_t *recent_branches_json(const struct project *project);
 json_t *timeline_json(const struct timeline *timeline);
 json_t *machines_json(struct project *project);
 
+/* sensitivity.c: what a machine's pairs say of the changes that it can see. */
+
+struct sensitivity_list {
+    struct sensitivity *items;
+    size_t count;
+};
+
+/* Starts as {0}. A case is in at most one list. */
+struct sensitivities {
+    struct sensitivity_list full;     /* their pairs used all their time, and noise was their limit */
+    struct sensitivity_list resolved; /* their pairs were precise enough for the threshold */
+    struct map seen;
+};
+
+/* Takes runs from the newest back: a case keeps its first pair that says anything. */
+void sensitivities_add(struct sensitivities *all, const struct project *project, const struct run *file);
+/* A new object with members for the machine's entry. */
+json_t *sensitivities_json(struct sensitivities *all);
+
 /* charts.c: the files of a timeline's cases and suites. */
 
 const char *case_path(const struct timeline *timeline, struct arena *arena, const char *folder, const char *id);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { commitId, GUILTY, labSite, ODD_CASE, ODD_MACHINE, ODD_NOTE, ODD_SUBJECT, short } from "./lab.js";
-import { assertAccessible, drawn, fragment, open, PHONE, texts, visit } from "./visit.js";
+import { assertAccessible, drawn, fragment, hosted, open, PHONE, texts, visit } from "./visit.js";
 
 const overview = (params) => fragment("overview", { project: "kernels", ...params });
 const commitsIn = (page, section) => texts(page.locator(`.group.${section} h3`));
@@ -82,6 +82,52 @@ test("triage needs a token for every machine, and shows its note as typed", asyn
   });
 });
 
+const pairedRun = (machine, day, pairs, cpu = "EPYC") => ({
+  format: 1,
+  id: `${machine}-${day}`,
+  project: "p",
+  machine: { name: machine },
+  environment: { cpu },
+  started: new Date(Date.UTC(2025, 0, day)).toISOString(),
+  cases: Object.entries(pairs).map(([name, pair]) => ({
+    id: `s/${name}`,
+    status: "ok",
+    metrics: { time: { value: 1, unit: "s", better: "lower" } },
+    comparison: { metric: "time", threshold: 0.005, confidence: 0.99, pairs: 40, ...pair },
+  })),
+});
+const FULL = { verdict: "inconclusive", ratio: 1, low: 0.98, high: 1.02, detectable: 0.03, seconds: 2 };
+const SAME = { verdict: "same", ratio: 1, low: 0.998, high: 1.002, detectable: 0.006, seconds: 0.3 };
+const SLOWER = { verdict: "slower", ratio: 2, low: 1.9, high: 2.1, detectable: 0.076 };
+const pairedSite = hosted(() => [
+  pairedRun("noisy", 1, { old: { ...FULL, detectable: 0.076 } }),
+  pairedRun("noisy", 50, { moved: { ...FULL, detectable: 0.076 } }, "Xeon"),
+  pairedRun("noisy", 51, { a: FULL, b: { ...SLOWER, detectable: 0.05, seconds: 4 } }),
+  pairedRun("noisy", 52, {
+    a: { ...SLOWER, seconds: 1, stopped_early: true },
+    released: { ...SLOWER, pairs: 24 },
+    few: { ...FULL, detectable: 0.076, pairs: 8 },
+    brief: { ...FULL, detectable: 0.076, seconds: 0.05 },
+    lax: { ...SAME, threshold: 0.07, detectable: 0.08 },
+  }),
+  pairedRun("quiet", 1, { a: FULL }),
+  pairedRun("quiet", 2, { a: { ...SAME, stopped_early: true }, b: SAME, c: FULL }),
+  pairedRun("released", 1, { a: { ...SLOWER, detectable: 0.02, pairs: 25 } }),
+]);
+
+test("what a machine can see comes only from pairs that tell of it, and has its time", async () =>
+  visit((await pairedSite()).bases.disk, fragment("machines", { project: "p" }), async (page) => {
+    const card = (name) =>
+      page.locator("section", { has: page.getByRole("heading", { name, exact: true }) }).textContent();
+    assert.match(
+      await card("noisy"),
+      /see4\.0% the median of 2 of 3 cases.*nine times in ten, in 2.* s to 4.* s a case/,
+    );
+    assert.doesNotMatch(await card("noisy"), /7\.6%/);
+    assert.match(await card("quiet"), /≤ 0\.60% the median of 2 of 3 cases.*in 300 ms a case.*s\/c3\.0%/);
+    assert.match(await card("released"), /see2\.0% in 1 case.*not recorded/);
+  }));
+
 test("machines show what their runs recorded, and no number that was not measured", async () =>
   visit(
     (await labSite()).bases.disk,
@@ -91,7 +137,8 @@ test("machines show what their runs recorded, and no number that was not measure
         page.locator("section", { has: page.getByRole("heading", { name, exact: true }) }).textContent();
       const [full, old] = [await card("lab-1"), await card("old")];
       for (const part of [
-        "0.80% the median of 7 cases",
+        "≤ 0.80% the median of 6 of 7 cases",
+        "in a time that was not recorded",
         "tvm/matmul/n=648.0%",
         "L38 × 32 MiB",
         "EPYC 9354",

@@ -3,13 +3,14 @@
 import { entriesOf, member, textOf } from "../case/data";
 import type { TimelineEntry } from "../data";
 import { anchor, type Child, div, element, joined, span } from "../dom";
-import { capital, formatCount, formatPercent, formatSpan, formatTime, formatValue, plural } from "../format";
+import { capital, formatCount, formatSpan, formatTime, formatValue, plural } from "../format";
 import type { Context } from "../page";
-import { caseLink, commitLink } from "../route";
-import { ago, badge, caseName, commitAnchor, factList } from "../ui/parts";
+import { commitLink } from "../route";
+import { ago, badge, commitAnchor, factList } from "../ui/parts";
 import type { Machine } from "./data";
-import { activityFigure, detectableFigure, formatBytes, topologyFigure } from "./figures";
+import { activityFigure, formatBytes, topologyFigure } from "./figures";
 import { paceOf, presentOf, silenceOf } from "./quiet";
+import { sensitivity } from "./sensitivity";
 
 const NAMES = new Map([
   ["cpu", "Processor"],
@@ -29,30 +30,9 @@ const listAt = (value: unknown, key: string): unknown[] => {
 const part = (title: string, ...content: Child[]) => div("aspect", element("h3", {}, title), content);
 const absent = (text: string) => element("p", { className: "muted" }, text);
 
-export function typicalDetectable({ detectable }: Machine): number | undefined {
-  const values = detectable?.values ?? [];
-  const [below, above] = [values[(values.length - 1) >> 1], values[values.length >> 1]];
-  return below === undefined || above === undefined ? undefined : (below + above) / 2;
-}
-
 export function warningsOf({ facts }: Machine): number | undefined {
   const findings = listAt(facts, "doctor");
   return findings.length ? findings.filter((finding) => member(finding, "level") === "warning").length : undefined;
-}
-
-function sensitivity(machine: Machine): Child {
-  const [typical, { detectable, name }] = [typicalDetectable(machine), machine];
-  if (!detectable || !typical) return absent("Not measured: none of its last runs timed two builds in turns.");
-  const worst = detectable.worst.map(([id, value]) =>
-    element("li", {}, anchor(caseLink(id, { machine: name }), caseName(id)), span("number", formatPercent(value))),
-  );
-  const scope = detectable.cases > 1 ? `the median of ${plural(detectable.cases, "case")}` : "in its one paired case";
-  return [
-    element("p", {}, element("strong", { className: "headline" }, formatPercent(typical)), " ", span("muted", scope)),
-    detectableFigure(detectable.values),
-    element("p", { className: "muted small" }, "Its last pairs would show this nine times in ten. Noisiest:"),
-    element("ul", { className: "hardest" }, worst),
-  ];
 }
 
 function lastRun(context: Context, machine: Machine, entry: TimelineEntry): Child {

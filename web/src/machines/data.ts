@@ -22,11 +22,18 @@ export interface Machine {
     /** How many cases ended so. */
     statuses: Record<string, number>;
   };
-  /** From each case's latest measured pair, as fractions. Absent if its last runs have none. */
-  detectable?: {
-    cases: number;
-    /** In order: all, or 101 quantiles. */
-    values: number[];
-    worst: [id: string, value: number][];
-  };
+  /** The cases whose latest pairs used all their time, with the changes that those would show. */
+  detectable?: Sensitivity;
+  /** Those whose pairs were precise enough for their threshold. The machine can see these changes or smaller ones. */
+  resolved?: Sensitivity;
+}
+
+/** Values are fractions. */
+export interface Sensitivity {
+  cases: number;
+  /** In order: all, or 101 quantiles. */
+  values: number[];
+  worst: [id: string, value: number][];
+  /** That the pairs of a case took. Absent unless all their runs say. */
+  seconds?: [least: number, most: number];
 }

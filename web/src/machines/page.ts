@@ -2,15 +2,16 @@ import "./machines.css";
 import { member, textOf } from "../case/data";
 import type { TimelineEntry } from "../data";
 import { anchor, span } from "../dom";
-import { formatCount, formatPercent, plural } from "../format";
+import { formatCount, plural } from "../format";
 import { load } from "../load";
 import type { Context, Page } from "../page";
 import { machineLink } from "../route";
 import { ago, badge, pageHead } from "../ui/parts";
 import { type Column, table } from "../ui/table";
-import { machineCard, typicalDetectable, warningsOf } from "./card";
+import { machineCard, warningsOf } from "./card";
 import type { Machine } from "./data";
 import { isQuiet } from "./quiet";
+import { formatChange, typicalChange } from "./sensitivity";
 
 interface Row {
   machine: Machine;
@@ -23,7 +24,7 @@ function summary(context: Context, rows: Row[]): HTMLElement {
     name: string,
     title: string,
     read: (machine: Machine) => number | undefined,
-    format: (value: number) => string,
+    format: (value: number, machine: Machine) => string,
     className = "",
   ): Column<Row> => ({
     name,
@@ -32,7 +33,7 @@ function summary(context: Context, rows: Row[]): HTMLElement {
     key: ({ machine }) => read(machine),
     cell: ({ machine }) => {
       const value = read(machine);
-      return value === undefined ? span("muted", "unknown") : format(value);
+      return value === undefined ? span("muted", "unknown") : format(value, machine);
     },
   });
   const name = ({ entry }: Row) =>
@@ -41,7 +42,7 @@ function summary(context: Context, rows: Row[]): HTMLElement {
   const columns: Column<Row>[] = [
     { name: "machine", title: "Machine", className: "name-cell", cell: name, key: ({ entry }) => entry.machine },
     { name: "cpu", title: "Processor", className: "wide-only muted", cell: cpu, key: cpu },
-    figure("sees", "Can see", typicalDetectable, formatPercent),
+    figure("sees", "Can see", typicalChange, formatChange),
     figure("warnings", "Warnings", warningsOf, formatCount, "wide-only"),
     { name: "last", title: "Last run", className: "number", cell: last, key: ({ entry }) => entry.latest },
   ];
