@@ -10,7 +10,7 @@
 static const double DEFAULT_TIME = 1, DEFAULT_HISTORY_TIME = 3, DEFAULT_PAIRED_TIME = 10;
 
 static struct strings operands_from(const struct cli_call *call, size_t first) {
-    return strings_from(call->arena, call->operands.items + first);
+    return call->operands.count ? strings_from(call->arena, call->operands.items + first) : (struct strings){0};
 }
 
 static struct job job_of(const struct cli_call *call, enum job_kind kind, double default_time) {
@@ -64,6 +64,13 @@ bool command_profile(struct cli_call *call, struct error *err) {
     job.tool = call->operands.count > 1 ? operands_from(call, 1)
                                         : STRINGS(call->arena, "perf", "record", "-o", "perf.data", "--");
     return job_call_run(call, job, err);
+}
+
+bool command_doctor(struct cli_call *call, struct error *err) {
+    const struct settings *settings = call->settings;
+    if (settings->job.time > 0 && !settings->sensitivity) return fail(err, ERR_INPUT, "--time needs --sensitivity");
+    return doctor_print(call, err) &&
+           (!settings->sensitivity || sensitivity_measure(call, job_of(call, JOB_COMPARE, DEFAULT_PAIRED_TIME), err));
 }
 
 bool command_flush(struct cli_call *call, struct error *err) {

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "harness/jobs/session.h"
 #include "reporters/reporter.h"
+#include "targets/doctor.h"
 #include "targets/registry.h"
 
 struct trace_options {
@@ -27,6 +28,7 @@ struct settings {
     struct job job;
     struct report_options report;
     const char *machine_name, *merge_base;
+    bool sensitivity;
 };
 
 /* job_call.c: a job's way from the options to the outputs. */
@@ -45,6 +47,12 @@ bool job_call_open(struct job_call **out, struct cli_call *call, struct job job,
 bool job_call_close(struct job_call *own, const struct outcome *outcomes, bool ok, struct error *err);
 /* Does all of a job, here or on the machines of --on. */
 bool job_call_run(struct cli_call *call, struct job job, struct error *err);
+
+/* doctor.c: what can be known without measuring. */
+bool doctor_print(struct cli_call *call, struct error *err);
+void doctor_print_finding(struct doctor_finding finding);
+/* sensitivity.c: takes a comparison that has its options but no suites. */
+bool sensitivity_measure(struct cli_call *call, struct job job, struct error *err);
 
 bool command_measure(struct cli_call *call, struct error *err);
 bool command_history(struct cli_call *call, struct error *err);

@@ -6,7 +6,7 @@
 #include "harness/roof/roof.h"
 #include "reporters/terminal.h"
 
-static void print_finding(struct doctor_finding finding) {
+void doctor_print_finding(struct doctor_finding finding) {
     static const char *const levels[] = {
         [FINDING_FINE] = "ok     ", [FINDING_UNKNOWN] = "unknown", [FINDING_WARNING] = "warning"};
     static const enum colour colours[] = {[FINDING_FINE] = GREEN, [FINDING_UNKNOWN] = DIM, [FINDING_WARNING] = YELLOW};
@@ -46,7 +46,7 @@ static void print_kept_roofs(struct cli_call *call, const struct topology *topol
     }
 }
 
-bool command_doctor(struct cli_call *call, struct error *err) {
+bool doctor_print(struct cli_call *call, struct error *err) {
     struct topology topology;
     const char *absent = NULL;
     if (!topology_load(call->arena, &topology, err) || !worker_probe_counter(call->arena, &absent, "PAPI_TOT_CYC", err))
@@ -56,8 +56,8 @@ bool command_doctor(struct cli_call *call, struct error *err) {
     printf("%s: %s, %u cores in %u NUMA node%s; this process may use CPUs %s\n\n", environment_host_name(call->arena),
            environment.cpu_model ? environment.cpu_model : environment.architecture, environment.cores,
            environment.numa_nodes, environment.numa_nodes == 1 ? "" : "s", environment.allowed_cpus);
-    for (size_t i = 0; i < findings.count; i++) print_finding(findings.items[i]);
-    print_finding(examine_counters(call->arena, &environment, absent));
+    for (size_t i = 0; i < findings.count; i++) doctor_print_finding(findings.items[i]);
+    doctor_print_finding(examine_counters(call->arena, &environment, absent));
     print_kept_roofs(call, &topology);
     return true;
 }

@@ -11,7 +11,7 @@ static const struct cli_option options[] = {
     {"param", OPTION_LIST, AT(job.params), "NAME=V1,V2", NULL,
      "these values for a parameter, in place of the suite's; may be repeated"},
     {"time", OPTION_DURATION, AT(job.time), "TIME", NULL,
-     "the most wall time for a case (default: 1s; history: 3s; compare and bisect: 10s)"},
+     "the most wall time for a case (default: 1s; history: 3s; compare, bisect and doctor: 10s)"},
     {"budget", OPTION_DURATION, AT(job.budget), "TIME", NULL,
      "the most for measuring all cases (history: of each commit), spent where verdicts are open"},
     {"threshold", OPTION_TEXT, AT(job.threshold), "PERCENT", "0.5%", "a smaller change counts as the same"},
@@ -82,6 +82,8 @@ static const struct cli_option options[] = {
      "build first, in a Slurm job of N CPUs that shares its node"},
     {"slurm-option", OPTION_LIST, AT(machine.slurm_options), "WORD", NULL,
      "a word for salloc, as in --slurm-option=--qos=low; may be repeated"},
+    {"sensitivity", OPTION_FLAG, AT(sensitivity), NULL, NULL,
+     "also measure the smallest slowdown that pairs can find here, on three kernels"},
     {"accept", OPTION_FLAG, AT(machine.accept), NULL, NULL, "check: take the hardware as it is now"},
     {"machine", OPTION_TEXT, AT(machine_name), "NAME", NULL, "this machine's name (default: the host name)"},
     {"project", OPTION_TEXT, AT(job.project), "NAME", NULL, "the project's name (default: the repository's)"},
@@ -144,7 +146,9 @@ static const struct cli_command commands[] = {
      "bench-run list suites/tvm --filter '*/threads=*'", command_list},
     {"new", "KIND DIR", 2, 2, "Write a suite that runs, of any kind", "data", "bench-run new tvm my-suite",
      command_new},
-    {"doctor", "", 0, 0, "Say what will disturb measurement here, and the remedy", "data", "bench-run doctor",
+    {"doctor", "", 0, 0, "Say what will disturb measurement here, and the remedy", "data sensitivity time",
+     "bench-run doctor\n"
+     "bench-run doctor --sensitivity --time 3s",
      command_doctor},
 };
 
