@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from cells import Cell
-from programs import side_folder
+from programs import SIDES, side_folder
 
 
 def command(program: Path, work: Path, cell: Cell, seconds: float | None) -> list[str | Path]:
-    base, head = side_folder(work, None) / cell.kernel, side_folder(work, cell.extra) / cell.kernel
+    base, head = (side_folder(work, cell, side) / cell.kernel for side in SIDES)
     words: list[str | Path] = [base] if cell.kernel == "empty" else ["compare", base, head, "--measure-same-code"]
     if seconds:
         words += ["--time", f"{seconds:g}s"]
@@ -36,5 +36,5 @@ def trial(program: Path, work: Path, cell: Cell, seconds: float | None) -> dict[
     record = {"wall": wall, "cpus": case["placement"]["cpus"], "call": case["metrics"]["time"]["value"]}
     if cell.kernel == "empty":
         return record
-    keys = ("verdict", "ratio", "low", "high", "pairs", "detectable")
+    keys = ("verdict", "ratio", "low", "high", "pairs", "detectable", "calls", "sliced", "usual_ratio")
     return record | {key: case["comparison"].get(key) for key in keys}

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cells import Cell
-from programs import HERE, side_folder
+from programs import HERE, SIDES, side_folder
 
 REPETITIONS = 10
 ALPHA = 0.05
@@ -72,10 +72,10 @@ def judge(base: Json, head: Json, clock: str, p_value: float) -> Json:
 def trial(test: UTest, work: Path, cell: Cell, cpus: list[int], seconds: float | None) -> Json:
     start = time.perf_counter()
     if cell.kernel == "empty":
-        output = run_side(side_folder(work, None), cell.kernel, cpus, seconds)
+        output = run_side(side_folder(work, cell, "base"), cell.kernel, cpus, seconds)
         return {"wall": time.perf_counter() - start, "cpus": cpus, "call": median_seconds(output, "real_time")}
     each = seconds / 2 if seconds else None
-    base, head = (run_side(side_folder(work, extra), cell.kernel, cpus, each) for extra in (None, cell.extra))
+    base, head = (run_side(side_folder(work, cell, side), cell.kernel, cpus, each) for side in SIDES)
     p_values = test.p_values(base, head)
     return {
         "wall": time.perf_counter() - start,

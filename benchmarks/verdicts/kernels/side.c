@@ -1,2 +1,4 @@
-/* All that differs between the two sides. This is the base's; programs.py writes the head's. */
-const unsigned extra_units = 0;
+/* programs.py writes this file anew for each side of each cell. */
+#include "work.h"
+
+struct work work = {.units = 1000, .block = 1 << 15};

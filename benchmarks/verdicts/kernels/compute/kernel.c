@@ -4,6 +4,6 @@
 
 void compute(const float *a, const float *b, float *c) {
     static size_t unit;
-    for (size_t left = UNITS + extra_units; left; left--, unit = next_unit(unit, UNITS))
+    for (size_t left = with_extra(UNITS); left; left--, unit = next_unit(unit, UNITS))
         multiply_row(a + unit * WIDTH, b, c + unit * WIDTH);
 }

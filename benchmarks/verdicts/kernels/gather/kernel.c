@@ -15,6 +15,6 @@ __attribute__((noinline)) static void gather_rows(const int32_t *column, const f
 
 void gather(const int32_t *column, const float *value, const float *x, float *y) {
     static size_t unit;
-    for (size_t left = UNITS + extra_units; left; left--, unit = next_unit(unit, UNITS))
+    for (size_t left = with_extra(UNITS); left; left--, unit = next_unit(unit, UNITS))
         gather_rows(column + unit * ROWS * READS, value + unit * ROWS * READS, x, y + unit * ROWS);
 }
