@@ -51,7 +51,9 @@ def for_peer(cells: list[Cell]) -> list[Cell]:
 def print_estimate(options: argparse.Namespace, cells: list[Cell]) -> None:
     our_time = options.trials * sum(our_seconds(options, cell) or DEFAULT_SECONDS for cell in cells)
     our_time *= len(versions(options))
-    peer_time = options.peer_trials * sum(peer_seconds(options, cell) or peer.DEFAULT_SECONDS for cell in for_peer(cells))
+    peer_time = options.peer_trials * sum(
+        peer_seconds(options, cell) or peer.DEFAULT_SECONDS for cell in for_peer(cells)
+    )
     say(
         f"{len(cells)} cells: at most {our_time / 60:.1f} min for {table.OURS}, which stops once it is sure, "
         f"and about {peer_time / 60:.1f} min for {table.PEER}.\nTrials are added to {options.out}."

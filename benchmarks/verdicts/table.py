@@ -120,7 +120,13 @@ def report(path: Path) -> str:
         "",
         *false_alarms(compared),
         *error_ratios(compared),
-        *side_by_side(where(compared, cell="compute/10%/idle", seconds=None), "Wall time to a verdict at default settings", "wall", "s", 1),
+        *side_by_side(
+            where(compared, cell="compute/10%/idle", seconds=None),
+            "Wall time to a verdict at default settings",
+            "wall",
+            "s",
+            1,
+        ),
         *side_by_side(where(trials, cell="empty"), "An empty call", "call", "ns", 1e9),
     ]
     if failed := sum("error" in trial for trial in trials):

@@ -31,7 +31,9 @@ static bool compare_sides(struct driver *driver, bool out_of_time, struct error 
         if (evidence_verdict(evidence)) continue;
         driver->trial.current = i;
         if (!evidence_add(evidence, &driver->trial, HEAD, i, out_of_time, err)) return false;
-        driver->is_done &= evidence_verdict(evidence) != NULL;
+        const struct comparison *verdict = evidence_verdict(evidence);
+        driver->is_done &= verdict != NULL;
+        driver->head.shows_tail |= verdict && verdict->usual_ratio > 0;
     }
     return true;
 }

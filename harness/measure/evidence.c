@@ -1,70 +1,190 @@
 #include "harness/measure/evidence.h"
 
-#include "harness/measure/sequential.h"
+#include "harness/measure/witness.h"
 #include "results/verdict/roles.h"
 
 #include <math.h>
 
+/* From this size on, as a logarithm, whole calls can measure a change, and slices are the likelier to distort it. */
+static const double LARGE_CHANGE = 0.05;
+/* Each slice refills the caches in about this time, which both sides pay alike and which so dilutes a change. */
+static const double REFILL_SECONDS = 0.25e-3, MOST_UNDERSTATEMENT = 0.5;
+/* Any of these makes enough calls to stop early without a slowdown. */
+static const double ENOUGH_CALLS = 1000, ENOUGH_PAIRS = 96, ENOUGH_OF_BUDGET = 0.4;
+/* The probe, which is one long trial, comes after so many short ones or at this share of the time. */
+static const double PAIRS_BEFORE_PROBE = 8, LATEST_PROBE = 0.25;
+
+enum phase {
+    SLICING, /* where the calls allow it */
+    SIZING,  /* slices have shown a large change, and whole calls measure it */
+    WHOLE,
+};
+
 struct evidence {
     struct arena *arena;
-    struct standard standard;
-    struct sequential_test test;
+    enum phase phase;
+    struct sequential_test whole, sliced;
+    struct witness witness;
     double seconds;
     size_t calls;
-    bool is_done;
+    bool is_probed, is_resumed, is_done;
+    struct comparison comparison;
 };
 
 struct evidence *evidence_new(struct arena *arena, struct standard standard) {
     struct evidence *evidence = arena_alloc(arena, 1, sizeof *evidence);
     evidence->arena = arena;
-    evidence->standard = standard;
-    evidence->test.threshold = standard.threshold;
-    evidence->test.cases_in_family = standard.cases_in_family;
-    evidence->test.only_order = standard.only_order;
+    evidence->whole.standard = evidence->sliced.standard = standard;
     return evidence;
 }
 
 void evidence_plan(const struct evidence *evidence, struct trial *trial) {
-    (void)evidence, (void)trial;
+    if (evidence->is_done) return;
+    const struct sequential_test *test = evidence->phase == SLICING ? &evidence->sliced : &evidence->whole;
+    trial->wanted.slices |= evidence->phase == SLICING;
+    /* In a ranking, the slower usual call may belong to the faster variant, and no slowdown needs to be told soon. */
+    if (!test->standard.only_order && sequential_leans_slower(test)) return;
+    if (evidence->is_probed)
+        trial->wanted.long_life |= means_are_unexplained(&test->means, test->standard.threshold);
+    else
+        trial->wanted.probe |= (double)test->usual.count >= PAIRS_BEFORE_PROBE ||
+                               (test->usual.count && trial->elapsed > LATEST_PROBE * trial->budget);
 }
 
-bool evidence_add(struct evidence *evidence, const struct trial *trial, size_t head, size_t base, bool out_of_time,
-                  struct error *err) {
-    const struct metric *ours = deciding_metric(&trial->samples[head].result);
-    const struct metric *theirs = deciding_metric(&trial->samples[base].result);
+static bool pair_of_metrics(struct pair *pair, const struct sample *head, const struct sample *base,
+                            struct error *err) {
+    const struct metric *ours = deciding_metric(&head->result), *theirs = deciding_metric(&base->result);
     if (!text_equal(theirs->def.name, ours->def.name) || !text_equal(theirs->def.unit, ours->def.unit))
         return fail(err, ERR_FAILED, "it reports %s in %s, not %s in %s", theirs->def.name, theirs->def.unit,
                     ours->def.name, ours->def.unit);
     if (!(theirs->value > 0 && ours->value > 0))
         return fail(err, ERR_FAILED, "a ratio needs values above 0, and %s went from %g to %g", ours->def.name,
                     theirs->value, ours->value);
-    double log_ratio = trial->interleaved ? rounds_log_ratio(&trial->rounds, head, base)
-                                          : log(ours->value / theirs->value) * (ours->def.higher_is_better ? -1 : 1);
+    *pair = (struct pair){.usual = log(ours->value / theirs->value) * (ours->def.higher_is_better ? -1 : 1)};
+    return true;
+}
+
+/* NULL if the trial has no such rounds. */
+static const struct pair *pair_of_rounds(struct pair *pair, const struct trial *trial, size_t head, size_t base,
+                                         bool sliced) {
+    if (!rounds_pair(pair, &trial->rounds, head, base, sliced)) return NULL;
+    pair->calls = pair->batches * trial->samples[head].batch;
+    pair->seconds = trial->seconds;
+    pair->is_long = trial->is_long;
+    return pair;
+}
+
+static void conclude(struct evidence *evidence, const struct sequential_test *test) {
+    evidence->comparison = test->comparison;
+    evidence->comparison.sliced = test == &evidence->sliced;
+    evidence->is_done = true;
+}
+
+static void conclude_large_change(struct evidence *evidence) {
+    conclude(evidence, &evidence->sliced);
+    witness_widen(&evidence->witness, &evidence->comparison);
+}
+
+static void add_whole(struct evidence *evidence, const struct pair *pair, bool out_of_time) {
+    const struct comparison *whole = &evidence->whole.comparison, *sliced = &evidence->sliced.comparison;
+    if (!sequential_add(&evidence->whole, pair, out_of_time)) return;
+    if (evidence->phase == SIZING && whole->verdict == VERDICT_INCONCLUSIVE && whole->low <= sliced->high &&
+        whole->high >= sliced->low)
+        conclude_large_change(evidence);
+    else
+        conclude(evidence, &evidence->whole);
+}
+
+static void add_sliced(struct evidence *evidence, const struct pair *pair, bool out_of_time) {
+    const struct comparison *sliced = &evidence->sliced.comparison;
+    if (!sequential_add(&evidence->sliced, pair, out_of_time)) return;
+    if (witness_contradicts(&evidence->witness, sliced))
+        evidence->phase = WHOLE;
+    else if (!verdict_is_change(sliced->verdict) || fabs(log(sliced->ratio)) < LARGE_CHANGE)
+        conclude(evidence, &evidence->sliced);
+    else if (out_of_time && evidence->whole.usual.count < LEAST_PAIRS)
+        conclude_large_change(evidence);
+    else
+        evidence->phase = SIZING;
+}
+
+static bool awaits_calls(const struct evidence *evidence, const struct sequential_test *test,
+                         const struct trial *trial) {
+    if (test->standard.only_order) return false;
+    return !evidence->is_probed ||
+           ((double)evidence->calls < ENOUGH_CALLS && (double)test->usual.count < ENOUGH_PAIRS - 1 &&
+            trial->elapsed < ENOUGH_OF_BUDGET * trial->budget);
+}
+
+static void add_rounds(struct evidence *evidence, const struct trial *trial, size_t head, size_t base,
+                       bool out_of_time) {
+    struct pair pairs[2];
+    const struct pair *whole = pair_of_rounds(&pairs[0], trial, head, base, false);
+    const struct pair *sliced = pair_of_rounds(&pairs[1], trial, head, base, true);
+    evidence->is_probed |= trial->served.probe;
+    evidence->whole.awaits_calls = awaits_calls(evidence, &evidence->whole, trial);
+    evidence->sliced.awaits_calls = awaits_calls(evidence, &evidence->sliced, trial);
+    if (sliced)
+        witness_add(&evidence->witness, sliced, whole,
+                    log(trial->samples[head].first_call / trial->samples[base].first_call));
+    if (evidence->phase == SLICING &&
+        (!sliced || rounds_waited(&trial->rounds) || witness_sees_disturbance(&evidence->witness)))
+        evidence->phase = WHOLE;
+    if (evidence->phase != SLICING) {
+        if (whole) add_whole(evidence, whole, out_of_time);
+        return;
+    }
+    if (whole && evidence->whole.usual.count < MOST_PAIRS) sequential_record(&evidence->whole, whole);
+    evidence->sliced.understatement = fmin(MOST_UNDERSTATEMENT, REFILL_SECONDS / trial->slice);
+    add_sliced(evidence, sliced, out_of_time);
+    /* The whole calls that are now to decide have not had their probe. */
+    if (evidence->phase == WHOLE) evidence->is_probed = false;
+}
+
+/* An interval narrows with the root of the time. It must clear 1 if the change is real, and else the threshold. */
+static double seconds_needed(const struct comparison *comparison) {
+    const double deviations_in_half = 2.6, margin = 1.5, least_factor = 2;
+    double half = log(comparison->high / comparison->low) / 2;
+    double likely_change = fabs(log(comparison->ratio)) - half / deviations_in_half;
+    double wanted = fmax(likely_change, log(1 + comparison->threshold)) / margin;
+    return wanted > 0 ? comparison->seconds * fmax(least_factor, pow(half / wanted, 2)) : 0;
+}
+
+bool evidence_add(struct evidence *evidence, const struct trial *trial, size_t head, size_t base, bool out_of_time,
+                  struct error *err) {
+    struct pair pair;
+    if (!trial->interleaved && !pair_of_metrics(&pair, &trial->samples[head], &trial->samples[base], err)) return false;
     evidence->seconds += trial->seconds;
     evidence->calls += trial->samples[head].calls;
-    evidence->is_done = sequential_add(&evidence->test, log_ratio, out_of_time);
+    if (trial->interleaved)
+        add_rounds(evidence, trial, head, base, out_of_time);
+    else
+        add_whole(evidence, &pair, out_of_time);
     if (!evidence->is_done) return true;
-    struct comparison *comparison = &evidence->test.comparison;
-    double half = log(comparison->high / comparison->low) / 2;
-    comparison->metric = trial->interleaved ? NULL : arena_strdup(evidence->arena, ours->def.name);
-    comparison->higher_is_better = ours->def.higher_is_better;
+    struct comparison *comparison = &evidence->comparison;
+    if (!trial->interleaved) {
+        const struct metric_def *def = &deciding_metric(&trial->samples[head].result)->def;
+        comparison->metric = arena_strdup(evidence->arena, def->name);
+        comparison->higher_is_better = def->higher_is_better;
+    }
     comparison->calls = evidence->calls;
     comparison->seconds = evidence->seconds;
     comparison->stopped_early = !out_of_time;
-    if (comparison->verdict == VERDICT_INCONCLUSIVE)
-        comparison->seconds_needed = evidence->seconds * fmax(2, pow(2 * half / comparison->threshold, 2));
+    if (comparison->verdict == VERDICT_INCONCLUSIVE) comparison->seconds_needed = seconds_needed(comparison);
     return true;
 }
 
 const struct comparison *evidence_verdict(const struct evidence *evidence) {
-    return evidence->is_done ? &evidence->test.comparison : NULL;
+    return evidence->is_done ? &evidence->comparison : NULL;
 }
 
 bool evidence_resume(struct evidence *evidence) {
-    if (!evidence->standard.may_resume || evidence->test.comparison.verdict != VERDICT_INCONCLUSIVE ||
-        evidence->test.count >= MOST_PAIRS)
+    const struct comparison *comparison = &evidence->comparison;
+    if (!evidence->whole.standard.may_resume || evidence->is_resumed || comparison->verdict != VERDICT_INCONCLUSIVE ||
+        comparison->pairs >= MOST_PAIRS)
         return false;
-    evidence->standard.may_resume = evidence->is_done = false;
-    evidence->test.confirm_at = 0;
+    evidence->is_resumed = true;
+    /* The second pass may have the time for a longer probe. */
+    evidence->is_done = evidence->is_probed = false;
     return true;
 }

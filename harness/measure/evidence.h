@@ -1,14 +1,8 @@
 /* What the trials so far show of one side against another, and whether more are wanted. */
 #pragma once
 
+#include "harness/measure/sequential.h"
 #include "harness/measure/trial.h"
-
-struct standard {
-    double threshold;       /* as a fraction */
-    size_t cases_in_family; /* the comparisons among which false alarms are controlled together */
-    bool may_resume;        /* keep a part of the risk back, for evidence_resume() */
-    bool only_order;        /* for a ranking: `slower` or `faster` ends it, though the interval holds the threshold */
-};
 
 /* It is a plain value in the arena, and outlives the trials and their sides. */
 struct evidence *evidence_new(struct arena *arena, struct standard standard);

@@ -8,6 +8,8 @@
 
 /* Buffers start at different offsets in their pages. At equal ones, loads falsely wait for stores to the other. */
 enum { PAGE = 4096, ALIGNMENT = 128, STAGGER = 5 * ALIGNMENT, HUGE_PAGE = 2 << 20 };
+/* A twin is a convenience, and must not be what exhausts the memory. */
+enum { LARGEST_TWIN = 1 << 30, MEMORY_OVER_TWIN = 16 };
 
 static size_t round_up(size_t size, size_t unit) {
     return (size + unit - 1) / unit * unit;
@@ -45,7 +47,7 @@ size_t pages_lay_out(struct dataset *const *sets, size_t count, bool share) {
             if (!set || !share || !same_copies || !borrow(buffer, dataset_find(sets[0], buffer->arg->name)))
                 end = place(buffer, sets[set]->copies, i, end);
         }
-    return round_up(end ? end : 1, PAGE);
+    return round_up(end ? end : 1, (size_t)sysconf(_SC_PAGESIZE));
 }
 
 /* A policy that we inherited, as from numactl, is the user's choice. Where binding is refused, as in most containers,
@@ -78,6 +80,25 @@ bool pages_open(struct pages *pages, size_t size, const struct topology *topolog
     bind_memory(pages, topology, placement);
     madvise(base, size, MADV_POPULATE_WRITE); /* one call in place of a fault for each page */
     return true;
+}
+
+bool pages_open_twin(struct pages *pages, const struct topology *topology, const struct placement *placement) {
+    struct pages twin;
+    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    if (pages->size > LARGEST_TWIN || pages->size > memory / MEMORY_OVER_TWIN ||
+        !pages_open(&twin, pages->size + sizeof(struct handover), topology, placement, ERROR_IGNORED))
+        return false;
+    pages->twin_fd = twin.fd;
+    pages->twin_base = twin.base;
+    return true;
+}
+
+struct pages pages_twin(const struct pages *pages) {
+    return (struct pages){pages->twin_fd, pages->twin_base, .size = pages->size + sizeof(struct handover)};
+}
+
+struct handover *pages_handover(const struct pages *pages) {
+    return (void *)(pages->twin_base + pages->size);
 }
 
 void pages_load(const struct pages *pages, const struct dataset *data) {
@@ -122,9 +143,14 @@ void pages_describe(struct arena *arena, struct run_placement *placement, const 
     placement->page_size = huge ? strtol(huge, NULL, 10) : sysconf(_SC_PAGESIZE);
 }
 
+static void unmap(struct pages pages) {
+    if (!pages.base) return;
+    munmap(pages.base, pages.size);
+    close(pages.fd);
+}
+
 void pages_close(struct pages *pages) {
-    if (!pages->base) return;
-    munmap(pages->base, pages->size);
-    close(pages->fd);
-    pages->base = NULL;
+    unmap(*pages);
+    unmap(pages_twin(pages));
+    pages->base = pages->twin_base = NULL;
 }

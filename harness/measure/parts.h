@@ -5,7 +5,8 @@
 
 /* verify.c: checking what a kernel left in its buffers. */
 
-/* Fails with ERR_WRONG if a fence or an input changed. Leaves out borrowed buffers, unless `all`. */
+/* Fails with ERR_WRONG if a fence or an input changed, on the pages or their twin. Leaves out borrowed buffers, unless
+ * `all`. */
 bool verify_untouched(const struct pages *pages, const struct dataset *data, bool all, struct error *err);
 /* Fails with ERR_WRONG if an output was not written or is not as expected. If a fence or an input changed too, the
  * error tells of that. `round` is that of the last pages_poison(). */

@@ -24,24 +24,31 @@ static const size_t early_counts[] = {12, 16, 24, 32, 48, 64, 96, 128, 192, 256,
 static const double MARGIN = 0.5;
 
 static double suite_risk(const struct sequential_test *test, struct look look) {
-    return SUITE_RISK / (double)(test->cases_in_family ? test->cases_in_family : 1) * look.suite_share;
+    size_t cases = test->standard.cases_in_family;
+    return SUITE_RISK / (double)(cases ? cases : 1) * look.suite_share;
+}
+
+/* For a look that each of two passes may take. */
+static struct look in_one_pass(const struct sequential_test *test, struct look look) {
+    return test->standard.may_resume ? (struct look){look.case_share / 2, look.suite_share / 2} : look;
 }
 
 /* Fills the comparison from the interval at that risk. False if the pairs are too few for one. */
 static bool assess(struct comparison *comparison, const struct sequential_test *test, double risk) {
-    double low = 0, high = 0;
-    if (!ranks_interval(&low, &high, test->sorted, test->count, risk)) return false;
-    double estimate = ranks_estimate(test->sorted, test->count), half = (high - low) / 2;
-    *comparison = (struct comparison){
-        .ratio = exp(estimate),
-        .low = exp(low),
-        .high = exp(high),
-        .confidence = 1 - CASE_RISK,
-        .threshold = test->threshold,
-        .detectable = expm1(fmax(log(1 + test->threshold), half) + MARGIN * half),
-        .pairs = test->count,
-    };
-    comparison->verdict = verdict_of(comparison);
+    double threshold = test->standard.threshold;
+    struct interval usual;
+    if (!series_interval(&usual, &test->usual, risk)) return false;
+    struct interval interval = usual;
+    bool by_means = means_revise(&interval, &test->means, risk, threshold);
+    interval_include(&interval, interval.low * (1 + test->understatement));
+    interval_include(&interval, interval.high * (1 + test->understatement));
+    *comparison = interval_comparison(interval, threshold);
+    double half = (usual.high - usual.low) / 2;
+    if (by_means || comparison->verdict == VERDICT_INCONCLUSIVE) half = (interval.high - interval.low) / 2;
+    comparison->confidence = 1 - CASE_RISK;
+    comparison->detectable = expm1(fmax(log(1 + threshold), half) + MARGIN * half);
+    comparison->pairs = test->usual.count;
+    if (by_means && fabs(interval.estimate - usual.estimate) > threshold) comparison->usual_ratio = exp(usual.estimate);
     return true;
 }
 
@@ -63,36 +70,53 @@ static bool look_at(struct sequential_test *test, struct look look) {
 
 /* A ranking does not look before a look can separate two variants. */
 static size_t least_pairs(const struct sequential_test *test) {
-    size_t least = test->only_order ? ranks_least_count(suite_risk(test, FIRST_ORDERING_LOOK)) : 0;
-    return least > LEAST_PAIRS ? least : LEAST_PAIRS;
+    size_t least = ranks_least_count(CASE_RISK * in_one_pass(test, LAST_LOOK).case_share);
+    size_t to_order = test->standard.only_order ? ranks_least_count(suite_risk(test, FIRST_ORDERING_LOOK)) : 0;
+    return least > to_order ? least : to_order;
+}
+
+static bool ends_early(const struct sequential_test *test) {
+    const struct comparison *own = &test->comparison;
+    if (own->verdict != VERDICT_SLOWER &&
+        (test->awaits_calls || (!own->usual_ratio && means_are_unexplained(&test->means, own->threshold))))
+        return false;
+    return comparison_is_settled(own) || (test->standard.only_order && verdict_is_change(own->verdict));
 }
 
 static bool look_early(struct sequential_test *test) {
-    const struct comparison *own = &test->comparison;
-    struct look first = test->only_order ? FIRST_ORDERING_LOOK : FIRST_LOOK;
+    struct look first = test->standard.only_order ? FIRST_ORDERING_LOOK : FIRST_LOOK;
     for (size_t i = 0; i < ARRAY_LEN(early_counts); i++)
-        if (test->count == early_counts[i])
+        if (test->usual.count == early_counts[i])
             return !look_at(test, i && early_counts[i - 1] >= least_pairs(test) ? EARLY_LOOK : first) &&
-                   (comparison_is_settled(own) || (test->only_order && verdict_is_change(own->verdict)));
+                   ends_early(test);
     return false;
 }
 
-bool sequential_add(struct sequential_test *test, double log_ratio, bool out_of_time) {
-    size_t at = test->count++;
-    for (; at && test->sorted[at - 1] > log_ratio; at--) test->sorted[at] = test->sorted[at - 1];
-    test->sorted[at] = log_ratio;
+void sequential_record(struct sequential_test *test, const struct pair *pair) {
+    series_add(&test->usual, pair->usual);
+    means_add(&test->means, pair);
+}
 
-    struct look confirming = test->only_order ? CONFIRMING_ORDERING_LOOK : CONFIRMING_LOOK;
+bool sequential_add(struct sequential_test *test, const struct pair *pair, bool out_of_time) {
+    sequential_record(test, pair);
+    size_t count = test->usual.count;
+    struct look confirming = in_one_pass(test, test->standard.only_order ? CONFIRMING_ORDERING_LOOK : CONFIRMING_LOOK);
     if (test->confirm_at) {
-        if (test->count < test->confirm_at) return false;
+        if (count < test->confirm_at) return false;
+        test->confirm_at = 0;
         look_at(test, confirming);
         return true;
     }
-    if (test->count < least_pairs(test)) return false;
-    if (!out_of_time && test->count < MOST_PAIRS) return look_early(test);
-    if (!look_at(test, LAST_LOOK)) return true;
+    if (count < least_pairs(test)) return false;
+    if (!out_of_time && count < MOST_PAIRS) return look_early(test);
+    if (!look_at(test, in_one_pass(test, LAST_LOOK))) return true;
     /* With the very fewest, all would have to agree in sign, and one wild pair would hide any change. */
     size_t least = ranks_least_count(suite_risk(test, confirming)) + LEAST_PAIRS;
-    test->confirm_at = test->count + LEAST_PAIRS > least ? test->count + LEAST_PAIRS : least;
+    test->confirm_at = count + LEAST_PAIRS > least ? count + LEAST_PAIRS : least;
     return false;
+}
+
+bool sequential_leans_slower(const struct sequential_test *test) {
+    const struct series *usual = &test->usual;
+    return usual->count && usual->sorted[usual->count / 4] > log(1 + test->standard.threshold);
 }

@@ -4,6 +4,8 @@
 #include "harness/measure/parts.h"
 #include "harness/suite/kind.h"
 
+#include <math.h>
+
 static struct job_arg describe_arg(const struct arg *arg, const struct dataset *data) {
     struct job_arg described = {.role = arg->role, .rank = arg->rank, .bytes = arg_bytes(arg)};
     snprintf(described.type, sizeof described.type, "%s", arg->type->name);
@@ -75,20 +77,36 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
 }
 
 bool side_run(struct side *side, struct request request, struct error *err) {
+    side_send(side, request);
+    return side_await(side, err);
+}
+
+void side_send(struct side *side, struct request request) {
     request.operation = request.min_time > 0 ? OP_ENGINE : OP_RUN;
-    if (!worker_ask(&side->worker, request, side->timeout, err)) return false;
+    worker_send(&side->worker, request);
+}
+
+bool side_await(struct side *side, struct error *err) {
+    const struct request request = side->worker.request;
+    const struct run_reply *reply = &side->worker.reply.run;
+    if (!worker_await(&side->worker, side->timeout, err)) return false;
     for (size_t i = 0; i < request.batches; i++) {
-        double each = side->worker.reply.run.seconds[i] / (double)side->worker.reply.run.calls;
+        double each = request.slice > 0 ? side_own_seconds(side, i) : reply->seconds[i] / (double)reply->calls;
         if (each > side->timeout)
             return fail(err, ERR_TIMEOUT, "a call took %.3g s, past the timeout of %g s", each, side->timeout);
     }
     bool is_first = !side->calls;
-    side->calls += request.warm_first + request.batches * side->worker.reply.run.calls;
+    side->calls += request.warm_first + request.batches * reply->calls;
     return !is_first || threads_pin(side->topology, side->placement, side->worker.pid, err);
 }
 
 bool side_call(struct side *side, struct error *err) {
-    return side_run(side, (struct request){.batches = 1, .calls = 1}, err);
+    return side_run(side, (struct request){.batches = 1, .calls = 1, .own_time = true}, err);
+}
+
+double side_own_seconds(const struct side *side, size_t batch) {
+    const struct run_reply *reply = &side->worker.reply.run;
+    return fmax(reply->seconds[batch] - reply->lost[batch], 1e-9) / fmax(1, (double)reply->calls);
 }
 
 void side_stop(struct side *side) {

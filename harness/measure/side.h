@@ -30,6 +30,11 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
 /* Times batches, and leaves the answer in worker.reply.run. The threads that a process's first call starts are pinned.
  */
 bool side_run(struct side *side, struct request request, struct error *err);
-/* The same for a single call. */
+/* Its two halves, for two sides that run at once. */
+void side_send(struct side *side, struct request request);
+bool side_await(struct side *side, struct error *err);
+/* side_run() for a single call. */
 bool side_call(struct side *side, struct error *err);
+/* Of a call in that batch of the last answer, without the time that others had the CPU; above zero. */
+double side_own_seconds(const struct side *side, size_t batch);
 void side_stop(struct side *side);

@@ -25,6 +25,7 @@ void tally_add(struct tally *tally, const struct sample *sample) {
     if (!tally->processes++) observe_keep(tally->arena, tally->result, &sample->result);
     for (size_t i = 0; i < sample->result.metric_count; i++)
         add_metric(tally, &sample->result.metrics[i], sample->side);
+    tail_add(tally->scratch, &tally->tail, sample->batches, sample->batch_count);
     tally->engine = sample->trial->engine;
     tally->batch = sample->batch;
     tally->calls += sample->calls;
@@ -50,4 +51,5 @@ void tally_finish(const struct tally *tally) {
         const struct metric *all = &tally->metrics[i];
         case_add_metric(tally->arena, tally->result, all->def, all->samples, all->sample_count);
     }
+    if (tally->shows_tail || tail_is_heavy(&tally->tail)) tail_describe(tally->arena, tally->result, &tally->tail);
 }

@@ -1,6 +1,7 @@
 /* One side's samples over many trials, on their way to the metrics of its case. */
 #pragma once
 
+#include "harness/measure/tail.h"
 #include "harness/measure/trial.h"
 
 /* Starts with its first three members set. */
@@ -14,6 +15,8 @@ struct tally {
     const struct engine *engine;
     uint64_t batch, calls;
     size_t printed; /* bytes */
+    struct tail tail;
+    bool shows_tail; /* the caller may set it, where rare calls have decided a verdict */
 };
 
 /* The first sample must have been observed: it tells the result how the case ran. */

@@ -3,28 +3,14 @@
 #include "base/clock.h"
 #include "base/supervisor.h"
 #include "harness/measure/parts.h"
-#include "harness/measure/sequential.h"
+#include "harness/measure/turns.h"
 
 #include <math.h>
 
-static const double LEAST_PAIR_SECONDS = 15e-3, TURNS_OVER_SET_UP = 4;
-/* On a busy machine a trial goes on, for at most so many times its length, until it has so many undisturbed rounds. */
-enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
 /* Pages of this size take longer to make than a pair lives, and average out their own placement, so they are reused. */
 enum { LARGE_PAGES_SIZE = 16 << 20, TRIALS_ON_LARGE_PAGES = 8 };
 /* Free in every Linux address space of 47 bits or more, sanitized ones too. Elsewhere the wish is just not granted. */
 static const uintptr_t FIRST_ADDRESS = 0x200000000000, ADDRESS_CHOICES = 1 << 20, ADDRESS_STEP = 2 << 20;
-/* The rounds of pages_poison(). */
-enum { BEFORE_TIMING, AFTER_TIMING };
-
-static void shuffle(struct random *random, struct sample **order, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        size_t place = random_below(random, i + 1);
-        struct sample *moved = order[i];
-        order[i] = order[place];
-        order[place] = moved;
-    }
-}
 
 static bool open_pages(struct trial *trial, struct error *err) {
     const struct side *head = trial->samples[HEAD].side;
@@ -45,32 +31,11 @@ static bool open_pages(struct trial *trial, struct error *err) {
     return true;
 }
 
-/* Only one side works at a time. */
-static bool step(engine_step *work, struct sample *sample, struct error *err) {
-    struct trial *trial = sample->trial;
-    if (!work) return true;
-    if (trial->current != sample->index) worker_pause(&trial->samples[trial->current].side->worker);
-    worker_resume(&sample->side->worker);
-    trial->current = sample->index;
-    trial->unverified |= 1U << sample->index;
-    return work(sample, err);
-}
-
-/* Poisoning comes directly before the work: on shared pages, a side could otherwise pass with what another wrote. */
-static bool checked_step(engine_step *work, struct sample *sample, unsigned round, const char *context,
-                         struct error *err) {
-    const struct pages *pages = &sample->trial->pages;
-    pages_poison(pages, sample->side->data, round);
-    if (!step(work, sample, err)) return false;
-    return sample->computes_nothing || verify_outputs(pages, sample->side->data, round, err) ||
-           (context && fail_context(err, "%s", context));
-}
-
 /* Damage to an input or a fence lasts, so the check after timing finds it in any case. Looking now only tells which
  * side did it, and after the first trial that is not worth reading large inputs for. */
 static bool check_before_timing(struct sample *sample, unsigned round, const char *context, struct error *err) {
     struct trial *trial = sample->trial;
-    if (!checked_step(trial->engine->call, sample, round, context, err)) return false;
+    if (!turns_checked_step(trial->engine->call, sample, round, context, err)) return false;
     if (sample->computes_nothing || (trial->number && trial->pages.size >= LARGE_PAGES_SIZE)) return true;
     if (!verify_untouched(&trial->pages, sample->side->data, true, err))
         return context && fail_context(err, "%s", context);
@@ -83,7 +48,7 @@ static bool check_before_timing(struct sample *sample, unsigned round, const cha
 static bool check_after_timing(struct trial *trial, struct sample **group, size_t size, struct error *err) {
     for (size_t i = 0; i < size; i++)
         if (!group[i]->last_call_checked &&
-            !checked_step(trial->engine->call, group[i], AFTER_TIMING, group[i]->again, err))
+            !turns_checked_step(trial->engine->call, group[i], AFTER_TIMING, group[i]->again, err))
             return false;
     for (size_t i = 0; i < size; i++) {
         const struct sample *sample = group[i];
@@ -96,11 +61,13 @@ static bool check_after_timing(struct trial *trial, struct sample **group, size_
 
 static bool start_side(struct sample *sample, struct error *err) {
     const struct engine *engine = sample->trial->engine;
-    if (!step(engine->start, sample, err)) return false;
+    if (!turns_step(engine->start, sample, err)) return false;
     if (!sample->only_timed_calls && !check_before_timing(sample, BEFORE_TIMING, NULL, err)) return false;
+    sample->first_call = side_own_seconds(sample->side, 0);
     if (!sample->trial->interleaved || sample->trial->number) return true;
     /* A kernel that works only the first time would otherwise be calibrated as a fast one. */
-    return check_before_timing(sample, AFTER_TIMING, "in a second call", err) && step(engine->calibrate, sample, err);
+    return check_before_timing(sample, AFTER_TIMING, "in a second call", err) &&
+           turns_step(engine->calibrate, sample, err);
 }
 
 double trial_longest_call(const struct trial *trial) {
@@ -109,47 +76,15 @@ double trial_longest_call(const struct trial *trial) {
     return longest;
 }
 
-/* What the timed calls wrote is verified wherever that cannot disturb a turn. A single call is then fully checked,
- * which spares a slow kernel the extra call after timing. Poisoning changes the caches, so it is done before the turns
- * of all sides or of none. */
-static bool run_side(struct sample *sample, struct error *err) {
-    const struct trial *trial = sample->trial;
-    uint64_t before = sample->side->calls;
-    if (trial->interleaved && trial_longest_call(trial) < LONG_CALL_SECONDS)
-        return step(trial->engine->run, sample, err);
-    if (!checked_step(trial->engine->run, sample, AFTER_TIMING, sample->only_timed_calls ? NULL : sample->again, err))
-        return false;
-    bool is_slow = sample->side->worker.reply.run.seconds[0] >= LONG_CALL_SECONDS / 10;
-    sample->last_call_checked = sample->only_timed_calls || (is_slow && sample->side->calls - before == 1);
-    return true;
-}
-
-static bool take_turns(struct trial *trial, struct sample **order, size_t count, double set_up, struct error *err) {
-    struct rounds *rounds = &trial->rounds;
-    trial->set_up = trial->number ? fmin(trial->set_up, set_up) : set_up;
-    /* Trials start short, so that a plain case is decided soon, and grow, so that a long one is not all set-up. */
-    double length = fmax(fmax(LEAST_PAIR_SECONDS, TURNS_OVER_SET_UP * trial->set_up), trial->elapsed / 30);
-    double limit = trial->budget / (3 * LEAST_PAIRS), start = clock_now();
-    for (rounds->count = 0; rounds->count < MOST_ROUNDS;) {
-        rounds->items[rounds->count++].preempted = false;
-        shuffle(&trial->random, order, count);
-        for (size_t i = 0; i < count; i++)
-            if (!run_side(order[i], err)) return false;
-        double wanted = rounds_undisturbed(rounds) < WANTED_ROUNDS ? MOST_STRETCH * length : length;
-        if ((clock_now() - start) * (1 + 0.5 / (double)rounds->count) >= fmin(wanted, limit)) break;
-    }
-    return true;
-}
-
 /* For the sides that are alive at once: all of them, or one. */
 static bool run_together(struct trial *trial, struct sample **group, size_t size, double begun, struct error *err) {
     for (size_t i = 0; i < size; i++)
         if (!start_side(group[i], err)) return false;
-    if (trial->interleaved ? !take_turns(trial, group, size, clock_now() - begun, err) : !run_side(group[0], err))
+    if (trial->interleaved ? !turns_take(trial, group, size, clock_now() - begun, err) : !turns_run_side(group[0], err))
         return false;
     if (!check_after_timing(trial, group, size, err)) return false;
     for (size_t i = 0; i < size; i++)
-        if (!step(trial->engine->finish, group[i], err)) return false;
+        if (!turns_step(trial->engine->finish, group[i], err)) return false;
     return true;
 }
 
@@ -159,8 +94,10 @@ bool trial_run(struct trial *trial, struct error *err) {
     trial->interleaved = trial->engine->interleaves && trial->count > 1;
     trial->current = HEAD;
     trial->unverified = 0;
+    trial->served = trial->wanted;
+    trial->wanted = (struct trial_plan){0};
     for (size_t i = 0; i < MOST_SIDES; i++) order[i] = &trial->samples[i];
-    shuffle(&trial->random, order, trial->count);
+    turns_shuffle(trial, order, trial->count);
     bool ok = open_pages(trial, err);
     for (size_t first = 0, size = trial->interleaved ? trial->count : 1; ok && first < trial->count; first += size) {
         ok = run_together(trial, order + first, size, begun, err);

@@ -22,6 +22,9 @@ struct sample {
     double seconds;         /* for the engine's own use */
     bool is_observed;       /* the driver wants to know how this process ran */
     bool last_call_checked; /* the last timed call served as the check after timing */
+    double first_call;      /* its own seconds */
+    bool on_twin;           /* in a sliced round: the side works on the pages' twin */
+    unsigned place;         /* and has this place in their handover */
 
     /* The engine's start() may set these. */
     bool only_timed_calls; /* no call may be added for a check */
@@ -32,6 +35,8 @@ struct sample {
      * also gives the notes, `checked`, `emulated`, `absent`, `aie`, `toolchain` and `placement`. */
     struct case_result result;
     uint64_t batch, calls; /* the calls in one batch and in all, if it timed batches */
+    double *batches;       /* the own seconds a call of each batch that was not sliced */
+    size_t batch_count;
 };
 
 typedef bool engine_step(struct sample *sample, struct error *err);
@@ -47,22 +52,35 @@ struct engine {
     engine_step *call;                   /* makes one call for a check; may be NULL with `only_timed_calls` */
     engine_step *calibrate;              /* only in the first interleaved trial */
     engine_step *run;                    /* makes the timed calls */
+    engine_step *send, *await;           /* the halves of run(), if two sides can run at once in slices */
     engine_step *finish;                 /* completes the sample, while the process still lives */
     void (*stop)(struct sample *sample); /* runs even after a failure, before the process is killed */
+};
+
+/* What the evidence asks of a trial whose sides take turns. */
+struct trial_plan {
+    bool slices;    /* where the calls allow them */
+    bool probe;     /* processes that make several hundred calls, as far as the time allows */
+    bool long_life; /* processes so long-lived that only some twenty fit in the time */
 };
 
 /* Serves for all the trials of a measurement. Its members down to `count` are the driver's to set. */
 struct trial {
     const struct engine *engine;
     struct random random;
-    size_t number;          /* of the trials that have counted so far */
-    double budget, elapsed; /* seconds, of the whole measurement */
-    bool private_buffers;   /* the sides share none */
+    size_t number;            /* of the trials that have counted so far */
+    double budget, elapsed;   /* seconds, of the whole measurement */
+    bool private_buffers;     /* the sides share none */
+    struct trial_plan wanted; /* of the next trial only */
     struct sample samples[MOST_SIDES];
     size_t count;
 
-    double seconds; /* that the last trial took */
+    double seconds;           /* that the last trial took */
+    struct trial_plan served; /* what was wanted of it */
     bool interleaved;
+    bool is_long;         /* it lasted longer for a probe or a long life */
+    double slice;         /* the seconds of one, if it has sliced rounds */
+    int extra_batches;    /* -1, 0 or 1 for the turns of this round, so that no period of slow calls escapes timing */
     struct pages pages;   /* a size of 0 has the buffers laid out anew */
     struct rounds rounds; /* if interleaved */
     double set_up;        /* the least time that starting all sides has taken */

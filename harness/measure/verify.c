@@ -108,14 +108,19 @@ static bool verify_expected(const struct dataset *data, struct buffer *buffer, c
     return true;
 }
 
-bool verify_untouched(const struct pages *pages, const struct dataset *data, bool all, struct error *err) {
+static bool verify_copy(const char *base, const struct dataset *data, bool all, struct error *err) {
     for (const struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
-        const char *got = pages->base + buffer->offset;
+        const char *got = base + buffer->offset;
         if (buffer->borrowed && !all) continue;
         if (!verify_fences(buffer, got, err)) return false;
         if (buffer->arg->role == ROLE_IN && !verify_input(data->arena, buffer, got, err)) return false;
     }
     return true;
+}
+
+bool verify_untouched(const struct pages *pages, const struct dataset *data, bool all, struct error *err) {
+    return verify_copy(pages->base, data, all, err) &&
+           (!pages->twin_base || verify_copy(pages->twin_base, data, all, err));
 }
 
 bool verify_outputs(const struct pages *pages, struct dataset *data, unsigned round, struct error *err) {

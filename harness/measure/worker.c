@@ -120,31 +120,46 @@ static bool await_reply(struct worker *worker, double timeout, double slack, str
     return reply->ok && interrupt_check(err);
 }
 
-bool worker_open(struct worker *worker, const struct worker_job *job, int pages_fd, double timeout, struct error *err) {
+/* A dead worker shows in the wait for its reply. The job may be NULL, and the descriptor -1. */
+static void send_request(const struct worker *worker, struct request request, const struct worker_job *job, int fd) {
     union {
         struct cmsghdr header;
-        char room[CMSG_SPACE(sizeof pages_fd)];
+        char room[CMSG_SPACE(sizeof fd)];
     } control = {.room = ""};
     control.header =
-        (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof pages_fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(&control.header), &pages_fd, sizeof pages_fd);
-    struct iovec parts[] = {{&(struct request){.operation = OP_OPEN}, sizeof(struct request)},
-                            {(void *)job, sizeof *job}};
+        (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(&control.header), &fd, sizeof fd);
+    struct iovec parts[] = {{&request, sizeof request}, {(void *)job, job ? sizeof *job : 0}};
     struct msghdr message = {
-        .msg_iov = parts, .msg_iovlen = 2, .msg_control = &control, .msg_controllen = sizeof control};
-    if (pages_fd < 0) message.msg_controllen = 0;
-    sendmsg(worker->socket, &message, MSG_NOSIGNAL); /* a dead worker shows in the wait */
+        .msg_iov = parts, .msg_iovlen = 2, .msg_control = &control, .msg_controllen = fd < 0 ? 0 : sizeof control};
+    sendmsg(worker->socket, &message, MSG_NOSIGNAL);
+}
+
+bool worker_open(struct worker *worker, const struct worker_job *job, int pages_fd, double timeout, struct error *err) {
+    send_request(worker, (struct request){.operation = job ? OP_OPEN : OP_TWIN}, job, pages_fd);
     worker->doing = "loading";
     return await_reply(worker, timeout, LOADING_TIME, err);
 }
 
-bool worker_ask(struct worker *worker, struct request request, double timeout, struct error *err) {
-    send(worker->socket, &request, sizeof request, MSG_NOSIGNAL);
+void worker_send(struct worker *worker, struct request request) {
+    send_request(worker, request, NULL, -1);
     worker->doing = "running";
-    /* A request has either a single call or two, or many that together take a few milliseconds. */
-    double slack = ANSWERING_TIME + (request.warm_first ? timeout : 0);
-    if (request.operation == OP_ENGINE) slack += LOADING_TIME + ENGINE_OVERRUN * request.min_time;
+    worker->request = request;
+}
+
+bool worker_await(struct worker *worker, double timeout, struct error *err) {
+    const struct request *request = &worker->request;
+    /* A request has either a single call or two, or many that together take a few milliseconds. In slices, the other
+     * worker's call comes on top, and the wait for a turn that it may leave unanswered. */
+    double slack = ANSWERING_TIME + (request->warm_first ? timeout : 0);
+    if (request->slice > 0) slack += timeout + 2 * ANSWERING_TIME;
+    if (request->operation == OP_ENGINE) slack += LOADING_TIME + ENGINE_OVERRUN * request->min_time;
     return await_reply(worker, timeout, slack, err);
+}
+
+bool worker_ask(struct worker *worker, struct request request, double timeout, struct error *err) {
+    worker_send(worker, request);
+    return worker_await(worker, timeout, err);
 }
 
 bool worker_probe_counter(struct arena *arena, const char **absent, const char *event, struct error *err) {

@@ -11,7 +11,8 @@ struct worker {
     pid_t pid;           /* of the worker itself */
     bool paused;
     int socket;
-    const char *doing; /* for messages: "loading" or "running" */
+    const char *doing;      /* for messages: "loading" or "running" */
+    struct request request; /* the last one */
     struct reply reply;
 };
 
@@ -19,11 +20,15 @@ struct worker {
 const char *worker_sibling(struct arena *arena, const char *name);
 
 bool worker_start(struct worker *worker, const struct program *program, unsigned threads, struct error *err);
-/* Sends the job with its pages, or with -1 only to try its counters. Otherwise as worker_ask(). */
+/* Sends the job with its pages, or with -1 only to try its counters. Without a job, sends the twin of the pages.
+ * Otherwise as worker_ask(). */
 bool worker_open(struct worker *worker, const struct worker_job *job, int pages_fd, double timeout, struct error *err);
 /* Leaves the answer in worker->reply. If the worker dies or takes longer than `timeout`, it is stopped, and the error
  * is ERR_CRASHED or ERR_TIMEOUT with what it printed. */
 bool worker_ask(struct worker *worker, struct request request, double timeout, struct error *err);
+/* The two halves of worker_ask(), for two workers that run at once. */
+void worker_send(struct worker *worker, struct request request);
+bool worker_await(struct worker *worker, double timeout, struct error *err);
 /* Stops a worker that has several threads, since they may spin while they wait, and returns once they have stopped.
  * Both do nothing where there is nothing to do. */
 void worker_pause(struct worker *worker);

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -40,10 +39,8 @@ static bool open_job(int pages_fd, struct error *err) {
     /* Counters follow only the threads that start after them, and libraries start theirs when loaded. */
     reply.count = counters_open(&job, reply.counters);
     if (pages_fd < 0) return true;
-    void *wish = (void *)job.pages_address; // NOLINT(performance-no-int-to-ptr): chosen in another process
-    char *pages = mmap(wish, job.pages_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, pages_fd, 0);
-    if (pages == MAP_FAILED) return fail(err, ERR_FAILED, "cannot map the kernel's buffers: %s", strerror(errno));
-    close(pages_fd);
+    char *pages = mapping_open(&job, pages_fd, err);
+    if (!pages) return false;
     /* A base's folder may have left the checkout since. */
     if (chdir(job_get(&job, "folder", 0)) != 0 && errno != ENOENT)
         return fail_errno(err, "cannot enter the suite's folder");
@@ -53,6 +50,11 @@ static bool open_job(int pages_fd, struct error *err) {
     if (job_get(&job, "library_folder", 0)) libraries_renew_pages(job_get(&job, "library_folder", 0));
     runtimes_set_threads(library, job.threads);
     return true;
+}
+
+static bool prepare_slices(int twin_fd) {
+    struct handover *handover = mapping_open_twin(twin_fd);
+    return handover && slices_open(handover);
 }
 
 /* Gives the length of the reply's body in *size. */
@@ -66,13 +68,15 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
     case OP_RUN:
     case OP_ENGINE:
         if (request->move_code) libraries_move_code();
-        ok = (request->operation == OP_RUN ? timing_run : timing_run_engine)(request, &reply.run, err);
+        ok = mapping_choose(request->on_twin, err) &&
+             (request->operation == OP_RUN ? timing_run : timing_run_engine)(request, &reply.run, err);
         *size = offsetof(struct run_reply, seconds) + request->batches * sizeof *reply.run.seconds;
         break;
     case OP_THREADS:
         reply.count = runtimes_get_threads(reply.runtimes);
         *size = sizeof reply.runtimes;
         break;
+    case OP_TWIN: reply.count = prepare_slices(fd); break;
     case OP_LIBRARIES:
         ok = libraries_list(&reply, err);
         *size = reply.count;

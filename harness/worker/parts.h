@@ -9,6 +9,24 @@ bool timing_open(struct arena *arena, void **library, const struct worker_job *o
 bool timing_run(const struct request *request, struct run_reply *reply, struct error *err);
 bool timing_run_engine(const struct request *request, struct run_reply *reply, struct error *err);
 
+/* mapping.c: the pages that hold the kernel's buffers. Returns their address, or NULL. Closes the descriptor. */
+char *mapping_open(const struct worker_job *job, int fd, struct error *err);
+/* Maps their twin too. NULL if it cannot take their place, as when the kernel has locked a part of a buffer. */
+struct handover *mapping_open_twin(int fd);
+/* Puts the pages or their twin at that address. */
+bool mapping_choose(bool twin, struct error *err);
+
+/* slices.c: shares the CPUs with another worker, in turns that are shorter than a call. A timer's signal stops all
+ * threads wherever they are, and the other worker's go on. */
+
+/* False if the system has no timer to spare. */
+bool slices_open(struct handover *shared);
+/* Returns when it is this worker's turn. */
+void slices_begin(const struct request *request);
+/* Waits for the other worker to finish too. Returns false if this thread has waited for anything else since
+ * slices_begin(), or if the other worker has left a turn unanswered. */
+bool slices_end(void);
+
 /* flush.c: writes the bytes back to memory and drops them from the caches of every core, and waits for that. */
 void flush_from_caches(void *start, size_t length);
 

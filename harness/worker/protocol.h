@@ -4,12 +4,13 @@
 
 #include "harness/worker/arg.h"
 
+#include <stdatomic.h>
 #include <sys/types.h>
 
-enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, MOST_TURN_BATCHES = 3, REPLY_MAGIC = 0x706c756d };
+enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, MOST_TURN_BATCHES = 4, REPLY_MAGIC = 0x706c756d };
 
 /* Raise this with any change here, so that a stray worker of another build is refused. */
-enum { PROTOCOL_VERSION = 1 };
+enum { PROTOCOL_VERSION = 2 };
 
 enum operation {
     OP_OPEN,    /* followed by a job, with the descriptor of the pages; replies with a counter_state for each counter */
@@ -17,7 +18,15 @@ enum operation {
     OP_ENGINE,  /* has Google Benchmark time the kernel; replies with a run_reply of one batch */
     OP_THREADS, /* replies with a runtime_threads for each threading runtime that the kernel loaded */
     OP_LIBRARIES, /* replies with the paths of the libraries that the kernel brought in, each ended by a NUL */
+    OP_TWIN,      /* with the descriptor of the pages' twin; replies with a count of 1 if the worker can switch to it */
 };
+
+/* Two workers that run in slices pass their CPUs back and forth through this. It lies just behind the pages' twin. */
+struct handover {
+    atomic_uint turn;        /* the place of the worker that may run, or ANY_PLACE */
+    atomic_bool finished[2]; /* by place */
+};
+enum { ANY_PLACE = 2 };
 
 struct request {
     enum operation operation;
@@ -26,7 +35,10 @@ struct request {
     double min_time; /* for OP_ENGINE */
     bool move_code;  /* to new physical pages, before anything else */
     bool warm_first; /* start with one untimed call */
-    bool own_time;   /* tell how long other programs had the CPU; only for a worker that has a single one */
+    bool own_time;   /* tell how long other programs had the CPU, and whether the kernel waited */
+    bool on_twin;    /* work on the pages' twin, at the address of the pages */
+    double slice;    /* if above 0: let the other worker run whenever about so many seconds have passed */
+    unsigned place;  /* among those two workers */
     bool count;      /* read the counters around the timed calls */
 };
 
@@ -69,9 +81,10 @@ struct run_reply {
     double wall;    /* the whole request, with restoring and flushing */
     uint64_t calls; /* in each batch */
     bool preempted; /* the system gave one of our CPUs to another thread during the batches */
+    bool waited;    /* with own_time: the kernel slept or blocked. In slices, also: the other worker did not answer */
     double counts[MOST_COUNTERS];
-    double lost[MOST_TURN_BATCHES]; /* with own_time: the part of each batch that went to other programs */
-    double seconds[MOST_BATCHES];   /* the timed part of each batch */
+    double lost[MOST_BATCHES];    /* with own_time: the part of each batch that went to other programs */
+    double seconds[MOST_BATCHES]; /* the timed part of each batch */
 };
 
 struct runtime_threads {

@@ -1,9 +1,9 @@
-
 #include "harness/benchmark-c/engine.h"
 #include "harness/worker/parts.h"
 
 #include <dlfcn.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 
 static const struct worker_job *job;
@@ -54,25 +54,44 @@ static void reset_buffers(size_t copies) {
         if (job->args[i].role != ROLE_SCALAR) flush_from_caches(pages + job->args[i].offset, job->args[i].bytes);
 }
 
+static struct rusage usage_so_far(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage;
+}
+
+struct batch {
+    double *counts;  /* if not NULL, the counters are added to it */
+    clockid_t clock; /* of the CPU time that stands for the kernel's own; 0 if that is not wanted */
+    double seconds;
+    size_t sections;
+    /* As the first section began. */
+    int64_t cpu_time;
+    long sleeps;
+};
+
 /* Makes `each` calls on each of the first `copies` copies, between two readings of the clock. */
-static bool time_section(size_t copies, uint64_t each, double *seconds, double *counts, struct error *err) {
+static bool time_section(struct batch *batch, size_t copies, uint64_t each, struct error *err) {
     for (size_t copy = 0; caller->put && copy < copies; copy++)
         if (!caller->put(bound[copy], err)) return false;
-    if (counts && !counters_add(counts, -1, err)) return false;
+    if (batch->counts && !counters_add(batch->counts, -1, err)) return false;
+    if (batch->clock && !batch->sections++) {
+        batch->sleeps = usage_so_far().ru_nvcsw;
+        batch->cpu_time = read_clock(batch->clock);
+    }
     int64_t start = now();
     for (size_t copy = 0; copy < copies; copy++)
         if (!caller->run(bound[copy], each, err)) return false;
-    *seconds += (double)(now() - start) * 1e-9;
-    return !counts || counters_add(counts, 1, err);
+    batch->seconds += (double)(now() - start) * 1e-9;
+    return !batch->counts || counters_add(batch->counts, 1, err);
 }
 
-static bool time_batch(uint64_t calls, double *seconds, double *counts, struct error *err) {
-    *seconds = 0;
-    if (!in_place && !job->cold) return time_section(1, calls, seconds, counts, err);
+static bool time_batch(struct batch *batch, uint64_t calls, struct error *err) {
+    if (!in_place && !job->cold) return time_section(batch, 1, calls, err);
     for (size_t copies = 0; calls; calls -= copies) {
         copies = calls < job->copies ? calls : job->copies;
         reset_buffers(copies);
-        if (!time_section(copies, 1, seconds, counts, err)) return false;
+        if (!time_section(batch, copies, 1, err)) return false;
     }
     return true;
 }
@@ -81,46 +100,54 @@ static bool get_results(struct error *err) {
     return !caller->get || caller->get(bound[0], err);
 }
 
-static struct rusage usage_so_far(void) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-    return usage;
+/* On one CPU, all that the kernel's threads do takes its time. On several, the main thread's time is the call's, unless
+ * it shares its CPU with another of them. That folder has two links, and one more for each thread. */
+static clockid_t own_clock(void) {
+    struct stat tasks;
+    if (job->threads == 1) return CLOCK_PROCESS_CPUTIME_ID;
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink <= job->threads + 2 ? CLOCK_THREAD_CPUTIME_ID : 0;
 }
 
-/* If the kernel never waited of its own accord, what passed beyond its CPU time went to other programs. */
-static bool time_own_batch(uint64_t calls, double *seconds, double *lost, struct error *err) {
-    struct rusage before = usage_so_far();
-    int64_t start = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-    if (!time_batch(calls, seconds, NULL, err)) return false;
-    double used = (double)(read_clock(CLOCK_PROCESS_CPUTIME_ID) - start) * 1e-9;
-    struct rusage after = usage_so_far();
-    *lost = after.ru_nvcsw == before.ru_nvcsw && after.ru_nivcsw != before.ru_nivcsw && used < *seconds
-                ? *seconds - used
-                : 0;
+/* If the kernel never waited of its own accord, what passed beyond its CPU time went to other programs, or to other
+ * guests of the host. In slices it waits for the other worker, and slices_end() tells whether for more. */
+static void account_for_time(struct run_reply *reply, size_t index, const struct batch *batch, bool in_slices) {
+    double used = batch->clock ? (double)(read_clock(batch->clock) - batch->cpu_time) * 1e-9 : batch->seconds;
+    bool waited = !batch->clock || (!in_slices && usage_so_far().ru_nvcsw != batch->sleeps);
+    reply->seconds[index] = batch->seconds;
+    reply->lost[index] = !waited && used < batch->seconds ? batch->seconds - used : 0;
+    reply->waited |= waited;
+}
+
+static bool time_batches(const struct request *request, clockid_t clock, struct run_reply *reply, struct error *err) {
+    if (request->warm_first && !time_batch(&(struct batch){0}, 1, err)) return false;
+    for (size_t i = 0; i < request->batches; i++) {
+        struct batch batch = {request->count ? reply->counts : NULL, .clock = clock};
+        if (!time_batch(&batch, request->calls, err)) return false;
+        account_for_time(reply, i, &batch, request->slice > 0);
+    }
     return true;
 }
 
 bool timing_run(const struct request *request, struct run_reply *reply, struct error *err) {
+    clockid_t clock = request->own_time ? own_clock() : 0;
     int64_t start = now();
-    double untimed = 0;
     long before = usage_so_far().ru_nivcsw;
     memset(reply->counts, 0, sizeof reply->counts);
-    if (request->warm_first && !time_batch(1, &untimed, NULL, err)) return false;
-    memset(reply->lost, 0, sizeof reply->lost);
-    for (size_t i = 0; i < request->batches; i++) {
-        double *seconds = &reply->seconds[i];
-        if (!(request->own_time ? time_own_batch(request->calls, seconds, &reply->lost[i], err)
-                                : time_batch(request->calls, seconds, request->count ? reply->counts : NULL, err)))
-            return false;
-    }
+    reply->waited = false;
+    if (request->slice > 0) slices_begin(request);
+    bool ok = time_batches(request, clock, reply, err);
+    if (request->slice > 0) reply->waited |= !slices_end();
     reply->wall = (double)(now() - start) * 1e-9;
     reply->calls = request->calls;
     reply->preempted = usage_so_far().ru_nivcsw != before;
-    return get_results(err);
+    return ok && get_results(err);
 }
 
 static bool call_for_engine(void *err, uint64_t calls, double *seconds) {
-    return time_batch(calls, seconds, NULL, err);
+    struct batch batch = {0};
+    bool ok = time_batch(&batch, calls, err);
+    *seconds = batch.seconds;
+    return ok;
 }
 
 bool timing_run_engine(const struct request *request, struct run_reply *reply, struct error *err) {

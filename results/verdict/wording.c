@@ -40,6 +40,9 @@ const char *comparison_describe(struct arena *arena, const struct comparison *co
     int decimals = decimals_of(own.ratio - 1);
     const char *numbers = arena_printf(arena, "%s [%+.*f, %+.*f] %s", percent_describe(arena, own.ratio - 1), decimals,
                                        100 * (own.low - 1), decimals, 100 * (own.high - 1), verdict);
+    if (comparison->usual_ratio > 0)
+        return arena_printf(arena, "%s (the mean; usual calls %s)", numbers,
+                            percent_describe(arena, comparison->usual_ratio - 1));
     if (verdict_is_change(comparison->verdict) || comparison->detectable <= 0) return numbers;
     return arena_printf(arena, "%s (would see %s%%)", numbers, number_describe(arena, 100 * comparison->detectable));
 }

@@ -1,0 +1,74 @@
+#include "harness/measure/means.h"
+
+#include <math.h>
+
+/* Each series of means takes this share of the risk, on top of that of the usual calls. */
+static const double RISK_SHARE = 0.125;
+/* For an interval that withholds verdicts and gives none. */
+static const double WITHHOLDING_RISK = 0.05;
+/* The machine is forgiven a spike in so many seconds and calls. The calls of one process bound it too, or a slow call
+ * that only the longest process reached would pass for a spike. */
+static const double SECONDS_FOR_SPIKE = 2, CALLS_FOR_SPIKE = 1000, CALLS_OF_PROCESS_FOR_SPIKE = 500;
+
+void means_add(struct means *means, const struct pair *pair) {
+    if (!pair->batches) return;
+    series_add(pair->is_long ? &means->of_long : &means->of_short, pair->mean);
+    cost_add(&means->totals[HEAD], &pair->costs[HEAD]);
+    cost_add(&means->totals[BASE], &pair->costs[BASE]);
+    means->calls += pair->calls;
+    if (pair->calls > means->most_calls) means->most_calls = pair->calls;
+    means->seconds += pair->seconds;
+}
+
+static double total_without_spikes(const struct means *means, size_t side) {
+    double forgiven = fmin(1 + means->seconds / SECONDS_FOR_SPIKE, (double)means->calls / CALLS_FOR_SPIKE);
+    forgiven = fmin(forgiven, (double)means->most_calls / CALLS_OF_PROCESS_FOR_SPIKE);
+    double total = means->totals[side].sum;
+    for (size_t i = 0; i < MOST_SPIKES && i < (size_t)forgiven; i++) total -= means->totals[side].spikes[i];
+    return total;
+}
+
+/* The log ratio of the totals, as near to `wanted` as leaving out either side's spikes can bring it. */
+static double total_nearest(const struct means *means, double wanted) {
+    double low = log(total_without_spikes(means, HEAD) / means->totals[BASE].sum);
+    double high = log(means->totals[HEAD].sum / total_without_spikes(means, BASE));
+    return fmax(low, fmin(high, wanted));
+}
+
+bool means_are_unexplained(const struct means *means, double threshold) {
+    struct interval of_short;
+    if (!series_interval(&of_short, &means->of_short, WITHHOLDING_RISK)) return false;
+    double total = total_nearest(means, of_short.estimate);
+    return total > of_short.high + threshold / 2 || total < of_short.low - threshold / 2;
+}
+
+static enum verdict judge(struct interval interval, double threshold) {
+    return interval_comparison(interval, threshold).verdict;
+}
+
+/* The means are the noisier, so they count only where they tell something else. Doubt does not undo a slowdown. */
+static bool overrule(struct interval *interval, const struct series *series, double risk, double threshold) {
+    struct interval mean;
+    if (!series_interval(&mean, series, risk * RISK_SHARE)) return false;
+    enum verdict before = judge(*interval, threshold), after = judge(mean, threshold);
+    bool differs = interval->estimate < mean.low || interval->estimate > mean.high ||
+                   (verdict_is_change(after) && after != before);
+    if (!differs || (before == VERDICT_SLOWER && after == VERDICT_INCONCLUSIVE)) return false;
+    *interval = mean;
+    return true;
+}
+
+bool means_revise(struct interval *interval, const struct means *means, double risk, double threshold) {
+    if (!means->totals[HEAD].sum) return false;
+    bool by_short = overrule(interval, &means->of_short, risk, threshold);
+    bool by_long = overrule(interval, &means->of_long, risk, threshold);
+    struct interval of_short;
+    if (!by_long && !verdict_is_change(judge(*interval, threshold)) &&
+        series_interval(&of_short, &means->of_short, WITHHOLDING_RISK)) {
+        interval_include(interval, of_short.low);
+        interval_include(interval, of_short.high);
+    }
+    if (judge(*interval, threshold) != VERDICT_SLOWER)
+        interval_include(interval, total_nearest(means, interval->estimate));
+    return by_short || by_long;
+}

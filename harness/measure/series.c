@@ -1,0 +1,31 @@
+#include "harness/measure/series.h"
+
+#include "base/ranks.h"
+#include "results/verdict/verdict.h"
+
+#include <math.h>
+
+void series_add(struct series *series, double log_ratio) {
+    if (series->count == ARRAY_LEN(series->sorted)) return;
+    size_t at = series->count++;
+    for (; at && series->sorted[at - 1] > log_ratio; at--) series->sorted[at] = series->sorted[at - 1];
+    series->sorted[at] = log_ratio;
+}
+
+bool series_interval(struct interval *interval, const struct series *series, double risk) {
+    if (!ranks_interval(&interval->low, &interval->high, series->sorted, series->count, risk)) return false;
+    interval->estimate = ranks_estimate(series->sorted, series->count);
+    return true;
+}
+
+struct comparison interval_comparison(struct interval interval, double threshold) {
+    struct comparison comparison = {
+        .ratio = exp(interval.estimate), .low = exp(interval.low), .high = exp(interval.high), .threshold = threshold};
+    comparison.verdict = verdict_of(&comparison);
+    return comparison;
+}
+
+void interval_include(struct interval *interval, double value) {
+    interval->low = fmin(interval->low, value);
+    interval->high = fmax(interval->high, value);
+}

@@ -1,0 +1,122 @@
+#include "harness/measure/turns.h"
+
+#include "base/clock.h"
+#include "harness/measure/parts.h"
+#include "harness/measure/series.h"
+#include "harness/measure/slicing.h"
+
+#include <math.h>
+
+static const double LEAST_PAIR_SECONDS = 15e-3, TURNS_OVER_SET_UP = 4;
+/* On a busy machine a trial goes on, for at most so many times its length, until it has so many undisturbed rounds. */
+enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
+/* A probe should meet several times a slow call that comes once in a hundred. One with few calls is not worth it. */
+static const double PROBE_CALLS = 800, LEAST_PROBE_CALLS = 30;
+/* As shares of the budget. */
+static const double SHORTEST_PROBE = 1.0 / 40, LONGEST_PROBE = 1.0 / 6, LONG_LIFE = 1.0 / 24;
+/* Where a whole round would take much of a sliced trial, only the first trials have one, and then one in so many. */
+enum { ROUNDS_BESIDE_WHOLE = 4, FIRST_WHOLE_TRIALS = 3, TRIALS_FOR_WHOLE = 8 };
+
+void turns_shuffle(struct trial *trial, struct sample **order, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        size_t place = random_below(&trial->random, i + 1);
+        struct sample *moved = order[i];
+        order[i] = order[place];
+        order[place] = moved;
+    }
+}
+
+bool turns_step(engine_step *work, struct sample *sample, struct error *err) {
+    struct trial *trial = sample->trial;
+    if (!work) return true;
+    if (trial->current != sample->index) worker_pause(&trial->samples[trial->current].side->worker);
+    worker_resume(&sample->side->worker);
+    trial->current = sample->index;
+    trial->unverified |= 1U << sample->index;
+    return work(sample, err);
+}
+
+/* Poisoning comes directly before the work: on shared pages, a side could otherwise pass with what another wrote. */
+bool turns_checked_step(engine_step *work, struct sample *sample, unsigned round, const char *context,
+                        struct error *err) {
+    const struct pages *pages = &sample->trial->pages;
+    pages_poison(pages, sample->side->data, round);
+    if (!turns_step(work, sample, err)) return false;
+    return sample->computes_nothing || verify_outputs(pages, sample->side->data, round, err) ||
+           (context && fail_context(err, "%s", context));
+}
+
+/* What the timed calls wrote is verified wherever that cannot disturb a turn. A single call is then fully checked,
+ * which spares a slow kernel the extra call after timing. Poisoning changes the caches, so it is done before the turns
+ * of all sides or of none. */
+bool turns_run_side(struct sample *sample, struct error *err) {
+    const struct trial *trial = sample->trial;
+    uint64_t before = sample->side->calls;
+    if (trial->interleaved && trial_longest_call(trial) < LONG_CALL_SECONDS)
+        return turns_step(trial->engine->run, sample, err);
+    if (!turns_checked_step(trial->engine->run, sample, AFTER_TIMING, sample->only_timed_calls ? NULL : sample->again,
+                            err))
+        return false;
+    bool is_slow = sample->side->worker.reply.run.seconds[0] >= LONG_CALL_SECONDS / 10;
+    sample->last_call_checked = sample->only_timed_calls || (is_slow && sample->side->calls - before == 1);
+    return true;
+}
+
+static bool take_round(struct trial *trial, struct sample **order, size_t count, bool sliced, struct error *err) {
+    struct round *round = &trial->rounds.items[trial->rounds.count++];
+    round->sliced = sliced;
+    round->preempted = round->waited = false;
+    trial->extra_batches = (int)random_below(&trial->random, 3) - 1;
+    turns_shuffle(trial, order, count);
+    if (sliced) return slicing_run(trial, order, err);
+    for (size_t i = 0; i < count; i++)
+        if (!turns_run_side(order[i], err)) return false;
+    return true;
+}
+
+/* The seconds that a probe or a long life takes; 0 if none is wanted, or it would have too few calls. */
+static double long_length(const struct trial *trial, double round) {
+    double probe = fmin(LONGEST_PROBE * trial->budget, fmax(SHORTEST_PROBE * trial->budget, PROBE_CALLS * round));
+    if (probe < LEAST_PROBE_CALLS * round) return 0;
+    return trial->served.probe ? probe : trial->served.long_life ? LONG_LIFE * trial->budget : 0;
+}
+
+struct length {
+    double wanted, limit; /* seconds of turns */
+};
+
+/* Trials start short, so that a plain case is decided soon, and grow, so that a long one is not all set-up. */
+static struct length plan_length(struct trial *trial, double round) {
+    double limit = trial->budget / (3 * LEAST_PAIRS), longer = long_length(trial, round);
+    double wanted = fmin(limit, fmax(fmax(LEAST_PAIR_SECONDS, TURNS_OVER_SET_UP * trial->set_up), trial->elapsed / 30));
+    trial->is_long = longer >= wanted;
+    return trial->is_long ? (struct length){longer, longer} : (struct length){wanted, limit};
+}
+
+static bool has_time(const struct trial *trial, struct length length, double spent) {
+    const struct rounds *rounds = &trial->rounds;
+    bool is_disturbed = !trial->slice && rounds_undisturbed(rounds) < WANTED_ROUNDS;
+    double wanted = fmin(length.limit, is_disturbed ? MOST_STRETCH * length.wanted : length.wanted);
+    return rounds->count < MOST_ROUNDS && spent * (1 + 0.5 / (double)rounds->count) < wanted;
+}
+
+bool turns_take(struct trial *trial, struct sample **order, size_t count, double set_up, struct error *err) {
+    double round = (double)count * trial_longest_call(trial), start = clock_now();
+    trial->set_up = trial->number ? fmin(trial->set_up, set_up) : set_up;
+    trial->rounds.count = 0;
+    trial->slice = 0;
+    struct length length = plan_length(trial, round);
+    bool may_slice = slicing_applies(trial);
+    bool needs_whole = !may_slice || length.wanted >= ROUNDS_BESIDE_WHOLE * round ||
+                       trial->number < FIRST_WHOLE_TRIALS || trial->number % TRIALS_FOR_WHOLE == 0;
+    if (needs_whole && !take_round(trial, order, count, false, err)) return false;
+    if (may_slice && !rounds_waited(&trial->rounds)) {
+        double before = clock_now();
+        if (!slicing_prepare(trial, err)) return false;
+        start += clock_now() - before;
+    }
+    for (bool is_due = trial->slice > 0 || !needs_whole; is_due || has_time(trial, length, clock_now() - start);
+         is_due = false)
+        if (!take_round(trial, order, count, trial->slice > 0, err)) return false;
+    return true;
+}
