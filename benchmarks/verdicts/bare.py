@@ -2,10 +2,10 @@
 
 import math
 import os
+import re
 import statistics
 import subprocess
 import time
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,10 @@ T_99 = 3.0
 
 def time_pairs(work: Path, cell: Cell, cpus: list[int], seconds: float) -> list[tuple[float, float]]:
     """The seconds of the base's and the head's call."""
-    args = tomllib.loads((KERNELS / cell.kernel / "suite.toml").read_text())["kernel"][0]["args"]
+    shapes = re.findall(r"shape = \[(.*?)\]", (KERNELS / cell.kernel / "suite.toml").read_text())
     library = side_folder(work, cell, "base") / "kernel.so"
     words = [work / "bare", library, cell.kernel, seconds, cell.extra, cell.block]
-    words += [math.prod(arg["shape"]) for arg in args]
+    words += [math.prod(map(int, shape.split(","))) for shape in shapes]
     env = os.environ | {"OMP_NUM_THREADS": str(len(cpus)), "OMP_PROC_BIND": "true"}
     command = ["taskset", "-c", ",".join(map(str, cpus)), *map(str, words)]
     lines = subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout.splitlines()

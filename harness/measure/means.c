@@ -18,14 +18,27 @@ void means_add(struct means *means, const struct pair *pair) {
     means->calls += pair->calls;
     if (pair->calls > means->most_calls) means->most_calls = pair->calls;
     means->seconds += pair->seconds;
+    means->squares +=
+        pow(pair->costs[HEAD].sum * exp(-pair->usual / 2) - pair->costs[BASE].sum * exp(pair->usual / 2), 2);
+}
+
+static size_t forgiven_spikes(const struct means *means) {
+    double count = fmin(1 + means->seconds / SECONDS_FOR_SPIKE, (double)means->calls / CALLS_FOR_SPIKE);
+    return (size_t)fmin(MOST_SPIKES, fmin(count, (double)means->most_calls / CALLS_OF_PROCESS_FOR_SPIKE));
 }
 
 static double total_without_spikes(const struct means *means, size_t side) {
-    double forgiven = fmin(1 + means->seconds / SECONDS_FOR_SPIKE, (double)means->calls / CALLS_FOR_SPIKE);
-    forgiven = fmin(forgiven, (double)means->most_calls / CALLS_OF_PROCESS_FOR_SPIKE);
     double total = means->totals[side].sum;
-    for (size_t i = 0; i < MOST_SPIKES && i < (size_t)forgiven; i++) total -= means->totals[side].spikes[i];
+    for (size_t i = 0; i < forgiven_spikes(means); i++) total -= means->totals[side].spikes[i];
     return total;
+}
+
+/* The standard error of the totals' log ratio. Where both sides have rare slow calls, equal totals may be luck. */
+static double total_error(const struct means *means) {
+    double squares = means->squares;
+    for (size_t i = 0; i < forgiven_spikes(means); i++)
+        squares -= pow(means->totals[HEAD].spikes[i], 2) + pow(means->totals[BASE].spikes[i], 2);
+    return sqrt(fmax(0, squares) / (means->totals[HEAD].sum * means->totals[BASE].sum));
 }
 
 /* The log ratio of the totals, as near to `wanted` as leaving out either side's spikes can bring it. */
@@ -68,7 +81,11 @@ bool means_revise(struct interval *interval, const struct means *means, double r
         interval_include(interval, of_short.low);
         interval_include(interval, of_short.high);
     }
-    if (judge(*interval, threshold) != VERDICT_SLOWER)
-        interval_include(interval, total_nearest(means, interval->estimate));
+    if (judge(*interval, threshold) != VERDICT_SLOWER) {
+        double total = total_nearest(means, interval->estimate);
+        double error = judge(*interval, threshold) == VERDICT_SAME ? total_error(means) : 0;
+        interval_include(interval, total - error);
+        interval_include(interval, total + error);
+    }
     return by_short || by_long;
 }

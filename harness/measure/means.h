@@ -12,6 +12,7 @@ struct means {
     struct cost totals[2];           /* HEAD and BASE */
     size_t calls, most_calls;        /* in all pairs, and in one */
     double seconds;
+    double squares; /* of each pair's difference in cost, beyond what its usual calls account for */
 };
 
 void means_add(struct means *means, const struct pair *pair);

@@ -70,7 +70,8 @@ static bool run(struct sample *sample, struct error *err) {
     if (it.turns++ % trial->count == 0) it.led[sample->index]++;
     if (trial->interleaved) {
         struct round *round = &trial->rounds.items[trial->rounds.count - 1];
-        trial->rounds.batches = 1;
+        round->batches = 1;
+        sample->calls += sample->batch = 100;
         round->seconds[sample->index][0] = round->own[sample->index][0] = seconds;
     }
     sample->side->call_seconds = sample->side->worker.reply.run.seconds[0] = seconds;

@@ -25,12 +25,18 @@ static double under_a_neighbour(struct random *random) {
 
 static void simulate(struct rounds *rounds, struct random *random, noise *draw, double ratio) {
     rounds->count = 6;
-    rounds->batches = MOST_TURN_BATCHES;
     for (size_t i = 0; i < rounds->count * 2 * MOST_TURN_BATCHES; i++) {
         struct round *round = &rounds->items[i % rounds->count];
         size_t side = i / rounds->count % 2, batch = i / rounds->count / 2;
+        round->batches = MOST_TURN_BATCHES;
         round->seconds[side][batch] = round->own[side][batch] = exp(draw(random)) * (side == HEAD ? ratio : 1);
     }
+}
+
+static struct pair pair_of(const struct rounds *rounds, bool sliced) {
+    struct pair pair;
+    assert_true(rounds_pair(&pair, rounds, HEAD, BASE, sliced));
+    return pair;
 }
 
 static double rms_error(noise *draw) {
@@ -39,7 +45,7 @@ static double rms_error(noise *draw) {
     double squares = 0;
     for (int i = 0; i < TRIALS; i++) {
         simulate(&rounds, &random, draw, 1.01);
-        squares += pow(rounds_log_ratio(&rounds, HEAD, BASE) - log(1.01), 2);
+        squares += pow(pair_of(&rounds, false).usual - log(1.01), 2);
     }
     return sqrt(squares / TRIALS);
 }
@@ -50,33 +56,52 @@ TEST(the_ratio_is_close_under_either_sort_of_noise) {
     assert_true(rms_error(under_a_neighbour) < 0.012);
 }
 
-TEST(swapping_the_sides_only_changes_the_sign) {
-    static struct rounds rounds, swapped;
+TEST(swapping_the_sides_only_changes_the_signs) {
+    static struct rounds rounds;
     struct random random = {6};
     for (int i = 0; i < TRIALS; i++) {
+        bool sliced = i % 5 == 0;
         simulate(&rounds, &random, under_a_neighbour, 1.03);
-        swapped = rounds;
-        swapped.count = rounds.count = 1 + (size_t)i % 6;
-        for (size_t j = 0; j < 2 * rounds.count; j++) {
-            memcpy(swapped.items[j / 2].own[j % 2], rounds.items[j / 2].own[1 - j % 2], sizeof rounds.items->own[0]);
-            memcpy(swapped.items[j / 2].seconds[j % 2], rounds.items[j / 2].seconds[1 - j % 2],
-                   sizeof rounds.items->own[0]);
-        }
-        assert_true(fabs(rounds_log_ratio(&rounds, HEAD, BASE) + rounds_log_ratio(&swapped, HEAD, BASE)) < 1e-12);
+        rounds.count = 1 + (size_t)i % 6;
+        for (size_t j = 0; j < rounds.count; j++) rounds.items[j].sliced = sliced;
+        struct pair pair = pair_of(&rounds, sliced), swapped;
+        assert_true(rounds_pair(&swapped, &rounds, BASE, HEAD, sliced));
+        assert_true(fabs(pair.usual + swapped.usual) < 1e-7 && fabs(pair.mean + swapped.mean) < 1e-12);
     }
 }
 
-TEST(time_lost_to_other_programs_is_in_the_time_but_not_in_the_ratio) {
+TEST(time_lost_to_other_programs_is_in_the_time_but_not_in_the_ratios) {
+    static struct rounds rounds = {{{{[BASE] = {3}, [HEAD] = {9}}, {{2}, {2}}, 1, .preempted = true}}, 1};
+    assert_true(pair_of(&rounds, false).usual == 0 && pair_of(&rounds, false).mean == 0);
+    assert_true(rounds_seconds(&rounds, HEAD) == 9);
+}
+
+TEST(a_slow_call_is_in_the_mean_but_not_in_the_usual_ratio) {
+    static struct rounds rounds = {{{.own = {{1, 1, 1, 1}, {1, 1, 1, 1}}, .batches = 4},
+                                    {.own = {[HEAD] = {1, 9, 1, 1}, [BASE] = {1, 1, 1, 1}}, .batches = 4}},
+                                   2};
+    struct pair pair = pair_of(&rounds, false);
+    assert_true(fabs(pair.usual) < 1e-6 && pair.mean == log(2) && pair.batches == 8);
+    assert_true(pair.costs[HEAD].spikes[0] == 8 && pair.costs[HEAD].spikes[1] == 0 && !pair.costs[BASE].spikes[0]);
+}
+
+TEST(sliced_rounds_give_a_pair_of_their_own_and_no_time) {
     static struct rounds rounds = {
-        .items = {{{[BASE] = {3}, [HEAD] = {9}}, {{2}, {2}}, true}}, .count = 1, .batches = 1};
-    assert_true(rounds_log_ratio(&rounds, HEAD, BASE) == 0 && rounds_seconds(&rounds, HEAD) == 9);
+        {{{{8}, {8}}, {[HEAD] = {4}, [BASE] = {2}}, 1, .sliced = true}, {{{3}, {3}}, {{3}, {3}}, .batches = 1}}, 2};
+    struct pair pair;
+    assert_true(pair_of(&rounds, true).usual == log(2) && pair_of(&rounds, false).usual == 0);
+    assert_true(rounds_seconds(&rounds, HEAD) == 3);
+    rounds.count = 1;
+    assert_true(rounds_seconds(&rounds, HEAD) == 0 && !rounds_pair(&pair, &rounds, HEAD, BASE, false));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_ratio_is_close_under_either_sort_of_noise),
-        cmocka_unit_test(swapping_the_sides_only_changes_the_sign),
-        cmocka_unit_test(time_lost_to_other_programs_is_in_the_time_but_not_in_the_ratio),
+        cmocka_unit_test(swapping_the_sides_only_changes_the_signs),
+        cmocka_unit_test(time_lost_to_other_programs_is_in_the_time_but_not_in_the_ratios),
+        cmocka_unit_test(a_slow_call_is_in_the_mean_but_not_in_the_usual_ratio),
+        cmocka_unit_test(sliced_rounds_give_a_pair_of_their_own_and_no_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

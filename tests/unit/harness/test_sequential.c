@@ -39,7 +39,8 @@ struct setting {
     double scale;
     size_t budget; /* the pairs after which time is up */
     size_t cases_in_family;
-    double change; /* the truth, as a fraction */
+    double change;   /* the truth, as a fraction */
+    bool may_resume; /* an inconclusive case gets as many pairs again */
 };
 
 /* Shares of the trials, but for the last two, which are means. */
@@ -59,10 +60,14 @@ static void assert_consistent(const struct comparison *it) {
 }
 
 static struct comparison test_once(struct random *random, struct setting setting) {
-    struct sequential_test test = {.threshold = THRESHOLD, .cases_in_family = setting.cases_in_family};
+    struct sequential_test test = {.standard = {THRESHOLD, setting.cases_in_family, .may_resume = setting.may_resume}};
     double truth = log1p(setting.change);
     size_t pairs = 1;
-    while (!sequential_add(&test, truth + setting.noise->draw(random, setting.scale), pairs >= setting.budget)) pairs++;
+    for (size_t pass = 1;
+         pass == 1 || (pass == 2 && setting.may_resume && test.comparison.verdict == VERDICT_INCONCLUSIVE); pass++)
+        while (!sequential_add(&test, &(struct pair){.usual = truth + setting.noise->draw(random, setting.scale)},
+                               pairs >= pass * setting.budget))
+            pairs++;
     assert_consistent(&test.comparison);
     return test.comparison;
 }
@@ -111,17 +116,22 @@ TEST(the_interval_holds_the_truth_in_spite_of_early_stopping) {
     static const double changes[] = {0, 0.005, 0.01};
     for (const struct noise *noise = noises; noise < noises + ARRAY_LEN(noises); noise++)
         for (size_t i = 0; i < ARRAY_LEN(changes); i++)
-            assert_error_rates((struct setting){noise, SCALE, BUDGET, 1, changes[i]}, TRIALS);
+            assert_error_rates((struct setting){noise, SCALE, BUDGET, 1, .change = changes[i]}, TRIALS);
 }
 
 TEST(it_holds_with_more_noise_and_with_the_fewest_or_the_most_pairs) {
     for (const struct noise *noise = noises; noise < noises + ARRAY_LEN(noises); noise++) {
-        assert_error_rates((struct setting){noise, SCALE, LEAST_PAIRS, 1, 0}, TRIALS);
-        assert_error_rates((struct setting){noise, 0.03, LEAST_PAIRS, 1, 0}, TRIALS);
-        assert_error_rates((struct setting){noise, 0.03, LEAST_PAIRS, SUITE, 0.1}, TRIALS / 2);
-        assert_error_rates((struct setting){noise, 0.03, BUDGET, 1, 0}, TRIALS / 2);
+        assert_error_rates((struct setting){noise, SCALE, LEAST_PAIRS, 1, .change = 0}, TRIALS);
+        assert_error_rates((struct setting){noise, 0.03, LEAST_PAIRS, 1, .change = 0}, TRIALS);
+        assert_error_rates((struct setting){noise, 0.03, LEAST_PAIRS, SUITE, .change = 0.1}, TRIALS / 2);
+        assert_error_rates((struct setting){noise, 0.03, BUDGET, 1, .change = 0}, TRIALS / 2);
     }
-    assert_error_rates((struct setting){noises, SCALE, 9999, SUITE, THRESHOLD}, FEW_TRIALS / 2);
+    assert_error_rates((struct setting){noises, SCALE, 9999, SUITE, .change = THRESHOLD}, FEW_TRIALS / 2);
+}
+
+TEST(it_holds_over_two_passes) {
+    for (const struct noise *noise = noises; noise < noises + ARRAY_LEN(noises); noise++)
+        assert_error_rates((struct setting){noise, 0.03, 16, 1, 0, .may_resume = true}, TRIALS / 2);
 }
 
 static int count_alarmed_commits(struct setting setting, int commits) {
@@ -135,29 +145,30 @@ static int count_alarmed_commits(struct setting setting, int commits) {
 
 TEST(a_thousand_unchanged_cases_seldom_raise_an_alarm) {
     for (const struct noise *noise = noises; noise < noises + ARRAY_LEN(noises); noise++)
-        assert_in_range(count_alarmed_commits((struct setting){noise, SCALE, BUDGET, SUITE, 0}, COMMITS), 0,
+        assert_in_range(count_alarmed_commits((struct setting){noise, SCALE, BUDGET, SUITE, .change = 0}, COMMITS), 0,
                         COMMITS / 20);
 }
 
 /* With this much noise the threshold stops no false alarm, so the rule alone must. */
 TEST(noisy_suites_seldom_raise_an_alarm) {
     for (const struct noise *noise = noises; noise < noises + ARRAY_LEN(noises); noise++)
-        assert_in_range(count_alarmed_commits((struct setting){noise, 0.03, LEAST_PAIRS, 50, 0}, 1000), 0, 50);
-    assert_in_range(count_alarmed_commits((struct setting){noises, 0.03, BUDGET, 50, 0}, 200), 0, 10);
+        assert_in_range(count_alarmed_commits((struct setting){noise, 0.03, LEAST_PAIRS, 50, .change = 0}, 1000), 0,
+                        50);
+    assert_in_range(count_alarmed_commits((struct setting){noises, 0.03, BUDGET, 50, .change = 0}, 200), 0, 10);
 }
 
 TEST(one_percent_is_found_among_a_thousand_cases) {
     for (const struct noise *noise = noises; noise < noises + ARRAY_LEN(noises); noise++) {
-        struct tally tally = report((struct setting){noise, SCALE, BUDGET, SUITE, 0.01}, FEW_TRIALS);
+        struct tally tally = report((struct setting){noise, SCALE, BUDGET, SUITE, .change = 0.01}, FEW_TRIALS);
         assert_true(tally.verdicts[VERDICT_SLOWER] >= 0.9 && tally.verdicts[VERDICT_FASTER] == 0);
     }
 }
 
 /* Eight pairs cannot reach so large a suite's standard, so a suspect must be given more. */
 TEST(a_large_change_is_found_on_any_budget_and_stops_early) {
-    struct setting setting = {noises + 1, SCALE, LEAST_PAIRS, 100000, -0.1};
+    struct setting setting = {noises + 1, SCALE, LEAST_PAIRS, 100000, .change = -0.1};
     assert_true(report(setting, FEW_TRIALS).verdicts[VERDICT_FASTER] >= 0.99);
-    setting = (struct setting){noises + 1, SCALE, MOST_PAIRS, 1, 0.1};
+    setting = (struct setting){noises + 1, SCALE, MOST_PAIRS, 1, .change = 0.1};
     assert_true(report(setting, FEW_TRIALS).pairs <= 2 * LEAST_PAIRS);
 }
 
@@ -170,12 +181,12 @@ static void assert_detectable(struct setting setting) {
 
 TEST(the_detectable_change_is_found_about_nine_times_in_ten) {
     for (const struct noise *noise = noises; noise < noises + ARRAY_LEN(noises); noise++) {
-        assert_detectable((struct setting){noise, SCALE, BUDGET, 1, 0});
-        assert_detectable((struct setting){noise, SCALE, BUDGET, SUITE, 0});
-        assert_detectable((struct setting){noise, 0.03, BUDGET, 1, 0});
-        assert_detectable((struct setting){noise, 0.03, BUDGET, SUITE, 0});
-        assert_detectable((struct setting){noise, 0.03, 16, 20, 0});
-        assert_detectable((struct setting){noise, 0.03, LEAST_PAIRS, 1, 0});
+        assert_detectable((struct setting){noise, SCALE, BUDGET, 1, .change = 0});
+        assert_detectable((struct setting){noise, SCALE, BUDGET, SUITE, .change = 0});
+        assert_detectable((struct setting){noise, 0.03, BUDGET, 1, .change = 0});
+        assert_detectable((struct setting){noise, 0.03, BUDGET, SUITE, .change = 0});
+        assert_detectable((struct setting){noise, 0.03, 16, 20, .change = 0});
+        assert_detectable((struct setting){noise, 0.03, LEAST_PAIRS, 1, .change = 0});
     }
 }
 
@@ -183,6 +194,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_interval_holds_the_truth_in_spite_of_early_stopping),
         cmocka_unit_test(it_holds_with_more_noise_and_with_the_fewest_or_the_most_pairs),
+        cmocka_unit_test(it_holds_over_two_passes),
         cmocka_unit_test(a_thousand_unchanged_cases_seldom_raise_an_alarm),
         cmocka_unit_test(noisy_suites_seldom_raise_an_alarm),
         cmocka_unit_test(one_percent_is_found_among_a_thousand_cases),
