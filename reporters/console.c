@@ -8,6 +8,7 @@
 
 enum {
     WIDEST_ID = 72,
+    PLACE_WIDTH = 7,
     METRIC_WIDTH = 14,
     BETTER_WIDTH = 8,
     VALUE_WIDTH = 18,
@@ -49,10 +50,16 @@ static void put_left(const struct table *table, int width, enum colour colour, c
     fprintf(table->stream, "%*s", padding > 0 ? padding : 0, "");
 }
 
+/* A ranking measures no roofs. */
+static bool has_roofs(const struct table *table) {
+    return (table->has_flops || table->has_bytes) && !table->has_ranks;
+}
+
 static void put_header(struct table *table) {
     if (table->has_header) fputc('\n', table->stream);
     table->has_header = true;
     put_id(table, BOLD, "case");
+    if (table->has_ranks) put_cell(table, PLACE_WIDTH, BOLD, "place");
     if (table->names_metrics) {
         put_cell(table, METRIC_WIDTH, BOLD, "metric");
         put_cell(table, BETTER_WIDTH, BOLD, "better");
@@ -64,7 +71,7 @@ static void put_header(struct table *table) {
     put_cell(table, COUNT_WIDTH, BOLD, "n");
     if (table->has_flops) put_cell(table, RATE_WIDTH, BOLD, "GFLOP/s");
     if (table->has_bytes) put_cell(table, RATE_WIDTH, BOLD, "GB/s");
-    if (table->has_flops || table->has_bytes) put_cell(table, ROOF_WIDTH, BOLD, "of roof");
+    if (has_roofs(table)) put_cell(table, ROOF_WIDTH, BOLD, "of roof");
     if (table->has_baseline) put_left(table, BASELINE_WIDTH, BOLD, "/ baseline");
     fputs("  ", table->stream);
     terminal_put(table->stream, BOLD, "status");
@@ -144,7 +151,7 @@ static void put_numbers(struct arena *arena, const struct table *table, const st
     const struct metric *flops = case_metric(result, "gflops"), *bytes = case_metric(result, "bandwidth");
     if (table->has_flops) put_cell(table, RATE_WIDTH, PLAIN, flops ? number_describe(arena, flops->value) : "-");
     if (table->has_bytes) put_cell(table, RATE_WIDTH, PLAIN, bytes ? number_describe(arena, bytes->value) : "-");
-    if (table->has_flops || table->has_bytes) put_roof(arena, table, result);
+    if (has_roofs(table)) put_roof(arena, table, result);
     if (table->has_baseline) put_baseline(arena, table, result->baseline);
 }
 
@@ -212,6 +219,7 @@ void table_print_row(struct table *table, const struct case_result *result) {
     table->names_metrics |= widens;
     if (widens || !table->has_header) put_header(table);
     put_id(table, PLAIN, result->id);
+    if (table->has_ranks) put_cell(table, PLACE_WIDTH, PLAIN, result->rank ? rank_place(&arena, result->rank) : "-");
     put_numbers(&arena, table, result);
     fputs("  ", table->stream);
     const char *status = status_of(result);
@@ -220,10 +228,12 @@ void table_print_row(struct table *table, const struct case_result *result) {
                  : text_equal(status, "ok")             ? GREEN
                                                         : YELLOW,
                  status);
-    if (result->comparison || result->unanchored) {
+    if (result->comparison || result->unanchored || result->rank)
         fprintf(table->stream, "%*s", STATUS_WIDTH + 2 - (int)strlen(status), "");
-        put_comparison(&arena, table, result);
-    }
+    if (result->comparison || result->unanchored) put_comparison(&arena, table, result);
+    if (result->rank)
+        terminal_put(table->stream, result->rank->tie == TIE_UNDECIDED ? YELLOW : PLAIN,
+                     rank_describe(&arena, result->rank));
     fputc('\n', table->stream);
     put_details(&arena, table, result);
     fflush(table->stream);

@@ -5,7 +5,8 @@
 
 static const char HEADER[] = "project,machine,commit,case,status,metric,value,unit,better,samples,"
                              "verdict,ratio,low,high,base_commit,waiver,notes,"
-                             "baseline,baseline_verdict,baseline_ratio,baseline_low,baseline_high\r\n";
+                             "baseline,baseline_verdict,baseline_ratio,baseline_low,baseline_high";
+static const char RANK_HEADER[] = ",rank_group,rank_place,rank_ratio,rank_low,rank_high,rank_tie";
 
 /* A spreadsheet would run text that starts like a formula, quoted or not. An apostrophe keeps it text. */
 static void put_text(struct text *out, struct arena *arena, const char *text) {
@@ -31,6 +32,15 @@ static void put_comparison(struct text *out, struct arena *arena, const struct c
     put_number(out, own.low > 0 ? own.high : NAN);
 }
 
+static void put_rank(struct text *out, struct arena *arena, const struct rank *rank) {
+    put_text(out, arena, rank ? rank->group : NULL);
+    put_number(out, rank ? (double)rank->place : NAN);
+    put_number(out, rank ? rank->ratio : NAN);
+    put_number(out, rank ? rank->low : NAN);
+    put_number(out, rank ? rank->high : NAN);
+    put_text(out, arena, rank ? tie_name(rank->tie) : NULL);
+}
+
 static void put_line(struct text *out, const struct report *report, const struct report_row *row,
                      const struct metric *metric) {
     SCRATCH_ARENA(arena);
@@ -53,13 +63,14 @@ static void put_line(struct text *out, const struct report *report, const struct
     put_text(out, &arena, metric == row->metric ? strings_join(&arena, row_remarks(&arena, row), "; ") : NULL);
     put_text(out, &arena, baseline ? baseline->base_case : NULL);
     put_comparison(out, &arena, baseline);
+    if (report->has_ranks) put_rank(out, &arena, metric == row->metric ? result->rank : NULL);
     out->length--; /* the last comma */
     text_printf(out, "\r\n");
 }
 
 const char *report_csv(const struct report *report) {
     struct text out = {0};
-    text_printf(&out, "%s", HEADER);
+    text_printf(&out, "%s%s\r\n", HEADER, report->has_ranks ? RANK_HEADER : "");
     for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++) {
         put_line(&out, report, row, row->metric);
         for (size_t i = 0; i < row->result->metric_count; i++)

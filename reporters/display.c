@@ -41,6 +41,7 @@ static void print_result(struct view *view, const struct event *event) {
         view->table.has_flops = event->has_flops;
         view->table.has_bytes = event->has_bytes;
         view->table.has_baseline = event->has_baseline;
+        view->table.has_ranks = event->has_ranks;
     }
     fflush(view->stream);
 }

@@ -73,6 +73,12 @@ static void put_baseline(struct text *out, struct arena *arena, const struct com
     put_cell(out, arena, differs ? "value" : "interval", baseline_describe(arena, baseline));
 }
 
+static void put_rank(struct text *out, struct arena *arena, const struct rank *rank) {
+    put_cell(out, arena, "name", rank ? rank->group : "");
+    put_cell(out, arena, "value", rank ? rank_place(arena, rank) : "");
+    put_cell(out, arena, "value", rank ? rank_describe(arena, rank) : "");
+}
+
 static void put_row(struct text *out, const struct report *report, const struct report_section *section,
                     const struct report_row *row, double reach) {
     SCRATCH_ARENA(arena);
@@ -83,6 +89,7 @@ static void put_row(struct text *out, const struct report *report, const struct 
     if (report->machines.count > 1) put_cell(out, &arena, "name", row->machine);
     if (report->names_metrics && section->has_values)
         put_cell(out, &arena, "name", row->metric ? row->metric->def.name : "");
+    if (section->has_ranks) put_rank(out, &arena, row->result->rank);
     if (section->has_changes) {
         put_cell(out, &arena, "change", row_change(&arena, row));
         put_plot(out, &arena, row, reach);
@@ -98,9 +105,10 @@ static void put_section(struct text *out, const struct report *report, const str
     text_printf(out, "<details class=\"%s\"%s><summary><h2>%s</h2> %s</summary>\n", standing_name(section->standing),
                 section->prominent || section->count <= 20 ? " open" : "", section->title,
                 section_summary(report->arena, section));
-    text_printf(out, "<div><table><thead><tr><th>Case</th>%s%s%s%s%s</tr></thead><tbody>\n",
+    text_printf(out, "<div><table><thead><tr><th>Case</th>%s%s%s%s%s%s</tr></thead><tbody>\n",
                 report->machines.count > 1 ? "<th class=\"name\">Machine</th>" : "",
                 report->names_metrics && section->has_values ? "<th class=\"name\">Metric</th>" : "",
+                section->has_ranks ? "<th class=\"name\">Group</th><th>Place</th><th>Over the best</th>" : "",
                 section->has_changes ? "<th>Change</th><th class=\"plot\">better · worse</th><th>Interval</th>" : "",
                 section->has_baselines ? "<th>Over baseline</th>" : "",
                 !section->has_values    ? ""

@@ -27,6 +27,12 @@ static void put_code(struct text *out, struct arena *arena, const char *text) {
     put_cell(out, *text ? markup_code(arena, text) : "");
 }
 
+static void put_rank(struct text *out, struct arena *arena, const struct rank *rank) {
+    put_code(out, arena, rank ? rank->group : "");
+    put_cell(out, rank ? rank_place(arena, rank) : "");
+    put_cell(out, rank ? rank_describe(arena, rank) : "");
+}
+
 static const char *table_head(const struct report *report, const struct report_section *section) {
     const struct {
         bool shown;
@@ -35,6 +41,9 @@ static const char *table_head(const struct report *report, const struct report_s
         {true, "Case", ":--"},
         {report->machines.count > 1, "Machine", ":--"},
         {report->names_metrics && section->has_values, "Metric", ":--"},
+        {section->has_ranks, "Group", ":--"},
+        {section->has_ranks, "Place", "--:"},
+        {section->has_ranks, "Over the best", ":--"},
         {section->has_changes, "Change", "--:"},
         {section->has_changes, "Interval", ":--"},
         {section->has_values, report->names_metrics ? "Value" : "Time", "--:"},
@@ -59,6 +68,7 @@ static const char *table_row(const struct report *report, const struct report_se
     put_code(&out, arena, row->result->id);
     if (report->machines.count > 1) put_code(&out, arena, row->machine);
     if (report->names_metrics && section->has_values) put_code(&out, arena, row->metric ? row->metric->def.name : "");
+    if (section->has_ranks) put_rank(&out, arena, row->result->rank);
     if (section->has_changes) put_cell(&out, row_change(arena, row));
     if (section->has_changes) put_cell(&out, row_interval(arena, row));
     if (section->has_values) put_code(&out, arena, metric_describe(arena, row->metric));

@@ -11,7 +11,7 @@
 struct table {
     FILE *stream;
     int id_width;
-    bool has_flops, has_bytes, has_baseline;
+    bool has_flops, has_bytes, has_baseline, has_ranks;
     const char *against; /* the heading of the comparison's column, or NULL */
     bool has_header, names_metrics;
 };

@@ -11,6 +11,7 @@ static struct report_row *add_row(struct report *report, const char *machine, co
                                .metric = comparison ? case_metric(result, comparison_metric(comparison)) : NULL};
     if (!row->metric && !comparison_has_ratio(comparison) && result->metric_count) row->metric = result->metrics;
     report->names_metrics |= row->metric && !text_equal(row->metric->def.name, "time");
+    report->has_ranks |= result->rank != NULL;
     strings_push_once(report->arena, &report->machines, machine);
     strings_push_once(report->arena, &report->bases, comparison ? comparison->base_commit : NULL);
     return row;
@@ -32,7 +33,8 @@ static int worst_first(const void *left, const void *right) {
     const struct report_row *a = left, *b = right;
     if (a->standing != b->standing) return a->standing < b->standing ? -1 : 1;
     if (weight(a) != weight(b)) return weight(a) > weight(b) ? -1 : 1;
-    int order = strverscmp(a->result->id, b->result->id);
+    int order = a->result->rank && b->result->rank ? strverscmp(a->machine, b->machine) : 0;
+    if (!order) order = case_rank_order(a->result, b->result);
     return order ? order : strverscmp(a->machine, b->machine);
 }
 
@@ -60,6 +62,7 @@ static void find_columns(struct arena *arena, struct report_section *section) {
         section->has_values |= row->metric != NULL;
         section->has_changes |= comparison_has_ratio(row->result->comparison);
         section->has_baselines |= comparison_has_ratio(row->result->baseline);
+        section->has_ranks |= row->result->rank != NULL;
         section->has_remarks = section->has_remarks || row_remarks(arena, row).count;
     }
 }

@@ -25,6 +25,7 @@ struct report {
     size_t counts[STANDING_COUNT];
     struct strings machines, bases;
     bool names_metrics; /* not all rows are of time */
+    bool has_ranks;
 };
 
 /* The report points into the runs: at least one, all of one commit, and one for each machine. */
@@ -39,7 +40,7 @@ struct report_section {
     const struct report_row *rows;
     size_t count;
     bool prominent; /* to be shown unasked */
-    bool has_values, has_changes, has_baselines, has_remarks;
+    bool has_values, has_changes, has_baselines, has_ranks, has_remarks;
 };
 
 /* Those that have rows, worst first. Returns their number. */
@@ -70,6 +71,13 @@ const char *baseline_remark(struct arena *arena, const struct comparison *baseli
 struct strings row_remarks(struct arena *arena, const struct report_row *row);
 /* All of the above but the remarks, on one line. */
 const char *row_describe(struct arena *arena, const struct report_row *row);
+
+/* rank.c. None holds a user's text. */
+
+/* As "2", or "=2" for a place that is shared. */
+const char *rank_place(struct arena *arena, const struct rank *rank);
+/* As "1.031x [1.027, 1.035]", with the reason for a tie. */
+const char *rank_describe(struct arena *arena, const struct rank *rank);
 
 /* The formats, one file each. To add one, name it in outputs.c. */
 const char *report_gbench(const struct report *report);

@@ -13,7 +13,8 @@ static struct totals add_up(struct arena *arena, const struct run *run) {
         const struct case_result *result = &run->cases[i];
         totals.statuses[result->status]++;
         if (result->comparison) totals.verdicts[result->comparison->verdict]++;
-        totals.noisy += !result->comparison && !result->emulated && case_spread(result) >= NOISY_SPREAD;
+        totals.noisy +=
+            !result->comparison && !result->rank && !result->emulated && case_spread(result) >= NOISY_SPREAD;
         totals.emulated += result->emulated && result->status == CASE_OK;
         strings_push_once(arena, &totals.unanchored, result->unanchored);
     }

@@ -16,6 +16,7 @@ const char *report_headline(const struct report *report) {
     const char *word = report->interrupted    ? "Stopped early"
                        : report_fails(report) ? "Failed"
                        : judged               ? "Passed"
+                       : report->has_ranks    ? "Ranked"
                                               : "No verdict";
     return arena_printf(arena, "%s: %s", word, strings_join(arena, counts, ", "));
 }

@@ -54,6 +54,11 @@ bool command_compare(struct cli_call *call, struct error *err) {
     return (job.head || suites_check(call->operands, job.params, err)) && job_call_run(call, job, err);
 }
 
+bool command_rank(struct cli_call *call, struct error *err) {
+    struct job job = job_of(call, JOB_RANK, DEFAULT_PAIRED_TIME);
+    return suites_check(call->operands, job.params, err) && job_call_run(call, job, err);
+}
+
 bool command_bisect(struct cli_call *call, struct error *err) {
     return job_call_run(call, job_of(call, JOB_BISECT, DEFAULT_PAIRED_TIME), err);
 }

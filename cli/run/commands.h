@@ -57,6 +57,7 @@ bool sensitivity_measure(struct cli_call *call, struct job job, struct error *er
 bool command_measure(struct cli_call *call, struct error *err);
 bool command_history(struct cli_call *call, struct error *err);
 bool command_compare(struct cli_call *call, struct error *err);
+bool command_rank(struct cli_call *call, struct error *err);
 bool command_bisect(struct cli_call *call, struct error *err);
 bool command_profile(struct cli_call *call, struct error *err);
 bool command_trace(struct cli_call *call, struct error *err);

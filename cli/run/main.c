@@ -10,8 +10,10 @@ static const struct cli_option options[] = {
     {"filter", OPTION_LIST, AT(job.filters), "GLOB", NULL, "only the cases whose id matches; may be repeated"},
     {"param", OPTION_LIST, AT(job.params), "NAME=V1,V2", NULL,
      "these values for a parameter, in place of the suite's; may be repeated"},
+    {"over", OPTION_LIST, AT(job.over), "PARAM,...", NULL,
+     "the parameters in which the variants differ (default: kernel, for the suite's kernels)"},
     {"time", OPTION_DURATION, AT(job.time), "TIME", NULL,
-     "the most wall time for a case (default: 1s; history: 3s; compare, bisect and doctor: 10s)"},
+     "the most wall time for a case (default: 1s; history: 3s; compare, rank, bisect and doctor: 10s)"},
     {"budget", OPTION_DURATION, AT(job.budget), "TIME", NULL,
      "the most for measuring all cases (history: of each commit), spent where verdicts are open"},
     {"threshold", OPTION_TEXT, AT(job.threshold), "PERCENT", "0.5%", "a smaller change counts as the same"},
@@ -110,6 +112,13 @@ static const struct cli_command commands[] = {
      "bench-run compare suites/tvm --base v1.0 --head v1.1 --threshold 2%\n"
      "bench-run compare old-suite new-suite --time 2s --json -",
      command_compare},
+    {"rank", "SUITE...", 1, SIZE_MAX, "Put kernels, or the values of parameters, in order of speed, with ties",
+     "data filter param over time budget repo machine project cache-size threshold measure-same-code on again "
+     "json markdown html csv prepared",
+     "bench-run rank suites/tvm --filter 'tvm/matmul*'\n"
+     "bench-run rank my-suite --over tile,unroll --json ranks.json\n"
+     "bench-run rank my-suite --over kernel,tile --param tile=16,32,64 --threshold 2%",
+     command_rank},
     {"history", "A..B SUITE...", 2, SIZE_MAX,
      "Measure each first-parent commit after A, up to B, that is not yet measured", MEASURING "upload upload-wait",
      "bench-run history HEAD~10..HEAD suites/tvm\n"

@@ -8,8 +8,8 @@
 
 #define EVENT(name) MEMBER(struct event, name)
 
-static const struct json_member members[] = {EVENT(kind),      EVENT(text),         EVENT(ids), EVENT(has_flops),
-                                             EVENT(has_bytes), EVENT(has_baseline), {0}};
+static const struct json_member members[] = {EVENT(kind),      EVENT(text),         EVENT(ids),       EVENT(has_flops),
+                                             EVENT(has_bytes), EVENT(has_baseline), EVENT(has_ranks), {0}};
 
 void event_printf(struct event_sink *sink, enum event_kind kind, const char *format, ...) {
     char *text = NULL;

@@ -7,7 +7,7 @@ enum event_kind {
     EVENT_PROGRESS, /* `text` says what is happening now; NULL if nothing is */
     EVENT_TEXT,     /* `text` is whole lines of the result, without the last newline */
     EVENT_WARNING,  /* the same for a remark, which belongs on standard error */
-    EVENT_TABLE,    /* a run begins, with the cases and columns below */
+    EVENT_TABLE,    /* a run or a ranking's group begins, with the cases and columns below */
     EVENT_CASE,     /* `result` has finished */
     EVENT_RUN,      /* `run` has ended, and `text` is its file */
     EVENT_JOB_END,  /* what was held back for the sake of other machines can be shown */
@@ -22,7 +22,7 @@ struct event {
     const struct run *run;
     /* For a table. Its `text` is the heading of the comparisons' column, or NULL. */
     struct strings ids;
-    bool has_flops, has_bytes, has_baseline;
+    bool has_flops, has_bytes, has_baseline, has_ranks;
 };
 
 /* A sink serves one thread, but any thread may give it a warning while no progress is shown. */

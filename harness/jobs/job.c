@@ -6,23 +6,12 @@
 #define OUTCOME(name) MEMBER(struct outcome, name)
 
 static const struct json_member job_members[] = {
-    JOB(kind),        JOB(suites),
-    JOB(suite_files), JOB(base_suites),
-    JOB(base),        JOB(head),
-    JOB(range),       JOB(at_merge_base),
-    JOB(filters),     JOB(params),
-    JOB(repo),        JOB(prepared),
-    JOB(project),     JOB(cache_size),
-    JOB(threshold),   JOB(branch),
-    JOB(engine),      JOB(measure_same_code),
-    JOB(strict),      JOB(again),
-    JOB(time),        JOB(unpaired_time),
-    JOB(tool),        JOB(budget),
-    JOB(most_time),   JOB(done),
-    JOB(budget_used), JOB(head_branch),
-    JOB(dirty),       JOB(index),
-    JOB(count),       JOB(later),
-    JOB(seeding),     {0},
+    JOB(kind),      JOB(suites),        JOB(suite_files), JOB(base_suites),   JOB(base),   JOB(head),
+    JOB(range),     JOB(at_merge_base), JOB(filters),     JOB(params),        JOB(repo),   JOB(prepared),
+    JOB(project),   JOB(cache_size),    JOB(threshold),   JOB(branch),        JOB(engine), JOB(measure_same_code),
+    JOB(strict),    JOB(again),         JOB(time),        JOB(unpaired_time), JOB(tool),   JOB(budget),
+    JOB(most_time), JOB(done),          JOB(budget_used), JOB(head_branch),   JOB(dirty),  JOB(index),
+    JOB(count),     JOB(later),         JOB(seeding),     JOB(over),          {0},
 };
 
 static const struct json_member outcome_members[] = {

@@ -12,6 +12,7 @@ enum job_kind {
     JOB_HISTORY, /* is split into jobs of the next kind: see history.c */
     JOB_COMMIT,  /* `head`, against its anchors */
     JOB_BUILD,   /* only fills the build cache with the kernels of `head` */
+    JOB_RANK,    /* the variants of the working tree, against each other */
 };
 
 /* What a node builds before its first commit of a history: see seeds.c. */
@@ -32,7 +33,7 @@ struct job {
     bool at_merge_base; /* the base is where `head` left that branch */
 
     /* The options of those names. */
-    struct strings filters, params;
+    struct strings filters, params, over;
     const char *repo, *prepared, *project, *cache_size, *threshold, *branch, *engine;
     bool measure_same_code, strict, again;
     double time;
@@ -54,7 +55,8 @@ struct job {
 /* Is filled in as far as the job got, even if that failed. */
 struct outcome {
     bool failed; /* a case failed or got slower, or a bisection found no commit: the exit status is 1 */
-    /* Of a run or a comparison; NULL if no case finished. These two are not in the JSON: a run travels as its file. */
+    /* Of a run, a comparison or a ranking; NULL if no case finished. These two are not in the JSON: a run travels as
+     * its file. */
     const struct run *run;
     const char *run_text;
     const char *culprit; /* the commit that a bisection has confirmed, or NULL */

@@ -8,7 +8,7 @@
  */
 typedef bool job_function(struct arena *arena, struct outcome *outcome, struct session *session, struct error *err);
 
-job_function run_working_tree, run_comparison, run_bisection, run_profile, run_commit, run_build;
+job_function run_working_tree, run_comparison, run_bisection, run_profile, run_commit, run_build, run_ranking;
 
 /* Whether the machines that confirmed a commit all name the same. Tells that commit, or else the whole range. */
 bool bisections_agree(const struct session *session, const struct outcome *outcomes, size_t count);
@@ -32,6 +32,19 @@ const char *outside_suite_hash(struct arena *arena, struct session *session, con
 
 /* Ends with a list of the changes, even after a failure. Fails with ERR_INPUT if no commit had a case. */
 bool history_run(struct transport *transport, struct arena *arena, struct outcome *outcome, struct error *err);
+
+/* rank_groups.c */
+
+/* The variants that are ranked against each other. */
+struct task_group {
+    const char *name;
+    struct task *tasks;
+    size_t count;
+};
+
+/* Sorts the revision's tasks into groups by the job's `over`, and leaves out those that lack all that it names. Fails
+ * with ERR_INPUT for an unknown name, and for a group that cannot be ranked. */
+bool rank_groups(struct task_group **groups, size_t *count, const struct revision *revision, struct error *err);
 
 /* seeds.c */
 

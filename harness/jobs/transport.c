@@ -6,6 +6,7 @@ bool job_run(struct arena *arena, struct outcome *outcome, struct session *sessi
     static job_function *const functions[] = {
         [JOB_RUN] = run_working_tree, [JOB_COMPARE] = run_comparison, [JOB_BISECT] = run_bisection,
         [JOB_PROFILE] = run_profile,  [JOB_COMMIT] = run_commit,      [JOB_BUILD] = run_build,
+        [JOB_RANK] = run_ranking,
     };
     struct job whole = session->job;
     session->job = job;

@@ -2,7 +2,8 @@
  * A fresh process is the unit of evidence: all timings from one share its memory layout, so they give one sample. */
 #pragma once
 
-#include "harness/measure/evidence.h"
+#include "harness/measure/ranking.h"
+#include "harness/measure/tally.h"
 
 enum { LEAST_PROCESSES = 3, MOST_PROCESSES = 100 };
 
@@ -25,3 +26,21 @@ struct experiment {
  * error is returned only if such failures repeat. Damage to a shared buffer that no other side repeats is ERR_FAILED of
  * the head. After a failure the result has no new metrics. */
 bool driver_run(struct arena *arena, struct case_result *result, struct experiment *experiment, struct error *err);
+
+/* A heat of a ranking. It lasts over several calls, since a trial's sides are fixed and a heat loses variants. */
+struct heat_run {
+    const struct engine *engine;
+    struct ranking *ranking;
+    double budget, start;              /* the seconds that any two variants may take, and when the heat began */
+    struct side *sides[MOST_SIDES];    /* of the heat as it is now, in its order */
+    struct tally *tallies[MOST_SIDES]; /* likewise */
+
+    /* The driver's to set. */
+    size_t failed_side; /* whose error it returned */
+    bool is_warm, private_buffers;
+    struct error unexplained; /* damage to a shared buffer that no variant has repeated on its own; else of no kind */
+    struct heat suspects;     /* the heat in which that happened */
+};
+
+/* Takes trials until a variant leaves the heat. Each side is a head here: its first failure is returned. */
+bool driver_run_heat(struct heat_run *run, struct error *err);

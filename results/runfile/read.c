@@ -186,10 +186,25 @@ static bool read_provenance(const struct fields *in, struct case_result *result)
     return ok;
 }
 
+/* Files of format 1 from before this field may use its name for anything, so what is no whole rank is passed over. */
+static struct rank *read_rank(struct arena *arena, const json_t *object) {
+    json_int_t place = json_integer_value(json_object_get(object, "place"));
+    const char *tie = json_get_text(object, "tie");
+    struct rank rank = {
+        json_get_text(object, "group"),   (size_t)place,
+        json_get_number(object, "ratio"), json_get_number(object, "low"),
+        json_get_number(object, "high"),  .seconds_needed = fmax(0, json_get_number(object, "seconds_needed"))};
+    if (!rank.group || place < 1 || !(rank.ratio > 0 && rank.low > 0 && rank.high > 0)) return NULL;
+    for (enum tie i = TIE_SAME_CODE; tie && i < TIE_COUNT; i++)
+        if (text_equal(tie, tie_name(i))) rank.tie = i;
+    return memcpy(arena_alloc(arena, 1, sizeof rank), &rank, sizeof rank);
+}
+
 static bool read_case(const struct fields *in, struct case_result *result) {
     /* Files of format 1 from before this field may use its name for anything, so no value of it is an error. */
     double threshold = json_get_number(in->object, "threshold");
     result->threshold = threshold > 0 && threshold < 1 ? threshold : 0;
+    result->rank = read_rank(in->arena, json_object_get(in->object, "rank"));
     return field_name(in, "id", REQUIRED, &result->id) && read_status(in, &result->status) &&
            field_text(in, "message", OPTIONAL, &result->message) && field_flag(in, "checked", &result->checked) &&
            field_strings(in, "notes", &result->notes) && read_metrics(in, result) &&

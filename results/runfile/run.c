@@ -2,6 +2,8 @@
 
 #include "base/stats.h"
 
+#include <math.h>
+
 const char *case_status_name(enum case_status status) {
     static const char *const names[CASE_STATUS_COUNT] = {
         [CASE_OK] = "ok",           [CASE_WRONG] = "wrong",   [CASE_CRASHED] = "crashed",
@@ -33,6 +35,20 @@ const char *attribution_name(enum attribution_kind kind) {
 const char *metric_role_name(enum metric_role role) {
     static const char *const names[METRIC_ROLE_COUNT] = {NULL, "decides", "tracked", "explains"};
     return names[role];
+}
+
+const char *tie_name(enum tie tie) {
+    static const char *const names[TIE_COUNT] = {NULL, "same-code", "same", "inconclusive"};
+    return names[tie];
+}
+
+int case_rank_order(const struct case_result *one, const struct case_result *other) {
+    const struct rank *a = one->rank, *b = other->rank;
+    if (!a || !b) return a || b ? !a - !b : strverscmp(one->id, other->id);
+    if (!text_equal(a->group, b->group)) return strverscmp(a->group, b->group);
+    if (a->place != b->place) return a->place < b->place ? -1 : 1;
+    double behind = fabs(log(a->ratio)) - fabs(log(b->ratio));
+    return behind != 0 ? (behind > 0) - (behind < 0) : strverscmp(one->id, other->id);
 }
 
 const char *comparison_metric(const struct comparison *comparison) {

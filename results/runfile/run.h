@@ -79,6 +79,18 @@ struct attribution {
     const char *from; /* the last commit known not to have the change */
 };
 
+/* Why a variant shares its place, from the strongest reason to the weakest. */
+enum tie { TIE_NONE, TIE_SAME_CODE, TIE_SAME, TIE_UNDECIDED, TIE_COUNT };
+
+/* A variant's place in its group: see docs/rank.md. */
+struct rank {
+    const char *group;
+    size_t place;            /* from 1 */
+    double ratio, low, high; /* of the deciding metric itself, over that of the group's best */
+    enum tie tie;
+    double seconds_needed; /* for TIE_UNDECIDED: about what --time would decide it; 0 if that is not known */
+};
+
 struct case_result {
     const char *id;
     enum case_status status;
@@ -95,6 +107,7 @@ struct case_result {
     const char *waiver;              /* why its slowdown was intended, if a waiver covers it */
     double threshold;                /* the least change that counts, as a fraction; 0 if none was asked for */
     struct comparison *baseline;     /* with the suite's baseline kernel */
+    struct rank *rank;               /* among the variants of a ranking */
     const char *unanchored;          /* why a case of a commit had no anchor */
     const char *workload;            /* a hash of its arguments and inputs: equal where times can be compared */
     json_t *params;                  /* name -> number or string, those at their default too */
@@ -153,9 +166,12 @@ struct run {
 void case_id_append(struct text *id, const char *part);
 const char *case_status_name(enum case_status status);
 const char *verdict_name(enum verdict verdict);
-/* As in the run file. Both are NULL for the first value, which stands for none. */
+/* As in the run file. All three are NULL for the first value, which stands for none. */
 const char *attribution_name(enum attribution_kind kind);
 const char *metric_role_name(enum metric_role role);
+const char *tie_name(enum tie tie);
+/* For qsort(): by group, then the best first. Cases without a rank come last. */
+int case_rank_order(const struct case_result *one, const struct case_result *other);
 /* The name of the metric that was compared. */
 const char *comparison_metric(const struct comparison *comparison);
 /* True for the statuses that fail a run: all but ok and skipped. */

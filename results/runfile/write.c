@@ -59,6 +59,16 @@ static json_t *main_comparison_json(const struct case_result *result) {
     return object;
 }
 
+static json_t *rank_json(const struct rank *rank) {
+    json_t *object = json_object();
+    json_set_text(object, "group", rank->group);
+    json_object_update_new(object, json_pack("{sIsfsfsf}", "place", (json_int_t)rank->place, "ratio", rank->ratio,
+                                             "low", rank->low, "high", rank->high));
+    json_set_text(object, "tie", tie_name(rank->tie));
+    set_if_known(object, "seconds_needed", rank->seconds_needed);
+    return object;
+}
+
 json_t *case_json(const struct case_result *result) {
     json_t *object = json_object(), *metrics = json_object(), *roles = json_object();
     json_set_text(object, "id", result->id);
@@ -79,6 +89,7 @@ json_t *case_json(const struct case_result *result) {
     json_decref(roles);
     if (result->comparison) json_object_set_new(object, "comparison", main_comparison_json(result));
     if (result->baseline) json_object_set_new(object, "baseline", comparison_json(result->baseline));
+    if (result->rank) json_object_set_new(object, "rank", rank_json(result->rank));
     set_if_known(object, "threshold", result->threshold);
     json_set_text(object, "unanchored", result->unanchored);
     json_set_text(object, "workload", result->workload);
