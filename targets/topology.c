@@ -101,6 +101,13 @@ unsigned topology_core_count(const struct topology *topology) {
     return count;
 }
 
+uint64_t topology_cache_bytes(const struct topology *topology, hwloc_obj_type_t type, hwloc_const_bitmap_t cpus) {
+    uint64_t bytes = 0;
+    for (hwloc_obj_t cache = NULL; (cache = hwloc_get_next_obj_by_type(topology->hwloc, type, cache));)
+        if (hwloc_bitmap_intersects(cache->cpuset, cpus)) bytes += cache->attr->cache.size;
+    return bytes;
+}
+
 uint64_t topology_memory_bytes(const struct topology *topology) {
     return hwloc_get_root_obj(topology->hwloc)->total_memory;
 }

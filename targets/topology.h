@@ -22,6 +22,8 @@ struct topology topology_adopt(struct arena *arena, hwloc_topology_t hwloc);
 hwloc_obj_t topology_core_of(const struct topology *topology, hwloc_obj_t cpu);
 /* The physical cores with an allowed CPU. */
 unsigned topology_core_count(const struct topology *topology);
+/* Of all caches of that level which those CPUs use. */
+uint64_t topology_cache_bytes(const struct topology *topology, hwloc_obj_type_t type, hwloc_const_bitmap_t cpus);
 uint64_t topology_memory_bytes(const struct topology *topology);
 /* A new array of its levels from the top, each with its type, its count and, for memory, the size of one. */
 json_t *topology_json(const struct topology *topology);

@@ -16,6 +16,8 @@ static const double TURN_BATCH_SECONDS = 0.2e-3;
 static const double SHORTEST_TURN = 0.7e-3, LONGEST_TURN = 8e-3, TURNS_IN_BUDGET = 200;
 /* A sliced turn ends with a stretch in which one side runs alone, so it has several calls where they are short. */
 static const double SLICED_TURN = 30e-3;
+/* Shorter slices follow the machine more closely, and lose more to refilling the caches. */
+static const double SLICE_SECONDS = 0.5e-3;
 
 uint64_t batches_scale(uint64_t calls, double wall, double target) {
     return (uint64_t)fmax(1, (double)calls * fmin(10, target / fmax(wall, 1e-9)));
@@ -106,8 +108,8 @@ static struct request plan_sliced_turn(const struct sample *sample) {
         .calls = 1,
         .move_code = true,
         .own_time = true,
-        .on_twin = sample->on_twin,
-        .slice = sample->trial->slice,
+        .twin = sample->twin,
+        .slice = SLICE_SECONDS,
         .place = sample->place,
     };
 }

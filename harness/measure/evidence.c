@@ -7,8 +7,6 @@
 
 /* From this size on, as a logarithm, whole calls can measure a change, and slices are the likelier to distort it. */
 static const double LARGE_CHANGE = 0.05;
-/* Each slice refills the caches in about this time, which both sides pay alike and which so dilutes a change. */
-static const double REFILL_SECONDS = 0.25e-3, MOST_UNDERSTATEMENT = 0.5;
 /* Any of these makes enough calls to stop early without a slowdown. */
 static const double ENOUGH_CALLS = 1000, ENOUGH_PAIRS = 96, ENOUGH_OF_BUDGET = 0.4;
 /* The probe, which is one long trial, comes after so many short ones or at this share of the time. */
@@ -35,6 +33,7 @@ struct evidence *evidence_new(struct arena *arena, struct standard standard) {
     struct evidence *evidence = arena_alloc(arena, 1, sizeof *evidence);
     evidence->arena = arena;
     evidence->whole.standard = evidence->sliced.standard = standard;
+    evidence->sliced.understatement = MOST_INFLATION;
     return evidence;
 }
 
@@ -135,7 +134,6 @@ static void add_rounds(struct evidence *evidence, const struct trial *trial, siz
         return;
     }
     if (whole && evidence->whole.usual.count < MOST_PAIRS) sequential_record(&evidence->whole, whole);
-    evidence->sliced.understatement = fmin(MOST_UNDERSTATEMENT, REFILL_SECONDS / trial->slice);
     add_sliced(evidence, sliced, out_of_time);
     /* The whole calls that are now to decide have not had their probe. */
     if (evidence->phase == WHOLE) evidence->is_probed = false;

@@ -18,7 +18,7 @@ static size_t round_up(size_t size, size_t unit) {
 static size_t place(struct buffer *buffer, size_t copies, size_t index, size_t end) {
     size_t bytes = arg_bytes(buffer->arg);
     buffer->borrowed = false;
-    buffer->offset = round_up(end, PAGE) + FENCE_SIZE + index * STAGGER % PAGE;
+    buffer->offset = round_up(end, (size_t)sysconf(_SC_PAGESIZE)) + FENCE_SIZE + index * STAGGER % PAGE;
     if (buffer->arg->role != ROLE_INOUT) return buffer->offset + bytes + FENCE_SIZE;
     buffer->stride = round_up(bytes, ALIGNMENT) + FENCE_SIZE;
     buffer->pristine = buffer->offset + copies * buffer->stride;

@@ -43,8 +43,7 @@ static bool assess(struct comparison *comparison, const struct sequential_test *
     interval_include(&interval, interval.low * (1 + test->understatement));
     interval_include(&interval, interval.high * (1 + test->understatement));
     *comparison = interval_comparison(interval, threshold);
-    double half = (usual.high - usual.low) / 2;
-    if (by_means || comparison->verdict == VERDICT_INCONCLUSIVE) half = (interval.high - interval.low) / 2;
+    double half = (by_means ? interval.high - interval.low : usual.high - usual.low) / 2;
     comparison->confidence = 1 - CASE_RISK;
     comparison->detectable = expm1(fmax(log(1 + threshold), half) + MARGIN * half);
     comparison->pairs = test->usual.count;

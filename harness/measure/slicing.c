@@ -9,8 +9,6 @@
 static const double SHORTEST_CALL = 4e-3;
 /* A change of this size needs no slices to be seen. */
 static const double LARGEST_RATIO = 1.5;
-/* Shorter slices follow the machine more closely, and lose more to refilling the caches. */
-static const double SLICES_IN_CALL = 100, SHORTEST_SLICE = 0.5e-3, LONGEST_SLICE = 4e-3;
 
 bool slicing_applies(const struct trial *trial) {
     if (!trial->served.slices || !trial->engine->send || trial->count != 2) return false;
@@ -26,6 +24,14 @@ static bool open_twin(struct trial *trial) {
     return true;
 }
 
+/* Inputs that come from memory must not be shared, or the side that is ahead would fetch them for the other. Those that
+ * stay in the last-level cache must be, or two copies would push each other out. */
+static enum twin_use twin_use(const struct trial *trial) {
+    const struct side *head = trial->samples[HEAD].side;
+    uint64_t cache = topology_cache_bytes(head->topology, HWLOC_OBJ_L3CACHE, head->placement->cpus);
+    return trial->pages.size <= cache / 2 ? TWIN_FOR_OUTPUTS : TWIN_FOR_ALL;
+}
+
 static bool offer_twin(struct sample *sample, struct error *err) {
     return worker_open(&sample->side->worker, NULL, sample->trial->pages.twin_fd, sample->side->timeout, err);
 }
@@ -37,14 +43,14 @@ bool slicing_prepare(struct trial *trial, struct error *err) {
         struct sample *sample = &trial->samples[i ^ first];
         if (!turns_step(offer_twin, sample, err)) return false;
         if (!sample->side->worker.reply.count) return true;
-        sample->on_twin = i;
+        sample->twin = i ? twin_use(trial) : TWIN_FOR_NONE;
     }
-    trial->slice = fmax(SHORTEST_SLICE, fmin(LONGEST_SLICE, trial_longest_call(trial) / SLICES_IN_CALL));
+    trial->is_sliced = true;
     return true;
 }
 
 static struct pages pages_of(const struct sample *sample) {
-    return sample->on_twin ? pages_twin(&sample->trial->pages) : sample->trial->pages;
+    return sample->twin ? pages_twin(&sample->trial->pages) : sample->trial->pages;
 }
 
 static bool run_at_once(struct trial *trial, struct sample **order, struct error *err) {
@@ -70,7 +76,7 @@ bool slicing_run(struct trial *trial, struct sample **order, struct error *err) 
     bool is_checked = trial_longest_call(trial) >= LONG_CALL_SECONDS;
     for (size_t i = 0; i < 2; i++) {
         /* One copy of the pages may be the faster, so the sides swap them. */
-        order[i]->on_twin = !order[i]->on_twin;
+        order[i]->twin = order[i]->twin ? TWIN_FOR_NONE : twin_use(trial);
         struct pages pages = pages_of(order[i]);
         if (is_checked) pages_poison(&pages, order[i]->side->data, AFTER_TIMING);
     }

@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* Pages of this size take longer to make than a pair lives, and average out their own placement, so they are reused. */
-enum { LARGE_PAGES_SIZE = 16 << 20, TRIALS_ON_LARGE_PAGES = 8 };
+enum { LARGE_PAGES_SIZE = 16 << 20, TRIALS_ON_LARGE_PAGES = 32 };
 /* Free in every Linux address space of 47 bits or more, sanitized ones too. Elsewhere the wish is just not granted. */
 static const uintptr_t FIRST_ADDRESS = 0x200000000000, ADDRESS_CHOICES = 1 << 20, ADDRESS_STEP = 2 << 20;
 
@@ -80,8 +80,8 @@ double trial_longest_call(const struct trial *trial) {
 static bool run_together(struct trial *trial, struct sample **group, size_t size, double begun, struct error *err) {
     for (size_t i = 0; i < size; i++)
         if (!start_side(group[i], err)) return false;
-    if (trial->interleaved ? !turns_take(trial, group, size, clock_now() - begun, err) : !turns_run_side(group[0], err))
-        return false;
+    if (!trial->number) trial->set_up = clock_now() - begun;
+    if (trial->interleaved ? !turns_take(trial, group, size, err) : !turns_run_side(group[0], err)) return false;
     if (!check_after_timing(trial, group, size, err)) return false;
     for (size_t i = 0; i < size; i++)
         if (!turns_step(trial->engine->finish, group[i], err)) return false;
@@ -109,6 +109,10 @@ bool trial_run(struct trial *trial, struct error *err) {
         supervisor_end_descendants();
     }
     trial->seconds = clock_now() - begun;
+    if (ok && trial->interleaved) {
+        double set_up = trial->seconds - trial->turns_seconds;
+        trial->set_up = trial->number ? fmin(trial->set_up, set_up) : set_up;
+    }
     return ok;
 }
 

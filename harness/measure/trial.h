@@ -23,8 +23,8 @@ struct sample {
     bool is_observed;       /* the driver wants to know how this process ran */
     bool last_call_checked; /* the last timed call served as the check after timing */
     double first_call;      /* its own seconds */
-    bool on_twin;           /* in a sliced round: the side works on the pages' twin */
-    unsigned place;         /* and has this place in their handover */
+    enum twin_use twin;     /* in a sliced round */
+    unsigned place;         /* in its handover */
 
     /* The engine's start() may set these. */
     bool only_timed_calls; /* no call may be added for a check */
@@ -79,13 +79,14 @@ struct trial {
     struct trial_plan served; /* what was wanted of it */
     bool interleaved;
     bool is_long;         /* it lasted longer for a probe or a long life */
-    double slice;         /* the seconds of one, if it has sliced rounds */
+    bool is_sliced;       /* it has sliced rounds */
     int extra_batches;    /* -1, 0 or 1 for the turns of this round, so that no period of slow calls escapes timing */
     struct pages pages;   /* a size of 0 has the buffers laid out anew */
     struct rounds rounds; /* if interleaved */
-    double set_up;        /* the least time that starting all sides has taken */
-    size_t current;       /* the side that was last at work */
-    unsigned unverified;  /* a bit for each side that has run since the buffers were last found intact */
+    double turns_seconds;
+    double set_up;       /* the least time that a trial has spent outside its turns */
+    size_t current;      /* the side that was last at work */
+    unsigned unverified; /* a bit for each side that has run since the buffers were last found intact */
 };
 
 /* Fills in the samples, and leaves no process running. A failure is that of side `current`, unless trial_damage() says

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-static const double LEAST_PAIR_SECONDS = 15e-3, TURNS_OVER_SET_UP = 4;
+static const double LEAST_PAIR_SECONDS = 15e-3, TURNS_OVER_SET_UP = 3;
 /* On a busy machine a trial goes on, for at most so many times its length, until it has so many undisturbed rounds. */
 enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
 /* A probe should meet several times a slow call that comes once in a hundred. One with few calls is not worth it. */
@@ -95,16 +95,15 @@ static struct length plan_length(struct trial *trial, double round) {
 
 static bool has_time(const struct trial *trial, struct length length, double spent) {
     const struct rounds *rounds = &trial->rounds;
-    bool is_disturbed = !trial->slice && rounds_undisturbed(rounds) < WANTED_ROUNDS;
+    bool is_disturbed = !trial->is_sliced && rounds_undisturbed(rounds) < WANTED_ROUNDS;
     double wanted = fmin(length.limit, is_disturbed ? MOST_STRETCH * length.wanted : length.wanted);
     return rounds->count < MOST_ROUNDS && spent * (1 + 0.5 / (double)rounds->count) < wanted;
 }
 
-bool turns_take(struct trial *trial, struct sample **order, size_t count, double set_up, struct error *err) {
+bool turns_take(struct trial *trial, struct sample **order, size_t count, struct error *err) {
     double round = (double)count * trial_longest_call(trial), start = clock_now();
-    trial->set_up = trial->number ? fmin(trial->set_up, set_up) : set_up;
     trial->rounds.count = 0;
-    trial->slice = 0;
+    trial->is_sliced = false;
     struct length length = plan_length(trial, round);
     bool may_slice = slicing_applies(trial);
     bool needs_whole = !may_slice || length.wanted >= ROUNDS_BESIDE_WHOLE * round ||
@@ -115,8 +114,9 @@ bool turns_take(struct trial *trial, struct sample **order, size_t count, double
         if (!slicing_prepare(trial, err)) return false;
         start += clock_now() - before;
     }
-    for (bool is_due = trial->slice > 0 || !needs_whole; is_due || has_time(trial, length, clock_now() - start);
+    for (bool is_due = trial->is_sliced || !needs_whole; is_due || has_time(trial, length, clock_now() - start);
          is_due = false)
-        if (!take_round(trial, order, count, trial->slice > 0, err)) return false;
+        if (!take_round(trial, order, count, trial->is_sliced, err)) return false;
+    trial->turns_seconds = clock_now() - start;
     return true;
 }

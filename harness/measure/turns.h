@@ -14,5 +14,5 @@ bool turns_checked_step(engine_step *work, struct sample *sample, unsigned round
                         struct error *err);
 /* The engine's run(), for one turn or for all the calls of a side that is alive alone. */
 bool turns_run_side(struct sample *sample, struct error *err);
-/* Fills in the trial's rounds. `set_up` is the seconds that starting its sides took. */
-bool turns_take(struct trial *trial, struct sample **order, size_t count, double set_up, struct error *err);
+/* Fills in the trial's rounds. */
+bool turns_take(struct trial *trial, struct sample **order, size_t count, struct error *err);

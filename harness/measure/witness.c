@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-/* As a logarithm. */
-static const double DISTURBANCE = 0.2;
 /* That sound slices are set aside, which costs only time. It is higher for `same`, where an error is quiet. */
 static const double RISK = 0.01, RISK_FOR_SAME = 0.05;
 enum { LEAST_COMPARED = 3 };
@@ -19,8 +17,8 @@ void witness_add(struct witness *witness, const struct pair *sliced, const struc
     if (!whole) return;
     double head = inflation(sliced, whole, HEAD), base = inflation(sliced, whole, BASE);
     witness->compared++;
-    witness->longer += fmax(head, base) > DISTURBANCE;
-    witness->shorter += fmin(head, base) < -DISTURBANCE;
+    witness->longer += fmax(head, base) > log(1 + MOST_INFLATION);
+    witness->shorter += fmin(head, base) < -log(1 + MOST_INFLATION);
 }
 
 bool witness_sees_disturbance(const struct witness *witness) {

@@ -7,6 +7,10 @@
 #include "harness/measure/rounds.h"
 #include "harness/measure/series.h"
 
+/* The share by which slicing may lengthen a call, as each slice refills the caches. Both sides pay that alike, so it
+ * dilutes a change by as much. */
+static const double MOST_INFLATION = 0.5;
+
 struct witness {
     struct series whole;
     size_t compared, longer, shorter; /* trials with both kinds of round; those whose slices took far longer or less */

@@ -3,13 +3,6 @@
 /* Memory is measured over this many times the caches, so that little of it stays in them. */
 enum { BEYOND_CACHES = 4, LEAST_MEMORY_PROBE = 32 << 20, PROBE_UNIT = STREAMS * STREAM_UNIT };
 
-static uint64_t capacity_of(const struct topology *topology, hwloc_obj_type_t type, hwloc_const_bitmap_t cpus) {
-    uint64_t bytes = 0;
-    for (hwloc_obj_t cache = NULL; (cache = hwloc_get_next_obj_by_type(topology->hwloc, type, cache));)
-        if (hwloc_bitmap_intersects(cache->cpuset, cpus)) bytes += cache->attr->cache.size;
-    return bytes;
-}
-
 static void add_level(struct roof *roof, const char *name, uint64_t capacity, uint64_t probed) {
     size_t each = probed / (unsigned)hwloc_bitmap_weight(roof->cpus) / PROBE_UNIT * PROBE_UNIT;
     if (each) roof->levels[roof->level_count++] = (struct memory_level){name, capacity, .probe_bytes = each};
@@ -28,7 +21,7 @@ struct roof roof_plan(struct arena *arena, const struct topology *topology, cons
     struct roof roof = {.cpus = placement->cpus};
     uint64_t inner = 0;
     for (size_t i = 0; i < ARRAY_LEN(types); i++) {
-        uint64_t capacity = capacity_of(topology, types[i], roof.cpus);
+        uint64_t capacity = topology_cache_bytes(topology, types[i], roof.cpus);
         if (!capacity) continue;
         /* One that is no larger than those inside it can only hold what they evict. */
         add_level(&roof, arena_printf(arena, "L%zu", i + 1), capacity > inner ? capacity : capacity + inner,

@@ -68,7 +68,7 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
     case OP_RUN:
     case OP_ENGINE:
         if (request->move_code) libraries_move_code();
-        ok = mapping_choose(request->on_twin, err) &&
+        ok = mapping_choose(request->twin, err) &&
              (request->operation == OP_RUN ? timing_run : timing_run_engine)(request, &reply.run, err);
         *size = offsetof(struct run_reply, seconds) + request->batches * sizeof *reply.run.seconds;
         break;

@@ -13,8 +13,8 @@ bool timing_run_engine(const struct request *request, struct run_reply *reply, s
 char *mapping_open(const struct worker_job *job, int fd, struct error *err);
 /* Maps their twin too. NULL if it cannot take their place, as when the kernel has locked a part of a buffer. */
 struct handover *mapping_open_twin(int fd);
-/* Puts the pages or their twin at that address. */
-bool mapping_choose(bool twin, struct error *err);
+/* Puts each buffer of the pages, or that of their twin, at its address. */
+bool mapping_choose(enum twin_use use, struct error *err);
 
 /* slices.c: shares the CPUs with another worker, in turns that are shorter than a call. A timer's signal stops all
  * threads wherever they are, and the other worker's go on. */

@@ -28,6 +28,9 @@ struct handover {
 };
 enum { ANY_PLACE = 2 };
 
+/* The buffers for which a worker takes those of the pages' twin, at the same addresses. */
+enum twin_use { TWIN_FOR_NONE, TWIN_FOR_OUTPUTS, TWIN_FOR_ALL };
+
 struct request {
     enum operation operation;
     uint32_t batches;
@@ -36,10 +39,10 @@ struct request {
     bool move_code;  /* to new physical pages, before anything else */
     bool warm_first; /* start with one untimed call */
     bool own_time;   /* tell how long other programs had the CPU, and whether the kernel waited */
-    bool on_twin;    /* work on the pages' twin, at the address of the pages */
-    double slice;    /* if above 0: let the other worker run whenever about so many seconds have passed */
-    unsigned place;  /* among those two workers */
-    bool count;      /* read the counters around the timed calls */
+    enum twin_use twin;
+    double slice;   /* if above 0: let the other worker run whenever about so many seconds have passed */
+    unsigned place; /* among those two workers */
+    bool count;     /* read the counters around the timed calls */
 };
 
 struct job_arg {

@@ -45,7 +45,7 @@ def test_the_table_counts_and_averages(tmp_path):
     ]
     (tmp_path / "trials").write_text("".join(json.dumps(common | trial) + "\n" for trial in trials))
     output = run(*VERDICTS, "--report", tmp_path / "trials").stdout
-    assert rows_of(output)[1][2:] == ["2 s", "3", "1", "0", "1", "0", "1", "1.0300", "5.00%", "", "2.00 s"]
+    assert rows_of(output)[1][2:] == ["2 s", "3", "1", "0", "1", "0", "1", "1.0300", "5.00%", "", "", "2.00 s"]
     assert "1 of 3 by Plumbline" in output
     assert "Trials that failed: 1" in output
 

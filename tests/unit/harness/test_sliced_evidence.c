@@ -22,7 +22,7 @@ static void add_round(struct trial *trial, double ratio, double scale, double no
 }
 
 static struct comparison compare(struct setting setting, uint64_t seed) {
-    static struct trial trial = {.budget = 1, .elapsed = 1, .interleaved = true, .count = 2, .slice = 3e-3};
+    static struct trial trial = {.budget = 1, .elapsed = 1, .interleaved = true, .count = 2};
     SCRATCH_ARENA(arena);
     struct evidence *evidence = evidence_new(&arena, (struct standard){.threshold = 0.005});
     trial.random = (struct random){seed};
@@ -69,7 +69,7 @@ TEST(they_give_way_once_a_kernel_has_waited) {
 }
 
 TEST(they_give_way_where_they_change_how_long_a_call_takes) {
-    assert_verdict((struct setting){1.02, 1, 0.2, .inflation = 0.6, .trials = 8}, VERDICT_INCONCLUSIVE, false);
+    assert_verdict((struct setting){1.02, 1, 0.2, .inflation = 1, .trials = 8}, VERDICT_INCONCLUSIVE, false);
     assert_verdict((struct setting){1.02, 1, 0.2, .inflation = -0.5, .trials = 8}, VERDICT_INCONCLUSIVE, false);
 }
 
