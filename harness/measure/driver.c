@@ -31,8 +31,8 @@ static void begin_trials(struct trial *trial, const struct engine *engine, size_
     trial->count = count;
 }
 
-static void begin_samples(struct trial *trial, struct arena *arena, struct side *const *sides, double start) {
-    trial->elapsed = clock_now() - start;
+static void begin_samples(struct trial *trial, struct arena *arena, struct side *const *sides, double elapsed) {
+    trial->elapsed = elapsed;
     for (size_t i = 0; i < trial->count; i++)
         trial->samples[i] = (struct sample){trial, sides[i], i, arena, .again = "after repeated calls"};
 }
@@ -118,7 +118,7 @@ static bool fail_unexplained(struct driver *driver, struct error *err) {
 static bool take_trial(struct driver *driver, struct error *err) {
     SCRATCH_ARENA(arena);
     struct trial *trial = &driver->trial;
-    begin_samples(trial, &arena, driver->experiment->sides, driver->start);
+    begin_samples(trial, &arena, driver->experiment->sides, clock_now() - driver->start);
     trial->samples[HEAD].is_observed = !trial->number;
     for (size_t i = BASE; i < trial->count; i++) evidence_plan(driver->experiment->evidence[i], trial);
     return trial_run(trial, err) ? count_trial(driver, trial->seconds, err) : drop_trial(driver, trial->seconds, err);
@@ -145,7 +145,7 @@ bool driver_run(struct arena *arena, struct case_result *result, struct experime
 
 static bool take_heat_trial(struct heat_run *run, struct trial *trial, struct error *err) {
     SCRATCH_ARENA(arena);
-    begin_samples(trial, &arena, run->sides, run->start);
+    begin_samples(trial, &arena, run->sides, run->elapsed);
     for (size_t i = 0; i < trial->count; i++) trial->samples[i].is_observed = !run->tallies[i]->processes;
     ranking_plan(run->ranking, trial);
     if (!trial_run(trial, err)) {
@@ -154,6 +154,7 @@ static bool take_heat_trial(struct heat_run *run, struct trial *trial, struct er
         run->private_buffers = true;
         return true;
     }
+    run->elapsed += ranking_pair_share(trial);
     if (!trial_counts(trial, &run->is_warm)) return true;
     for (size_t i = 0; i < trial->count; i++) tally_add(run->tallies[i], &trial->samples[i]);
     return ranking_add(run->ranking, trial, err);

@@ -31,12 +31,13 @@ bool driver_run(struct arena *arena, struct case_result *result, struct experime
 struct heat_run {
     const struct engine *engine;
     struct ranking *ranking;
-    double budget, start;              /* the seconds that any two variants may take, and when the heat began */
+    double budget;                     /* the seconds that any two variants may take */
     struct side *sides[MOST_SIDES];    /* of the heat as it is now, in its order */
     struct tally *tallies[MOST_SIDES]; /* likewise */
 
     /* The driver's to set. */
     size_t failed_side; /* whose error it returned */
+    double elapsed;     /* of the budget */
     bool is_warm, private_buffers;
     struct error unexplained; /* damage to a shared buffer that no variant has repeated on its own; else of no kind */
     struct heat suspects;     /* the heat in which that happened */

@@ -101,7 +101,6 @@ static bool run_heat(struct contest *contest, struct error *err) {
     for (size_t i = 0; i < group->count; i++) contest->records[i].side = NULL;
     for (size_t i = 0; ok && i < formed.count; i++)
         ok = load_side(&arena, contest, formed.variants[i], err) || fail_variant(contest, formed.variants[i], err);
-    run.start = clock_now();
     while (ok && heat->count) {
         struct heat running = *heat;
         for (size_t i = 0; i < running.count; i++) {

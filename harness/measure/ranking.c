@@ -6,11 +6,15 @@
 
 #include <math.h>
 
-/* The evidence is freed with its verdict, so that only open pairs take memory. */
+/* A comparison says `slower` as soon as the head's usual calls are slower, but `faster` only once the means agree. Here
+ * neither variant is the suspect, so each is the head of one evidence. */
+enum { LATER_AS_HEAD, EARLIER_AS_HEAD, DIRECTIONS };
+
+/* The evidence is freed with the verdict, so that only open pairs take memory. */
 struct variant_pair {
     struct arena arena;
-    struct evidence *evidence; /* of the later variant over the earlier; NULL before it and after it */
-    double seconds;            /* the two variants' share of their trials */
+    struct evidence *evidence[DIRECTIONS]; /* NULL before the pair is open, and after */
+    double seconds;                        /* the two variants' share of their trials */
 };
 
 struct ranking {
@@ -147,16 +151,17 @@ static struct variant_pair *open_pair(struct ranking *ranking, size_t head, size
     /* Any two might be separated falsely, so all pairs of the group are one family. */
     struct standard standard = {ranking->rules.threshold, count * (count - 1) / 2, .only_order = true};
     if (places_verdict(&ranking->places, later, earlier)) return NULL;
-    if (!pair->evidence && needs_verdict(ranking, later, earlier))
-        pair->evidence = evidence_new(&pair->arena, standard);
-    return pair->evidence ? pair : NULL;
+    if (*pair->evidence) return pair;
+    if (!needs_verdict(ranking, later, earlier)) return NULL;
+    for (size_t i = 0; i < DIRECTIONS; i++) pair->evidence[i] = evidence_new(&pair->arena, standard);
+    return pair;
 }
 
 void ranking_plan(struct ranking *ranking, struct trial *trial) {
     for (size_t head = 1; head < trial->count; head++)
         for (size_t base = 0; base < head; base++) {
             const struct variant_pair *pair = open_pair(ranking, head, base);
-            if (pair) evidence_plan(pair->evidence, trial);
+            for (size_t i = 0; pair && i < DIRECTIONS; i++) evidence_plan(pair->evidence[i], trial);
         }
 }
 
@@ -187,22 +192,41 @@ static void set_verdict(struct ranking *ranking, size_t head, size_t base, const
             if (codes[other] == codes[base]) places_set_verdict(&ranking->places, one, other, verdict);
 }
 
+double ranking_pair_share(const struct trial *trial) {
+    return trial->seconds * fmin(1, 2 / (double)trial->count);
+}
+
+/* DIRECTIONS while the pair is open. A `slower` that rests on the usual calls alone waits for the other direction. */
+static size_t deciding_direction(const struct variant_pair *pair) {
+    size_t finished = 0;
+    for (size_t i = 0; i < DIRECTIONS; i++) {
+        const struct comparison *verdict = evidence_verdict(pair->evidence[i]);
+        if (verdict && (verdict->verdict != VERDICT_SLOWER || verdict->usual_ratio > 0)) return i;
+        finished += verdict != NULL;
+    }
+    return finished == DIRECTIONS ? LATER_AS_HEAD : DIRECTIONS;
+}
+
 static bool add_pair(struct ranking *ranking, struct trial *trial, size_t head, size_t base, bool *has_verdict,
                      struct error *err) {
     struct variant_pair *pair = open_pair(ranking, head, base);
-    double share = 2 * trial->seconds / (double)trial->count;
+    double share = ranking_pair_share(trial);
     if (!pair) return true;
     pair->seconds += share;
     bool out_of_time =
         pair->seconds + 1.5 * share > ranking->rules.seconds || 1.5 * trial->seconds > ranking->heat_seconds;
-    if (!evidence_add(pair->evidence, trial, head, base, out_of_time, err))
-        return blame_odd_side(pair->evidence, trial, head, base, err);
-    if (!evidence_verdict(pair->evidence)) return true;
-    struct comparison verdict = *evidence_verdict(pair->evidence);
+    const size_t sides[DIRECTIONS] = {head, base};
+    for (size_t i = 0; i < DIRECTIONS; i++)
+        if (!evidence_verdict(pair->evidence[i]) &&
+            !evidence_add(pair->evidence[i], trial, sides[i], sides[!i], out_of_time, err))
+            return blame_odd_side(pair->evidence[i], trial, sides[i], sides[!i], err);
+    size_t deciding = deciding_direction(pair);
+    if (deciding == DIRECTIONS) return true;
+    struct comparison verdict = *evidence_verdict(pair->evidence[deciding]);
     if (verdict.seconds > 0) verdict.seconds_needed *= pair->seconds / verdict.seconds;
-    set_verdict(ranking, ranking->heat.variants[head], ranking->heat.variants[base], &verdict);
+    set_verdict(ranking, ranking->heat.variants[sides[deciding]], ranking->heat.variants[sides[!deciding]], &verdict);
     arena_free(&pair->arena);
-    pair->evidence = NULL;
+    *pair = (struct variant_pair){0};
     *has_verdict = true;
     return true;
 }

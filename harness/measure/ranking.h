@@ -33,5 +33,7 @@ const struct heat *ranking_heat(const struct ranking *ranking);
 /* As evidence_plan() and evidence_add(), for a trial of the heat. A failure is that of the trial's side `current`. */
 void ranking_plan(struct ranking *ranking, struct trial *trial);
 bool ranking_add(struct ranking *ranking, struct trial *trial, struct error *err);
+/* The seconds of a finished trial that count for any two of its sides. */
+double ranking_pair_share(const struct trial *trial);
 /* Ready for places_assign() once the ranking is complete. */
 const struct place_table *ranking_places(const struct ranking *ranking);

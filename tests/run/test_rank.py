@@ -119,6 +119,17 @@ def test_damage_to_a_shared_buffer_that_nobody_repeats_fails_all_who_shared_it(b
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_variant_pays_for_its_rare_slow_calls(bench, order):
+    spiky = "#include <unistd.h>\nvoid f(void) { static int calls; usleep(++calls % 10 ? 900 : 5000); }"
+    sources = [("spiky", spiky), ("a", taking(1000)), ("b", taking(2000))]
+    done = bench.run("rank", suite_of(bench, dict(sources[::order])), "--json", "-")
+    cases = cases_of(json.loads(done.stdout))
+    assert {name: case["rank"]["place"] for name, case in cases.items()} == {"a": 1, "spiky": 2, "b": 3}
+    assert cases["spiky"]["metrics"]["time"]["value"] < cases["a"]["metrics"]["time"]["value"]
+
+
+@pytest.mark.slow
 def test_a_tie_for_want_of_time_says_so(bench):
     cases = bench.measure("rank", suite_of(bench, {"steady": taking(1000), "erratic": erratic(bench)}))
     assert [(case["rank"]["place"], case["rank"]["tie"]) for case in cases.values()] == [(1, "inconclusive")] * 2
