@@ -113,9 +113,9 @@ def test_a_faulty_variant_gets_its_status_and_the_others_their_places(bench):
 def test_damage_to_a_shared_buffer_that_nobody_repeats_fails_all_who_shared_it(bench):
     write(bench.folder, {"once": ""})
     cases = bench.measure("rank", copying(bench, vandal=f'if (calls > 3 && !unlink("{bench.folder}/once")) x[0]++'))
-    assert cases["vandal"]["status"] != "ok" and "rank" not in cases["vandal"]
+    assert len(cases) == 3 and not places(cases)
     for case in cases.values():
-        assert case["status"] == "ok" or "this variant or another" in case["message"] or case is cases["vandal"]
+        assert_ended(case, "failed", "this variant or another")
 
 
 @pytest.mark.slow
