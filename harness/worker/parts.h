@@ -10,7 +10,7 @@ bool timing_run(const struct request *request, struct run_reply *reply, struct e
 bool timing_run_engine(const struct request *request, struct run_reply *reply, struct error *err);
 
 /* mapping.c: the pages that hold the kernel's buffers. Returns their address, or NULL. Closes the descriptor. */
-char *mapping_open(const struct worker_job *job, int fd, struct error *err);
+char *mapping_open(const struct worker_job *opened, int fd, struct error *err);
 /* Maps their twin too. NULL if it cannot take their place, as when the kernel has locked a part of a buffer. */
 struct handover *mapping_open_twin(int fd);
 /* Puts each buffer of the pages, or that of their twin, at its address. */
