@@ -98,7 +98,8 @@ static struct request plan_whole_turn(const struct trial *trial, const struct si
         .calls = (uint64_t)fmax(1, TURN_BATCH_SECONDS / fmax(call, 1e-10)),
         .move_code = true,
         .own_time = true,
-        .warm_first = !side->cold && call < LONG_CALL_SECONDS,
+        /* A probe may meet a slow call only once, so it times them all. */
+        .warm_first = !side->cold && call < LONG_CALL_SECONDS && !(trial->served.probe && trial->is_long),
     };
 }
 
@@ -133,7 +134,7 @@ static bool await_turn(struct sample *sample, struct error *err) {
     for (size_t i = 0; i < turn->batches; i++) {
         double own = round->own[sample->index][i] = side_own_seconds(sample->side, i);
         round->seconds[sample->index][i] = fmax(reply->seconds[i], 1e-9) / (double)reply->calls;
-        if (!round->sliced) *ARENA_PUSH(sample->arena, sample->batches, sample->batch_count) = own;
+        *ARENA_PUSH(sample->arena, sample->batches, sample->batch_count) = own;
     }
     round->preempted |= reply->preempted;
     round->waited |= reply->waited;

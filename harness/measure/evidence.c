@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-/* From this size on, as a logarithm, whole calls can measure a change, and slices are the likelier to distort it. */
-static const double LARGE_CHANGE = 0.05;
 /* Any of these makes enough calls to stop early without a slowdown. */
 static const double ENOUGH_CALLS = 1000, ENOUGH_PAIRS = 96, ENOUGH_OF_BUDGET = 0.4;
 /* The probe, which is one long trial, comes after so many short ones or at this share of the time. */
@@ -24,7 +22,7 @@ struct evidence {
     struct sequential_test whole, sliced;
     struct witness witness;
     double seconds;
-    size_t calls;
+    size_t calls, process_calls;
     bool is_probed, is_resumed, is_done;
     struct comparison comparison;
 };
@@ -41,8 +39,7 @@ void evidence_plan(const struct evidence *evidence, struct trial *trial) {
     if (evidence->is_done) return;
     const struct sequential_test *test = evidence->phase == SLICING ? &evidence->sliced : &evidence->whole;
     trial->wanted.slices |= evidence->phase == SLICING;
-    /* In a ranking, the slower usual call may belong to the faster variant, and no slowdown needs to be told soon. */
-    if (!test->standard.only_order && sequential_leans_slower(test)) return;
+    if (sequential_is_plainly_slower(test)) return;
     if (evidence->is_probed)
         trial->wanted.long_life |= means_are_unexplained(&test->means, test->standard.threshold);
     else
@@ -69,7 +66,7 @@ static const struct pair *pair_of_rounds(struct pair *pair, const struct trial *
     if (!rounds_pair(pair, &trial->rounds, head, base, sliced)) return NULL;
     pair->calls = pair->batches * trial->samples[head].batch;
     pair->seconds = trial->seconds;
-    pair->is_long = trial->is_long;
+    pair->is_long = trial->is_long && sliced == trial->is_sliced;
     return pair;
 }
 
@@ -94,12 +91,19 @@ static void add_whole(struct evidence *evidence, const struct pair *pair, bool o
         conclude(evidence, &evidence->whole);
 }
 
+static void give_way(struct evidence *evidence) {
+    evidence->phase = WHOLE;
+    /* A probe in slices tells the whole calls nothing. */
+    evidence->is_probed &= !evidence->witness.whole.count;
+    evidence->whole.awaits_calls |= !evidence->is_probed && !evidence->whole.standard.only_order;
+}
+
 static void add_sliced(struct evidence *evidence, const struct pair *pair, bool out_of_time) {
     const struct comparison *sliced = &evidence->sliced.comparison;
     if (!sequential_add(&evidence->sliced, pair, out_of_time)) return;
     if (witness_contradicts(&evidence->witness, sliced))
-        evidence->phase = WHOLE;
-    else if (!verdict_is_change(sliced->verdict) || fabs(log(sliced->ratio)) < LARGE_CHANGE)
+        give_way(evidence);
+    else if (!verdict_is_change(sliced->verdict) || sliced->usual_ratio || fabs(log(sliced->ratio)) < LARGE_CHANGE)
         conclude(evidence, &evidence->sliced);
     else if (out_of_time && evidence->whole.usual.count < LEAST_PAIRS)
         conclude_large_change(evidence);
@@ -127,16 +131,16 @@ static void add_rounds(struct evidence *evidence, const struct trial *trial, siz
         witness_add(&evidence->witness, sliced, whole,
                     log(trial->samples[head].first_call / trial->samples[base].first_call));
     if (evidence->phase == SLICING &&
-        (!sliced || rounds_waited(&trial->rounds) || witness_sees_disturbance(&evidence->witness)))
-        evidence->phase = WHOLE;
+        (!sliced || rounds_waited(&trial->rounds) || witness_sees_disturbance(&evidence->witness))) {
+        give_way(evidence);
+        out_of_time &= !sliced;
+    }
     if (evidence->phase != SLICING) {
         if (whole) add_whole(evidence, whole, out_of_time);
         return;
     }
     if (whole && evidence->whole.usual.count < MOST_PAIRS) sequential_record(&evidence->whole, whole);
     add_sliced(evidence, sliced, out_of_time);
-    /* The whole calls that are now to decide have not had their probe. */
-    if (evidence->phase == WHOLE) evidence->is_probed = false;
 }
 
 /* An interval narrows with the root of the time. It must clear 1 if the change is real, and else the threshold. */
@@ -154,6 +158,7 @@ bool evidence_add(struct evidence *evidence, const struct trial *trial, size_t h
     if (!trial->interleaved && !pair_of_metrics(&pair, &trial->samples[head], &trial->samples[base], err)) return false;
     evidence->seconds += trial->seconds;
     evidence->calls += trial->samples[head].calls;
+    if (trial->samples[head].calls > evidence->process_calls) evidence->process_calls = trial->samples[head].calls;
     if (trial->interleaved)
         add_rounds(evidence, trial, head, base, out_of_time);
     else
@@ -166,6 +171,7 @@ bool evidence_add(struct evidence *evidence, const struct trial *trial, size_t h
         comparison->higher_is_better = def->higher_is_better;
     }
     comparison->calls = evidence->calls;
+    comparison->process_calls = evidence->process_calls;
     comparison->seconds = evidence->seconds;
     comparison->stopped_early = !out_of_time;
     if (comparison->verdict == VERDICT_INCONCLUSIVE) comparison->seconds_needed = seconds_needed(comparison);

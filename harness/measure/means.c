@@ -48,11 +48,22 @@ static double total_nearest(const struct means *means, double wanted) {
     return fmax(low, fmin(high, wanted));
 }
 
+/* By more than would matter beside a change of that size. */
+static bool lies_outside(double value, struct interval interval, double threshold) {
+    double slack = fmax(threshold, fabs(interval.estimate)) / 2;
+    return value > interval.high + slack || value < interval.low - slack;
+}
+
 bool means_are_unexplained(const struct means *means, double threshold) {
     struct interval of_short;
-    if (!series_interval(&of_short, &means->of_short, WITHHOLDING_RISK)) return false;
-    double total = total_nearest(means, of_short.estimate);
-    return total > of_short.high + threshold / 2 || total < of_short.low - threshold / 2;
+    return series_interval(&of_short, &means->of_short, WITHHOLDING_RISK) &&
+           lies_outside(total_nearest(means, of_short.estimate), of_short, threshold);
+}
+
+bool means_dispute(const struct means *means, double log_ratio, double threshold) {
+    struct interval of_short;
+    return series_interval(&of_short, &means->of_short, WITHHOLDING_RISK) &&
+           lies_outside(log_ratio, of_short, threshold);
 }
 
 static enum verdict judge(struct interval interval, double threshold) {
@@ -81,11 +92,9 @@ bool means_revise(struct interval *interval, const struct means *means, double r
         interval_include(interval, of_short.low);
         interval_include(interval, of_short.high);
     }
-    if (judge(*interval, threshold) != VERDICT_SLOWER) {
-        double total = total_nearest(means, interval->estimate);
-        double error = judge(*interval, threshold) == VERDICT_SAME ? total_error(means) : 0;
-        interval_include(interval, total - error);
-        interval_include(interval, total + error);
-    }
+    enum verdict verdict = judge(*interval, threshold);
+    double total = total_nearest(means, interval->estimate), error = verdict == VERDICT_SAME ? total_error(means) : 0;
+    interval->high = fmax(interval->high, total + error);
+    if (verdict != VERDICT_SLOWER) interval->low = fmin(interval->low, total - error);
     return by_short || by_long;
 }

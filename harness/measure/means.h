@@ -18,6 +18,8 @@ struct means {
 void means_add(struct means *means, const struct pair *pair);
 /* Whether the total lies where the short pairs cannot account for it, so that long ones are needed. */
 bool means_are_unexplained(const struct means *means, double threshold);
+/* Whether the short pairs' means seem to tell another ratio, though they may be too few to overrule it yet. */
+bool means_dispute(const struct means *means, double log_ratio, double threshold);
 /* Takes the interval of the usual calls at that risk, and leaves the one to judge by. Returns true if the means have
  * replaced it; otherwise it is at most widened. */
 bool means_revise(struct interval *interval, const struct means *means, double risk, double threshold);

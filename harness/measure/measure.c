@@ -4,6 +4,7 @@
 #include "base/supervisor.h"
 #include "harness/measure/driver.h"
 #include "harness/measure/result.h"
+#include "harness/measure/tail.h"
 #include "harness/suite/kind.h"
 
 bool measurement_begin(struct measurement *measurement, struct arena *arena, struct case_result *result,
@@ -81,7 +82,7 @@ static bool load_other(struct measurement *measurement, struct side **side, cons
 /* Sets the pairing's comparison. */
 static bool take_pairs(struct measurement *measurement, struct pairing *pairing, const struct other_side *other,
                        double share, struct error *err) {
-    struct case_result *result = measurement->result, unwanted = {0};
+    struct case_result *result = measurement->result, later = {0};
     struct experiment pair = plan_alone(measurement, measurement->subject->function.kind->engine, share);
     bool is_measured = result->metric_count > 0;
     double start = clock_now();
@@ -90,11 +91,12 @@ static bool take_pairs(struct measurement *measurement, struct pairing *pairing,
     pair.failed_side = BASE;
     bool loaded = load_other(measurement, &pair.sides[BASE], other, err);
     pairing->set_up = measurement->set_up + clock_now() - start;
-    if (loaded && driver_run(measurement->arena, is_measured ? &unwanted : result, &pair, err)) {
+    if (loaded && driver_run(measurement->arena, is_measured ? &later : result, &pair, err)) {
         struct comparison *comparison = &pairing->comparison;
         *comparison = *evidence_verdict(pairing->evidence);
         if (comparison->seconds_needed > 0)
             comparison->seconds_needed = (comparison->seconds_needed + pairing->set_up) / share;
+        tail_adopt(measurement->arena, result, &later);
         if (pair.note) strings_push(measurement->arena, &result->notes, pair.note);
         return true;
     }

@@ -76,9 +76,10 @@ static size_t least_pairs(const struct sequential_test *test) {
 
 static bool ends_early(const struct sequential_test *test) {
     const struct comparison *own = &test->comparison;
-    if (own->verdict != VERDICT_SLOWER &&
-        (test->awaits_calls || (!own->usual_ratio && means_are_unexplained(&test->means, own->threshold))))
-        return false;
+    if (own->verdict != VERDICT_SLOWER && test->awaits_calls) return false;
+    bool is_open = means_dispute(&test->means, log(own->ratio), own->threshold) ||
+                   (!sequential_is_plainly_slower(test) && means_are_unexplained(&test->means, own->threshold));
+    if (is_open && !own->usual_ratio) return false;
     return comparison_is_settled(own) || (test->standard.only_order && verdict_is_change(own->verdict));
 }
 
@@ -115,7 +116,9 @@ bool sequential_add(struct sequential_test *test, const struct pair *pair, bool 
     return false;
 }
 
-bool sequential_leans_slower(const struct sequential_test *test) {
+bool sequential_is_plainly_slower(const struct sequential_test *test) {
     const struct series *usual = &test->usual;
-    return usual->count && usual->sorted[usual->count / 4] > log(1 + test->standard.threshold);
+    /* In a ranking, the slower usual call may belong to the faster variant. */
+    return !test->standard.only_order && usual->count &&
+           usual->sorted[usual->count / 4] > fmax(LARGE_CHANGE, log(1 + test->standard.threshold));
 }

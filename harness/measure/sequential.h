@@ -6,6 +6,9 @@
 
 #include "harness/measure/means.h"
 
+/* As a logarithm. A change of this size needs no slices to be seen, and no probe to be worth telling. */
+static const double LARGE_CHANGE = 0.05;
+
 struct standard {
     double threshold;       /* as a fraction */
     size_t cases_in_family; /* the comparisons among which false alarms are controlled together */
@@ -27,5 +30,5 @@ struct sequential_test {
 bool sequential_add(struct sequential_test *test, const struct pair *pair, bool out_of_time);
 /* Takes a pair without looking. */
 void sequential_record(struct sequential_test *test, const struct pair *pair);
-/* Whether most pairs so far lie above the threshold. It steers the trials, and is no verdict. */
-bool sequential_leans_slower(const struct sequential_test *test);
+/* Whether most pairs so far show a large slowdown, beyond the threshold. It steers the trials, and is no verdict. */
+bool sequential_is_plainly_slower(const struct sequential_test *test);

@@ -29,7 +29,7 @@ static bool open_twin(struct trial *trial) {
 static enum twin_use twin_use(const struct trial *trial) {
     const struct side *head = trial->samples[HEAD].side;
     uint64_t cache = topology_cache_bytes(head->topology, HWLOC_OBJ_L3CACHE, head->placement->cpus);
-    return trial->pages.size <= cache / 2 ? TWIN_FOR_OUTPUTS : TWIN_FOR_ALL;
+    return !head->cold && trial->pages.size <= cache / 2 ? TWIN_FOR_OUTPUTS : TWIN_FOR_ALL;
 }
 
 static bool offer_twin(struct sample *sample, struct error *err) {

@@ -35,7 +35,7 @@ struct sample {
      * also gives the notes, `checked`, `emulated`, `absent`, `aie`, `toolchain` and `placement`. */
     struct case_result result;
     uint64_t batch, calls; /* the calls in one batch and in all, if it timed batches */
-    double *batches;       /* the own seconds a call of each batch that was not sliced */
+    double *batches;       /* the own seconds a call of each batch */
     size_t batch_count;
 };
 

@@ -10,10 +10,12 @@
 static const double LEAST_PAIR_SECONDS = 15e-3, TURNS_OVER_SET_UP = 3;
 /* On a busy machine a trial goes on, for at most so many times its length, until it has so many undisturbed rounds. */
 enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
-/* A probe should meet several times a slow call that comes once in a hundred. One with few calls is not worth it. */
-static const double PROBE_CALLS = 800, LEAST_PROBE_CALLS = 30;
+/* A probe should meet several times a slow call that comes once in a hundred. It may take the larger share of the
+ * budget to make the fewer calls. With under ten it is not worth taking. */
+static const double PROBE_CALLS = 600, PROBE_SHARE = 1.0 / 6, FEWER_PROBE_CALLS = 200, LARGER_PROBE_SHARE = 0.3;
+static const double LEAST_PROBE_CALLS = 10;
 /* As shares of the budget. */
-static const double SHORTEST_PROBE = 1.0 / 40, LONGEST_PROBE = 1.0 / 6, LONG_LIFE = 1.0 / 24;
+static const double SHORTEST_PROBE = 1.0 / 40, LONG_LIFE = 1.0 / 24;
 /* Where a whole round would take much of a sliced trial, only the first trials have one, and then one in so many. */
 enum { ROUNDS_BESIDE_WHOLE = 4, FIRST_WHOLE_TRIALS = 3, TRIALS_FOR_WHOLE = 8 };
 
@@ -76,7 +78,9 @@ static bool take_round(struct trial *trial, struct sample **order, size_t count,
 
 /* The seconds that a probe or a long life takes; 0 if none is wanted, or it would have too few calls. */
 static double long_length(const struct trial *trial, double round) {
-    double probe = fmin(LONGEST_PROBE * trial->budget, fmax(SHORTEST_PROBE * trial->budget, PROBE_CALLS * round));
+    double probe = fmin(PROBE_SHARE * trial->budget, fmax(SHORTEST_PROBE * trial->budget, PROBE_CALLS * round));
+    double larger = LARGER_PROBE_SHARE * trial->budget;
+    if (2 * larger >= FEWER_PROBE_CALLS * round) probe = fmax(probe, fmin(larger, FEWER_PROBE_CALLS * round));
     if (probe < LEAST_PROBE_CALLS * round) return 0;
     return trial->served.probe ? probe : trial->served.long_life ? LONG_LIFE * trial->budget : 0;
 }

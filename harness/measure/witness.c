@@ -27,9 +27,11 @@ bool witness_sees_disturbance(const struct witness *witness) {
 }
 
 bool witness_contradicts(const struct witness *witness, const struct comparison *sliced) {
-    struct interval whole;
+    struct interval whole, allowed = {.low = log(sliced->low), .high = log(sliced->high)};
+    /* The whole calls are too few to have met the rare ones. */
+    if (sliced->usual_ratio) interval_include(&allowed, log(sliced->usual_ratio));
     return !series_interval(&whole, &witness->whole, sliced->verdict == VERDICT_SAME ? RISK_FOR_SAME : RISK) ||
-           whole.low > log(sliced->high) || whole.high < log(sliced->low);
+           whole.low > allowed.high || whole.high < allowed.low;
 }
 
 void witness_widen(const struct witness *witness, struct comparison *sliced) {

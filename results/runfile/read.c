@@ -109,9 +109,14 @@ static bool read_ratio(const struct fields *in, const char *key, enum presence p
 }
 
 /* Files of format 1 from before these fields may use their names for anything, so no value of them is an error. */
+static size_t count_or_zero(const json_t *object, const char *key) {
+    json_int_t count = json_integer_value(json_object_get(object, key));
+    return count > 0 ? (size_t)count : 0;
+}
+
 static void read_evidence(const json_t *object, struct comparison *pair) {
-    json_int_t calls = json_integer_value(json_object_get(object, "calls"));
-    pair->calls = calls > 0 ? (size_t)calls : 0;
+    pair->calls = count_or_zero(object, "calls");
+    pair->process_calls = count_or_zero(object, "process_calls");
     pair->seconds = fmax(0, json_get_number(object, "seconds"));
     pair->stopped_early = json_is_true(json_object_get(object, "stopped_early"));
     pair->seconds_needed = fmax(0, json_get_number(object, "seconds_needed"));

@@ -52,6 +52,7 @@ struct comparison {
     double detectable; /* the smallest change that so many such pairs would have shown nine times in ten */
     size_t pairs;
     size_t calls;          /* the head's timed ones; 0 where the engine does not count them */
+    size_t process_calls;  /* the most of those in one process; a slow call with a longer period may be unseen */
     double seconds;        /* that the pairs took */
     bool stopped_early;    /* the verdict was plain before the time was up, so `detectable` understates the machine */
     double seconds_needed; /* for an inconclusive one: about how long would decide it; 0 if that is not known */

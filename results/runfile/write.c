@@ -22,6 +22,8 @@ static void set_if_known(json_t *object, const char *key, double value) {
 static void add_evidence(json_t *object, const struct comparison *comparison) {
     json_object_set_new(object, "detectable", json_real(comparison->detectable));
     if (comparison->calls) json_object_set_new(object, "calls", json_integer((json_int_t)comparison->calls));
+    if (comparison->process_calls)
+        json_object_set_new(object, "process_calls", json_integer((json_int_t)comparison->process_calls));
     set_if_known(object, "seconds", comparison->seconds);
     if (comparison->stopped_early) json_object_set_new(object, "stopped_early", json_true());
     set_if_known(object, "seconds_needed", comparison->seconds_needed);

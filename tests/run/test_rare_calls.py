@@ -22,13 +22,33 @@ def compare_sources(bench, base, head, status):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "cost",
-    ["n % 100 ? 1000 : 11000", "n % 4 ? 1000 : 1400", "n % 4 == 3 ? 1400 : 1000", "n < 40 ? 1000 : 1100"],
-    ids=["every-100th", "every-4th", "every-4th-shifted", "growing"],
+    [
+        "n % 100 ? 1000 : 11000",
+        "n % 4 ? 1000 : 1400",
+        "n % 4 == 3 ? 1400 : 1000",
+        "n < 40 ? 1000 : 1100",
+        "n % 100 ? 1020 : 9020",
+    ],
+    ids=["every-100th", "every-4th", "every-4th-shifted", "growing", "behind-a-small-change"],
 )
 def test_a_mean_that_is_a_tenth_higher_is_slower(bench, cost):
     comparison = compare_sources(bench, taking(1000), costing(cost), status=1)["comparison"]
     assert comparison["verdict"] == "slower" and 1.03 < comparison["ratio"] < 1.15
-    assert comparison["calls"] >= 2 * comparison["pairs"]
+    assert comparison["calls"] > comparison["process_calls"] >= 2
+
+
+@pytest.mark.slow
+def test_so_is_that_of_sliced_calls(bench):
+    case = compare_sources(bench, taking(5000), costing("n % 50 ? 5000 : 30000"), status=1)
+    comparison = case["comparison"]
+    assert comparison["verdict"] == "slower" and 1.03 < comparison["ratio"] < 1.15
+    assert case["metrics"]["mean_time"]["value"] > 1.03 * case["metrics"]["time"]["value"]
+
+
+@pytest.mark.slow
+def test_trading_a_stall_for_a_slightly_slower_call_is_faster(bench):
+    comparison = compare_sources(bench, costing("n % 100 ? 1000 : 51000"), taking(1020), status=0)["comparison"]
+    assert comparison["verdict"] == "faster" and comparison["usual_ratio"] == pytest.approx(1.02)
 
 
 @pytest.mark.slow
