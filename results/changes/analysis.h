@@ -22,6 +22,7 @@ struct case_entry {
     const struct packed_result *result; /* of that run */
     const struct packed_pair *pair;     /* the latest that decided, else the latest */
     const struct run_row *paired_run;
+    const struct packed_result *paired_result;
     const struct run_row *const *runs; /* all of the place, with their results */
     const struct packed_result *const *results;
 };
@@ -82,11 +83,25 @@ void find_paired_changes(const struct window *window);
 /* From the values. */
 void find_steps(const struct window *window);
 
+/* paired.c: ratios of costs, with their intervals. Here `usual_ratio` is never 0: without rare calls it is `ratio`. */
+
+extern const struct comparison UNCHANGED;
+struct comparison ratios_times(struct comparison a, struct comparison b);
+struct comparison ratios_over(struct comparison a, struct comparison b);
+/* Of the entry's pair, which it must have. */
+struct comparison pair_ratios(struct project *project, const struct case_entry *entry);
+/* What the entry's pair shows beyond the pairs from `earliest` on. False if that is no change. */
+bool pair_credit(struct project *project, struct comparison *credit, const struct case_entry *entry,
+                 const struct case_entry *earliest);
+
 /* cause.c: the cause of a change, from what the runs on its two sides recorded. */
 
 /* Sets the finding's `causes` and `excused`, after its kind, metric and `paired`. */
 void explain(const struct window *window, struct finding *finding, const struct case_entry *before,
              const struct case_entry *after);
+
+/* Puts first among the causes that the finding's ratio is of the mean call. Call it after explain(). */
+void explain_mean(const struct window *window, struct finding *finding, double usual_ratio);
 
 /* What differs in the machine or the placement, as "governor performance -> powersave"; NULL if nothing does.
  * What only one side recorded is no difference. */
@@ -112,11 +127,24 @@ void attach_triage(const struct line *line, struct arena *arena, struct change *
 /* Whether another metric of the case tells of the same change in its speed, and better. */
 bool is_echo(const struct line *line, struct findings findings, size_t at);
 
+/* chain.c: the pairs between a base and a head. */
+
+struct chain_query {
+    const struct line *to_base, *to_head;
+    const struct tracked_case *tracked;
+    const struct case_entry *base, *head; /* the head has only its run and its result */
+    uint32_t metric;
+    double threshold;
+};
+
+/* Takes the verdict from the bare values, and gives a worse one if the pairs show a net slowdown. */
+struct comparison heed_stored_pairs(const struct chain_query *query, struct comparison bare);
+
 /* baseline.c: one case of a run, against a line whose last place is the base. */
 
 /* A case that is ok keeps its own pair if that fits this base, and else gets a comparison with the line's history.
- * `result` must have today's id, after any renames. `row` is its run. */
-void judge_against_base(const struct line *line, struct case_result *result, const struct run_row *row,
-                        struct case_findings *findings);
+ * `result` must have today's id, after any renames. `row` is its run, and `to_head` ends at that run's commit. */
+void judge_against_base(const struct line *line, const struct line *to_head, struct case_result *result,
+                        const struct run_row *row, struct case_findings *findings);
 /* Whether the case's suite still lists it at the line's end. */
 bool exists_at_base(const struct line *line, const struct tracked_case *tracked);

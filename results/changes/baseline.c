@@ -18,6 +18,8 @@ struct judging {
     struct case_entry head;
     const struct case_result *result;
     double threshold;
+    const struct line *to_base, *to_head;
+    const struct tracked_case *tracked;
 };
 
 /* At least the last `wanted` entries, if the line has so many. `tracked` may be NULL. */
@@ -145,6 +147,17 @@ static struct comparison judge_metric(const struct judging *judging, const struc
     return judged;
 }
 
+/* No pair can gainsay the same code, or bridge an edit of the workload. */
+static struct comparison judge_with_pairs(const struct judging *judging, const struct metric *metric) {
+    struct comparison bare = judge_metric(judging, metric);
+    const struct case_entry *base = &judging->history.items[judging->history.count - 1];
+    if (comparison_is_by_identity(&bare) || workload_differs(judging->project, base, &judging->head)) return bare;
+    struct chain_query query = {
+        judging->to_base,  judging->to_head, judging->tracked, base, &judging->head, key_of(judging->project, metric),
+        judging->threshold};
+    return heed_stored_pairs(&query, bare);
+}
+
 /* A metric that the base lacks says least. */
 static bool fares_worse(const struct comparison *a, const struct comparison *b) {
     static const int rank[VERDICT_COUNT] = {
@@ -169,7 +182,7 @@ static struct comparison judge_unpaired(const struct judging *judging, struct ca
     size_t count = 0;
     for (const struct metric *metric = result->metrics; metric < result->metrics + result->metric_count; metric++) {
         if (!metric_is_gated(result, metric)) continue;
-        all[count] = judge_metric(judging, metric);
+        all[count] = judge_with_pairs(judging, metric);
         all[count++].metric = metric->def.name;
     }
     if (!count) return comparison_refused("the case has no metric");
@@ -179,15 +192,16 @@ static struct comparison judge_unpaired(const struct judging *judging, struct ca
     return *all;
 }
 
-void judge_against_base(const struct line *line, struct case_result *result, const struct run_row *row,
-                        struct case_findings *findings) {
+void judge_against_base(const struct line *line, const struct line *to_head, struct case_result *result,
+                        const struct run_row *row, struct case_findings *findings) {
     SCRATCH_ARENA(arena);
     const struct tracked_case *tracked = machine_find_case(line->machine, result->id);
     const struct comparison *pair = result->comparison;
     /* Older run files have a threshold only in a pair. */
     double threshold = result->threshold > 0 || !pair ? result->threshold : pair->threshold;
-    struct judging judging = {line->project, &arena, .head = {.run = row}, result,
-                              threshold > 0 ? threshold : THRESHOLD};
+    struct judging judging = {
+        line->project, &arena, .head = {.run = row}, result, threshold > 0 ? threshold : THRESHOLD, line,
+        to_head,       tracked};
     judging.history = load_history(line, &arena, tracked, HISTORY);
     if (tracked) judging.head.result = run_load_result(line->project, &arena, row, tracked);
     findings->failed_before = last_state(judging.history) == STATE_FAILED;

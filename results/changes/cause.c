@@ -1,6 +1,7 @@
 #include "results/changes/analysis.h"
 
 #include "results/store/tag.h"
+#include "results/verdict/wording.h"
 
 #include <math.h>
 
@@ -167,4 +168,12 @@ void explain(const struct window *window, struct finding *finding, const struct 
     if (before->result) explain_counters(&search, finding->metric);
     finding->excused = machine || same_code || by_toolchain;
     finding->causes = canonical_json(window->arena, search.causes);
+}
+
+void explain_mean(const struct window *window, struct finding *finding, double usual_ratio) {
+    json_t *causes = project_parse(window->project, window->scratch, finding->causes);
+    json_array_insert_new(causes, 0,
+                          json_pack("{sssssf}", "kind", "mean", "text", mean_describe(window->scratch, usual_ratio),
+                                    "usual_ratio", usual_ratio));
+    if (causes) finding->causes = canonical_json(window->arena, causes);
 }

@@ -131,6 +131,7 @@ json_t *change_json(const struct change *change) {
                                "commit", change->commit, "worse", change->worse, "open", change_is_open(change),
                                "blamed", change->blamed, "paired", change->paired, "provisional", change->provisional,
                                "recovered", change->recovered, "recovery", change->recovery, "causes", change->causes);
+    if (change->usual_ratio > 0) set_number(object, "usual_ratio", change->usual_ratio);
     const char *better = change->higher_is_better ? "higher" : "lower";
     const char *const texts[][2] = {
         {"summary", change_describe(&arena, change)},

@@ -15,6 +15,7 @@ struct change {
     const char *metric, *unit; /* "status" and NULL for a failure or a vanished case */
     double ratio, low, high;   /* after over before, in the metric's own terms; the interval is a pair's */
     double before, after;
+    double usual_ratio;        /* of the usual calls, where `ratio` is of the mean call and differs; else 0 */
     const char *from, *commit; /* the last commit before it, and the first known to have it */
     size_t commits;            /* in that range; 0 if unknown */
     const char *subject, *author, *branch;

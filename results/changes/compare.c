@@ -54,7 +54,7 @@ static bool find_base(struct project *project, const struct commit **base, struc
 }
 
 struct machine_comparison {
-    struct line line;
+    struct line line, to_head; /* the first ends at the base */
     struct stored_comparison *compared;
     struct map ids;              /* today's, of the cases so far */
     const struct run_row **runs; /* of the commit, latest first */
@@ -72,7 +72,8 @@ static void add_cases(struct machine_comparison *into, const struct run *run, co
         if (map_get(&into->ids, result.id) || (result.status == CASE_SKIPPED) != skipped) continue;
         map_put(project->arena, &into->ids, result.id, compared);
         size_t count = compared->run.case_count;
-        judge_against_base(&into->line, &result, row, ARENA_PUSH(project->arena, compared->findings, count));
+        judge_against_base(&into->line, &into->to_head, &result, row,
+                           ARENA_PUSH(project->arena, compared->findings, count));
         *ARENA_PUSH(project->arena, compared->run.cases, compared->run.case_count) = result;
     }
 }
@@ -155,6 +156,7 @@ static bool compare_project(struct project *project, struct stored_comparison **
         if (!find_base(project, &base, wanted, query->base)) return false;
         machine_load_cases(project, machine);
         into.line = line_to(project, machine, base);
+        into.to_head = line_to(project, machine, wanted.commit);
         into.compared = ARENA_PUSH(project->arena, *all, *count);
         if (!merge_runs(&into)) return false;
     }

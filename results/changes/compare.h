@@ -20,7 +20,7 @@ struct case_findings {
 struct stored_comparison {
     /* The commit's cases on one machine, each from its latest run, with `vanished` filled in. Each ok case has a
      * `comparison` whose `base_commit` is the nearest commit at or before the base at which the case was measured:
-     * the run's own pair where that fits, else one judged by the noise of the base's history, with `pairs` 0.
+     * the run's own pair where that fits, else one from the base's history or the pairs since, with `pairs` 0.
      * A case with no baseline, an emulated one, or one whose machine has changed is incomparable, with the reason.
      * It is `interrupted` if a run was, and no other run of the commit has measured what that one left out. */
     struct run run;

@@ -13,6 +13,7 @@ static void take_result(struct case_entry *entry, const struct run_row *run, con
     if (!pair || pair->base == entry->place->tag || (pair_decides(entry->pair) && !pair_decides(pair))) return;
     entry->pair = pair;
     entry->paired_run = run;
+    entry->paired_result = result;
 }
 
 /* False if the place says nothing of the case. */

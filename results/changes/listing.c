@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { ID_DIGITS = 12, SAME_STEP = 6 /* entries between two blocks' accounts of one step */ };
@@ -118,6 +119,7 @@ static void add_details(const struct change_lister *listing, struct project *pro
     change->causes = project_parse(project, listing->arena, finding->causes);
     for (size_t i = 0; i < json_array_size(change->causes); i++)
         strings_push(listing->arena, &texts, json_get_text(json_array_get(change->causes, i), "text"));
+    change->usual_ratio = fmax(0, json_get_number(json_array_get(change->causes, 0), "usual_ratio"));
     change->cause = texts.count ? strings_join(listing->arena, texts, "; ") : NULL;
     const char *note = project_text(project, listing->arena, finding->note);
     if (finding->kind == CHANGE_FAILURE) change->status = case_status_name(finding->status);

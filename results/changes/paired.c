@@ -4,14 +4,37 @@
 
 #include <math.h>
 
-static const struct comparison UNCHANGED = {.ratio = 1, .low = 1, .high = 1};
+const struct comparison UNCHANGED = {.ratio = 1, .low = 1, .high = 1, .usual_ratio = 1};
+
+struct comparison ratios_times(struct comparison a, struct comparison b) {
+    return (struct comparison){.ratio = a.ratio * b.ratio,
+                               .low = a.low * b.low,
+                               .high = a.high * b.high,
+                               .usual_ratio = a.usual_ratio * b.usual_ratio};
+}
+
+struct comparison ratios_over(struct comparison a, struct comparison b) {
+    return (struct comparison){.ratio = a.ratio / b.ratio,
+                               .low = a.low / b.high,
+                               .high = a.high / b.low,
+                               .usual_ratio = a.usual_ratio / b.usual_ratio};
+}
+
+struct comparison pair_ratios(struct project *project, const struct case_entry *entry) {
+    SCRATCH_ARENA(arena);
+    const struct packed_pair *pair = entry->pair;
+    double usual = json_get_number(project_json(project, &arena, entry->paired_result->facts), "usual_ratio");
+    return (struct comparison){
+        .ratio = pair->ratio, .low = pair->low, .high = pair->high, .usual_ratio = usual > 0 ? usual : pair->ratio};
+}
 
 static const struct packed_pair *deciding_pair(const struct case_entry *entry, uint32_t metric) {
     return pair_decides(entry->pair) && entry->pair->metric == metric ? entry->pair : NULL;
 }
 
 /* What earlier pairs have shown between the base of this one and its commit, by following their bases back. */
-static struct comparison shown_before(const struct case_entry *entry, const struct case_entry *earliest) {
+static struct comparison shown_before(struct project *project, const struct case_entry *entry,
+                                      const struct case_entry *earliest) {
     const struct packed_pair *own = entry->pair;
     struct comparison shown = UNCHANGED;
     int64_t wanted = 0; /* the base of the pair last counted */
@@ -20,14 +43,24 @@ static struct comparison shown_before(const struct case_entry *entry, const stru
         if (entry->place->tag == wanted) wanted = 0;
         const struct packed_pair *pair = wanted ? NULL : deciding_pair(entry, own->metric);
         if (pair && verdict_is_change(pair->verdict)) {
-            shown.ratio *= pair->ratio;
-            shown.low *= pair->low;
-            shown.high *= pair->high;
+            shown = ratios_times(shown, pair_ratios(project, entry));
             wanted = pair->base;
         }
         if (pair && pair->base == own->base) return shown;
     }
     return UNCHANGED;
+}
+
+bool pair_credit(struct project *project, struct comparison *credit, const struct case_entry *entry,
+                 const struct case_entry *earliest) {
+    const struct packed_pair *pair = entry->pair;
+    if (!pair_decides(pair)) return false;
+    struct comparison shown = shown_before(project, entry, entry - earliest > REACH ? entry - REACH : earliest);
+    bool is_remainder = shown.ratio != 1;
+    if (!is_remainder && !verdict_is_change(pair->verdict)) return false;
+    *credit = ratios_over(pair_ratios(project, entry), shown);
+    credit->threshold = fmax(pair->threshold, 0);
+    return !is_remainder || verdict_is_change(verdict_of(credit));
 }
 
 /* The nearest entry known not to have the change, or NULL if that lies out of reach. */
@@ -42,8 +75,9 @@ static const struct case_entry *last_without(const struct case_entry *entry, con
 }
 
 static void add_paired(const struct window *window, const struct case_entry *entry, const struct case_entry *earliest,
-                       struct comparison cost, bool is_remainder) {
+                       struct comparison cost) {
     const struct packed_pair *pair = entry->pair;
+    bool is_remainder = cost.ratio != pair->ratio;
     enum change_kind kind = pair->is_suite_edit ? CHANGE_SUITE : pair->is_drift ? CHANGE_DRIFT : CHANGE_STEP;
     int64_t since = pair->since ? pair->since : pair->base;
     const struct case_entry *before = last_without(entry, earliest, since, is_remainder || kind != CHANGE_DRIFT);
@@ -61,20 +95,13 @@ static void add_paired(const struct window *window, const struct case_entry *ent
     finding->note = pair->waiver;
     finding->diff = pair->diff;
     if (before) explain(window, finding, before, entry);
+    if (cost.usual_ratio != cost.ratio) explain_mean(window, finding, cost.usual_ratio);
 }
 
 void find_paired_changes(const struct window *window) {
     for (size_t i = window->core_from; i < window->core_to; i++) {
         const struct case_entry *entry = &window->entries[i], *earliest = entry - (i < REACH ? i : REACH);
-        const struct packed_pair *pair = entry->pair;
-        if (!pair_decides(pair)) continue;
-        struct comparison shown = shown_before(entry, earliest);
-        struct comparison left = {.ratio = pair->ratio / shown.ratio,
-                                  .low = pair->low / shown.high,
-                                  .high = pair->high / shown.low,
-                                  .threshold = fmax(pair->threshold, 0)};
-        bool is_remainder = shown.ratio != 1;
-        if (verdict_is_change(is_remainder ? verdict_of(&left) : (enum verdict)pair->verdict))
-            add_paired(window, entry, earliest, left, is_remainder);
+        struct comparison credit;
+        if (pair_credit(window->project, &credit, entry, earliest)) add_paired(window, entry, earliest, credit);
     }
 }

@@ -34,6 +34,7 @@ static const char *place_of(struct arena *arena, const struct change *change, no
 
 /* Without a ratio it names the unit, which is users' text. */
 static const char *describe(struct arena *arena, const struct change *change, notice_quote *quote) {
+    if (change->usual_ratio > 0) return arena_printf(arena, "%s in the mean", change_describe(arena, change));
     return change->unit && isnan(change->ratio) ? quote(arena, change_describe(arena, change))
                                                 : change_describe(arena, change);
 }

@@ -27,7 +27,6 @@ static void add_evidence(json_t *object, const struct comparison *comparison) {
     set_if_known(object, "seconds", comparison->seconds);
     if (comparison->stopped_early) json_object_set_new(object, "stopped_early", json_true());
     set_if_known(object, "seconds_needed", comparison->seconds_needed);
-    set_if_known(object, "usual_ratio", comparison->usual_ratio);
     if (comparison->sliced) json_object_set_new(object, "sliced", json_true());
 }
 
@@ -41,6 +40,7 @@ static json_t *comparison_json(const struct comparison *comparison) {
                                                  "confidence", own.confidence, "threshold", own.threshold, "pairs",
                                                  (json_int_t)own.pairs));
     if (comparison->pairs) add_evidence(object, comparison);
+    set_if_known(object, "usual_ratio", comparison->usual_ratio);
     if (comparison->same_code) json_object_set_new(object, "same_code", json_true());
     json_set_text(object, "reason", comparison->reason);
     json_set_text(base, "commit", comparison->base_commit);

@@ -89,6 +89,8 @@ static bool pack_facts(struct addition *add, struct packed_result *packed, const
                                                 toolchain_json(result->toolchain), "placement",
                                                 placement_json(result->placement), "workload", result->workload));
     }
+    if (result->comparison && result->comparison->usual_ratio > 0)
+        json_object_set_new(facts, "usual_ratio", json_real(result->comparison->usual_ratio));
     add_circumstances(add, facts, result);
     return addition_keep_json(add, &packed->facts, facts);
 }

@@ -47,6 +47,11 @@ const char *comparison_describe(struct arena *arena, const struct comparison *co
     return arena_printf(arena, "%s (would see %s%%)", numbers, number_describe(arena, 100 * comparison->detectable));
 }
 
+const char *mean_describe(struct arena *arena, double usual_ratio) {
+    return arena_printf(arena, "the change is in the mean call: usual calls %s",
+                        percent_describe(arena, usual_ratio - 1));
+}
+
 const char *attribution_describe(struct arena *arena, struct attribution attribution) {
     return arena_printf(arena, "%s since %.12s", attribution_name(attribution.kind), attribution.from);
 }

@@ -13,5 +13,7 @@ const char *ratio_describe(struct arena *arena, double ratio, const char *word);
 double comparison_change(const struct comparison *comparison, double cost);
 /* As "+3.1% [+2.7, +3.5] slower". The change is the metric's own, so a rate that is slower has fallen. */
 const char *comparison_describe(struct arena *arena, const struct comparison *comparison);
+/* For a ratio that rare calls decided, beside a `time` that does not show it. */
+const char *mean_describe(struct arena *arena, double usual_ratio);
 /* As "step since 1a2b3c4d5e6f". The attribution must have a kind. */
 const char *attribution_describe(struct arena *arena, struct attribution attribution);

@@ -4,11 +4,12 @@ import csv
 import io
 import json
 import re
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
 from pairing import Project, compare, verdict_of
-from running import Repository
+from running import BIN, Repository
 
 FILE = "bench-waivers.toml"
 
@@ -110,3 +111,29 @@ def test_a_run_records_its_threshold_though_it_made_no_pair(bench, repository):
     (case,) = json.loads((bench.folder / "run.json").read_text())["cases"]
     assert "comparison" not in case and case["threshold"] == pytest.approx(0.3)
     assert (case["roles"]["time"], case["roles"]["code_size"]) == ("decides", "explains")
+
+
+@pytest.mark.slow
+def test_the_stored_gate_sees_rare_slow_calls_behind_a_later_commit(bench, repository):
+    project = Project(bench, repository)
+    uneven = "#include <unistd.h>\nvoid f(void) { static unsigned n; usleep(++n % 4 ? 1000 : 1800); }\n"
+    base = project.commit(1000)
+    project.measure()
+
+    def gate_after(source, status):
+        project.commit(source)
+        project.measure("--time", "5s")
+        command = [BIN / "bench-report", "gate", "--base", base, "--strict", "--data", bench.data]
+        done = subprocess.run(command, cwd=repository.folder, capture_output=True, text=True, check=False)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout
+
+    for source in (uneven, None):
+        printed = gate_after(source, 1)
+        assert "Failed: 1 slower" in printed and "the change is in the mean call" in printed
+    project.edit({FILE: waiver("10%")})
+    assert "allows only 10%" in gate_after(None, 1)
+    project.edit({FILE: waiver("30%")})
+    assert "Passed: 1 waived" in gate_after(None, 0)
+    project.edit({FILE: ""})
+    assert "Passed: 1 same" in gate_after(1000, 0)

@@ -64,6 +64,7 @@ export interface Change {
   ratio: number | null;
   low?: number;
   high?: number;
+  usual_ratio?: number;
   before?: number;
   after?: number;
   from: string | null;
@@ -87,7 +88,7 @@ export interface Change {
   message?: string;
   cause?: string;
   causes: {
-    kind: "same-code" | "code-changed" | "code-moved" | "workload" | "counters" | "toolchain" | "machine";
+    kind: "mean" | "same-code" | "code-changed" | "code-moved" | "workload" | "counters" | "toolchain" | "machine";
     text: string;
   }[];
   diff?: Diff;
