@@ -1,5 +1,8 @@
 #include "base/ranks.h"
 
+#include "base/arena.h"
+#include "base/stats.h"
+
 #include <math.h>
 
 /* Beyond this the normal approximation serves; in the tails it errs on the side of a wider interval. */
@@ -81,6 +84,24 @@ bool ranks_interval(double *low, double *high, const double *sorted, size_t coun
     if (!cut) return false;
     *low = mean_of_rank(sorted, count, cut);
     *high = mean_of_rank(sorted, count, count * (count + 1) / 2 + 1 - cut);
+    return true;
+}
+
+/* This inverts the signed-rank test of weight times distance from the truth, whose statistic counts the weighted means
+ * of two values that lie above the truth. */
+bool ranks_weighted(double *estimate, double *low, double *high, const double *values, const double *weights,
+                    size_t count, double risk) {
+    size_t cut = cut_for(count, risk), total = 0;
+    if (!cut) return false;
+    SCRATCH_ARENA(arena);
+    double *means = arena_alloc(&arena, count * (count + 1) / 2, sizeof *means);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = i; j < count; j++)
+            means[total++] = values[i] + (values[j] - values[i]) * weights[j] / (weights[i] + weights[j]);
+    stats_sort(means, total);
+    *estimate = (means[(total - 1) / 2] + means[total / 2]) / 2;
+    *low = means[cut - 1];
+    *high = means[total - cut];
     return true;
 }
 

@@ -9,5 +9,9 @@
 double ranks_estimate(const double *sorted, size_t count);
 /* An interval that misses the truth with a chance of at most `risk`. False if so few values cannot give one. */
 bool ranks_interval(double *low, double *high, const double *sorted, size_t count, double risk);
+/* The estimate and the interval where some values are known to be more precise. A weight is above 0, and is best in
+ * inverse proportion to its value's noise. The risk holds for any weights that do not depend on the noise's signs. */
+bool ranks_weighted(double *estimate, double *low, double *high, const double *values, const double *weights,
+                    size_t count, double risk);
 /* The fewest values that can give an interval at that risk. */
 size_t ranks_least_count(double risk);

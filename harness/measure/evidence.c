@@ -35,9 +35,13 @@ struct evidence *evidence_new(struct arena *arena, struct standard standard) {
     return evidence;
 }
 
+static const struct sequential_test *current_test(const struct evidence *evidence) {
+    return evidence->phase == SLICING ? &evidence->sliced : &evidence->whole;
+}
+
 void evidence_plan(const struct evidence *evidence, struct trial *trial) {
     if (evidence->is_done) return;
-    const struct sequential_test *test = evidence->phase == SLICING ? &evidence->sliced : &evidence->whole;
+    const struct sequential_test *test = current_test(evidence);
     trial->wanted.slices |= evidence->phase == SLICING;
     if (sequential_is_plainly_slower(test)) return;
     if (evidence->is_probed)
@@ -176,6 +180,10 @@ bool evidence_add(struct evidence *evidence, const struct trial *trial, size_t h
     comparison->stopped_early = !out_of_time;
     if (comparison->verdict == VERDICT_INCONCLUSIVE) comparison->seconds_needed = seconds_needed(comparison);
     return true;
+}
+
+bool evidence_is_futile(const struct evidence *evidence, double share_used) {
+    return evidence->is_probed && sequential_is_futile(current_test(evidence), share_used);
 }
 
 const struct comparison *evidence_verdict(const struct evidence *evidence) {

@@ -12,6 +12,8 @@ void evidence_plan(const struct evidence *evidence, struct trial *trial);
  * not depend on the ratios. Fails with ERR_FAILED if the sides' metrics have no ratio. */
 bool evidence_add(struct evidence *evidence, const struct trial *trial, size_t head, size_t base, bool out_of_time,
                   struct error *err);
+/* See sequential_is_futile(). `share_used` is of the time that the comparison may take. */
+bool evidence_is_futile(const struct evidence *evidence, double share_used);
 /* NULL while more pairs are wanted. Its texts live in the evidence's arena. */
 const struct comparison *evidence_verdict(const struct evidence *evidence);
 /* Asks for more pairs after an inconclusive verdict, which then count together with the earlier ones. It can be done

@@ -12,7 +12,7 @@ static const double SECONDS_FOR_SPIKE = 2, CALLS_FOR_SPIKE = 1000, CALLS_OF_PROC
 
 void means_add(struct means *means, const struct pair *pair) {
     if (!pair->batches) return;
-    series_add(pair->is_long ? &means->of_long : &means->of_short, pair->mean);
+    series_add(pair->is_long ? &means->of_long : &means->of_short, pair->mean, 0);
     cost_add(&means->totals[HEAD], &pair->costs[HEAD]);
     cost_add(&means->totals[BASE], &pair->costs[BASE]);
     means->calls += pair->calls;
@@ -93,6 +93,10 @@ bool means_revise(struct interval *interval, const struct means *means, double r
         interval_include(interval, of_short.high);
     }
     enum verdict verdict = judge(*interval, threshold);
+    /* The total is too noisy to withhold every gain that it does not happen to confirm. */
+    if (verdict == VERDICT_FASTER && !means_are_unexplained(means, threshold) &&
+        !means_dispute(means, interval->estimate, threshold))
+        return by_short || by_long;
     double total = total_nearest(means, interval->estimate), error = verdict == VERDICT_SAME ? total_error(means) : 0;
     interval->high = fmax(interval->high, total + error);
     if (verdict != VERDICT_SLOWER) interval->low = fmin(interval->low, total - error);

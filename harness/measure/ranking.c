@@ -213,8 +213,9 @@ static bool add_pair(struct ranking *ranking, struct trial *trial, size_t head, 
     double share = ranking_pair_share(trial);
     if (!pair) return true;
     pair->seconds += share;
-    bool out_of_time =
-        pair->seconds + 1.5 * share > ranking->rules.seconds || 1.5 * trial->seconds > ranking->heat_seconds;
+    bool out_of_time = pair->seconds + 1.5 * share > ranking->rules.seconds ||
+                       1.5 * trial->seconds > ranking->heat_seconds ||
+                       evidence_is_futile(*pair->evidence, pair->seconds / ranking->rules.seconds);
     const size_t sides[DIRECTIONS] = {head, base};
     for (size_t i = 0; i < DIRECTIONS; i++)
         if (!evidence_verdict(pair->evidence[i]) &&
@@ -241,6 +242,8 @@ static void update_estimates(struct ranking *ranking, const struct trial *trial)
     const size_t *variants = ranking->heat.variants;
     struct entrant *entrants = ranking->places.entrants;
     double drift = 0, known = 0;
+    /* A sliced trial may have no whole call to give a time. */
+    if (!deciding_metric(&trial->samples->result)) return;
     for (size_t i = 0; i < trial->count; i++)
         if (ranking->trials[variants[i]])
             drift += (log_cost(&trial->samples[i]) - entrants[variants[i]].estimate - drift) / ++known;

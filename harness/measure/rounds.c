@@ -7,6 +7,16 @@
 
 /* Batches that lie closer together than this, as logarithms, tell no more by lying closer still. */
 static const double FINEST_SPREAD = 1e-3;
+/* Few batches may lie close together by luck. This, over the square of their number, is added to their spread. */
+static const double LUCKY_SPREAD = 0.3;
+/* A pair's noise falls with the density of its batches. On measured pairs this power of it weighs them best. */
+static const double DENSITY_POWER = 1.5;
+
+enum { WINDOW_ROUNDS = 6 };
+
+struct shift {
+    double log_ratio, weight;
+};
 
 struct batches {
     double values[MOST_ROUNDS * MOST_TURN_BATCHES];
@@ -35,9 +45,10 @@ double rounds_seconds(const struct rounds *rounds, size_t side) {
     return batches.count ? stats_median(batches.values, batches.count) : 0;
 }
 
-static void sort_own_seconds(struct batches *batches, const struct rounds *rounds, size_t side, bool sliced) {
+static void sort_own_seconds(struct batches *batches, const struct round *first, const struct round *end, size_t side,
+                             bool sliced) {
     batches->count = 0;
-    for (const struct round *round = rounds->items; round < rounds->items + rounds->count; round++)
+    for (const struct round *round = first; round < end; round++)
         for (size_t i = 0; i < round->batches && round->sliced == sliced; i++)
             batches->values[batches->count++] = round->own[side][i];
     stats_sort(batches->values, batches->count);
@@ -45,18 +56,39 @@ static void sort_own_seconds(struct batches *batches, const struct rounds *round
 
 /* Compares the sides rank by rank, and trusts most the ranks at which batches lie densest. On a quiet machine those
  * are the fastest. Where a neighbour shares the core, the fastest are a matter of luck, and the bulk lies elsewhere. */
-static double shift_where_densest(const double *head, const double *base, size_t count) {
+static struct shift shift_where_densest(const double *head, const double *base, size_t count) {
     size_t reach = count < 4 ? 1 : count / 4;
-    double sum = 0, weights = 0;
-    if (count == 1) return log(head[0] / base[0]);
+    double shifts = 0, densities = 0, weights = 0, n = (double)count;
     for (size_t i = 0; i < count; i++) {
         size_t low = i < reach ? 0 : i - reach, high = i + reach < count ? i + reach : count - 1;
-        double spread = (log(base[high] / base[low]) + log(head[high] / head[low])) / 2;
-        double weight = pow((double)(high - low) / (spread + FINEST_SPREAD), 4);
-        sum += weight * log(head[i] / base[i]);
+        double share = fmax(1, (double)(high - low)) / n;
+        double spread = (log(base[high] / base[low]) + log(head[high] / head[low])) / 2 + FINEST_SPREAD;
+        double weight = pow(share / spread, 4);
+        shifts += weight * log(head[i] / base[i]);
+        densities += weight * share / (spread + LUCKY_SPREAD / (n * n));
         weights += weight;
     }
-    return sum / weights;
+    return (struct shift){shifts / weights, pow(densities / weights * sqrt(n), DENSITY_POWER)};
+}
+
+/* The machine's state changes within a trial too, so each window of rounds is compared by itself. */
+static struct shift shift_in_windows(const struct rounds *rounds, size_t head, size_t base) {
+    size_t windows = rounds->count < WINDOW_ROUNDS ? 1 : rounds->count / WINDOW_ROUNDS;
+    double shifts = 0, shares = 0, squares = 0;
+    struct batches sides[2];
+    for (size_t i = 0; i < windows; i++) {
+        const struct round *first = rounds->items + i * rounds->count / windows;
+        const struct round *end = rounds->items + (i + 1) * rounds->count / windows;
+        sort_own_seconds(&sides[HEAD], first, end, head, false);
+        sort_own_seconds(&sides[BASE], first, end, base, false);
+        if (!sides[HEAD].count) continue;
+        struct shift shift = shift_where_densest(sides[HEAD].values, sides[BASE].values, sides[HEAD].count);
+        double share = pow(shift.weight, DENSITY_POWER);
+        shifts += share * shift.log_ratio;
+        shares += share;
+        squares += shift.weight * shift.weight;
+    }
+    return (struct shift){shifts / shares, sqrt(squares)};
 }
 
 /* Sliced calls met the same conditions as those of their own round, and no others. */
@@ -91,13 +123,15 @@ void cost_add(struct cost *cost, const struct cost *other) {
 
 bool rounds_pair(struct pair *pair, const struct rounds *rounds, size_t head, size_t base, bool sliced) {
     struct batches sides[2];
-    sort_own_seconds(&sides[HEAD], rounds, head, sliced);
-    sort_own_seconds(&sides[BASE], rounds, base, sliced);
+    sort_own_seconds(&sides[HEAD], rounds->items, rounds->items + rounds->count, head, sliced);
+    sort_own_seconds(&sides[BASE], rounds->items, rounds->items + rounds->count, base, sliced);
     size_t count = sides[HEAD].count;
     if (!count) return false;
+    struct shift usual = sliced ? (struct shift){shift_within_rounds(rounds, head, base), sqrt((double)count)}
+                                : shift_in_windows(rounds, head, base);
     *pair = (struct pair){
-        .usual = sliced ? shift_within_rounds(rounds, head, base)
-                        : shift_where_densest(sides[HEAD].values, sides[BASE].values, count),
+        .usual = usual.log_ratio,
+        .weight = usual.weight,
         .costs = {cost_of(sides[HEAD].values, count), cost_of(sides[BASE].values, count)},
         .batches = count,
     };

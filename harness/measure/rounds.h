@@ -30,6 +30,7 @@ struct cost {
 /* What one trial shows of two sides. Swapping them only changes the signs, which the verdicts rely on. */
 struct pair {
     double usual, mean;   /* log ratios, head over base: of the usual calls, and of all */
+    double weight;        /* of `usual`: larger where its noise is smaller; 0 if that is not known */
     struct cost costs[2]; /* HEAD and BASE */
     size_t batches;       /* of each side; 0 where the engine gives only one number, which is `usual` */
 

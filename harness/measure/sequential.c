@@ -16,10 +16,14 @@ struct look {
 /* The shares of the first and of the last look are just enough for twelve and for eight pairs of one sign. */
 static const struct look FIRST_LOOK = {0.05, 0.05}, EARLY_LOOK = {0.01, 0.01}, LAST_LOOK = {0.79, 0.43},
                          CONFIRMING_LOOK = {0.06, 0.42};
-/* A ranking has many comparisons, and most are plain. Twelve pairs of one sign are enough for eight variants. */
-static const struct look FIRST_ORDERING_LOOK = {0.05, 0.35}, CONFIRMING_ORDERING_LOOK = {0.06, 0.12};
+/* A ranking has many comparisons, and few of them last until time is up. Twelve pairs of one sign are enough for eight
+ * variants. */
+static const struct look FIRST_ORDERING_LOOK = {0.05, 0.35}, EARLY_ORDERING_LOOK = {0.04, 0.04},
+                         LAST_ORDERING_LOOK = {0.49, 0.15}, CONFIRMING_ORDERING_LOOK = {0.06, 0.1};
 static const size_t early_counts[] = {12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384};
 
+/* Giving up is not considered before this share of the time, and looks at an interval of this risk. */
+static const double EARLIEST_FUTILITY = 0.25, FUTILITY_RISK = 0.2;
 /* The share of a half-width by which a change must clear a bound to be seen nine times in ten. */
 static const double MARGIN = 0.5;
 
@@ -31,6 +35,10 @@ static double suite_risk(const struct sequential_test *test, struct look look) {
 /* For a look that each of two passes may take. */
 static struct look in_one_pass(const struct sequential_test *test, struct look look) {
     return test->standard.may_resume ? (struct look){look.case_share / 2, look.suite_share / 2} : look;
+}
+
+static struct look last_look(const struct sequential_test *test) {
+    return in_one_pass(test, test->standard.only_order ? LAST_ORDERING_LOOK : LAST_LOOK);
 }
 
 /* Fills the comparison from the interval at that risk. False if the pairs are too few for one. */
@@ -69,7 +77,7 @@ static bool look_at(struct sequential_test *test, struct look look) {
 
 /* A ranking does not look before a look can separate two variants. */
 static size_t least_pairs(const struct sequential_test *test) {
-    size_t least = ranks_least_count(CASE_RISK * in_one_pass(test, LAST_LOOK).case_share);
+    size_t least = ranks_least_count(CASE_RISK * last_look(test).case_share);
     size_t to_order = test->standard.only_order ? ranks_least_count(suite_risk(test, FIRST_ORDERING_LOOK)) : 0;
     return least > to_order ? least : to_order;
 }
@@ -85,15 +93,15 @@ static bool ends_early(const struct sequential_test *test) {
 
 static bool look_early(struct sequential_test *test) {
     struct look first = test->standard.only_order ? FIRST_ORDERING_LOOK : FIRST_LOOK;
+    struct look later = test->standard.only_order ? EARLY_ORDERING_LOOK : EARLY_LOOK;
     for (size_t i = 0; i < ARRAY_LEN(early_counts); i++)
         if (test->usual.count == early_counts[i])
-            return !look_at(test, i && early_counts[i - 1] >= least_pairs(test) ? EARLY_LOOK : first) &&
-                   ends_early(test);
+            return !look_at(test, i && early_counts[i - 1] >= least_pairs(test) ? later : first) && ends_early(test);
     return false;
 }
 
 void sequential_record(struct sequential_test *test, const struct pair *pair) {
-    series_add(&test->usual, pair->usual);
+    series_add(&test->usual, pair->usual, pair->weight);
     means_add(&test->means, pair);
 }
 
@@ -109,7 +117,7 @@ bool sequential_add(struct sequential_test *test, const struct pair *pair, bool 
     }
     if (count < least_pairs(test)) return false;
     if (!out_of_time && count < MOST_PAIRS) return look_early(test);
-    if (!look_at(test, in_one_pass(test, LAST_LOOK))) return true;
+    if (!look_at(test, last_look(test))) return true;
     /* With the very fewest, all would have to agree in sign, and one wild pair would hide any change. */
     size_t least = ranks_least_count(suite_risk(test, confirming)) + LEAST_PAIRS;
     test->confirm_at = count + LEAST_PAIRS > least ? count + LEAST_PAIRS : least;
@@ -121,4 +129,19 @@ bool sequential_is_plainly_slower(const struct sequential_test *test) {
     /* In a ranking, the slower usual call may belong to the faster variant. */
     return !test->standard.only_order && usual->count &&
            usual->sorted[usual->count / 4] > fmax(LARGE_CHANGE, log(1 + test->standard.threshold));
+}
+
+/* Intervals narrow with the root of the time. */
+bool sequential_is_futile(const struct sequential_test *test, double share_used) {
+    double threshold = test->standard.threshold, narrowing = sqrt(share_used);
+    struct comparison now;
+    struct interval likely;
+    if (share_used < EARLIEST_FUTILITY || test->confirm_at || !assess(&now, test, suite_risk(test, last_look(test))) ||
+        !series_interval(&likely, &test->usual, FUTILITY_RISK))
+        return false;
+    double detectable = log1p(now.detectable) / (1 + MARGIN) * narrowing;
+    bool may_differ = fmax(likely.high, -likely.low) > fmax(threshold, detectable);
+    bool may_be_same = log(now.high / now.low) / 2 * narrowing < threshold;
+    return !may_differ && !may_be_same && !now.usual_ratio && !means_are_unexplained(&test->means, threshold) &&
+           !means_dispute(&test->means, likely.estimate, threshold);
 }

@@ -32,3 +32,6 @@ bool sequential_add(struct sequential_test *test, const struct pair *pair, bool 
 void sequential_record(struct sequential_test *test, const struct pair *pair);
 /* Whether most pairs so far show a large slowdown, beyond the threshold. It steers the trials, and is no verdict. */
 bool sequential_is_plainly_slower(const struct sequential_test *test);
+/* Whether the rest of the time would most likely bring no verdict: a change looks too small to be shown in it, and the
+ * noise too large for `same`. It may then serve as `out_of_time`, since it never holds for a verdict that is near. */
+bool sequential_is_futile(const struct sequential_test *test, double share_used);

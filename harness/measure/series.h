@@ -5,8 +5,11 @@
 
 enum { LEAST_PAIRS = 8, MOST_PAIRS = 512 };
 
+/* A suspect gets some pairs more than the most, in each pass. */
+enum { SERIES_ROOM = MOST_PAIRS + 128 };
+
 struct series {
-    double sorted[MOST_PAIRS + 128]; /* a suspect gets some pairs more, in each pass */
+    double sorted[SERIES_ROOM], weights[SERIES_ROOM];
     size_t count;
 };
 
@@ -15,8 +18,8 @@ struct interval {
     double estimate, low, high;
 };
 
-/* A full series takes no more. */
-void series_add(struct series *series, double log_ratio);
+/* The weight is 0 for all pairs of a series, or for none. A full series takes no more. */
+void series_add(struct series *series, double log_ratio, double weight);
 /* False if the pairs are too few for an interval at that risk. */
 bool series_interval(struct interval *interval, const struct series *series, double risk);
 

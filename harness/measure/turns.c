@@ -91,8 +91,11 @@ struct length {
 
 /* Trials start short, so that a plain case is decided soon, and grow, so that a long one is not all set-up. */
 static struct length plan_length(struct trial *trial, double round) {
-    double limit = trial->budget / (3 * LEAST_PAIRS), longer = long_length(trial, round);
-    double wanted = fmin(limit, fmax(fmax(LEAST_PAIR_SECONDS, TURNS_OVER_SET_UP * trial->set_up), trial->elapsed / 30));
+    /* The budget is that of two sides. */
+    double scale = (double)trial->count / 2, limit = scale * trial->budget / (3 * LEAST_PAIRS),
+           longer = long_length(trial, round);
+    double wanted =
+        fmin(limit, fmax(TURNS_OVER_SET_UP * trial->set_up, scale * fmax(LEAST_PAIR_SECONDS, trial->elapsed / 30)));
     trial->is_long = longer >= wanted;
     return trial->is_long ? (struct length){longer, longer} : (struct length){wanted, limit};
 }

@@ -13,7 +13,7 @@ static double inflation(const struct pair *sliced, const struct pair *whole, siz
 }
 
 void witness_add(struct witness *witness, const struct pair *sliced, const struct pair *whole, double first_calls) {
-    series_add(&witness->whole, whole ? whole->usual : first_calls);
+    series_add(&witness->whole, whole ? whole->usual : first_calls, 0);
     if (!whole) return;
     double head = inflation(sliced, whole, HEAD), base = inflation(sliced, whole, BASE);
     witness->compared++;

@@ -213,3 +213,9 @@ def test_the_example_of_the_docs_runs(bench):
     assert_ok(*cases.values())
     groups = [case["rank"]["group"] for case in cases.values()]
     assert groups == ["layout/transpose/n=256"] * 4 + ["layout/transpose/n=512"] * 4
+
+
+@pytest.mark.slow
+def test_two_variants_with_long_calls_are_ranked_in_slices(bench):
+    run = bench.run("rank", sleeping(bench, quick=200000, slow=204000), "--time", "10ms", "--json", "-")
+    assert places(cases_of(json.loads(run.stdout))) == {"quick": (1, 1), "slow": (2, 1.02)}

@@ -67,6 +67,7 @@ TEST(swapping_the_sides_only_changes_the_signs) {
         struct pair pair = pair_of(&rounds, sliced), swapped;
         assert_true(rounds_pair(&swapped, &rounds, BASE, HEAD, sliced));
         assert_true(fabs(pair.usual + swapped.usual) < 1e-7 && fabs(pair.mean + swapped.mean) < 1e-12);
+        assert_true(pair.weight > 0 && pair.weight == swapped.weight);
     }
 }
 

@@ -134,6 +134,30 @@ TEST(it_holds_over_two_passes) {
         assert_error_rates((struct setting){noise, 0.03, 16, 1, 0, .may_resume = true}, TRIALS / 2);
 }
 
+/* The noise of a pair is one of three sizes, which its weight tells only roughly. */
+static struct comparison test_uneven_pairs(struct random *random, bool is_weighted) {
+    struct sequential_test test = {.standard = {.threshold = THRESHOLD}};
+    for (size_t pairs = 1;; pairs++) {
+        double scale = SCALE * pow(4, (double)random_below(random, 3)), weight = (0.5 + random_unit(random)) / scale;
+        struct pair pair = {.usual = student_3(random, scale), .weight = is_weighted ? weight : 0};
+        if (sequential_add(&test, &pair, pairs >= 20)) return test.comparison;
+    }
+}
+
+TEST(weights_narrow_the_error_and_keep_the_risk) {
+    struct random random = {4};
+    double squares[2] = {0};
+    int misses = 0;
+    for (int i = 0; i < TRIALS; i++) {
+        struct comparison plain = test_uneven_pairs(&random, false), weighted = test_uneven_pairs(&random, true);
+        squares[0] += pow(log(plain.ratio), 2);
+        squares[1] += pow(log(weighted.ratio), 2);
+        misses += weighted.low > 1 || weighted.high < 1;
+    }
+    assert_in_range(misses, 1, TRIALS * 12 / 1000);
+    assert_true(squares[1] < squares[0] / 2);
+}
+
 static int count_alarmed_commits(struct setting setting, int commits) {
     struct random random = random_from_text(setting.noise->name);
     int alarmed = 0;
@@ -195,6 +219,7 @@ int main(void) {
         cmocka_unit_test(the_interval_holds_the_truth_in_spite_of_early_stopping),
         cmocka_unit_test(it_holds_with_more_noise_and_with_the_fewest_or_the_most_pairs),
         cmocka_unit_test(it_holds_over_two_passes),
+        cmocka_unit_test(weights_narrow_the_error_and_keep_the_risk),
         cmocka_unit_test(a_thousand_unchanged_cases_seldom_raise_an_alarm),
         cmocka_unit_test(noisy_suites_seldom_raise_an_alarm),
         cmocka_unit_test(one_percent_is_found_among_a_thousand_cases),
