@@ -73,5 +73,5 @@ CELLS = [
     Cell("matmul", 20, None),
     Cell("big_stream", 20, 5, bare=True),
     Cell("threads", 10, 5, bare=True),
-    Cell("blocked", 0, 5, block=1 << 20),
+    *(Cell("blocked", 0, 5, block=block) for block in (1 << 17, 1 << 20)),
 ]
