@@ -17,7 +17,7 @@ static const double SHORTEST_TURN = 0.7e-3, LONGEST_TURN = 8e-3, TURNS_IN_BUDGET
 /* A sliced turn ends with a stretch in which one side runs alone, so it has several calls where they are short. */
 static const double SLICED_TURN = 30e-3;
 /* Shorter slices follow the machine more closely, and lose more to refilling the caches. */
-static const double SLICE_SECONDS = 0.5e-3;
+static const double SLICE_SECONDS = 0.3e-3;
 
 uint64_t batches_scale(uint64_t calls, double wall, double target) {
     return (uint64_t)fmax(1, (double)calls * fmin(10, target / fmax(wall, 1e-9)));

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+/* Sides that differ by this much in their first sliced pair are left to whole calls at once. */
+static const double PLAIN_RATIO = 1.5;
 /* Any of these makes enough calls to stop early without a slowdown. */
 static const double ENOUGH_CALLS = 1000, ENOUGH_PAIRS = 96, ENOUGH_OF_BUDGET = 0.4;
 /* The probe, which is one long trial, comes after so many short ones or at this share of the time. */
@@ -95,6 +97,10 @@ static void add_whole(struct evidence *evidence, const struct pair *pair, bool o
         conclude(evidence, &evidence->whole);
 }
 
+static bool differs_plainly(const struct evidence *evidence, const struct pair *sliced) {
+    return !evidence->sliced.usual.count && fabs(sliced->usual) > log(PLAIN_RATIO);
+}
+
 static void give_way(struct evidence *evidence) {
     evidence->phase = WHOLE;
     /* A probe in slices tells the whole calls nothing. */
@@ -134,8 +140,8 @@ static void add_rounds(struct evidence *evidence, const struct trial *trial, siz
     if (sliced)
         witness_add(&evidence->witness, sliced, whole,
                     log(trial->samples[head].first_call / trial->samples[base].first_call));
-    if (evidence->phase == SLICING &&
-        (!sliced || rounds_waited(&trial->rounds) || witness_sees_disturbance(&evidence->witness))) {
+    if (evidence->phase == SLICING && (!sliced || differs_plainly(evidence, sliced) || rounds_waited(&trial->rounds) ||
+                                       witness_sees_disturbance(&evidence->witness))) {
         give_way(evidence);
         out_of_time &= !sliced;
     }

@@ -7,8 +7,8 @@
 
 /* Whole turns of shorter calls lie close enough together. */
 static const double SHORTEST_CALL = 4e-3;
-/* A change of this size needs no slices to be seen. */
-static const double LARGEST_RATIO = 1.5;
+/* The calls have been timed only once or twice, and a machine may swing by nearly this much. */
+static const double LARGEST_RATIO = 2.5;
 
 bool slicing_applies(const struct trial *trial) {
     if (!trial->served.slices || !trial->engine->send || trial->count != 2) return false;

@@ -13,11 +13,11 @@ enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
 /* A probe should meet several times a slow call that comes once in a hundred. It may take the larger share of the
  * budget to make the fewer calls. With under ten it is not worth taking. */
 static const double PROBE_CALLS = 600, PROBE_SHARE = 1.0 / 6, FEWER_PROBE_CALLS = 200, LARGER_PROBE_SHARE = 0.3;
-static const double LEAST_PROBE_CALLS = 10;
+static const double FEWEST_IN_LARGER_SHARE = 140, LEAST_PROBE_CALLS = 10;
 /* As shares of the budget. */
 static const double SHORTEST_PROBE = 1.0 / 40, LONG_LIFE = 1.0 / 24;
 /* Where a whole round would take much of a sliced trial, only the first trials have one, and then one in so many. */
-enum { ROUNDS_BESIDE_WHOLE = 4, FIRST_WHOLE_TRIALS = 3, TRIALS_FOR_WHOLE = 8 };
+enum { ROUNDS_BESIDE_WHOLE = 32, FIRST_WHOLE_TRIALS = 3, TRIALS_FOR_WHOLE = 8 };
 
 void turns_shuffle(struct trial *trial, struct sample **order, size_t count) {
     for (size_t i = 1; i < count; i++) {
@@ -80,7 +80,7 @@ static bool take_round(struct trial *trial, struct sample **order, size_t count,
 static double long_length(const struct trial *trial, double round) {
     double probe = fmin(PROBE_SHARE * trial->budget, fmax(SHORTEST_PROBE * trial->budget, PROBE_CALLS * round));
     double larger = LARGER_PROBE_SHARE * trial->budget;
-    if (2 * larger >= FEWER_PROBE_CALLS * round) probe = fmax(probe, fmin(larger, FEWER_PROBE_CALLS * round));
+    if (larger >= FEWEST_IN_LARGER_SHARE * round) probe = fmax(probe, fmin(larger, FEWER_PROBE_CALLS * round));
     if (probe < LEAST_PROBE_CALLS * round) return 0;
     return trial->served.probe ? probe : trial->served.long_life ? LONG_LIFE * trial->budget : 0;
 }
@@ -92,7 +92,7 @@ struct length {
 /* Trials start short, so that a plain case is decided soon, and grow, so that a long one is not all set-up. */
 static struct length plan_length(struct trial *trial, double round) {
     /* The budget is that of two sides. */
-    double scale = (double)trial->count / 2, limit = scale * trial->budget / (3 * LEAST_PAIRS),
+    double scale = (double)trial->count / 2, limit = scale * trial->budget / (4 * LEAST_PAIRS),
            longer = long_length(trial, round);
     double wanted =
         fmin(limit, fmax(TURNS_OVER_SET_UP * trial->set_up, scale * fmax(LEAST_PAIR_SECONDS, trial->elapsed / 30)));
