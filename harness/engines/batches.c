@@ -98,8 +98,8 @@ static struct request plan_whole_turn(const struct trial *trial, const struct si
         .calls = (uint64_t)fmax(1, TURN_BATCH_SECONDS / fmax(call, 1e-10)),
         .move_code = true,
         .own_time = true,
-        /* A probe may meet a slow call only once, so it times them all. */
-        .warm_first = !side->cold && call < LONG_CALL_SECONDS && !(trial->served.probe && trial->is_long),
+        /* A long trial may meet a slow call only once, so it times them all. */
+        .warm_first = !side->cold && call < LONG_CALL_SECONDS && !trial->is_long,
     };
 }
 

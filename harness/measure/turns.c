@@ -15,7 +15,7 @@ enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
 static const double PROBE_CALLS = 600, PROBE_SHARE = 1.0 / 6, FEWER_PROBE_CALLS = 200, LARGER_PROBE_SHARE = 0.3;
 static const double FEWEST_IN_LARGER_SHARE = 140, LEAST_PROBE_CALLS = 10;
 /* As shares of the budget. */
-static const double SHORTEST_PROBE = 1.0 / 40, LONG_LIFE = 1.0 / 24;
+static const double SHORTEST_PROBE = 1.0 / 40, LONG_LIFE = 1.0 / 20;
 /* Where a whole round would take much of a sliced trial, only the first trials have one, and then one in so many. */
 enum { ROUNDS_BESIDE_WHOLE = 32, FIRST_WHOLE_TRIALS = 3, TRIALS_FOR_WHOLE = 8 };
 

@@ -49,17 +49,20 @@ static double quicker_but_for_every_100th(struct random *random, size_t number) 
     return every_100th(random, number) - 0.03;
 }
 
-/* A quiet machine that stalls for up to 5 ms about once in three seconds. */
+/* The share by which the machine's speed varies from call to call. */
+static double jitter = 0.01;
+
+/* A machine that stalls for up to 5 ms about once in three seconds. */
 static double disturb(struct random *random, double seconds) {
     double stall = random_unit(random) < seconds / 3 ? 5e-3 * random_unit(random) : 0;
-    return seconds * (1 + 0.01 * random_unit(random)) + stall;
+    return seconds * (1 + jitter * random_unit(random)) + stall;
 }
 
 /* With the lengths and the untimed calls that the real turns have. */
 static void simulate_trial(struct trial *trial, kernel *const sides[2]) {
     struct trial_plan plan = trial->served = trial->wanted;
-    double length = plan.probe ? BUDGET / 6 : plan.long_life ? BUDGET / 24 : fmax(0.04, trial->elapsed / 30);
-    size_t number = 2;
+    double length = plan.probe ? BUDGET / 6 : plan.long_life ? BUDGET / 20 : fmax(0.04, trial->elapsed / 30);
+    size_t number = 2, untimed = !plan.probe && !plan.long_life;
     trial->wanted = (struct trial_plan){0};
     trial->is_long = plan.probe || plan.long_life;
     trial->seconds = SET_UP;
@@ -70,9 +73,9 @@ static void simulate_trial(struct trial *trial, kernel *const sides[2]) {
         for (size_t side = 0; side < 2; side++)
             for (size_t i = 0; i < round->batches; i++)
                 trial->seconds += round->own[side][i] =
-                    disturb(&trial->random, CALL * sides[side](&trial->random, number + 1 + i));
-        number += 1 + round->batches;
-        trial->seconds += 2 * CALL;
+                    disturb(&trial->random, CALL * sides[side](&trial->random, number + untimed + i));
+        number += untimed + round->batches;
+        trial->seconds += 2 * CALL * (double)untimed;
         trial->samples[HEAD].calls += round->batches;
     }
     trial->elapsed += trial->seconds;
@@ -115,10 +118,11 @@ TEST(a_cost_in_rare_calls_is_found_and_never_called_the_same) {
         }
 }
 
+/* A process ends between two slow calls, so the ratio is somewhat below 1.1. */
 TEST(the_verdict_gives_the_mean_and_the_usual_call) {
     struct comparison slower = simulate(every_100th, steady, 1, 1).last,
                       faster = simulate(steady, every_100th, 1, 1).last;
-    assert_true(slower.low < 1.1 && slower.high > 1.1 && fabs(slower.usual_ratio - 1) < THRESHOLD);
+    assert_true(slower.ratio > 1.07 && slower.ratio < 1.11 && fabs(slower.usual_ratio - 1) < THRESHOLD);
     assert_true(faster.verdict == VERDICT_FASTER && faster.calls > 1000);
 }
 
@@ -140,6 +144,13 @@ TEST(a_somewhat_heavier_tail_is_not_called_the_same) {
     assert_int_equal(simulate(one_in_80, one_in_100, 1, 100).verdicts[VERDICT_SAME], 0);
 }
 
+TEST(a_noisy_machine_does_not_explain_away_what_the_probe_met) {
+    jitter = 1;
+    struct outcome outcome = simulate(every_100th, steady, 1, 40);
+    jitter = 0.01;
+    assert_in_range(outcome.verdicts[VERDICT_SLOWER], 34, 40);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cost_in_rare_calls_is_found_and_never_called_the_same),
@@ -147,6 +158,7 @@ int main(void) {
         cmocka_unit_test(the_spikes_of_the_machine_raise_no_alarm_and_seldom_delay_same),
         cmocka_unit_test(equal_heavy_tails_raise_no_alarm),
         cmocka_unit_test(a_somewhat_heavier_tail_is_not_called_the_same),
+        cmocka_unit_test(a_noisy_machine_does_not_explain_away_what_the_probe_met),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
