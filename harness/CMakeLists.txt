@@ -5,7 +5,15 @@ function(add_harness_library name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_harness_library(code base)
+# Zydis decodes only x86-64. Elsewhere, what needs decoded instructions is reported as absent.
+add_library(decoder INTERFACE)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+  target_link_libraries(decoder INTERFACE ${ZYDIS_LIBRARY})
+endif()
+pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw)
+
+add_harness_library(code base decoder PkgConfig::DW)
 # The part of the worker that bench-run shares.
 add_library(worker STATIC worker/dtype.c worker/job.c worker/thread_variables.c)
 target_link_libraries(worker PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})

@@ -21,8 +21,11 @@ struct artifact {
     const char *env;                               /* a hash of the kernel's environment variables, if it has any */
     const char *instructions;                      /* a hash that addresses and padding do not change */
     double instruction_count, vector_instructions; /* NaN if not counted */
-    struct components libraries;                   /* each one's version is its hash, or "system" */
-    json_t *diff;                                  /* from the base's code, for people to read */
+    const char *kernel_hash;     /* of the code and data that this kernel can reach, without addresses; or NULL */
+    const char *kernel_layout;   /* of their places in their cache lines; NULL without `kernel_hash` */
+    json_int_t kernel_size;      /* the bytes of that code; 0 if unknown */
+    struct components libraries; /* each one's version is its hash, or "system" */
+    json_t *diff;                /* from the base's code, for people to read */
     json_t *rest;
 };
 

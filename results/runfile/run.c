@@ -16,6 +16,26 @@ void case_id_append(struct text *id, const char *part) {
     for (; *part; part++) text_printf(id, strchr("/=%", *part) ? "%%%02X" : "%c", *part);
 }
 
+const char *cause_name(enum cause cause) {
+    static const char *const names[CAUSE_COUNT] = {
+        [CAUSE_UNKNOWN] = "unknown",
+        [CAUSE_VECTOR_WIDTH] = "vector-width",
+        [CAUSE_MORE_WORK] = "more-work",
+        [CAUSE_CACHE] = "cache",
+        [CAUSE_SPILLS] = "spills",
+        [CAUSE_SLOW_INSTRUCTION] = "slow-instruction",
+        [CAUSE_CALL] = "call",
+        [CAUSE_DEPENDENCY] = "dependency",
+        [CAUSE_BRANCHES] = "branches",
+        [CAUSE_DENORMALS] = "denormals",
+        [CAUSE_THREADS] = "threads",
+        [CAUSE_SYSTEM] = "system",
+        [CAUSE_RARE_CALLS] = "rare-calls",
+        [CAUSE_LAYOUT] = "layout",
+    };
+    return names[cause];
+}
+
 const char *verdict_name(enum verdict verdict) {
     static const char *const names[VERDICT_COUNT] = {
         [VERDICT_SAME] = "same",

@@ -44,6 +44,39 @@ enum verdict {
     VERDICT_COUNT
 };
 
+/* Why a case changed. Each stands for both directions: see docs/causes.md. */
+enum cause {
+    CAUSE_UNKNOWN,
+    CAUSE_VECTOR_WIDTH,
+    CAUSE_MORE_WORK,
+    CAUSE_CACHE,
+    CAUSE_SPILLS,
+    CAUSE_SLOW_INSTRUCTION,
+    CAUSE_CALL,
+    CAUSE_DEPENDENCY,
+    CAUSE_BRANCHES,
+    CAUSE_DENORMALS,
+    CAUSE_THREADS,
+    CAUSE_SYSTEM,
+    CAUSE_RARE_CALLS,
+    CAUSE_LAYOUT,
+    CAUSE_COUNT
+};
+
+struct explanation {
+    enum cause cause;
+    const char *function; /* where most of the difference in time lies; NULL if that is not known */
+    const char *text;     /* one or two sentences, on one line */
+    json_t *evidence;     /* its other members, or NULL */
+};
+
+/* The same two builds, timed again with their code at random addresses. The ratios are costs, as a comparison's are. */
+struct random_layouts {
+    enum verdict verdict;
+    double ratio, low, high;
+    size_t pairs; /* 0 if that was not done */
+};
+
 /* Head over base, as costs: above 1 is worse. The run file has the metric's own ratio, which is the inverse where
  * higher is better. An incomparable one has a reason and no numbers. */
 struct comparison {
@@ -59,6 +92,9 @@ struct comparison {
     double usual_ratio;    /* of the usual calls alone, where rare calls make `ratio` differ from it; else 0 */
     bool sliced;           /* the ratio is from calls that ran in alternating slices */
     bool same_code;
+    bool layout_only; /* the change is real, but comes only from where the code lies, so no commit is blamed */
+    struct random_layouts random_layouts;
+    const struct explanation *explanation; /* of `slower` and `faster` */
     const char *reason;
     const char *base_commit, *base_artifact, *base_case;
     const char *metric; /* NULL stands for time */
@@ -167,6 +203,7 @@ struct run {
 void case_id_append(struct text *id, const char *part);
 const char *case_status_name(enum case_status status);
 const char *verdict_name(enum verdict verdict);
+const char *cause_name(enum cause cause);
 /* As in the run file. All three are NULL for the first value, which stands for none. */
 const char *attribution_name(enum attribution_kind kind);
 const char *metric_role_name(enum metric_role role);

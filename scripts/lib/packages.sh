@@ -7,6 +7,7 @@ daemon_packages='^(openssh-server|munge|slurm|nginx)'
 build_packages() {
     echo build-essential cmake ninja-build pkg-config git python3-venv libcurl4-openssl-dev libhwloc-dev libpapi-dev \
         libsqlite3-dev libjansson-dev libmicrohttpd-dev libtomlplusplus-dev libsodium-dev libbenchmark-dev zlib1g-dev
+    echo libzydis-dev libdw-dev
     # Node.js often comes from a version manager or from NodeSource, whose package conflicts with Debian's npm.
     on_path node && on_path npm || echo nodejs npm
 }
@@ -21,7 +22,7 @@ check_packages() {
     echo libcmocka-dev hwloc clang-format clang-tidy shellcheck libbenchmark-tools python3-scipy
     echo file lintian man-db systemd zsh
     echo cmark-gfm curl
-    echo nginx tinyproxy-bin openssl strace
+    echo nginx tinyproxy-bin openssl strace valgrind
     echo libxrt-dev uuid-dev
     echo openssh-server slurmctld slurmd slurm-client munge iproute2
     on_path chromium || browser_package
