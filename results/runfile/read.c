@@ -1,5 +1,6 @@
 #include "results/runfile/read.h"
 
+#include "results/runfile/explanation.h"
 #include "results/runfile/fields.h"
 
 #include <ctype.h>
@@ -124,12 +125,19 @@ static void read_evidence(const json_t *object, struct comparison *pair) {
     pair->sliced = json_is_true(json_object_get(object, "sliced"));
 }
 
+static void read_cause(const struct fields *in, struct comparison *pair) {
+    pair->layout_only = verdict_is_change(pair->verdict) && json_is_true(json_object_get(in->object, "layout_only"));
+    pair->random_layouts = random_layouts_read(json_object_get(in->object, "random_layouts"));
+    pair->explanation = explanation_read(in->arena, json_object_get(in->object, "explanation"));
+}
+
 static bool read_numbers(const struct fields *in, struct comparison *pair) {
     if (!read_ratio(in, "ratio", REQUIRED, &pair->ratio)) return false;
     pair->low = pair->high = pair->ratio;
     if (!read_ratio(in, "low", OPTIONAL, &pair->low) || !read_ratio(in, "high", OPTIONAL, &pair->high)) return false;
-    *pair = comparison_converted(*pair);
     read_evidence(in->object, pair);
+    read_cause(in, pair);
+    *pair = comparison_converted(*pair);
     return field_number(in, "confidence", OPTIONAL, &pair->confidence) &&
            field_number(in, "threshold", OPTIONAL, &pair->threshold) &&
            field_number(in, "detectable", OPTIONAL, &pair->detectable) && field_count(in, "pairs", &pair->pairs);

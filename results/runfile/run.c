@@ -75,12 +75,18 @@ const char *comparison_metric(const struct comparison *comparison) {
     return comparison->metric ? comparison->metric : "time";
 }
 
+static void invert(double *ratio, double *low, double *high) {
+    double old_low = *low;
+    *ratio = 1 / *ratio;
+    *low = 1 / *high;
+    *high = 1 / old_low;
+}
+
 struct comparison comparison_converted(struct comparison comparison) {
+    struct random_layouts *layouts = &comparison.random_layouts;
     if (!comparison.higher_is_better) return comparison;
-    double low = comparison.low;
-    comparison.ratio = 1 / comparison.ratio;
-    comparison.low = 1 / comparison.high;
-    comparison.high = 1 / low;
+    invert(&comparison.ratio, &comparison.low, &comparison.high);
+    if (layouts->pairs) invert(&layouts->ratio, &layouts->low, &layouts->high);
     return comparison;
 }
 

@@ -1,4 +1,4 @@
-#include "results/runfile/run.h"
+#include "results/runfile/explanation.h"
 
 static void set_description(json_t *object, const char *key, json_t *description) {
     if (json_object_size(description)) json_object_set(object, key, description);
@@ -42,6 +42,9 @@ static json_t *comparison_json(const struct comparison *comparison) {
     if (comparison->pairs) add_evidence(object, comparison);
     set_if_known(object, "usual_ratio", comparison->usual_ratio);
     if (comparison->same_code) json_object_set_new(object, "same_code", json_true());
+    if (verdict_is_change(own.verdict)) json_object_set_new(object, "layout_only", json_boolean(own.layout_only));
+    json_object_set_new(object, "random_layouts", random_layouts_json(&own.random_layouts));
+    json_object_set_new(object, "explanation", explanation_json(own.explanation));
     json_set_text(object, "reason", comparison->reason);
     json_set_text(base, "commit", comparison->base_commit);
     json_set_text(base, "artifact", comparison->base_artifact);
