@@ -22,6 +22,9 @@ bool bundle_facts_read(struct arena *arena, struct bundle_facts *facts, const js
                     "files", &files, "settings", &settings, "instructions", &code.instructions, "instruction_count",
                     &code.instruction_count, "vector_instructions", &code.vector_instructions) != 0)
         return false;
+    code.kernel_hash = json_get_text(json, "kernel_hash");
+    code.kernel_layout = json_get_text(json, "kernel_layout");
+    code.kernel_size = json_integer_value(json_object_get(json, "kernel_size"));
     code.libraries = components_read(arena, libraries);
     facts->artifact = code;
     facts->files = components_read(arena, files);

@@ -2,12 +2,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
-
-#include <elf.h>
-
-static bool fits(uint64_t offset, uint64_t size, size_t length) {
-    return offset <= length && size <= length - offset;
-}
+#include "harness/code/elf_file.h"
 
 /* A section that is part of the code's identity. */
 struct part {
@@ -77,59 +72,40 @@ static void digest_parts(struct arena *arena, struct elf_summary *summary, const
     summary->constants = hash_strings(constants);
 }
 
-static bool matters(const Elf64_Shdr *section) {
-    return (section->sh_flags & SHF_ALLOC) && section->sh_type != SHT_NOTE && section->sh_type != SHT_DYNAMIC &&
-           section->sh_type != SHT_GNU_verneed;
-}
-
-static const char *section_name(struct arena *arena, const Elf64_Ehdr *header, const Elf64_Shdr *section,
-                                const char *data, size_t length) {
-    Elf64_Shdr names;
-    if (header->e_shstrndx >= header->e_shnum) return "";
-    memcpy(&names, data + header->e_shoff + header->e_shstrndx * sizeof names, sizeof names);
-    bool named = fits(names.sh_offset, names.sh_size, length) && section->sh_name < names.sh_size;
-    size_t room = named ? names.sh_size - section->sh_name : 0;
-    return named ? arena_strndup(arena, data + names.sh_offset + section->sh_name, room < 32 ? room : 32) : "";
+static bool matters(const struct elf_section *section) {
+    return (section->flags & SHF_ALLOC) && section->type != SHT_NOTE && section->type != SHT_DYNAMIC &&
+           section->type != SHT_GNU_verneed;
 }
 
 /* Packers such as PyInstaller put the real program in a section of their own, which is not loaded, or after the end. */
-static bool is_payload(const Elf64_Shdr *section, const char *name) {
-    return section->sh_type == SHT_PROGBITS && *name && *name != '.';
+static bool is_payload(const struct elf_section *section) {
+    return section->type == SHT_PROGBITS && *section->name && *section->name != '.';
 }
 
 bool elf_summarise_bytes(struct elf_summary *summary, const char *data, size_t length) {
-    Elf64_Ehdr header;
-    if (length < sizeof header || memcmp(data, ELFMAG, SELFMAG) != 0 || data[EI_CLASS] != ELFCLASS64) return false;
-    memcpy(&header, data, sizeof header);
-    bool ok = fits(header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr), length);
     SCRATCH_ARENA(arena);
+    struct elf_file file;
+    if (!elf_file_parse(&arena, &file, data, length)) return false;
     struct part *parts = NULL;
     size_t count = 0;
-    uint64_t end = header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr), taken = 0;
+    uint64_t end = file.header.e_shoff + file.section_count * sizeof(Elf64_Shdr);
     *summary = (struct elf_summary){0};
-    for (size_t i = 0; ok && i < header.e_shnum; i++) {
-        Elf64_Shdr section;
-        memcpy(&section, data + header.e_shoff + i * sizeof section, sizeof section);
-        if (section.sh_type == SHT_NOBITS) section.sh_offset = 0;
-        uint64_t size = section.sh_type == SHT_NOBITS ? 0 : section.sh_size;
-        /* Sections do not overlap. If they could, each of 65,535 could have the whole file hashed again. */
-        ok = fits(section.sh_offset, size, length) && fits(taken, size, length);
-        if (!ok) break;
-        taken += size;
-        const char *name = section_name(&arena, &header, &section, data, length);
-        if (section.sh_offset + size > end) end = section.sh_offset + size;
-        if (section.sh_flags & SHF_EXECINSTR) summary->code_size += size;
-        if (!matters(&section) && !is_payload(&section, name)) continue;
-        bool is_constant = text_starts(name, ".rodata") || text_equal(name, ".data") || !matters(&section);
-        *ARENA_PUSH(&arena, parts, count) =
-            (struct part){section.sh_type, data + section.sh_offset, section.sh_size, is_constant};
-        summary->has_tables |= text_equal(name, ".data.rel.ro");
+    for (const struct elf_section *section = file.sections; section < file.sections + file.section_count; section++) {
+        uint64_t offset = section->bytes ? (uint64_t)(section->bytes - file.data) : 0,
+                 size = section->bytes ? section->size : 0;
+        if (offset + size > end) end = offset + size;
+        if (section->flags & SHF_EXECINSTR) summary->code_size += size;
+        if (!matters(section) && !is_payload(section)) continue;
+        bool is_constant =
+            text_starts(section->name, ".rodata") || text_equal(section->name, ".data") || !matters(section);
+        *ARENA_PUSH(&arena, parts, count) = (struct part){section->type, data + offset, section->size, is_constant};
+        summary->has_tables |= text_equal(section->name, ".data.rel.ro");
     }
-    if (ok && count && end < length)
+    if (count && end < length)
         *ARENA_PUSH(&arena, parts, count) = (struct part){SHT_NULL, data + end, length - end, true};
     digest_parts(&arena, summary, parts, count);
     if (!count) summary->digest = hash_bytes(data, length);
-    return ok;
+    return true;
 }
 
 bool elf_summarise(struct elf_summary *summary, const char *path, struct error *err) {

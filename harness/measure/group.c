@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/supervisor.h"
 #include "harness/measure/driver.h"
+#include "harness/measure/relation.h"
 #include "harness/measure/result.h"
 #include "harness/suite/kind.h"
 #include "results/verdict/roles.h"
@@ -123,7 +124,7 @@ static void enter_variant(struct arena *scratch, struct contest *contest, size_t
     contest->records[index] = (struct variant_record){{group->arena, scratch, .result = &variant->result},
                                                       .data_key = data_key(&variant->subject)};
     for (size_t i = 0; i < index && !group->measure_same_code; i++)
-        if (text_equal(group->variants[i].subject.identity.hex, variant->subject.identity.hex))
+        if (relation_needs_no_pairs(subjects_relation(&group->variants[i].subject, &variant->subject)))
             ranking_set_same_code(contest->ranking, index, i);
 }
 

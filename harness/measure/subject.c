@@ -119,6 +119,12 @@ static bool check_memory(const struct function *function, const struct topology 
                 (double)bytes * 1e-9, (double)memory * 1e-9);
 }
 
+struct digest subject_identity_with(const struct subject *subject, const char *artifact_hash) {
+    SCRATCH_ARENA(arena);
+    return hash_strings(
+        strings_concat(&arena, subject->variables, STRINGS(&arena, subject->workload.hex, artifact_hash)));
+}
+
 static bool identify(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
                      struct error *err) {
     const struct bench_case *bench = subject->bench;
@@ -137,10 +143,9 @@ static bool identify(struct arena *arena, struct subject *subject, struct lab *l
     /* Whole programs and designs are paired only with builds of their own kind. */
     if (bench->function.kind->run) strings_push(arena, &parts, bench->function.kind->name);
     subject->workload = hash_strings(parts);
-    parts = template_resolve_all(arena, bench->function.env, &(struct places){.commit = origin->commit});
-    subject->env = hash_strings(parts);
-    STRINGS_APPEND(arena, &parts, subject->workload.hex, subject->bundle.facts.artifact.hash);
-    subject->identity = hash_strings(parts);
+    subject->variables = template_resolve_all(arena, bench->function.env, &(struct places){.commit = origin->commit});
+    subject->env = hash_strings(subject->variables);
+    subject->identity = subject_identity_with(subject, subject->bundle.facts.artifact.hash);
     return true;
 }
 

@@ -24,6 +24,7 @@ struct subject {
     struct digest workload;   /* of the arguments, inputs, threads and cache: equal where times can be compared */
     struct digest env;        /* of the kernel's own */
     struct digest identity;   /* of that, the code and the environment: equal for the same code */
+    struct strings variables; /* the kernel's own environment, as `env` and `identity` take it */
     size_t examples;          /* the distinct ones that it reproduced */
     double build_seconds;     /* 0 if it came from the cache */
     json_t *toolchain;
@@ -32,6 +33,8 @@ struct subject {
 /* On failure, what is known so far is still filled in. */
 bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
                    const struct bench_case *bench, struct error *err);
+/* The identity that the subject would have if its artifact had that hash. */
+struct digest subject_identity_with(const struct subject *subject, const char *artifact_hash);
 /* Fills the inputs, and gets the expected outputs from the reference or the files. */
 bool subject_load_data(struct arena *arena, struct dataset *data, const struct subject *subject, const struct lab *lab,
                        struct error *err);

@@ -42,8 +42,10 @@ json_t *artifact_json(const struct artifact *artifact) {
     json_t *libraries = artifact->libraries.items ? json_object() : NULL;
     for (size_t i = 0; i < artifact->libraries.count; i++)
         json_set_text(libraries, artifact->libraries.items[i].name, artifact->libraries.items[i].version);
-    return with_rest(json_pack("{ss*so*ss*so*so*ss*sO*}", "hash", artifact->hash, "libraries", libraries,
-                               "instructions", artifact->instructions, "instruction_count",
+    return with_rest(json_pack("{ss*ss*ss*so*so*ss*so*so*ss*sO*}", "hash", artifact->hash, "kernel_hash",
+                               artifact->kernel_hash, "kernel_layout", artifact->kernel_layout, "kernel_size",
+                               artifact->kernel_size > 0 ? json_integer(artifact->kernel_size) : NULL, "libraries",
+                               libraries, "instructions", artifact->instructions, "instruction_count",
                                count_json(artifact->instruction_count), "vector_instructions",
                                count_json(artifact->vector_instructions), "env", artifact->env, "diff", artifact->diff),
                      artifact->rest);
@@ -58,6 +60,9 @@ struct artifact *artifact_read(struct arena *arena, json_t *object) {
         .instructions = json_get_text(object, "instructions"),
         .instruction_count = json_get_number(object, "instruction_count"),
         .vector_instructions = json_get_number(object, "vector_instructions"),
+        .kernel_hash = json_get_text(object, "kernel_hash"),
+        .kernel_layout = json_get_text(object, "kernel_layout"),
+        .kernel_size = json_integer_value(json_object_get(object, "kernel_size")),
         .libraries = components_read(arena, json_object_get(object, "libraries")),
         .diff = json_object_get(object, "diff"),
     };
