@@ -24,7 +24,7 @@ enum instruction_class {
 
 /* A set of registers, in which all sizes of one register share a bit. */
 typedef uint64_t register_set;
-enum { REGISTER_COUNT = 64 };
+enum { REGISTER_COUNT = 64, STACK_POINTER = 1 << 4, FRAME_POINTER = 1 << 5 };
 
 struct instruction {
     uint64_t address;
@@ -33,9 +33,11 @@ struct instruction {
     enum instruction_class class;
     unsigned vector_bits; /* 0 for a scalar, though it may lie in a vector register */
     unsigned lanes;       /* 1 for a scalar */
-    bool is_simd;         /* it works in vector registers, on scalars too */
+    unsigned element_bits;
+    bool is_float;
     bool loads, stores;
-    bool on_stack; /* its memory operand is a fixed place in the stack frame */
+    bool is_indexed;      /* its memory operand has an index register */
+    int64_t displacement; /* of that operand */
     bool is_conditional;
     bool ends_block; /* a jump, a call or a return */
     uint64_t target; /* of a direct jump or call, or of an operand that is relative to the instruction; else 0 */
