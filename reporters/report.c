@@ -73,10 +73,10 @@ size_t report_sections(const struct report *report, struct report_section sectio
         if (!report->counts[i]) continue;
         char *title = arena_printf(report->arena, "%s (%zu)", standing_name(i), report->counts[i]);
         *title = (char)toupper(*title);
-        sections[count] = (struct report_section){i, title, report->rows + first, report->counts[i],
-                                                  .prominent = standing_fails(i, report->strict) ||
-                                                               i == STANDING_WAIVED || i == STANDING_FASTER ||
-                                                               (i == STANDING_MEASURED && !report->bases.count)};
+        sections[count] = (struct report_section){
+            i, title, report->rows + first, report->counts[i],
+            .prominent = standing_fails(i, report->strict) || i == STANDING_WAIVED || standing_is_slowdown(i) ||
+                         i == STANDING_FASTER || (i == STANDING_MEASURED && !report->bases.count)};
         find_columns(report->arena, &sections[count++]);
     }
     return count;

@@ -12,7 +12,8 @@ const char *report_headline(const struct report *report) {
     struct strings counts = {0};
     for (enum standing i = STANDING_FAILED; i < STANDING_COUNT; i++)
         if (report->counts[i]) strings_printf(arena, &counts, "%zu %s", report->counts[i], standing_name(i));
-    size_t judged = report->counts[STANDING_WAIVED] + report->counts[STANDING_FASTER] + report->counts[STANDING_SAME];
+    size_t judged = report->counts[STANDING_WAIVED] + report->counts[STANDING_FASTER] + report->counts[STANDING_SAME] +
+                    report->counts[STANDING_LAYOUT] + report->counts[STANDING_MASKED];
     const char *word = report->interrupted    ? "Stopped early"
                        : report_fails(report) ? "Failed"
                        : judged               ? "Passed"

@@ -60,7 +60,7 @@ bool run_put_case(struct measuring *own, const struct measured_case *entry, cons
     bool again = entry->place < run->case_count;
     struct case_result *result = again ? &run->cases[entry->place] : ARENA_PUSH(arena, run->cases, run->case_count);
     *result = entry->result;
-    if (standing_of(result) == STANDING_SLOWER) waive(&own->waivers, own->revision, result);
+    if (standing_is_slowdown(standing_of(result))) waive(&own->waivers, own->revision, result);
     if (entry->is_waiting)
         result->notes = strings_concat(arena, result->notes, STRINGS(arena, "the run ended before its second pass"));
     run->duration = clock_now() - session->turn_start;

@@ -1,5 +1,7 @@
 #include "results/verdict/standing.h"
 
+#include "results/verdict/verdict.h"
+
 enum standing standing_of(const struct case_result *result) {
     static const enum standing by_verdict[VERDICT_COUNT] = {
         [VERDICT_SAME] = STANDING_SAME,
@@ -11,7 +13,9 @@ enum standing standing_of(const struct case_result *result) {
     if (result->status != CASE_OK) return case_status_is_failure(result->status) ? STANDING_FAILED : STANDING_SKIPPED;
     if (!result->comparison) return STANDING_MEASURED;
     enum standing standing = by_verdict[result->comparison->verdict];
-    return standing == STANDING_SLOWER && result->waiver ? STANDING_WAIVED : standing;
+    if (standing == STANDING_SLOWER && result->comparison->layout_only) standing = STANDING_LAYOUT;
+    if (comparison_is_masked(result->comparison)) standing = STANDING_MASKED;
+    return standing_is_slowdown(standing) && result->waiver ? STANDING_WAIVED : standing;
 }
 
 const char *standing_name(enum standing standing) {
@@ -19,6 +23,8 @@ const char *standing_name(enum standing standing) {
         [STANDING_FAILED] = "failed",
         [STANDING_SLOWER] = "slower",
         [STANDING_WAIVED] = "waived",
+        [STANDING_LAYOUT] = "slower by layout",
+        [STANDING_MASKED] = "masked by layout",
         [STANDING_VANISHED] = "vanished",
         [STANDING_INCOMPARABLE] = "incomparable",
         [STANDING_INCONCLUSIVE] = "inconclusive",
@@ -31,5 +37,9 @@ const char *standing_name(enum standing standing) {
 }
 
 bool standing_fails(enum standing standing, bool strict) {
-    return standing <= STANDING_SLOWER || (strict && standing >= STANDING_VANISHED && standing <= STANDING_SKIPPED);
+    return standing <= STANDING_SLOWER || (strict && standing >= STANDING_LAYOUT && standing <= STANDING_SKIPPED);
+}
+
+bool standing_is_slowdown(enum standing standing) {
+    return standing == STANDING_SLOWER || standing == STANDING_LAYOUT || standing == STANDING_MASKED;
 }

@@ -9,6 +9,8 @@ enum standing {
     STANDING_FAILED,
     STANDING_SLOWER,
     STANDING_WAIVED,
+    STANDING_LAYOUT, /* slower, but only by where its code lies */
+    STANDING_MASKED, /* see comparison_is_masked() */
     STANDING_VANISHED,
     STANDING_INCOMPARABLE,
     STANDING_INCONCLUSIVE,
@@ -22,6 +24,8 @@ enum standing {
 /* Never STANDING_VANISHED, since a case that vanished has no result. */
 enum standing standing_of(const struct case_result *result);
 const char *standing_name(enum standing standing);
-/* A failure and a slowdown without a waiver always fail a run. With `strict`, so does a case that got no verdict
- * because it vanished, was skipped, or is incomparable or inconclusive. */
+/* A failure and a slowdown without a waiver always fail a run. With `strict`, so do a slowdown that layout causes
+ * or masks, and a case that got no verdict because it vanished, was skipped, or is incomparable or inconclusive. */
 bool standing_fails(enum standing standing, bool strict);
+/* The standings that a waiver turns into STANDING_WAIVED. */
+bool standing_is_slowdown(enum standing standing);

@@ -17,6 +17,28 @@ bool comparison_is_settled(const struct comparison *comparison) {
            comparison->high < 1 - comparison->threshold;
 }
 
+bool comparison_blames_code(const struct comparison *comparison) {
+    return verdict_is_change(comparison->verdict) && !comparison->layout_only;
+}
+
+bool comparison_is_masked(const struct comparison *comparison) {
+    const struct random_layouts *random = &comparison->random_layouts;
+    return random->pairs && random->verdict == VERDICT_SLOWER && comparison->verdict != VERDICT_SLOWER;
+}
+
+struct comparison comparison_of_code(const struct comparison *comparison) {
+    const struct random_layouts *random = &comparison->random_layouts;
+    struct comparison code = *comparison;
+    if (random->pairs && random->verdict != VERDICT_INCONCLUSIVE) {
+        code.verdict = random->verdict;
+        code.ratio = random->ratio, code.low = random->low, code.high = random->high;
+    } else if (comparison->layout_only) {
+        code.verdict = VERDICT_SAME;
+        code.ratio = code.low = code.high = 1;
+    }
+    return code;
+}
+
 bool comparison_is_by_identity(const struct comparison *comparison) {
     return comparison->same_code && !comparison->pairs && comparison->verdict == VERDICT_SAME;
 }

@@ -26,6 +26,13 @@ enum verdict verdict_of(const struct comparison *comparison);
 /* Whether the whole interval lies on one side of the threshold, so that more samples would not change the verdict. */
 bool comparison_is_settled(const struct comparison *comparison);
 
+/* Whether it is a change that the code is to blame for, and not only its layout. */
+bool comparison_blames_code(const struct comparison *comparison);
+/* Whether the code is slower at random placements, though the build as shipped is not: its layout is a lucky one. */
+bool comparison_is_masked(const struct comparison *comparison);
+/* The verdict and the ratio without the luck of layout, as far as that is known. */
+struct comparison comparison_of_code(const struct comparison *comparison);
+
 /* Its ratio is 1 by identity, from no pairs. */
 struct comparison comparison_of_same_code(double threshold);
 bool comparison_is_by_identity(const struct comparison *comparison);

@@ -4,6 +4,7 @@
 #include "base/git.h"
 #include "base/toml.h"
 #include "results/verdict/standing.h"
+#include "results/verdict/verdict.h"
 #include "results/verdict/wording.h"
 
 #include <fnmatch.h>
@@ -117,14 +118,15 @@ static const char *objection(struct waivers *waivers, struct arena *arena, const
     const struct base_file *base = before ? base_file(waivers, before) : NULL;
     if (!base || !base->readable) return "may be spent: the base's " WAIVER_FILE " cannot be read in this clone";
     if (map_get(&base->identities, waiver->identity)) return "is spent: the base has it too";
+    double ratio = comparison_is_masked(comparison) ? comparison->random_layouts.ratio : comparison->ratio;
     /* A count that grows by exactly the limit must not fail by a rounding. */
-    if (size_of(comparison, comparison->ratio) <= waiver->limit + 1e-9) return NULL;
+    if (size_of(comparison, ratio) <= waiver->limit + 1e-9) return NULL;
     return arena_printf(arena, "allows only %g%%", 100 * waiver->limit);
 }
 
 void waivers_apply(struct waivers *waivers, struct arena *arena, struct case_result *result, const char *machine) {
     const char *note = NULL;
-    for (size_t i = 0; i < waivers->count && standing_of(result) == STANDING_SLOWER; i++) {
+    for (size_t i = 0; i < waivers->count && standing_is_slowdown(standing_of(result)); i++) {
         const struct waiver *waiver = &waivers->items[i];
         if (!fits(waiver->case_glob, result->id) || !fits(waiver->machine_glob, machine) ||
             !fits(waiver->metric_glob, comparison_metric(result->comparison)))

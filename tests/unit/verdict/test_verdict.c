@@ -78,6 +78,28 @@ TEST(only_failures_and_unwaived_slowdowns_fail_a_lenient_run) {
     assert_true(standing_fails(standing_of(&result), false));
 }
 
+static void assert_fails_only_if_strict(struct comparison comparison, enum standing standing) {
+    struct case_result result = {.comparison = &comparison};
+    assert_int_equal(standing_of(&result), standing);
+    assert_true(!standing_fails(standing, false) && standing_fails(standing, true));
+    result.waiver = "intended";
+    assert_int_equal(standing_of(&result), STANDING_WAIVED);
+}
+
+TEST(a_slowdown_that_layout_causes_or_masks_fails_only_a_strict_run) {
+    struct comparison slower = judged(2, 1.9, 2.1), faster = judged(0.5, 0.4, 0.6), same = judged(1, 0.9, 1.1);
+    slower.layout_only = faster.layout_only = true;
+    assert_fails_only_if_strict(slower, STANDING_LAYOUT);
+    assert_false(comparison_blames_code(&slower));
+    assert_true(comparison_of_code(&slower).ratio == 1);
+    assert_false(standing_fails(standing_of(&(struct case_result){.comparison = &faster}), true));
+    faster.layout_only = false;
+    faster.random_layouts = same.random_layouts = (struct random_layouts){VERDICT_SLOWER, 1.5, 1.4, 1.6, 12};
+    assert_fails_only_if_strict(faster, STANDING_MASKED);
+    assert_fails_only_if_strict(same, STANDING_MASKED);
+    assert_true(comparison_of_code(&same).ratio == 1.5);
+}
+
 TEST(a_ratio_is_worded_in_the_terms_of_its_metric) {
     struct arena arena = {0};
     struct comparison comparison = judged(2, 1.6, 2.5), same = comparison_of_same_code(0.01);
@@ -98,6 +120,7 @@ int main(void) {
         cmocka_unit_test(workloads_compare_in_three_ways),
         cmocka_unit_test(roles_follow_from_names_only_where_none_is_stated),
         cmocka_unit_test(only_failures_and_unwaived_slowdowns_fail_a_lenient_run),
+        cmocka_unit_test(a_slowdown_that_layout_causes_or_masks_fails_only_a_strict_run),
         cmocka_unit_test(a_ratio_is_worded_in_the_terms_of_its_metric),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
