@@ -34,7 +34,7 @@ args = [
   { name = "b", type = "float32", shape = [64, 64] },
   { name = "c", type = "float32", shape = [1000, 64], role = "out" },
 ]
-check = { source = "reference.c", symbol = "reference" }
+check = { source = "compute/reference.c", symbol = "reference" }
 """
 
 
@@ -49,12 +49,12 @@ class Tool:
 def write_suite(folder: Path, variants: dict[str, int]) -> Path:
     """`variants` has each kernel's place in UNITS. That is in the library too, so the equal two must be measured."""
     folder.mkdir()
-    shutil.copy(HERE / "kernels/ranked/kernel.c", folder)
-    shutil.copy(HERE / "kernels/compute/reference.c", folder)
+    for name in ("ranked", "compute"):
+        shutil.copytree(HERE / "kernels" / name, folder / name)
     text = TOP
     for name, index in variants.items():
         (folder / f"{name}.c").write_text(f"#include <stddef.h>\nsize_t units = {UNITS[index]}, tag = {index + 1};\n")
-        text += f'\n[[kernel]]\nname = "{name}"\nsource = ["kernel.c", "{name}.c"]\n'
+        text += f'\n[[kernel]]\nname = "{name}"\nsource = ["ranked/kernel.c", "{name}.c"]\n'
     (folder / "suite.toml").write_text(text)
     return folder
 

@@ -13,19 +13,25 @@ struct look {
     double case_share, suite_share;
 };
 
+struct looks {
+    struct look first, early, last, confirming;
+};
+
 /* The shares of the first and of the last look are just enough for twelve and for eight pairs of one sign. */
-static const struct look FIRST_LOOK = {0.05, 0.05}, EARLY_LOOK = {0.01, 0.01}, LAST_LOOK = {0.79, 0.43},
-                         CONFIRMING_LOOK = {0.06, 0.42};
+static const struct looks VERDICT_LOOKS = {{0.05, 0.05}, {0.01, 0.01}, {0.79, 0.43}, {0.06, 0.42}};
 /* A ranking has many comparisons, and few of them last until time is up. Twelve pairs of one sign are enough for eight
  * variants. */
-static const struct look FIRST_ORDERING_LOOK = {0.05, 0.35}, EARLY_ORDERING_LOOK = {0.04, 0.04},
-                         LAST_ORDERING_LOOK = {0.49, 0.15}, CONFIRMING_ORDERING_LOOK = {0.06, 0.1};
+static const struct looks ORDERING_LOOKS = {{0.05, 0.35}, {0.04, 0.04}, {0.49, 0.15}, {0.06, 0.1}};
 static const size_t early_counts[] = {12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384};
 
 /* Giving up is not considered before this share of the time, and looks at an interval of this risk. */
 static const double EARLIEST_FUTILITY = 0.25, FUTILITY_RISK = 0.2;
 /* The share of a half-width by which a change must clear a bound to be seen nine times in ten. */
 static const double MARGIN = 0.5;
+
+static const struct looks *looks_of(const struct sequential_test *test) {
+    return test->standard.only_order ? &ORDERING_LOOKS : &VERDICT_LOOKS;
+}
 
 static double suite_risk(const struct sequential_test *test, struct look look) {
     size_t cases = test->standard.cases_in_family;
@@ -38,7 +44,7 @@ static struct look in_one_pass(const struct sequential_test *test, struct look l
 }
 
 static struct look last_look(const struct sequential_test *test) {
-    return in_one_pass(test, test->standard.only_order ? LAST_ORDERING_LOOK : LAST_LOOK);
+    return in_one_pass(test, looks_of(test)->last);
 }
 
 /* Fills the comparison from the interval at that risk. False if the pairs are too few for one. */
@@ -48,8 +54,9 @@ static bool assess(struct comparison *comparison, const struct sequential_test *
     if (!series_interval(&usual, &test->usual, risk)) return false;
     struct interval interval = usual;
     bool by_means = means_revise(&interval, &test->means, risk, threshold);
-    interval_include(&interval, interval.low * (1 + test->understatement));
-    interval_include(&interval, interval.high * (1 + test->understatement));
+    double low = interval.low * (1 + test->understatement), high = interval.high * (1 + test->understatement);
+    interval_include(&interval, low);
+    interval_include(&interval, high);
     *comparison = interval_comparison(interval, threshold);
     double half = (by_means ? interval.high - interval.low : usual.high - usual.low) / 2;
     comparison->confidence = 1 - CASE_RISK;
@@ -78,7 +85,7 @@ static bool look_at(struct sequential_test *test, struct look look) {
 /* A ranking does not look before a look can separate two variants. */
 static size_t least_pairs(const struct sequential_test *test) {
     size_t least = ranks_least_count(CASE_RISK * last_look(test).case_share);
-    size_t to_order = test->standard.only_order ? ranks_least_count(suite_risk(test, FIRST_ORDERING_LOOK)) : 0;
+    size_t to_order = test->standard.only_order ? ranks_least_count(suite_risk(test, ORDERING_LOOKS.first)) : 0;
     return least > to_order ? least : to_order;
 }
 
@@ -92,8 +99,7 @@ static bool ends_early(const struct sequential_test *test) {
 }
 
 static bool look_early(struct sequential_test *test) {
-    struct look first = test->standard.only_order ? FIRST_ORDERING_LOOK : FIRST_LOOK;
-    struct look later = test->standard.only_order ? EARLY_ORDERING_LOOK : EARLY_LOOK;
+    struct look first = looks_of(test)->first, later = looks_of(test)->early;
     for (size_t i = 0; i < ARRAY_LEN(early_counts); i++)
         if (test->usual.count == early_counts[i])
             return !look_at(test, i && early_counts[i - 1] >= least_pairs(test) ? later : first) && ends_early(test);
@@ -108,7 +114,7 @@ void sequential_record(struct sequential_test *test, const struct pair *pair) {
 bool sequential_add(struct sequential_test *test, const struct pair *pair, bool out_of_time) {
     sequential_record(test, pair);
     size_t count = test->usual.count;
-    struct look confirming = in_one_pass(test, test->standard.only_order ? CONFIRMING_ORDERING_LOOK : CONFIRMING_LOOK);
+    struct look confirming = in_one_pass(test, looks_of(test)->confirming);
     if (test->confirm_at) {
         if (count < test->confirm_at) return false;
         test->confirm_at = 0;

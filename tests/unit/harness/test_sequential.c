@@ -214,6 +214,15 @@ TEST(the_detectable_change_is_found_about_nine_times_in_ten) {
     }
 }
 
+TEST(an_understated_change_widens_the_interval_once) {
+    for (int sign = -1; sign <= 1; sign += 2) {
+        struct sequential_test test = {.standard = {THRESHOLD, 1}, .understatement = 0.25};
+        while (!sequential_add(&test, &(struct pair){.usual = sign * 0.04}, true)) continue;
+        assert_float_equal(log(test.comparison.low), sign > 0 ? 0.04 : -0.05, 1e-4);
+        assert_float_equal(log(test.comparison.high), sign > 0 ? 0.05 : -0.04, 1e-4);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_interval_holds_the_truth_in_spite_of_early_stopping),
@@ -225,6 +234,7 @@ int main(void) {
         cmocka_unit_test(one_percent_is_found_among_a_thousand_cases),
         cmocka_unit_test(a_large_change_is_found_on_any_budget_and_stops_early),
         cmocka_unit_test(the_detectable_change_is_found_about_nine_times_in_ten),
+        cmocka_unit_test(an_understated_change_widens_the_interval_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

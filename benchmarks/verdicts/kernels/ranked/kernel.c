@@ -1,16 +1,9 @@
 /* Bound by arithmetic. All variants have the same instructions: only the number `units` in memory differs. */
-#include <stddef.h>
+#include "../compute/row.h"
 
-enum { ROWS = 1000, WIDTH = 64 };
+enum { ROWS = 1000 };
 
 extern size_t units;
-
-__attribute__((noinline)) static void multiply_row(const float *restrict a, const float *restrict b,
-                                                   float *restrict c) {
-    for (size_t j = 0; j < WIDTH; j++) c[j] = 0;
-    for (size_t k = 0; k < WIDTH; k++)
-        for (size_t j = 0; j < WIDTH; j++) c[j] += a[k] * b[k * WIDTH + j];
-}
 
 /* A unit is a row. Those past the last start again from the first. */
 void ranked(const float *a, const float *b, float *c) {
