@@ -144,9 +144,10 @@ static void put_baseline(struct arena *arena, const struct table *table, const s
 static void put_numbers(struct arena *arena, const struct table *table, const struct case_result *result) {
     size_t count = result->metric_count ? result->metrics->sample_count : 0;
     double spread = case_spread(result);
+    bool has_spread = count && result->metrics->value != 0 && !case_sampling_has(result, SAMPLING_BRIEF);
     put_value(arena, table, result);
     put_cell(table, SPREAD_WIDTH, spread >= NOISY_SPREAD ? YELLOW : PLAIN,
-             count && result->metrics->value != 0 ? arena_printf(arena, "%.1f%%", 100 * spread) : "-");
+             has_spread ? arena_printf(arena, "%.1f%%", 100 * spread) : "-");
     put_cell(table, COUNT_WIDTH, PLAIN, count ? arena_printf(arena, "%zu", count) : "-");
     const struct metric *flops = case_metric(result, "gflops"), *bytes = case_metric(result, "bandwidth");
     if (table->has_flops) put_cell(table, RATE_WIDTH, PLAIN, flops ? number_describe(arena, flops->value) : "-");

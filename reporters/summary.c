@@ -1,9 +1,11 @@
 /* The lines under the table. */
 #include "reporters/parts.h"
 
+#include "base/clock.h"
+
 struct totals {
     size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT];
-    size_t noisy, emulated;
+    size_t noisy, emulated, brief;
     struct strings unanchored; /* the distinct reasons */
 };
 
@@ -16,6 +18,7 @@ static struct totals add_up(struct arena *arena, const struct run *run) {
         totals.noisy +=
             !result->comparison && !result->rank && !result->emulated && case_spread(result) >= NOISY_SPREAD;
         totals.emulated += result->emulated && result->status == CASE_OK;
+        totals.brief += case_sampling_has(result, SAMPLING_BRIEF);
         strings_push_once(arena, &totals.unanchored, result->unanchored);
     }
     return totals;
@@ -23,6 +26,14 @@ static struct totals add_up(struct arena *arena, const struct run *run) {
 
 static void add_count(struct arena *arena, struct strings *counts, size_t count, const char *name) {
     if (count) strings_printf(arena, counts, "%zu %s", count, name);
+}
+
+static void print_phases(struct arena *arena, FILE *stream, const struct run *run) {
+    struct strings times = {0};
+    for (enum run_phase phase = 0; phase < PHASE_COUNT; phase++)
+        if (run->phases[phase] > 0)
+            strings_printf(arena, &times, "%s %s", phase_name(phase), clock_format_duration(arena, run->phases[phase]));
+    if (times.count) fprintf(stream, "Time: %s\n", strings_join(arena, times, ", "));
 }
 
 void summary_print(FILE *stream, const struct run *run) {
@@ -39,6 +50,10 @@ void summary_print(FILE *stream, const struct run *run) {
     fprintf(stream, "%s%zu case%s in %.1f s: %s%s%s\n", run->interrupted ? "Stopped early; kept " : "", run->case_count,
             run->case_count == 1 ? "" : "s", run->duration, strings_join(&arena, statuses, ", "),
             verdicts.count ? "; " : "", strings_join(&arena, verdicts, ", "));
+    print_phases(&arena, stream, run);
+    if (totals.brief)
+        fprintf(stream, "%zu unchanged: checked, and timed only briefly; --time times every case in full\n",
+                totals.brief);
     for (size_t i = 0; i < totals.unanchored.count; i++) fprintf(stream, "No anchor: %s\n", totals.unanchored.items[i]);
     if (totals.emulated)
         fprintf(stream, "%zu ran on an emulator: such numbers are no device's, and enter no series\n", totals.emulated);

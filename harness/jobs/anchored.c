@@ -80,7 +80,7 @@ static bool compare_with(const struct anchored_case *own, struct comparison *com
     struct measurement *measurement = own->measurement;
     bool is_same = is_same_code(own, kept);
     if (is_same) *comparison = comparison_of_same_code(session_threshold(session, measurement->subject->bench));
-    if (is_same ? !measure_unpaired(measurement, share, err) : !pair_with(own, comparison, kept, share, err))
+    if (is_same ? !measure_unchanged(measurement, share, err) : !pair_with(own, comparison, kept, share, err))
         return false;
     comparison->base_commit = arena_strdup(measurement->arena, kept->commit);
     comparison->base_artifact = arena_strdup(measurement->arena, kept->facts.artifact.hash);

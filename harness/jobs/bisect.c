@@ -85,7 +85,7 @@ static bool measure(struct session *session, struct comparison *comparison, cons
     struct measurement measurement;
     progress_plan(&session->progress, "bisect", 1, 0, session->job.time);
     progress_begin_case(&session->progress, head->id);
-    progress_doing(&session->progress, "measuring");
+    progress_enter(&session->progress, PHASE_MEASURING);
     bool ok = measurement_begin(&measurement, session->arena, &result, head->subject, &session->lab, session->job.time,
                                 err) &&
               measure_against(&measurement, comparison, &other, 1, err);

@@ -9,6 +9,7 @@ static const double UNPAIRED_SHARE = 0.25;
 static const double SUSPECT_WORTH = 4, INFORMING_WORTH = 0.25;
 /* Fewer further pairs would hardly narrow an interval. */
 enum { LEAST_FURTHER_PAIRS = 8 };
+enum { TURNS_IN_ROUND = 3, LONGEST_ROTATION = 100 };
 
 double budget_first_pass(struct run_budget budget, size_t cases, double usual) {
     if (budget.time > 0 && budget.time * (double)cases <= budget.seconds - budget.used) return budget.time;
@@ -17,6 +18,12 @@ double budget_first_pass(struct run_budget budget, size_t cases, double usual) {
 
 double budget_unpaired(double allowed, double usual) {
     return fmin(UNPAIRED_SHARE * allowed, usual);
+}
+
+bool budget_has_turn(size_t place, size_t cases, uint64_t round) {
+    size_t period = (cases + TURNS_IN_ROUND - 1) / TURNS_IN_ROUND;
+    if (period > LONGEST_ROTATION) period = LONGEST_ROTATION;
+    return period <= 1 || place % period == round % period;
 }
 
 struct claim budget_claim(const struct comparison *comparison, double set_up, bool can_fail_run) {

@@ -1,5 +1,5 @@
-/* How --budget is divided among a run's cases. docs/ci.md states the rules. Nothing here reads a clock or measures.
- * All times are in seconds. */
+/* How time is divided among a run's cases. docs/ci.md states the rules of --budget. Nothing here reads a clock or
+ * measures. All times are in seconds. */
 #pragma once
 
 #include "results/runfile/run.h"
@@ -9,6 +9,10 @@
 double budget_first_pass(struct run_budget budget, size_t cases, double usual);
 /* The part of that time which a case gets if its verdict needs no pairs. */
 double budget_unpaired(double allowed, double usual);
+
+/* Whether it is the turn of the case at `place`, of `cases`, to be timed in full although it is unchanged. A few have
+ * their turn in each round, and in a tiny suite all. Each has one in any 100 rounds in a row. */
+bool budget_has_turn(size_t place, size_t cases, uint64_t round);
 
 /* What an inconclusive comparison asks of the second pass. */
 struct claim {

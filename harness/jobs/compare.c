@@ -79,7 +79,7 @@ static bool measure(void *context, struct measurement *measurement, double share
     struct comparison comparison = reason ? comparison_refused(reason) : comparison_of_same_code(threshold);
     if (reason || !base ||
         (text_equal(base->subject.identity.hex, head->identity.hex) && !comparing->session->job.measure_same_code)) {
-        if (!measure_unpaired(measurement, share, err)) return false;
+        if (!(reason ? measure_unpaired : measure_unchanged)(measurement, share, err)) return false;
     } else {
         struct other_side other = {
             &base->subject, .standard = {threshold, .cases_in_family = comparing->head.task_count}, .name = "base"};

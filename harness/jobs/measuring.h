@@ -21,8 +21,9 @@ struct measured_case {
     struct case_result result;
     struct digest identity; /* of the build that the result is about */
     struct pairings pairings;
-    double seconds;  /* that measuring it has taken */
-    bool is_waiting; /* for the second pass, so its result may yet be replaced */
+    double seconds;    /* that measuring it has taken */
+    bool may_be_brief; /* if its kernel is unchanged */
+    bool is_waiting;   /* for the second pass, so its result may yet be replaced */
 };
 
 /* passes.c */

@@ -3,6 +3,7 @@
 #include "harness/jobs/measuring.h"
 
 #include "base/clock.h"
+#include "base/random.h"
 
 #include <math.h>
 
@@ -19,6 +20,7 @@ struct passes {
     struct measured_case *cases;
     size_t count;
     bool has_warned;
+    bool owes_turn; /* a case whose turn it was to be timed in full has failed or was skipped, so the next takes it */
 };
 
 /* No case is left out to save time, since its slowdown would then pass. */
@@ -33,7 +35,12 @@ static void warn_if_over(struct passes *passes) {
         clock_format_duration(&arena, budget->seconds));
 }
 
-static bool measure_first(struct passes *passes, size_t place, struct error *err) {
+/* Commits in a row are rounds in a row. A shallow clone does not tell a commit's depth. */
+static uint64_t round_of(const struct run_commit *commit) {
+    return commit->depth > 0 || !commit->id ? (uint64_t)commit->depth : random_from_text(commit->id).state;
+}
+
+static bool allot_and_measure(struct passes *passes, size_t place, struct error *err) {
     const struct job *job = &passes->session->job;
     struct measured_case *entry = &passes->cases[place];
     if (job->budget <= 0) return task_measure(passes->run, entry, job->time, job->unpaired_time, err);
@@ -42,6 +49,15 @@ static bool measure_first(struct passes *passes, size_t place, struct error *err
     entry->pairings.may_resume = job->most_time <= 0 || seconds < job->most_time;
     bool ok = task_measure(passes->run, entry, seconds, budget_unpaired(seconds, job->unpaired_time), err);
     warn_if_over(passes);
+    return ok;
+}
+
+static bool measure_first(struct passes *passes, size_t place, struct error *err) {
+    struct measured_case *entry = &passes->cases[place];
+    bool has_turn = passes->owes_turn || budget_has_turn(place, passes->count, round_of(&passes->run->run->commit));
+    entry->may_be_brief = !has_turn && passes->session->job.most_time <= 0;
+    bool ok = allot_and_measure(passes, place, err);
+    passes->owes_turn = has_turn && entry->result.status != CASE_OK;
     return ok;
 }
 

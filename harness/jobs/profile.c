@@ -65,7 +65,8 @@ bool run_profile(struct arena *arena, struct outcome *outcome, struct session *s
     if (!revision_open(&revision, arena, session, session->job.suites, commit, err)) return false;
     if (revision.missing.count) return fail(err, ERR_INPUT, "%.12s: %s", commit, revision.missing.items[0]);
     if (!revision_only_task(&revision, &task, err)) return false;
-    if (subject_build(session->arena, &subject, &session->lab, task->origin, task->bench, err) &&
+    progress_plan(&session->progress, "", 1, 0, 0);
+    if (task_build(session->arena, &subject, session, task, err) &&
         run_under(session, &subject, session->job.tool, err))
         return true;
     if (!error_ends_one_case(err)) return false;

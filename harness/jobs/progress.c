@@ -19,18 +19,59 @@ static const char *format_left(struct arena *arena, double seconds) {
     return arena_printf(arena, "%.1f h left", seconds / 3600);
 }
 
-static void tell(void *context) {
-    const struct progress *progress = context;
+static void tell(const struct progress *progress) {
     SCRATCH_ARENA(arena);
+    double now = clock_now();
     if (progress->id)
         event_printf(progress->events, EVENT_PROGRESS, "[%s%s%zu/%zu, %s] %s %s", progress->label,
                      *progress->label ? ", case " : "", progress->index + 1, progress->count,
-                     format_left(&arena, progress_time_left(progress, clock_now())), progress->doing, progress->id);
+                     format_left(&arena, progress_time_left(progress, now)), progress->doing, progress->id);
+    else if (progress->object)
+        event_printf(progress->events, EVENT_PROGRESS, "[%.0f s] %s %s", now - progress->phases.since, progress->doing,
+                     progress->object);
+}
+
+/* While a kernel is timed, only a terminal is worth the disturbance. */
+static void renew(void *context) {
+    const struct progress *progress = context;
+    if (progress->events->is_live || progress->phases.current < PHASE_MEASURING) tell(progress);
 }
 
 void progress_open(struct progress *progress, struct event_sink *events) {
-    *progress = (struct progress){.events = events};
-    if (events->is_live) process_on_idle(tell, progress);
+    *progress = (struct progress){.events = events, .phases = progress->phases};
+}
+
+void progress_begin_turn(struct progress *progress) {
+    progress->phases = (struct phase_times){PHASE_CHECKOUT, .since = clock_now()};
+    process_on_idle(renew, progress);
+}
+
+void progress_end_turn(struct progress *progress) {
+    process_on_idle(NULL, NULL);
+    progress_enter_with(progress, progress->phases.current, NULL);
+}
+
+double progress_phase_seconds(const struct progress *progress, enum run_phase phase) {
+    const struct phase_times *phases = &progress->phases;
+    return phases->seconds[phase] + (phase == phases->current ? clock_now() - phases->since : 0);
+}
+
+enum run_phase progress_enter(struct progress *progress, enum run_phase phase) {
+    struct phase_times *phases = &progress->phases;
+    enum run_phase before = phases->current;
+    if (phase != before) {
+        phases->seconds[before] = progress_phase_seconds(progress, before);
+        phases->current = phase;
+        phases->since = clock_now();
+    }
+    progress_doing(progress, phase == PHASE_CHECKOUT ? "reading" : phase_name(phase));
+    return before;
+}
+
+enum run_phase progress_enter_with(struct progress *progress, enum run_phase phase, const char *object) {
+    if (progress->object && !object) event_emit(progress->events, (struct event){.kind = EVENT_PROGRESS});
+    progress->object = object;
+    return progress_enter(progress, phase);
 }
 
 void progress_plan(struct progress *progress, const char *label, size_t count, size_t later, double budget) {
@@ -43,8 +84,9 @@ void progress_plan(struct progress *progress, const char *label, size_t count, s
 
 void progress_begin_case(struct progress *progress, const char *id) {
     progress->id = id;
+    progress->object = NULL;
     progress->case_start = clock_now();
-    progress_doing(progress, "building");
+    progress_enter(progress, PHASE_BUILDING);
 }
 
 void progress_doing(struct progress *progress, const char *doing) {

@@ -45,6 +45,7 @@ static bool measure_group(struct ranking_job *own, struct variant_group *group, 
     double start = clock_now();
     allot_time(own, group);
     progress_begin_case(progress, group->name);
+    progress_enter(progress, PHASE_MEASURING);
     progress_doing(progress, "ranking");
     bool ok = group_rank(group, err);
     progress_end_case(progress);
@@ -129,6 +130,6 @@ bool run_ranking(struct arena *arena, struct outcome *outcome, struct session *s
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) ok = is_done(&groups[i]) || rank_group(own, &groups[i], err);
     own->run->interrupted = !ok;
-    own->run->duration = clock_now() - session->turn_start;
+    run_take_times(own->run, session);
     return run_record(outcome, own->run, &own->revision, ok ? err : ERROR_IGNORED) && ok;
 }

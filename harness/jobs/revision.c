@@ -20,7 +20,7 @@ static const char *locate(const struct revision *revision, const char *path, con
 
 static void show_preparing(void *progress, double seconds) {
     progress_discount(progress, seconds);
-    progress_doing(progress, seconds > 0 ? "building" : "preparing");
+    progress_enter(progress, seconds > 0 ? PHASE_BUILDING : PHASE_PREPARING);
 }
 
 static const struct origin *origin_of(struct revision *revision, const struct suite *suite, const char *commit,
@@ -113,6 +113,7 @@ static bool open_tree(struct revision *revision, struct arena *arena, struct ses
                       const char *root, struct error *err) {
     *revision = (struct revision){.arena = arena, .session = session};
     cache_forget(&session->lab.cache);
+    progress_enter_with(&session->progress, PHASE_CHECKOUT, "the working tree");
     if ((root &&
          !worktree_read(arena, &revision->tree, root, session->host.data, &session->lab.cache.fingerprints, err)) ||
         !worktree_describe(arena, &revision->commit, &revision->tree, true, session->job.branch, err))
@@ -125,6 +126,7 @@ static bool open_commit(struct revision *revision, struct arena *arena, struct s
                         const char *commit, struct error *err) {
     *revision = (struct revision){.arena = arena, .session = session, .tree = worktree_at(session->root, commit)};
     cache_forget(&session->lab.cache);
+    progress_enter_with(&session->progress, PHASE_CHECKOUT, arena_printf(session->arena, "commit %.12s", commit));
     return checkout_sync(files_of(revision, commit), &revision->tree, err) &&
            worktree_describe(arena, &revision->commit, &revision->tree, false, session->job.branch, err) &&
            load_suites(revision, suites, commit, err);

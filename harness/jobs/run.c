@@ -37,6 +37,12 @@ struct run *run_begin(const struct revision *revision) {
     return run;
 }
 
+void run_take_times(struct run *run, const struct session *session) {
+    for (enum run_phase phase = 0; phase < PHASE_COUNT; phase++)
+        run->phases[phase] = progress_phase_seconds(&session->progress, phase);
+    run->duration = clock_now() - session->turn_start;
+}
+
 void measurement_set_comparison(struct measurement *measurement, struct comparison comparison) {
     measurement->result->comparison = arena_alloc(measurement->arena, 1, sizeof comparison);
     *measurement->result->comparison = comparison;
@@ -92,13 +98,16 @@ static bool is_worth_keeping(const struct run *run, const struct job *job) {
 static bool end_run(struct outcome *outcome, const struct run *run, const struct revision *revision,
                     struct journal *journal, bool measured, struct error *err) {
     const struct session *session = revision->session;
+    struct run shown = *run;
     bool keeps = is_worth_keeping(run, &session->job);
     struct error later;
     if (run->case_count || keeps) outcome->run = run;
     if (keeps) outcome->run_text = run_format(revision->arena, run);
+    double start = clock_now();
     bool recorded = !keeps || journal_commit(journal, outcome->run_text, measured ? err : &later);
+    if (journal->file) shown.phases[PHASE_STORING] = clock_now() - start;
     journal_close(journal, !keeps);
-    if (keeps) event_emit(session->events, (struct event){EVENT_RUN, outcome->run_text, .run = run});
+    if (keeps) event_emit(session->events, (struct event){EVENT_RUN, outcome->run_text, .run = &shown});
     if (!recorded && !measured) event_error(session->events, &later);
     for (size_t i = 0; i < run->case_count; i++)
         outcome->failed |= standing_fails(standing_of(&run->cases[i]), session->job.strict);
@@ -116,7 +125,7 @@ bool run_measure(struct outcome *outcome, struct run *run, const struct revision
     ok = ok && passes_measure(&own, err);
     run->roofs = roofs_json(&own.roofs);
     run->interrupted = !ok;
-    run->duration = clock_now() - session->turn_start;
+    run_take_times(run, session);
     return end_run(outcome, run, revision, &own.journal, ok, err);
 }
 

@@ -21,6 +21,8 @@ struct run *run_begin(const struct revision *revision);
  * as journal.h says, and are in the outcome. */
 bool run_measure(struct outcome *outcome, struct run *run, const struct revision *revision, struct method method,
                  struct error *err);
+/* Sets the run's duration and phases from the session's turn so far. */
+void run_take_times(struct run *run, const struct session *session);
 /* Records a run whose cases come from elsewhere. */
 bool run_record(struct outcome *outcome, const struct run *run, const struct revision *revision, struct error *err);
 

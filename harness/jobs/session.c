@@ -148,11 +148,13 @@ bool session_take_turn(struct session *session, struct error *err) {
     bool ok = session->job.kind == JOB_BUILD ||
               machine_lock_take(&session->lock, session_announce_wait, session->events, err);
     session->turn_start = clock_now();
+    progress_begin_turn(&session->progress);
     return ok;
 }
 
 void session_end_turn(struct session *session) {
     struct error err;
+    progress_end_turn(&session->progress);
     if (!cache_trim(&session->lab.cache, session->cache_limit, &err))
         event_printf(session->events, EVENT_WARNING, "warning: the build cache was not trimmed: %s", err.cause);
     machine_lock_release(&session->lock);

@@ -31,7 +31,9 @@ static bool measure_baseline(struct session *session, struct measurement *measur
     struct subject baseline;
     struct other_side other = {&baseline, .standard = {.threshold = session_threshold(session, task.bench)}};
     double start = clock_now();
+    progress_enter(&session->progress, PHASE_BUILDING);
     bool built = subject_build(&measurement->scratch, &baseline, &session->lab, task.origin, bench, err);
+    progress_enter(&session->progress, PHASE_MEASURING);
     measurement->deadline += clock_now() - start;
     other.name = arena_printf(&measurement->scratch, "%s%s", BASELINE_PAIRING, baseline.identity.hex);
     if (built ? !measure_against(measurement, comparison, &other, share, err) : !error_ends_one_case(err)) return false;
@@ -41,13 +43,24 @@ static bool measure_baseline(struct session *session, struct measurement *measur
     return true;
 }
 
+/* Where neither side is known to have changed, the ratio is no news, and gets only the fewest pairs. */
+static double baseline_share(const struct run *run, struct measurement *measurement, double share) {
+    const struct bench_case *baseline = measurement->subject->bench->baseline;
+    if (!baseline || !case_sampling_has(measurement->result, SAMPLING_BRIEF)) return share;
+    for (const struct case_result *other = run->cases; other < run->cases + run->case_count; other++)
+        if (text_equal(other->id, baseline->id) && !(other->comparison && other->comparison->same_code)) return share;
+    measurement->pairings->may_resume = false;
+    return measurement_further_share(measurement, share);
+}
+
 static bool measure_parts(struct measuring *run, struct measurement *measurement, struct task task,
                           struct anchor_move **move, struct error *err) {
     double counters = task.bench->counters.count ? EXTRA_WEIGHT : 0, baseline = task.bench->baseline ? EXTRA_WEIGHT : 0;
     double share = 1 / (1 + counters + baseline);
     return (run->method.measure ? run->method.measure(run->method.context, measurement, share, move, err)
                                 : measure_alone(measurement, share, err)) &&
-           measure_baseline(run->revision->session, measurement, task, baseline ? baseline / (baseline + counters) : 0,
+           measure_baseline(run->revision->session, measurement, task,
+                            baseline_share(run->run, measurement, baseline ? baseline / (baseline + counters) : 0),
                             err) &&
            measure_counters(measurement, 1, err);
 }
@@ -75,7 +88,7 @@ static bool build(struct visit *visit, struct error *err) {
     struct task task = visit->entry->task;
     progress_begin_case(&session->progress, task.bench->id);
     bool ok = subject_build(&visit->scratch, &visit->subject, &session->lab, task.origin, task.bench, err);
-    progress_doing(&session->progress, "measuring");
+    progress_enter(&session->progress, PHASE_MEASURING);
     return ok;
 }
 
@@ -110,6 +123,7 @@ bool task_measure(struct measuring *run, struct measured_case *entry, double sec
     result->threshold = session_threshold(session, entry->task.bench);
     bool ok = build(&visit, err) && load(&visit, result, err);
     visit.measurement.unpaired_share = seconds > 0 ? unpaired / seconds : 1;
+    visit.measurement.may_be_brief = entry->may_be_brief;
     ok = ok && measure_parts(run, &visit.measurement, entry->task, &visit.move, err);
     ok = ok || result_absorb(arena, result, err);
     if (ok) result_finish(arena, result, &visit.subject);

@@ -7,6 +7,11 @@
 #include "harness/measure/tail.h"
 #include "harness/suite/kind.h"
 
+#include <math.h>
+
+/* The budget of a brief measurement. An engine sizes a process for about eleven in a budget, and only one is run. */
+static const double BRIEF_BUDGET = 0.11;
+
 bool measurement_begin(struct measurement *measurement, struct arena *arena, struct case_result *result,
                        const struct subject *subject, const struct lab *lab, double seconds, struct error *err) {
     double start = clock_now();
@@ -46,12 +51,32 @@ bool measure_unpaired(struct measurement *measurement, double share, struct erro
     return measure_alone(measurement, share * measurement->unpaired_share, err);
 }
 
+static double brief_share(const struct measurement *measurement, double share) {
+    return fmin(share, BRIEF_BUDGET / fmax(BRIEF_BUDGET, measurement->deadline - clock_now()));
+}
+
+bool measure_unchanged(struct measurement *measurement, double share, struct error *err) {
+    struct case_result *result = measurement->result;
+    if (!measurement->may_be_brief || measurement->lab->chosen_engine || result->metric_count)
+        return measure_unpaired(measurement, share, err);
+    struct experiment experiment = plan_alone(measurement, measurement->subject->function.kind->engine,
+                                              brief_share(measurement, share * measurement->unpaired_share));
+    experiment.least = experiment.most = 1;
+    if (!driver_run(measurement->arena, result, &experiment, err)) return false;
+    json_object_set_new(result->sampling, SAMPLING_BRIEF, json_true());
+    return true;
+}
+
+double measurement_further_share(const struct measurement *measurement, double share) {
+    return case_sampling_has(measurement->result, SAMPLING_BRIEF) ? brief_share(measurement, share) : share;
+}
+
 /* Each pass counts those that the CPU can count together. */
 bool measure_counters(struct measurement *measurement, double share, struct error *err) {
     struct case_result *result = measurement->result;
-    struct experiment experiment = plan_alone(measurement, "counters", share);
+    struct experiment experiment = plan_alone(measurement, "counters", measurement_further_share(measurement, share));
     experiment.least = 1;
-    experiment.most = LEAST_PROCESSES;
+    experiment.most = case_sampling_has(result, SAMPLING_BRIEF) ? 1 : LEAST_PROCESSES;
     for (struct strings waiting = measurement->subject->bench->counters; waiting.count;) {
         struct strings pass = experiment.sides[HEAD]->counters = waiting;
         if (!driver_run(measurement->arena, result, &experiment, err)) return false;

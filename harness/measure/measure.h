@@ -34,6 +34,7 @@ struct measurement {
 
     /* The caller may set these after measurement_begin(). */
     double unpaired_share;     /* of its time, for a case whose verdict needs no pairs */
+    bool may_be_brief;         /* see measure_unchanged() */
     struct pairings *pairings; /* a side that is among them is not paired again, unless it is `resumed` */
     struct pairing *resumed;   /* see pairing_resume() */
 };
@@ -61,6 +62,11 @@ bool pairing_resume(struct pairing *pairing);
 bool measure_alone(struct measurement *measurement, double share, struct error *err);
 /* The same, in the `unpaired_share` of that time: for a case whose verdict is known, or cannot be had. */
 bool measure_unpaired(struct measurement *measurement, double share, struct error *err);
+/* For a case whose kernel is that of its anchor or base: as measure_unpaired(), or, if it `may_be_brief`, in one short
+ * process, which the result's `sampling` then says. Its output is checked either way. */
+bool measure_unchanged(struct measurement *measurement, double share, struct error *err);
+/* What the further parts of a briefly timed case get in place of `share`. For any other case it is `share`. */
+double measurement_further_share(const struct measurement *measurement, double share);
 /* Adds them unless the result has them. If the other side fails in a pair, that pair is taken again and the result gets
  * a note. If it keeps failing, the verdict is `incomparable`. Only a failure of the head is an error.
  * `seconds_needed` is for the whole measurement, of which the pairs get only their share, so it can serve as --time. */

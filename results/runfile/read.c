@@ -307,6 +307,8 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
     struct fields top = {arena, object, "", err};
     if (json_is_array(json_object_get(object, "roofs"))) run->roofs = json_object_get(object, "roofs");
     run->budget = read_budget(json_object_get(object, "budget"));
+    for (enum run_phase phase = 0; phase < PHASE_COUNT; phase++)
+        run->phases[phase] = fmax(0, json_get_number(json_object_get(object, "phases"), phase_name(phase)));
     return read_format(&top) && field_text(&top, "id", REQUIRED, &run->id) && run_check_id(run->id, err) &&
            field_name(&top, "project", OPTIONAL, &run->project) && read_machine(&top, run) &&
            field_time(&top, "started", &run->started) && field_number(&top, "duration", OPTIONAL, &run->duration) &&

@@ -94,6 +94,16 @@ bool case_status_is_failure(enum case_status status) {
     return status != CASE_OK && status != CASE_SKIPPED;
 }
 
+const char *phase_name(enum run_phase phase) {
+    static const char *const names[PHASE_COUNT] = {"checkout",  "preparing",  "building",
+                                                   "measuring", "explaining", "storing"};
+    return names[phase];
+}
+
+bool case_sampling_has(const struct case_result *result, const char *flag) {
+    return json_is_true(json_object_get(result->sampling, flag));
+}
+
 const struct metric *case_metric(const struct case_result *result, const char *name) {
     for (size_t i = 0; i < result->metric_count; i++)
         if (text_equal(result->metrics[i].def.name, name)) return &result->metrics[i];

@@ -179,13 +179,25 @@ struct run_budget {
     double time; /* --time, if that was given too; else 0 */
 };
 
+/* What a run spends its time on. */
+enum run_phase {
+    PHASE_CHECKOUT,
+    PHASE_PREPARING,
+    PHASE_BUILDING,
+    PHASE_MEASURING,
+    PHASE_EXPLAINING,
+    PHASE_STORING, /* comes after the run file is written, so that lacks it */
+    PHASE_COUNT
+};
+
 struct run {
     const char *id;
     const char *project;
     const char *machine;
-    json_t *machine_facts; /* the other members of the run file's "machine" */
-    const char *started;   /* UTC */
-    double duration;       /* seconds */
+    json_t *machine_facts;      /* the other members of the run file's "machine" */
+    const char *started;        /* UTC */
+    double duration;            /* seconds */
+    double phases[PHASE_COUNT]; /* the seconds of each; 0 for one that did not occur */
     struct run_budget budget;
     bool interrupted;
     const char *version; /* of the program that measured */
@@ -204,6 +216,7 @@ void case_id_append(struct text *id, const char *part);
 const char *case_status_name(enum case_status status);
 const char *verdict_name(enum verdict verdict);
 const char *cause_name(enum cause cause);
+const char *phase_name(enum run_phase phase);
 /* As in the run file. All three are NULL for the first value, which stands for none. */
 const char *attribution_name(enum attribution_kind kind);
 const char *metric_role_name(enum metric_role role);
@@ -214,6 +227,10 @@ int case_rank_order(const struct case_result *one, const struct case_result *oth
 const char *comparison_metric(const struct comparison *comparison);
 /* True for the statuses that fail a run: all but ok and skipped. */
 bool case_status_is_failure(enum case_status status);
+/* Flags in a case's `sampling`: it was timed in one short process; its build ran beside others. */
+#define SAMPLING_BRIEF "brief"
+#define SAMPLING_PARALLEL_BUILD "parallel_build"
+bool case_sampling_has(const struct case_result *result, const char *flag);
 /* NULL if the case has none of that name. */
 const struct metric *case_metric(const struct case_result *result, const char *name);
 /* Adds a metric whose value is the median of the samples, which are copied. The pointer is valid until the next

@@ -131,6 +131,13 @@ static json_t *budget_json(struct run_budget budget) {
     return object;
 }
 
+static json_t *phases_json(struct arena *arena, const struct run *run) {
+    json_t *object = json_own(arena, json_object());
+    for (enum run_phase phase = 0; phase < PHASE_COUNT; phase++)
+        set_if_known(object, phase_name(phase), run->phases[phase]);
+    return object;
+}
+
 char *run_format(struct arena *arena, const struct run *run) {
     SCRATCH_ARENA(scratch);
     json_t *object = json_own(&scratch, json_object()), *machine = json_object(), *cases = json_array();
@@ -142,6 +149,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     json_object_set_new(object, "machine", machine);
     json_set_text(object, "started", run->started);
     set_if_known(object, "duration", run->duration);
+    set_description(object, "phases", phases_json(&scratch, run));
     if (run->budget.seconds > 0) json_object_set_new(object, "budget", budget_json(run->budget));
     if (run->interrupted) json_object_set_new(object, "interrupted", json_true());
     if (run->partial) json_object_set_new(object, "partial", json_true());
