@@ -1,0 +1,1 @@
+"""A package, so that the type checker finds planted.py beside it."""
