@@ -30,7 +30,11 @@ static const char *fence_for(struct arena *arena, const char *text, size_t lengt
 }
 
 const char *markup_code(struct arena *arena, const char *text) {
-    const char *line = strings_join(arena, strings_split(arena, markup_shorten(arena, text, LONGEST_SPAN), "\n"), " ");
+    return markup_code_up_to(arena, text, LONGEST_SPAN);
+}
+
+const char *markup_code_up_to(struct arena *arena, const char *text, size_t limit) {
+    const char *line = strings_join(arena, strings_split(arena, markup_shorten(arena, text, limit), "\n"), " ");
     const char *fence = fence_for(arena, line, 1), *pad = fence[1] || !*line ? " " : "";
     return arena_printf(arena, "%s%s%s%s%s", fence, pad, line, pad, fence);
 }

@@ -7,6 +7,8 @@
 const char *markup_text(struct arena *arena, const char *text);
 /* A Markdown code span on one line, in which a forge sees no link, mention or tag. Long text is cut. */
 const char *markup_code(struct arena *arena, const char *text);
+/* The same, cut only beyond `limit` bytes. */
+const char *markup_code_up_to(struct arena *arena, const char *text, size_t limit);
 /* A fenced Markdown block, with its final newline. */
 const char *markup_block(struct arena *arena, const char *language, const char *text);
 /* Clean text of at most `limit` bytes, and an ellipsis if more was there. */

@@ -18,7 +18,8 @@ enum {
     RATE_WIDTH = 9,
     ROOF_WIDTH = 14,
     BASELINE_WIDTH = 37,
-    STATUS_WIDTH = 9
+    STATUS_WIDTH = 9,
+    DETAIL_INDENT = 4
 };
 
 struct table table_open(FILE *stream, struct strings ids) {
@@ -162,18 +163,20 @@ static void put_comparison(struct arena *arena, const struct table *table, const
                                                        [VERDICT_INCONCLUSIVE] = YELLOW,
                                                        [VERDICT_INCOMPARABLE] = YELLOW};
     const struct comparison *comparison = result->comparison;
+    bool is_of_layout = comparison && (comparison->layout_only || comparison_is_masked(comparison));
     if (!comparison)
         terminal_put(table->stream, DIM, "no anchor");
     else
-        terminal_put(table->stream, colours[comparison->verdict],
+        terminal_put(table->stream, is_of_layout ? YELLOW : colours[comparison->verdict],
                      comparison->reason ? verdict_name(comparison->verdict) : comparison_describe(arena, comparison));
-    if (result->attribution.kind) fprintf(table->stream, ", %s", attribution_describe(arena, result->attribution));
+    if (result->attribution.kind && !is_of_layout)
+        fprintf(table->stream, ", %s", attribution_describe(arena, result->attribution));
 }
 
 static void put_lines(struct arena *arena, const struct table *table, enum colour colour, const char *text) {
     struct strings lines = strings_split(arena, text, "\n");
     for (size_t i = 0; i < lines.count; i++) {
-        terminal_put(table->stream, colour, arena_printf(arena, "    %s", lines.items[i]));
+        terminal_put(table->stream, colour, arena_printf(arena, "%*s%s", DETAIL_INDENT, "", lines.items[i]));
         fputc('\n', table->stream);
     }
 }
@@ -196,6 +199,8 @@ static void put_other_metrics(struct arena *arena, const struct table *table, co
 static void put_details(struct arena *arena, const struct table *table, const struct case_result *result) {
     const char *name = NULL;
     json_t *reason = NULL;
+    struct strings causes = comparison_causes(arena, result->comparison);
+    for (size_t i = 0; i < causes.count; i++) terminal_put_prose(table->stream, DETAIL_INDENT, PLAIN, causes.items[i]);
     if (result->message) put_lines(arena, table, PLAIN, result->message);
     if (result->comparison && result->comparison->reason) put_lines(arena, table, PLAIN, result->comparison->reason);
     if (result->baseline && result->baseline->reason)

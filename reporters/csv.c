@@ -7,6 +7,7 @@ static const char HEADER[] = "project,machine,commit,case,status,metric,value,un
                              "verdict,ratio,low,high,base_commit,waiver,notes,"
                              "baseline,baseline_verdict,baseline_ratio,baseline_low,baseline_high";
 static const char RANK_HEADER[] = ",rank_group,rank_place,rank_ratio,rank_low,rank_high,rank_tie";
+static const char CAUSE_HEADER[] = ",layout_only,cause,function,explanation";
 
 /* A spreadsheet would run text that starts like a formula, quoted or not. An apostrophe keeps it text. */
 static void put_text(struct text *out, struct arena *arena, const char *text) {
@@ -41,6 +42,21 @@ static void put_rank(struct text *out, struct arena *arena, const struct rank *r
     put_text(out, arena, rank ? tie_name(rank->tie) : NULL);
 }
 
+static void put_cause(struct text *out, struct arena *arena, const struct comparison *comparison) {
+    const struct explanation *explanation = comparison ? comparison->explanation : NULL;
+    bool is_change = comparison && verdict_is_change(comparison->verdict);
+    put_text(out, arena, !is_change ? NULL : comparison->layout_only ? "true" : "false");
+    put_text(out, arena, explanation ? cause_name(explanation->cause) : NULL);
+    put_text(out, arena, explanation ? explanation->function : NULL);
+    put_text(out, arena, explanation_describe(arena, explanation));
+}
+
+static const char *notes_of(struct arena *arena, const struct report_row *row) {
+    const struct comparison *comparison = row->result->comparison;
+    struct strings notes = STRINGS(arena, comparison ? both_ratios_describe(arena, comparison) : NULL);
+    return strings_join(arena, strings_concat(arena, notes, row_remarks(arena, row)), "; ");
+}
+
 static void put_line(struct text *out, const struct report *report, const struct report_row *row,
                      const struct metric *metric) {
     SCRATCH_ARENA(arena);
@@ -60,17 +76,19 @@ static void put_line(struct text *out, const struct report *report, const struct
     put_comparison(out, &arena, comparison);
     put_text(out, &arena, comparison ? comparison->base_commit : NULL);
     put_text(out, &arena, comparison ? result->waiver : NULL);
-    put_text(out, &arena, metric == row->metric ? strings_join(&arena, row_remarks(&arena, row), "; ") : NULL);
+    put_text(out, &arena, metric == row->metric ? notes_of(&arena, row) : NULL);
     put_text(out, &arena, baseline ? baseline->base_case : NULL);
     put_comparison(out, &arena, baseline);
     if (report->has_ranks) put_rank(out, &arena, metric == row->metric ? result->rank : NULL);
+    if (report->has_causes) put_cause(out, &arena, comparison);
     out->length--; /* the last comma */
     text_printf(out, "\r\n");
 }
 
 const char *report_csv(const struct report *report) {
     struct text out = {0};
-    text_printf(&out, "%s%s\r\n", HEADER, report->has_ranks ? RANK_HEADER : "");
+    text_printf(&out, "%s%s%s\r\n", HEADER, report->has_ranks ? RANK_HEADER : "",
+                report->has_causes ? CAUSE_HEADER : "");
     for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++) {
         put_line(&out, report, row, row->metric);
         for (size_t i = 0; i < row->result->metric_count; i++)

@@ -83,7 +83,9 @@ static void put_row(struct text *out, const struct report *report, const struct 
                     const struct report_row *row, double reach) {
     SCRATCH_ARENA(arena);
     struct strings remarks = row_remarks(&arena, row);
+    const char *cause = row_cause(&arena, row);
     text_printf(out, "<tr><th scope=\"row\">%s", as_code(&arena, row->result->id));
+    if (*cause) text_printf(out, "<p class=\"cause\">%s</p>", markup_text(&arena, cause));
     for (size_t i = 0; i < remarks.count; i++) text_printf(out, "<pre>%s</pre>", markup_text(&arena, remarks.items[i]));
     text_printf(out, "</th>");
     if (report->machines.count > 1) put_cell(out, &arena, "name", row->machine);

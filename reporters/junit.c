@@ -24,7 +24,9 @@ static void put_test(struct text *out, const struct report *report, const struct
     const char *name = row->result->id, *element = element_of(row->standing, report->strict);
     const char *class = report->machines.count > 1 ? row->machine : report->run->project;
     const char *line = markup_text(&arena, row_describe(&arena, row));
-    const char *remarks = markup_text(&arena, strings_join(&arena, row_remarks(&arena, row), "\n"));
+    const char *cause = row_cause(&arena, row);
+    struct strings details = strings_concat(&arena, STRINGS(&arena, *cause ? cause : NULL), row_remarks(&arena, row));
+    const char *remarks = markup_text(&arena, strings_join(&arena, details, "\n"));
     text_printf(out, "<testcase classname=\"%s\" name=\"%s\">", markup_text(&arena, class), markup_text(&arena, name));
     if (element) text_printf(out, "<%s message=\"%s\">", element, line);
     text_printf(out, "%s%s%s%s</%s></testcase>\n", element ? "" : "<system-out>", line, *remarks ? "\n" : "", remarks,

@@ -5,12 +5,13 @@
 
 /* GitHub refuses a comment of more than 65,536 characters. The difference is for the last lines of each section, and
  * for a line that the user adds. */
-enum { SIZE_LIMIT = 60000, LONGEST_MESSAGE = 1500, LONGEST_ADVICE = 6000 };
+enum { SIZE_LIMIT = 60000, LONGEST_MESSAGE = 1500, LONGEST_ADVICE = 6000, LONGEST_CAUSE = 1200 };
 
 /* A section's text, whose rows may be dropped from the end. */
 struct part {
     const char *head;
     struct strings rows;
+    struct strings causes; /* for each row, an item of the list under the table, or "" */
     size_t size;
 };
 
@@ -78,13 +79,29 @@ static const char *table_row(const struct report *report, const struct report_se
     return text_finish(&out, arena);
 }
 
+static const char *case_name(const struct report *report, const struct report_row *row) {
+    struct arena *arena = report->arena;
+    return arena_printf(arena, "%s%s%s", markup_code(arena, row->result->id), report->machines.count > 1 ? " on " : "",
+                        report->machines.count > 1 ? markup_code(arena, row->machine) : "");
+}
+
 /* A compiler's message has lines, which no table can hold. */
 static const char *failure(const struct report *report, const struct report_row *row) {
     struct arena *arena = report->arena;
     const char *message = markup_shorten(arena, strings_join(arena, row_remarks(arena, row), "\n"), LONGEST_MESSAGE);
-    return arena_printf(
-        arena, "Case %s%s%s:\n\n%s\n", markup_code(arena, row->result->id), report->machines.count > 1 ? " on " : "",
-        report->machines.count > 1 ? markup_code(arena, row->machine) : "", markup_block(arena, "text", message));
+    return arena_printf(arena, "Case %s:\n\n%s\n", case_name(report, row), markup_block(arena, "text", message));
+}
+
+/* Sentences would squeeze the table's other columns, so they stand under it. */
+static const char *cause_item(const struct report *report, const struct report_row *row) {
+    struct arena *arena = report->arena;
+    const char *cause = row_cause(arena, row);
+    if (!*cause) return "";
+    return arena_printf(arena, "- %s: %s\n", case_name(report, row), markup_code_up_to(arena, cause, LONGEST_CAUSE));
+}
+
+static size_t row_size(const struct part *part, size_t row) {
+    return strlen(part->rows.items[row]) + strlen(part->causes.items[row]);
 }
 
 static struct part make_part(const struct report *report, const struct report_section *section) {
@@ -98,7 +115,8 @@ static struct part make_part(const struct report *report, const struct report_se
     for (size_t i = 0; i < section->count && part.size < SIZE_LIMIT; i++) {
         const char *row = is_table ? table_row(report, section, &section->rows[i]) : failure(report, &section->rows[i]);
         strings_push(arena, &part.rows, row);
-        part.size += strlen(row);
+        strings_push(arena, &part.causes, cause_item(report, &section->rows[i]));
+        part.size += row_size(&part, i);
     }
     return part;
 }
@@ -107,14 +125,34 @@ static struct part make_part(const struct report *report, const struct report_se
 static size_t put_part(struct text *out, const struct report_section *section, const struct part *part, size_t room) {
     size_t shown = 0, used = 0;
     text_printf(out, "%s", part->head);
-    for (; shown < part->rows.count && used + strlen(part->rows.items[shown]) <= room; shown++) {
+    for (; shown < part->rows.count && used + row_size(part, shown) <= room; shown++) {
         text_printf(out, "%s", part->rows.items[shown]);
-        used += strlen(part->rows.items[shown]);
+        used += row_size(part, shown);
     }
+    for (size_t i = 0, items = 0; i < shown; i++)
+        if (*part->causes.items[i]) text_printf(out, "%s%s", items++ ? "" : "\n", part->causes.items[i]);
     if (shown < section->count)
         text_printf(out, "\n%zu more did not fit; the HTML and CSV reports have all.\n", section->count - shown);
     if (!section->prominent) text_printf(out, "\n</details>\n");
     return used;
+}
+
+/* A reader looks for what changed, so the rest is only counted. */
+static const char *count_unchanged(const struct report *report) {
+    size_t count = report->counts[STANDING_SAME], by_identity = 0;
+    for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++)
+        by_identity += row->standing == STANDING_SAME && comparison_is_by_identity(row->result->comparison);
+    if (!count) return "";
+    return arena_printf(report->arena, "\n%zu case%s unchanged%s.\n", count, count == 1 ? " is" : "s are",
+                        by_identity ? arena_printf(report->arena, ", %zu with the same code", by_identity) : "");
+}
+
+/* Gives the number of those that the comment lists. */
+static size_t listed_sections(const struct report *report, struct report_section sections[STANDING_COUNT]) {
+    size_t kept = 0;
+    for (size_t i = 0, count = report_sections(report, sections); i < count; i++)
+        if (sections[i].standing != STANDING_SAME) sections[kept++] = sections[i];
+    return kept;
 }
 
 static const char *advice(const struct report *report) {
@@ -130,11 +168,11 @@ const char *report_markdown(const struct report *report) {
     struct report_section sections[STANDING_COUNT];
     struct part parts[STANDING_COUNT];
     struct text out = {0};
-    const char *end = advice(report);
+    const char *end = arena_printf(report->arena, "%s%s", count_unchanged(report), advice(report));
     text_printf(&out, "<!-- plumbline -->\n### %s\n\nBenchmarks of %s.\n", report_headline(report),
                 report_subject(report, markup_code));
     if (report->time_advice.count) text_printf(&out, "\n%s.\n", strings_join(report->arena, report->time_advice, ". "));
-    size_t count = report_sections(report, sections), room = SIZE_LIMIT - out.length - strlen(end), later = 0;
+    size_t count = listed_sections(report, sections), room = SIZE_LIMIT - out.length - strlen(end), later = 0;
     for (size_t i = 0; i < count; i++) {
         parts[i] = make_part(report, &sections[i]);
         room -= strlen(parts[i].head);

@@ -12,6 +12,7 @@ static struct report_row *add_row(struct report *report, const char *machine, co
     if (!row->metric && !comparison_has_ratio(comparison) && result->metric_count) row->metric = result->metrics;
     report->names_metrics |= row->metric && !text_equal(row->metric->def.name, "time");
     report->has_ranks |= result->rank != NULL;
+    report->has_causes |= comparison && (comparison->explanation || comparison->layout_only);
     strings_push_once(report->arena, &report->machines, machine);
     strings_push_once(report->arena, &report->bases, comparison ? comparison->base_commit : NULL);
     return row;
@@ -26,7 +27,7 @@ static void add_vanished(struct report *report, const char *machine, const char 
 static double weight(const struct report_row *row) {
     const struct comparison *comparison = row->result->comparison;
     double cost = comparison_has_ratio(comparison) ? log(comparison->ratio) : 0;
-    return row->standing == STANDING_FASTER ? -cost : cost;
+    return row->standing == STANDING_FASTER || row->standing == STANDING_FASTER_BY_LAYOUT ? -cost : cost;
 }
 
 static int worst_first(const void *left, const void *right) {

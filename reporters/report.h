@@ -1,6 +1,7 @@
 /* What the output files say, whether it comes from a run or from the store. */
 #pragma once
 
+#include "results/verdict/causes.h"
 #include "results/verdict/standing.h"
 #include "results/verdict/verdict.h"
 #include "results/verdict/wording.h"
@@ -25,7 +26,7 @@ struct report {
     size_t counts[STANDING_COUNT];
     struct strings machines, bases;
     bool names_metrics; /* not all rows are of time */
-    bool has_ranks;
+    bool has_ranks, has_causes;
 };
 
 /* The report points into the runs: at least one, all of one commit, and one for each machine. */
@@ -69,7 +70,9 @@ const char *baseline_describe(struct arena *arena, const struct comparison *base
 const char *baseline_remark(struct arena *arena, const struct comparison *baseline);
 /* The message of a case that is not ok, the reason for having no verdict, and the notes. */
 struct strings row_remarks(struct arena *arena, const struct report_row *row);
-/* All of the above but the remarks, on one line. */
+/* What caused a change, in one line of users' text. */
+const char *row_cause(struct arena *arena, const struct report_row *row);
+/* All of the above but the cause and the remarks, on one line. */
 const char *row_describe(struct arena *arena, const struct report_row *row);
 
 /* rank.c. None holds a user's text. */

@@ -4,17 +4,24 @@
 #include "base/clock.h"
 
 struct totals {
-    size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT];
+    size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT], by_layout[VERDICT_COUNT], masked;
     size_t noisy, emulated, brief;
     struct strings unanchored; /* the distinct reasons */
 };
+
+static void count_verdict(struct totals *totals, const struct comparison *comparison) {
+    if (comparison_is_masked(comparison))
+        totals->masked++;
+    else
+        (comparison->layout_only ? totals->by_layout : totals->verdicts)[comparison->verdict]++;
+}
 
 static struct totals add_up(struct arena *arena, const struct run *run) {
     struct totals totals = {0};
     for (size_t i = 0; i < run->case_count; i++) {
         const struct case_result *result = &run->cases[i];
         totals.statuses[result->status]++;
-        if (result->comparison) totals.verdicts[result->comparison->verdict]++;
+        if (result->comparison) count_verdict(&totals, result->comparison);
         totals.noisy +=
             !result->comparison && !result->rank && !result->emulated && case_spread(result) >= NOISY_SPREAD;
         totals.emulated += result->emulated && result->status == CASE_OK;
@@ -44,6 +51,9 @@ void summary_print(FILE *stream, const struct run *run) {
         add_count(&arena, &statuses, totals.statuses[i], case_status_name(i));
     for (enum verdict i = VERDICT_SAME; i < VERDICT_COUNT; i++)
         add_count(&arena, &verdicts, totals.verdicts[i], verdict_name(i));
+    for (enum verdict i = VERDICT_SAME; i < VERDICT_COUNT; i++)
+        add_count(&arena, &verdicts, totals.by_layout[i], arena_printf(&arena, "%s" LAYOUT_SUFFIX, verdict_name(i)));
+    add_count(&arena, &verdicts, totals.masked, standing_name(STANDING_MASKED));
     add_count(&arena, &statuses, run->vanished.count, "vanished");
     for (size_t i = 0; i < run->vanished.count; i++)
         fprintf(stream, "%s: vanished; only the base has it\n", run->vanished.items[i]);

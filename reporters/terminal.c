@@ -32,6 +32,33 @@ static int terminal_columns(FILE *stream) {
     return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
 }
 
+struct strings terminal_wrap(struct arena *arena, const char *text, int width) {
+    struct strings words = strings_split(arena, text, " "), lines = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        const char *longer = i ? arena_printf(arena, "%s %s", lines.items[lines.count - 1], words.items[i]) : NULL;
+        if (longer && terminal_width_of(longer) <= width)
+            lines.items[lines.count - 1] = longer;
+        else
+            strings_push(arena, &lines, words.items[i]);
+    }
+    return lines;
+}
+
+void terminal_put_prose(FILE *stream, int indent, enum colour colour, const char *text) {
+    enum { WIDEST_PROSE = 110 };
+    SCRATCH_ARENA(arena);
+    struct strings lines = STRINGS(&arena, text);
+    if (isatty(fileno(stream))) {
+        int columns = terminal_columns(stream);
+        lines = terminal_wrap(&arena, text, (columns < WIDEST_PROSE ? columns : WIDEST_PROSE) - indent);
+    }
+    for (size_t i = 0; i < lines.count; i++) {
+        fprintf(stream, "%*s", indent, "");
+        terminal_put(stream, colour, lines.items[i]);
+        fputc('\n', stream);
+    }
+}
+
 const char *terminal_fit_line(struct arena *arena, const char *text) {
     /* No character is wider than its bytes. */
     size_t room = (size_t)terminal_columns(stderr) - 1, length = strcspn(text, "\n\t");

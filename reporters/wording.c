@@ -13,7 +13,8 @@ const char *report_headline(const struct report *report) {
     for (enum standing i = STANDING_FAILED; i < STANDING_COUNT; i++)
         if (report->counts[i]) strings_printf(arena, &counts, "%zu %s", report->counts[i], standing_name(i));
     size_t judged = report->counts[STANDING_WAIVED] + report->counts[STANDING_FASTER] + report->counts[STANDING_SAME] +
-                    report->counts[STANDING_LAYOUT] + report->counts[STANDING_MASKED];
+                    report->counts[STANDING_LAYOUT] + report->counts[STANDING_MASKED] +
+                    report->counts[STANDING_FASTER_BY_LAYOUT];
     const char *word = report->interrupted    ? "Stopped early"
                        : report_fails(report) ? "Failed"
                        : judged               ? "Passed"
@@ -131,11 +132,16 @@ struct strings row_remarks(struct arena *arena, const struct report_row *row) {
         strings_push(arena, &remarks, baseline_remark(arena, result->baseline));
     if (row->standing == STANDING_INCONCLUSIVE && comparison && comparison->detectable > 0)
         strings_printf(arena, &remarks, "would see %.2g%%", 100 * comparison->detectable);
-    if (result->attribution.kind) strings_push(arena, &remarks, attribution_describe(arena, result->attribution));
+    if (result->attribution.kind && comparison && !comparison->layout_only)
+        strings_push(arena, &remarks, attribution_describe(arena, result->attribution));
     strings_extend(arena, &remarks, result->notes);
     if (result->emulated) strings_push(arena, &remarks, "emulated");
     if (result->status == CASE_OK && result->sampling && !result->checked) strings_push(arena, &remarks, "unchecked");
     return remarks;
+}
+
+const char *row_cause(struct arena *arena, const struct report_row *row) {
+    return causes_join(arena, comparison_causes(arena, row->result->comparison));
 }
 
 const char *row_describe(struct arena *arena, const struct report_row *row) {

@@ -4,7 +4,7 @@
 #include "reporters/terminal.h"
 #include "results/changes/changes.h"
 
-enum section { OPEN, IMPROVED, BY_MACHINE, BY_EDIT, CLOSED, SECTION_COUNT };
+enum section { OPEN, IMPROVED, BY_LAYOUT, BY_MACHINE, BY_EDIT, CLOSED, SECTION_COUNT };
 enum { MOST_ROWS = 12, MOST_OTHER_GROUPS = 10, MOST_MESSAGE_LINES = 2 };
 
 struct printer {
@@ -14,16 +14,21 @@ struct printer {
 
 static enum section section_of(const struct change *change) {
     if (change_is_open(change)) return OPEN;
+    if (change->layout_only) return BY_LAYOUT;
     if (change->kind == CHANGE_MACHINE) return BY_MACHINE;
     if (change->kind == CHANGE_EDIT) return BY_EDIT;
     return change->worse ? CLOSED : IMPROVED;
 }
 
 /* Users' text must not break a row or steer the terminal. */
-static void put(const struct printer *printer, enum colour colour, const char *text) {
-    char *clean = text_clean(printer->arena, text);
+static const char *one_line(struct arena *arena, const char *text) {
+    char *clean = text_clean(arena, text);
     for (char *at = clean; (at = strpbrk(at, "\n\t"));) *at = ' ';
-    terminal_put(stdout, colour, clean);
+    return clean;
+}
+
+static void put(const struct printer *printer, enum colour colour, const char *text) {
+    terminal_put(stdout, colour, one_line(printer->arena, text));
 }
 
 static void put_line(const struct printer *printer, int indent, enum colour colour, const char *text) {
@@ -34,7 +39,8 @@ static void put_line(const struct printer *printer, int indent, enum colour colo
 
 static const char *range_text(struct arena *arena, const struct change *change) {
     if (!change->commit) return arena_printf(arena, "run %s", change->run);
-    if (change->kind == CHANGE_MACHINE) return arena_printf(arena, "since %.12s, by no commit", change->commit);
+    if (change->kind == CHANGE_MACHINE || change->layout_only)
+        return arena_printf(arena, "since %.12s, by no commit", change->commit);
     const char *why = change->kind == CHANGE_DRIFT              ? ", as a drift"
                       : change->kind == CHANGE_SUITE            ? ", or by an edit of the suite"
                       : change->kind == CHANGE_EDIT             ? ""
@@ -100,7 +106,8 @@ static void print_row(const struct printer *printer, const struct change *change
     struct strings message = strings_split(arena, change->message ? change->message : "", "\n");
     for (size_t i = 0; i < message.count && (printer->in_full || i < MOST_MESSAGE_LINES); i++)
         put_line(printer, 6, DIM, message.items[i]);
-    if (change->cause && !shared_cause) put_line(printer, 6, DIM, change->cause);
+    if (change->cause && !shared_cause)
+        terminal_put_prose(stdout, 6, change->explanation ? PLAIN : DIM, one_line(arena, change->cause));
     if (change->triage) put_line(printer, 6, DIM, triage_text(arena, change->triage));
     if (printer->in_full) print_diffs(printer, change->diff);
 }
@@ -113,7 +120,7 @@ static void print_group(const struct printer *printer, const struct change *cons
     }
     put_line(printer, 2, BOLD, range_text(printer->arena, members[0]));
     if (common) put_line(printer, 4, PLAIN, common);
-    if (cause) put_line(printer, 4, PLAIN, cause);
+    if (cause) terminal_put_prose(stdout, 4, PLAIN, one_line(printer->arena, cause));
     size_t shown = printer->in_full || !members[0]->commit || count <= MOST_ROWS + 1 ? count : MOST_ROWS;
     for (size_t i = 0; i < shown; i++) print_row(printer, members[i], cause);
     if (shown < count)
@@ -122,8 +129,9 @@ static void print_group(const struct printer *printer, const struct change *cons
 }
 
 static void print_section(const struct printer *printer, struct changes changes, enum section section) {
-    static const char *const titles[SECTION_COUNT] = {"Open regressions", "Improvements", "Machine changes",
-                                                      "Edited cases", "Recovered, expected or false alarms"};
+    static const char *const titles[SECTION_COUNT] = {"Open regressions", "Improvements",
+                                                      "Layout changes",   "Machine changes",
+                                                      "Edited cases",     "Recovered, expected or false alarms"};
     const struct change **members = arena_alloc(printer->arena, changes.count, sizeof(struct change *));
     size_t count = 0, groups = 0, start = 0;
     for (size_t i = 0; i < changes.count; i++)

@@ -1,6 +1,7 @@
 /* bench-report gate: a commit's stored results against those of its merge base. */
 #include "base/git.h"
 #include "cli/report/commands.h"
+#include "reporters/terminal.h"
 #include "results/changes/compare.h"
 #include "results/waivers/waivers.h"
 
@@ -89,11 +90,13 @@ static void print_report(const struct report *report, FILE *stream) {
     fprintf(stream, "Benchmarks of %s\n", report_subject(report, as_plain_text));
     for (const struct report_row *row = report->rows; row < report->rows + report->row_count; row++) {
         if (row->standing >= STANDING_SAME) break;
-        struct strings lines =
-            STRINGS(arena, arena_printf(arena, "%s%s%s: %s", row->result->id, report->machines.count > 1 ? " on " : "",
-                                        report->machines.count > 1 ? row->machine : "", row_describe(arena, row)));
-        strings_extend(arena, &lines, strings_split(arena, strings_join(arena, row_remarks(arena, row), "\n"), "\n"));
-        fprintf(stream, "%s\n", text_clean(arena, strings_join(arena, lines, "\n    ")));
+        const char *head = arena_printf(arena, "%s%s%s: %s", row->result->id, report->machines.count > 1 ? " on " : "",
+                                        report->machines.count > 1 ? row->machine : "", row_describe(arena, row));
+        struct strings lines = strings_split(arena, strings_join(arena, row_remarks(arena, row), "\n"), "\n");
+        const char *cause = row_cause(arena, row);
+        fprintf(stream, "%s\n", text_clean(arena, head));
+        if (*cause) terminal_put_prose(stream, 4, PLAIN, cause);
+        for (size_t i = 0; i < lines.count; i++) fprintf(stream, "    %s\n", text_clean(arena, lines.items[i]));
     }
     fprintf(stream, "%s\n", report_headline(report));
 }

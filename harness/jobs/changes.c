@@ -1,6 +1,7 @@
 #include "harness/jobs/changes.h"
 
 #include "base/git.h"
+#include "results/verdict/causes.h"
 #include "results/verdict/standing.h"
 #include "results/verdict/wording.h"
 
@@ -22,9 +23,13 @@ struct strings run_list_changes(struct arena *arena, const struct run *run) {
     struct strings lines = {0};
     for (size_t i = 0; i < run->case_count; i++) {
         const struct case_result *result = &run->cases[i];
-        if (result->attribution.kind)
-            strings_printf(arena, &lines, "%s: %s %s", result->id, comparison_describe(arena, result->comparison),
-                           place_of(arena, result->attribution, &run->commit));
+        const struct comparison *comparison = result->comparison;
+        if (!comparison || !(result->attribution.kind || comparison->layout_only)) continue;
+        const char *place = comparison->layout_only ? arena_printf(arena, "since %.12s", run->commit.id)
+                                                    : place_of(arena, result->attribution, &run->commit);
+        const char *cause = causes_join(arena, comparison_causes(arena, comparison));
+        strings_printf(arena, &lines, "%s: %s %s%s%s", result->id, comparison_describe(arena, comparison), place,
+                       *cause ? "\n    " : "", cause);
     }
     return lines;
 }

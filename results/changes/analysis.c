@@ -34,7 +34,7 @@ static void find_status_changes(const struct window *window) {
         if (entry->state != STATE_FAILED) continue;
         finding->status = (enum case_status)entry->result->status;
         finding->note = entry->result->message;
-        if (before) explain(window, finding, before, entry);
+        if (before) explain(window, finding, before, entry, NULL);
     }
 }
 

@@ -89,19 +89,46 @@ extern const struct comparison UNCHANGED;
 struct comparison ratios_times(struct comparison a, struct comparison b);
 struct comparison ratios_over(struct comparison a, struct comparison b);
 /* Of the entry's pair, which it must have. */
-struct comparison pair_ratios(struct project *project, const struct case_entry *entry);
-/* What the entry's pair shows beyond the pairs from `earliest` on. False if that is no change. */
+typedef struct comparison pair_reading(struct project *project, const struct case_entry *entry);
+pair_reading pair_ratios;
+/* The same, but UNCHANGED for a pair that is layout only. */
+pair_reading pair_ratios_of_code;
+/* What the entry's pair shows beyond the pairs from `earliest` on. False if that is no change. It is `layout_only`
+ * unless there is one without the pairs that are. */
 bool pair_credit(struct project *project, struct comparison *credit, const struct case_entry *entry,
                  const struct case_entry *earliest);
 
+static inline bool pair_is_layout_only(const struct packed_pair *pair) {
+    return pair && pair->origin == FROM_LAYOUT;
+}
+
+/* code.c: whether the code changed. */
+
+enum code_relation { CODE_UNKNOWN, CODE_SAME, CODE_MOVED /* within its cache lines */, CODE_CHANGED };
+
+/* By the kernel's own hashes where both results have them, else by the hash of all their code. */
+enum code_relation code_relation_of(struct project *project, const struct case_entry *before,
+                                    const struct case_entry *after);
+/* Of the entry's result, which it must have. NULL if that recorded none. */
+const struct artifact *entry_artifact(struct project *project, struct arena *arena, const struct case_entry *entry);
+
+/* explained.c: what a pair's own run said of its cause. */
+
+#define CODE_CHANGED_TEXT "code changed"
+
+/* The ratio, the explanation and the random layouts of the entry's pair, which it must have. */
+struct comparison pair_account(struct project *project, struct arena *arena, const struct case_entry *entry);
+/* The start of a finding's causes, from those members, `layout_only` and a `usual_ratio` above 0. */
+json_t *leading_causes(struct arena *arena, const struct comparison *account);
+/* Sets `causes`, `cause`, `explanation`, `random_layouts` and `usual_ratio` from a finding's parsed causes. */
+void change_set_causes(struct arena *arena, struct change *change, json_t *causes, bool with_evidence);
+
 /* cause.c: the cause of a change, from what the runs on its two sides recorded. */
 
-/* Sets the finding's `causes` and `excused`, after its kind, metric and `paired`. */
+/* Sets the finding's `causes` and `excused`, after its kind, metric, `paired` and `layout_only`. `before` may be NULL.
+ * `account` is as for leading_causes(), or NULL for a finding from no pair. */
 void explain(const struct window *window, struct finding *finding, const struct case_entry *before,
-             const struct case_entry *after);
-
-/* Puts first among the causes that the finding's ratio is of the mean call. Call it after explain(). */
-void explain_mean(const struct window *window, struct finding *finding, double usual_ratio);
+             const struct case_entry *after, const struct comparison *account);
 
 /* What differs in the machine or the placement, as "governor performance -> powersave"; NULL if nothing does.
  * What only one side recorded is no difference. */
@@ -111,8 +138,6 @@ const char *machine_difference(struct project *project, struct arena *arena, con
 bool machine_differs(struct project *project, const struct case_entry *before, const struct case_entry *after);
 /* The two ran with other arguments or inputs, so their values cannot be compared. */
 bool workload_differs(struct project *project, const struct case_entry *before, const struct case_entry *after);
-/* False also where either side did not record its code. */
-bool is_same_code(const struct case_entry *before, const struct case_entry *after);
 
 /* update.c: the findings that the store keeps for an analysis. */
 struct findings findings_load(struct project *project, struct arena *arena, const struct analysis *of,
@@ -137,7 +162,8 @@ struct chain_query {
     double threshold;
 };
 
-/* Takes the verdict from the bare values, and gives a worse one if the pairs show a net slowdown. */
+/* Takes the verdict from the bare values, and gives a worse one if the pairs show a net slowdown. A change for which
+ * the pairs blame the layout becomes `layout_only`. The largest of their changes lends its explanation. */
 struct comparison heed_stored_pairs(const struct chain_query *query, struct comparison bare);
 
 /* baseline.c: one case of a run, against a line whose last place is the base. */

@@ -114,7 +114,8 @@ static struct comparison by_samples(const struct judging *judging, const struct 
     return judged;
 }
 
-static struct comparison judge_metric(const struct judging *judging, const struct metric *metric) {
+/* Sets *has_moved if the head has the code of the base at other addresses. */
+static struct comparison judge_metric(const struct judging *judging, const struct metric *metric, bool *has_moved) {
     uint32_t key = key_of(judging->project, metric);
     double *values = arena_alloc(judging->arena, judging->history.count, sizeof *values), value = 0;
     const struct case_entry *base = NULL, *other = NULL;
@@ -135,7 +136,9 @@ static struct comparison judge_metric(const struct judging *judging, const struc
         return comparison_refused(WORKLOAD_EDITED);
     const char *machine = machine_difference(judging->project, judging->arena, base ? base : other, &judging->head);
     struct comparison judged = comparison_of_same_code(judging->threshold);
-    if (!base || !is_same_code(base, &judging->head) || !code_decides(&metric->def)) {
+    enum code_relation code =
+        base && code_decides(&metric->def) ? code_relation_of(judging->project, base, &judging->head) : CODE_UNKNOWN;
+    if (!base || code != CODE_SAME) {
         if (!base || machine)
             return comparison_refused(arena_printf(judging->project->arena, "the machine changed: %s", machine));
         judged = count >= LEAST_HISTORY ? by_history(judging, metric, values, count)
@@ -144,25 +147,40 @@ static struct comparison judge_metric(const struct judging *judging, const struc
     if (!(judged.ratio > 0 && isfinite(judged.ratio)))
         return comparison_refused("a value is zero or has changed its sign");
     judged.base_commit = base->place->id;
+    *has_moved = code == CODE_MOVED;
     return judged;
 }
 
 /* No pair can gainsay the same code, or bridge an edit of the workload. */
 static struct comparison judge_with_pairs(const struct judging *judging, const struct metric *metric) {
-    struct comparison bare = judge_metric(judging, metric);
+    bool has_moved = false;
+    struct comparison bare = judge_metric(judging, metric, &has_moved);
     const struct case_entry *base = &judging->history.items[judging->history.count - 1];
     if (comparison_is_by_identity(&bare) || workload_differs(judging->project, base, &judging->head)) return bare;
     struct chain_query query = {
         judging->to_base,  judging->to_head, judging->tracked, base, &judging->head, key_of(judging->project, metric),
         judging->threshold};
-    return heed_stored_pairs(&query, bare);
+    struct comparison judged = heed_stored_pairs(&query, bare);
+    if (has_moved && comparison_blames_code(&judged)) {
+        judged.layout_only = true;
+        judged.explanation = NULL;
+    }
+    return judged;
+}
+
+static bool is_real_slowdown(const struct comparison *comparison) {
+    return comparison->verdict == VERDICT_SLOWER && comparison_blames_code(comparison);
 }
 
 /* A metric that the base lacks says least. */
-static bool fares_worse(const struct comparison *a, const struct comparison *b) {
+static int severity(const struct comparison *comparison) {
     static const int rank[VERDICT_COUNT] = {
         [VERDICT_SAME] = 1, [VERDICT_FASTER] = 2, [VERDICT_INCONCLUSIVE] = 3, [VERDICT_SLOWER] = 4};
-    return a->verdict == b->verdict ? a->ratio > b->ratio : rank[a->verdict] > rank[b->verdict];
+    return rank[comparison->verdict] + is_real_slowdown(comparison);
+}
+
+static bool fares_worse(const struct comparison *a, const struct comparison *b) {
+    return severity(a) == severity(b) ? a->ratio > b->ratio : severity(a) > severity(b);
 }
 
 static int worst_first(const void *a, const void *b) {
@@ -188,7 +206,7 @@ static struct comparison judge_unpaired(const struct judging *judging, struct ca
     if (!count) return comparison_refused("the case has no metric");
     qsort(all, count, sizeof *all, worst_first);
     findings->also_slower = all + 1;
-    for (size_t i = 1; i < count; i++) findings->also_slower_count += all[i].verdict == VERDICT_SLOWER;
+    for (size_t i = 1; i < count; i++) findings->also_slower_count += is_real_slowdown(&all[i]);
     return *all;
 }
 

@@ -1,7 +1,6 @@
 #include "results/changes/analysis.h"
 
 #include "results/store/tag.h"
-#include "results/verdict/wording.h"
 
 #include <math.h>
 
@@ -14,10 +13,6 @@ struct cause_search {
     const struct case_entry *before, *after;
     json_t *causes;
 };
-
-bool is_same_code(const struct case_entry *before, const struct case_entry *after) {
-    return before->result && after->result && before->result->code && before->result->code == after->result->code;
-}
 
 /* One member of what a result recorded of its circumstances, or NULL. `entry` may be NULL. */
 static json_t *fact_of(struct project *project, struct arena *arena, const struct case_entry *entry, const char *key) {
@@ -91,26 +86,37 @@ static void note_amount(struct arena *arena, struct strings *details, const char
     if (islessgreater(before, after)) strings_printf(arena, details, "%s %.0f -> %.0f", what, before, after);
 }
 
-static void explain_code(const struct cause_search *search) {
+static void note_amounts(const struct cause_search *search, struct strings *details, const struct artifact *old,
+                         const struct artifact *new) {
     struct arena *arena = search->arena;
-    const struct artifact *old = artifact_read(arena, fact_of(search->project, arena, search->before, "artifact"));
-    const struct artifact *new = artifact_read(arena, fact_of(search->project, arena, search->after, "artifact"));
+    double vectors = old->vector_instructions, new_vectors = new->vector_instructions;
+    note_amount(arena, details, new_vectors < vectors ? "vector instructions lost" : "vector instructions gained",
+                vectors, new_vectors);
+    note_amount(arena, details, "instructions", old->instruction_count, new->instruction_count);
+    if (old->kernel_size > 0 && new->kernel_size > 0)
+        note_amount(arena, details, "bytes", (double)old->kernel_size, (double)new->kernel_size);
+    else
+        note_amount(arena, details, "bytes", code_size_of(search->project, search->before),
+                    code_size_of(search->project, search->after));
+}
+
+/* The amounts count the instructions in the file and not those that ran, so they are left out where more is known. */
+static void explain_code(const struct cause_search *search, enum code_relation relation, bool is_explained) {
+    struct arena *arena = search->arena;
+    const struct artifact *old = entry_artifact(search->project, arena, search->before);
+    const struct artifact *new = entry_artifact(search->project, arena, search->after);
     if (!old || !new) return;
     struct strings details = {0}, libraries = differing_names(arena, old->libraries, new->libraries);
-    bool same_env = tag_of(old->env) == tag_of(new->env);
-    if (!libraries.count && same_env && old->instructions && tag_of(old->instructions) == tag_of(new->instructions)) {
+    bool same_env = tag_of(old->env) == tag_of(new->env), by_kernel = kernel_tag(old) && kernel_tag(new);
+    bool same_instructions = old->instructions && tag_of(old->instructions) == tag_of(new->instructions);
+    if (by_kernel ? relation == CODE_MOVED : !libraries.count && same_env && same_instructions) {
         add_cause(search, "code-moved", "code moved", "the same instructions at other addresses");
         return;
     }
-    double vectors = old->vector_instructions, new_vectors = new->vector_instructions;
-    note_amount(arena, &details, new_vectors < vectors ? "vector instructions lost" : "vector instructions gained",
-                vectors, new_vectors);
-    note_amount(arena, &details, "instructions", old->instruction_count, new->instruction_count);
-    note_amount(arena, &details, "bytes", code_size_of(search->project, search->before),
-                code_size_of(search->project, search->after));
+    if (!is_explained) note_amounts(search, &details, old, new);
     for (size_t i = 0; i < libraries.count; i++) strings_printf(arena, &details, "library %s", libraries.items[i]);
     if (!same_env) strings_push(arena, &details, "its env");
-    add_cause(search, "code-changed", "code changed", strings_join(arena, details, ", "));
+    add_cause(search, "code-changed", CODE_CHANGED_TEXT, strings_join(arena, details, ", "));
 }
 
 /* A counter has moved if its samples on the two sides do not overlap. */
@@ -146,34 +152,38 @@ static bool explain_toolchain(const struct cause_search *search, const struct ca
     return false;
 }
 
-void explain(const struct window *window, struct finding *finding, const struct case_entry *before,
-             const struct case_entry *after) {
-    struct project *project = window->project;
-    struct arena *arena = window->scratch;
-    struct cause_search search = {project, arena, before, after, json_own(arena, json_array())};
+/* True if something besides the commit may have made the change. `earlier` is the entry before both, or NULL. */
+static bool compare_sides(const struct cause_search *search, const struct finding *finding,
+                          const struct case_entry *earlier, bool is_explained) {
+    struct project *project = search->project;
+    const struct case_entry *before = search->before, *after = search->after;
     /* Both sides of a pair run on one machine, whatever became of it. */
     bool may_be_machine = finding->kind == CHANGE_MACHINE || finding->kind == CHANGE_FAILURE;
-    const char *machine = may_be_machine ? machine_difference(project, arena, before, after) : NULL;
-    bool has_code = before->result && before->result->code && after->result->code;
+    const char *machine = may_be_machine ? machine_difference(project, search->arena, before, after) : NULL;
+    enum code_relation code = code_relation_of(project, before, after);
     bool edited = workload_differs(project, before, after);
-    bool same_code = !edited && is_same_code(before, after) && code_decides(&project->metrics[finding->metric]);
-    if (machine) add_cause(&search, "machine", "machine changed", machine);
-    if (edited) add_cause(&search, "workload", WORKLOAD_EDITED, NULL);
-    if (same_code)
-        add_cause(&search, "same-code", "same code", NULL);
+    bool code_tells = !edited && code_decides(&project->metrics[finding->metric]);
+    if (machine) add_cause(search, "machine", "machine changed", machine);
+    if (edited) add_cause(search, "workload", WORKLOAD_EDITED, NULL);
+    if (code_tells && code == CODE_SAME)
+        add_cause(search, "same-code", "same code", NULL);
     else if (finding->kind == CHANGE_MACHINE && !machine)
-        add_cause(&search, "machine", "machine changed", "the earlier build, timed beside this one, shifted alike");
-    if (has_code && !is_same_code(before, after)) explain_code(&search);
-    bool by_toolchain = explain_toolchain(&search, before > window->entries ? before - 1 : NULL);
-    if (before->result) explain_counters(&search, finding->metric);
-    finding->excused = machine || same_code || by_toolchain;
-    finding->causes = canonical_json(window->arena, search.causes);
+        add_cause(search, "machine", "machine changed", "the earlier build, timed beside this one, shifted alike");
+    if (code == CODE_MOVED || code == CODE_CHANGED) explain_code(search, code, is_explained);
+    bool by_toolchain = explain_toolchain(search, earlier);
+    if (before->result) explain_counters(search, finding->metric);
+    return machine || by_toolchain || (code_tells && (code == CODE_SAME || code == CODE_MOVED));
 }
 
-void explain_mean(const struct window *window, struct finding *finding, double usual_ratio) {
-    json_t *causes = project_parse(window->project, window->scratch, finding->causes);
-    json_array_insert_new(causes, 0,
-                          json_pack("{sssssf}", "kind", "mean", "text", mean_describe(window->scratch, usual_ratio),
-                                    "usual_ratio", usual_ratio));
-    if (causes) finding->causes = canonical_json(window->arena, causes);
+void explain(const struct window *window, struct finding *finding, const struct case_entry *before,
+             const struct case_entry *after, const struct comparison *account) {
+    struct comparison unpaired = {.layout_only = finding->layout_only};
+    if (!account) account = &unpaired;
+    struct cause_search search = {window->project, window->scratch, before, after,
+                                  leading_causes(window->scratch, account)};
+    finding->excused = finding->layout_only;
+    if (before)
+        finding->excused |= compare_sides(&search, finding, before > window->entries ? before - 1 : NULL,
+                                          account->explanation || account->layout_only);
+    finding->causes = canonical_json(window->arena, search.causes);
 }

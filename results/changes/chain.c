@@ -40,25 +40,35 @@ static bool has_pair(const struct case_entry *entry, uint32_t metric) {
     return entry->pair && entry->pair->metric == metric;
 }
 
+/* Ratios of the builds as they are, and the same without the changes that are layout only. */
+struct product {
+    struct comparison built, code;
+};
+
 /* The product of the changes that `bench-report changes` credits to these pairs. */
-static struct comparison net_change(const struct chain_query *query, struct stretch stretch) {
-    struct comparison net = UNCHANGED, own;
-    for (const struct case_entry *entry = stretch.first; entry < stretch.end; entry++)
-        if (has_pair(entry, query->metric) && pair_credit(query->to_base->project, &own, entry, stretch.earliest))
-            net = ratios_times(net, own);
+static struct product net_change(const struct chain_query *query, struct stretch stretch) {
+    struct product net = {UNCHANGED, UNCHANGED};
+    struct comparison own;
+    for (const struct case_entry *entry = stretch.first; entry < stretch.end; entry++) {
+        if (!has_pair(entry, query->metric) || !pair_credit(query->to_base->project, &own, entry, stretch.earliest))
+            continue;
+        net.built = ratios_times(net.built, own);
+        if (!own.layout_only) net.code = ratios_times(net.code, own);
+    }
     return net;
 }
 
 /* Multiplies the pairs from the head back, each to its base. Gives the place of the base's line at which they arrive,
  * or NOWHERE if they break off. */
-static size_t follow_pairs(const struct chain_query *query, struct comparison *product, struct stretch stretch) {
+static size_t follow_pairs(const struct chain_query *query, struct product *product, struct stretch stretch) {
     const struct line *line = query->to_base;
     int64_t wanted = 0;
-    *product = UNCHANGED;
+    *product = (struct product){UNCHANGED, UNCHANGED};
     for (const struct case_entry *entry = stretch.end; entry-- > stretch.first;) {
         if (wanted && entry->place->tag != wanted) continue;
         if (!has_pair(entry, query->metric) || !entry->pair->base) return NOWHERE;
-        *product = ratios_times(*product, pair_ratios(line->project, entry));
+        product->built = ratios_times(product->built, pair_ratios(line->project, entry));
+        product->code = ratios_times(product->code, pair_ratios_of_code(line->project, entry));
         wanted = entry->pair->base;
     }
     for (size_t at = line->count; wanted && at-- > 0;)
@@ -83,25 +93,101 @@ static struct comparison doubt(const struct chain_query *query, struct compariso
         return bare;
     struct arena *arena = query->to_base->project->arena;
     bare.verdict = VERDICT_INCONCLUSIVE;
+    bare.layout_only = false;
     bare.reason =
         arena_printf(arena, "stored pairs since the base show a cost of %s, but do not join it to this commit",
                      percent_describe(arena, changed - 1));
     return bare;
 }
 
+static enum verdict verdict_at(const struct chain_query *query, struct comparison ratios) {
+    ratios.threshold = query->threshold;
+    return verdict_of(&ratios);
+}
+
+static struct comparison from_pairs(const struct chain_query *query, struct comparison net) {
+    net.base_commit = query->base->place->id;
+    net.higher_is_better = query->to_base->project->metrics[query->metric].higher_is_better;
+    return net;
+}
+
+static double layout_part(struct product product) {
+    return product.built.ratio / product.code.ratio;
+}
+
+/* The bare values have the changes of the layout in them. `layout` is the product of those. With `is_cleared`, the
+ * pairs lead all the way and show no slowdown of the code, so that a smaller rest of the bare ratio is noise. */
+static struct comparison discount_layout(const struct chain_query *query, struct comparison bare, double layout,
+                                         bool is_cleared) {
+    if (!comparison_has_ratio(&bare) || fabs(log(layout)) <= query->threshold) return bare;
+    struct comparison rest = bare;
+    rest.ratio /= layout, rest.low /= layout, rest.high /= layout;
+    rest.verdict = verdict_of(&rest);
+    bool is_judged = !bare.reason; /* else the base does not show its noise */
+    if (is_judged && !is_cleared && rest.verdict == VERDICT_SLOWER && bare.verdict != VERDICT_SLOWER) {
+        rest.reason = arena_printf(query->to_base->project->arena, "apart from a cost of %s that is layout only",
+                                   percent_describe(query->to_base->project->arena, layout - 1));
+        return rest;
+    }
+    bool is_noise = is_cleared && rest.ratio > 1 && rest.ratio < layout;
+    bool has_own_change = rest.verdict == bare.verdict && !is_noise;
+    bare.layout_only = verdict_is_change(bare.verdict) && (layout > 1) == (bare.ratio > 1) && !has_own_change;
+    return bare;
+}
+
+/* `net` is of the head over the base, and `changed` is the product of the changes of the code in between. */
+static struct comparison heed_joined(const struct chain_query *query, struct comparison bare, struct product net,
+                                     double changed) {
+    struct comparison code = judge_joined(query, net.code, changed), built = judge_joined(query, net.built, 1);
+    enum verdict of_code = verdict_at(query, net.code);
+    bare = discount_layout(query, bare, layout_part(net), of_code == VERDICT_SAME || of_code == VERDICT_FASTER);
+    built.layout_only = true;
+    if (code.reason && fabs(log(layout_part(net))) > query->threshold)
+        code.reason =
+            arena_printf(query->to_base->project->arena, "%s; changes that are layout only are left out", code.reason);
+    if (bare.verdict == VERDICT_SLOWER && !bare.layout_only)
+        return code.verdict == VERDICT_SLOWER && code.ratio > bare.ratio ? from_pairs(query, code) : bare;
+    if (code.reason) return from_pairs(query, code);
+    bool hides_layout = built.verdict == VERDICT_SLOWER && bare.verdict != VERDICT_SLOWER;
+    return hides_layout && layout_part(net) > 1 + query->threshold ? from_pairs(query, built) : bare;
+}
+
+/* That of the largest of the credited changes that are like the verdict, or NULL. */
+static const struct explanation *find_explanation(const struct chain_query *query, struct stretch stretch,
+                                                  const struct comparison *judged) {
+    struct project *project = query->to_base->project;
+    const struct case_entry *largest = NULL;
+    struct comparison own;
+    double size = 0;
+    for (const struct case_entry *entry = stretch.first; entry < stretch.end; entry++) {
+        if (!has_pair(entry, query->metric) || !pair_credit(project, &own, entry, stretch.earliest)) continue;
+        if (own.layout_only != judged->layout_only || (own.ratio > 1) != (judged->ratio > 1)) continue;
+        if (fabs(log(own.ratio)) <= size) continue;
+        size = fabs(log(own.ratio));
+        largest = own.ratio == entry->pair->ratio ? entry : NULL;
+    }
+    /* It must account for most of the change. */
+    if (!largest || size < fabs(log(judged->ratio)) / 2) return NULL;
+    return pair_account(project, project->arena, largest).explanation;
+}
+
 struct comparison heed_stored_pairs(const struct chain_query *query, struct comparison bare) {
     SCRATCH_ARENA(arena);
     struct stretch stretch = since_base(query, &arena);
-    struct comparison product;
-    double changed = net_change(query, stretch).ratio;
+    struct product product, changed = net_change(query, stretch);
+    struct comparison judged;
     size_t start = follow_pairs(query, &product, stretch);
-    if (start == NOWHERE) return doubt(query, bare, changed);
-    /* The pairs may start at an anchor from before the base. */
-    struct comparison before = net_change(query, load_stretch(query, &arena, query->to_base, start + 1, NULL));
-    struct comparison net = judge_joined(query, ratios_over(product, before), changed);
-    bool is_worse =
-        bare.verdict == VERDICT_SLOWER ? net.verdict == VERDICT_SLOWER && net.ratio > bare.ratio : net.reason != NULL;
-    net.base_commit = query->base->place->id;
-    net.higher_is_better = query->to_base->project->metrics[query->metric].higher_is_better;
-    return is_worse ? net : bare;
+    if (start == NOWHERE) {
+        /* A slowdown of the code stays one, however small it is beside the layout's. */
+        bool is_real = bare.verdict == VERDICT_SLOWER && changed.code.ratio > 1 + query->threshold;
+        judged = is_real ? bare : discount_layout(query, bare, layout_part(changed), false);
+        judged = doubt(query, judged, changed.code.ratio);
+    } else {
+        /* The pairs may start at an anchor from before the base. */
+        struct product before = net_change(query, load_stretch(query, &arena, query->to_base, start + 1, NULL));
+        struct product net = {ratios_over(product.built, before.built), ratios_over(product.code, before.code)};
+        judged = heed_joined(query, bare, net, changed.code.ratio);
+    }
+    if (verdict_is_change(judged.verdict)) judged.explanation = find_explanation(query, stretch, &judged);
+    return judged;
 }

@@ -83,7 +83,7 @@ const char *change_kind_name(enum change_kind kind) {
 }
 
 bool change_is_of_code(const struct change *change) {
-    return change->kind != CHANGE_MACHINE && change->kind != CHANGE_EDIT;
+    return change->kind != CHANGE_MACHINE && change->kind != CHANGE_EDIT && !change->layout_only;
 }
 
 bool change_is_of_status(const struct change *change) {
@@ -131,6 +131,9 @@ json_t *change_json(const struct change *change) {
                                "commit", change->commit, "worse", change->worse, "open", change_is_open(change),
                                "blamed", change->blamed, "paired", change->paired, "provisional", change->provisional,
                                "recovered", change->recovered, "recovery", change->recovery, "causes", change->causes);
+    json_object_set_new(object, "layout_only", json_boolean(change->layout_only));
+    json_object_set(object, "explanation", change->explanation);
+    json_object_set(object, "random_layouts", change->random_layouts);
     if (change->usual_ratio > 0) set_number(object, "usual_ratio", change->usual_ratio);
     const char *better = change->higher_is_better ? "higher" : "lower";
     const char *const texts[][2] = {

@@ -26,6 +26,8 @@ struct change {
     const char *status, *message; /* of a failure */
     const char *cause;            /* one line */
     json_t *causes;               /* an array of {"kind", "text"} */
+    json_t *explanation;          /* as in the run file; with its evidence only if the query asks for diffs */
+    json_t *random_layouts;       /* as in the run file */
     json_t *diff;                 /* {"from", "disassembly", "files"}, only if the query asks */
     const char *common;           /* what the group's cases on this machine share: "only n >= 1024" */
     const char *waiver;           /* why its run says that it was intended */
@@ -33,6 +35,7 @@ struct change {
     enum change_kind kind;
     bool higher_is_better, worse, paired;
     bool provisional; /* too few commits have followed to confirm it */
+    bool layout_only; /* it comes from where the code lies */
     bool blamed;      /* `commit` alone is known to have done it */
     bool recovered;   /* later changes have undone it */
     bool recovery;    /* it undoes an earlier change for the worse */
@@ -61,7 +64,7 @@ bool changes_take_new(struct store *store, struct arena *arena, struct changes *
 bool changes_analyse(struct store *store, struct error *err);
 
 const char *change_kind_name(enum change_kind kind);
-/* False where it was the measuring that changed: the machine, or the case's arguments. */
+/* False where it was the measuring that changed: the machine, or the case's arguments; or only the layout. */
 bool change_is_of_code(const struct change *change);
 /* A failure, or a case that vanished. */
 bool change_is_of_status(const struct change *change);

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { ID_DIGITS = 12, SAME_STEP = 6 /* entries between two blocks' accounts of one step */ };
@@ -98,6 +97,7 @@ static struct change make_change(const struct line *line, struct arena *arena, c
         .after = finding->after,
         .paired = finding->paired,
         .provisional = finding->provisional,
+        .layout_only = finding->layout_only,
         .run = finding->run,
     };
     if (finding->kind == FINDING_OK_AGAIN) {
@@ -108,19 +108,15 @@ static struct change make_change(const struct line *line, struct arena *arena, c
     set_range(line, &change, finding);
     change.id = make_id(arena, STRINGS(arena, project->name, change.machine, change.case_id, change.metric,
                                        change.unit ? change.unit : "", finding->place, direction));
-    change.group = make_id(arena, STRINGS(arena, project->name, finding->since ? finding->since : "", finding->place,
-                                          change_kind_name(finding->kind), direction));
+    change.group =
+        make_id(arena, STRINGS(arena, project->name, finding->since ? finding->since : "", finding->place,
+                               finding->layout_only ? "layout" : change_kind_name(finding->kind), direction));
     return change;
 }
 
 static void add_details(const struct change_lister *listing, struct project *project, struct change *change,
                         const struct finding *finding) {
-    struct strings texts = {0};
-    change->causes = project_parse(project, listing->arena, finding->causes);
-    for (size_t i = 0; i < json_array_size(change->causes); i++)
-        strings_push(listing->arena, &texts, json_get_text(json_array_get(change->causes, i), "text"));
-    change->usual_ratio = fmax(0, json_get_number(json_array_get(change->causes, 0), "usual_ratio"));
-    change->cause = texts.count ? strings_join(listing->arena, texts, "; ") : NULL;
+    change_set_causes(listing->arena, change, project_parse(project, listing->arena, finding->causes), listing->diffs);
     const char *note = project_text(project, listing->arena, finding->note);
     if (finding->kind == CHANGE_FAILURE) change->status = case_status_name(finding->status);
     *(finding->kind == CHANGE_FAILURE ? &change->message : &change->waiver) = note;

@@ -16,11 +16,16 @@ static void recover(struct change *change, struct change *by) {
     by->recovery |= change->worse && !by->worse;
 }
 
-/* A faster machine or a smaller input mends no commit, nor the reverse. */
+/* A faster machine, a smaller input or a lucky layout mends no commit, nor the reverse. */
+static bool can_undo(const struct change *later, const struct change *change) {
+    if (later->layout_only != change->layout_only) return false;
+    return later->kind == change->kind || (change_is_of_code(later) && change_is_of_code(change));
+}
+
 static void follow_level(struct change *change, const struct change *end) {
     double total = log(change->ratio);
     for (struct change *later = change + 1; later < end && same_series(change, later); later++) {
-        if (later->kind != change->kind && !(change_is_of_code(later) && change_is_of_code(change))) continue;
+        if (!can_undo(later, change)) continue;
         total += log(later->ratio);
         /* Where a level is zero or below there is no ratio, but there are the levels. */
         double left = isnan(total) ? (later->after - change->before) / (change->after - change->before)

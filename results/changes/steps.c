@@ -14,6 +14,8 @@ enum {
 
 /* A shift of unchanged code on an unchanged machine is noise, unless it is this large. */
 static const double LEAST_UNEXPLAINED = 0.05, LEAST_BETWEEN_PROCESSORS = 0.01;
+/* A step beside a change of the layout may rest on one point, so it needs this many deviations, and this size. */
+static const double CLEAR_OF_NOISE = 5, LEAST_BESIDE = 0.01;
 
 /* One metric's values on one processor. */
 struct metric_series {
@@ -34,6 +36,13 @@ static bool is_worse(const struct metric_series *series, const struct level_step
     return (step->after > step->before) != series->window->project->metrics[series->metric].higher_is_better;
 }
 
+/* From the point before to this one. The code says nothing of a metric of the build. */
+static enum code_relation code_at(const struct metric_series *series, size_t at) {
+    struct project *project = series->window->project;
+    if (!code_decides(&project->metrics[series->metric])) return CODE_UNKNOWN;
+    return code_relation_of(project, series->entries[at - 1], series->entries[at]);
+}
+
 static struct finding *add_step(const struct metric_series *series, enum change_kind kind,
                                 const struct level_step *step, const struct case_entry *before) {
     struct finding *finding = window_add(series->window, kind, before, series->entries[step->index]);
@@ -42,7 +51,8 @@ static struct finding *add_step(const struct metric_series *series, enum change_
     finding->after = step->after;
     finding->ratio = ratio_of(step);
     finding->worse = is_worse(series, step);
-    explain(series->window, finding, before, series->entries[step->index]);
+    finding->layout_only = kind == CHANGE_STEP && code_at(series, step->index) == CODE_MOVED;
+    explain(series->window, finding, before, series->entries[step->index], NULL);
     return finding;
 }
 
@@ -84,17 +94,58 @@ static const struct packed_pair *pair_at(const struct metric_series *series, siz
     return pair && pair->metric == series->metric ? pair : NULL;
 }
 
-/* A pair nearby, or the first one after it to decide, reports the same change. */
-static bool is_told_by_pair(const struct metric_series *series, const struct level_step *step) {
+/* The point of a pair that reports the same change: one nearby, or the first after it to decide. Else NOWHERE. */
+static size_t telling_pair(const struct metric_series *series, const struct level_step *step) {
     enum verdict verdict = is_worse(series, step) ? VERDICT_SLOWER : VERDICT_FASTER;
+    size_t found = NOWHERE;
     bool decided = false;
     for (size_t i = step->index > DOUBT ? step->index - DOUBT : 0; i < series->count; i++) {
         const struct packed_pair *pair = pair_at(series, i);
         if (i > step->index + DOUBT && (decided || !pair)) break;
-        if (pair && pair->verdict == verdict) return true;
+        if (pair && pair->verdict == verdict && !pair_is_layout_only(pair)) return i;
+        if (pair && pair->verdict == verdict) found = i;
         decided |= i >= step->index && pair_decides(pair);
     }
-    return false;
+    return found;
+}
+
+/* Whether the code may have changed at that point, and neither its own pair nor the one at `moved` has judged that. */
+static bool is_unjudged_edit(const struct metric_series *series, size_t at, size_t moved) {
+    const struct packed_pair *later = at < moved ? pair_at(series, moved) : NULL;
+    bool is_covered = later != NULL;
+    for (size_t i = at; later && i < moved; i++) is_covered &= series->entries[i]->place->tag != later->base;
+    if (is_covered || pair_decides(pair_at(series, at))) return false;
+    enum code_relation code = code_at(series, at);
+    return code == CODE_CHANGED || code == CODE_UNKNOWN;
+}
+
+/* The levels on both sides of a point, as far as the nearest of `moved` and the ends of the room. */
+static struct level_step levels_at(const struct metric_series *series, size_t at, size_t moved, struct span room) {
+    size_t from = moved < at && moved > room.from ? moved : room.from;
+    size_t to = moved > at && moved < room.to ? moved : room.to;
+    if (from + NEARBY < at) from = at - NEARBY;
+    if (to > at + NEARBY) to = at + NEARBY;
+    return (struct level_step){at, stats_median(series->values + from, at - from),
+                               stats_median(series->values + at, to - at)};
+}
+
+/* Detection takes two steps within a few points for one, so a change of the layout at `moved` could hide a commit's
+ * beside it. Finds the largest such step, among the points that are nearer to `index` than to another step. */
+static bool find_step_beside(const struct metric_series *series, struct level_step *beside, size_t index, size_t moved,
+                             struct span room) {
+    size_t first = room.from ? (room.from + index) / 2 + 1 : 1;
+    size_t last = room.to < series->count ? (index + room.to) / 2 : room.to - 1;
+    double least = CLEAR_OF_NOISE * noise_of(series->values, series->count), largest = 0;
+    for (size_t at = first + DOUBT < index ? index - DOUBT : first; at <= last && at <= index + DOUBT; at++) {
+        if (at == moved || !is_unjudged_edit(series, at, moved)) continue;
+        struct level_step step = levels_at(series, at, moved, room);
+        double jump = fabs(series->values[at] - series->values[at - 1]);
+        if (jump <= largest || fabs(step.after - step.before) <= fmax(least, LEAST_BESIDE * fabs(step.before)))
+            continue;
+        *beside = step;
+        largest = jump;
+    }
+    return largest > 0;
 }
 
 /* The code is the same, or its pair shows that it did not change by so much. */
@@ -103,7 +154,7 @@ static bool clears_the_commit(const struct metric_series *series, const struct l
     const struct packed_pair *pair = pair_at(series, step->index);
     double cost = metric->higher_is_better ? 1 / ratio_of(step) : ratio_of(step);
     if (pair && (pair->verdict == VERDICT_SAME || cost < pair->low || cost > pair->high)) return true;
-    return code_decides(metric) && is_same_code(series->entries[step->index - 1], series->entries[step->index]);
+    return code_at(series, step->index) == CODE_SAME;
 }
 
 static void mark_border(const struct window *window, struct finding *finding, size_t at) {
@@ -113,10 +164,9 @@ static void mark_border(const struct window *window, struct finding *finding, si
     finding->from_border = (int64_t)at - (int64_t)(near_start ? window->core_from : window->core_to);
 }
 
-static void judge_step(const struct metric_series *series, struct level_step step, struct span room, bool provisional) {
-    const struct window *window = series->window;
-    size_t at = (size_t)(series->entries[step.index] - window->entries);
-    if (at + OVERLAP < window->core_from || at >= window->core_to + OVERLAP || is_told_by_pair(series, &step)) return;
+/* `at` is where in the window detection found the step. */
+static void report_step(const struct metric_series *series, struct level_step step, struct span room, size_t at,
+                        bool provisional) {
     enum change_kind kind = move_to_new_setting(series, workload_differs, &step, room)  ? CHANGE_EDIT
                             : move_to_new_setting(series, machine_differs, &step, room) ? CHANGE_MACHINE
                                                                                         : CHANGE_STEP;
@@ -124,7 +174,20 @@ static void judge_step(const struct metric_series *series, struct level_step ste
     if (cleared && (provisional || fabs(log(ratio_of(&step))) < log1p(LEAST_UNEXPLAINED))) return;
     struct finding *finding = add_step(series, cleared ? CHANGE_MACHINE : kind, &step, series->entries[step.index - 1]);
     finding->provisional = provisional;
-    mark_border(window, finding, at);
+    mark_border(series->window, finding, at);
+}
+
+static void judge_step(const struct metric_series *series, struct level_step step, struct span room, bool provisional) {
+    const struct window *window = series->window;
+    size_t at = (size_t)(series->entries[step.index] - window->entries);
+    if (at + OVERLAP < window->core_from || at >= window->core_to + OVERLAP) return;
+    size_t told = telling_pair(series, &step), moved = told == NOWHERE ? step.index : told;
+    bool is_layout =
+        told == NOWHERE ? code_at(series, step.index) == CODE_MOVED : pair_is_layout_only(pair_at(series, told));
+    struct level_step beside;
+    if (told == NOWHERE) report_step(series, step, room, at, provisional);
+    if (is_layout && find_step_beside(series, &beside, step.index, moved, room))
+        report_step(series, beside, room, at, provisional);
 }
 
 static void search_series(const struct metric_series *series) {

@@ -61,7 +61,7 @@ static bool is_fresh(const struct update *update, const struct finding *finding,
     for (size_t i = 0; i < old.count; i++) {
         const struct finding *known = &old.items[i];
         bool alike = known->metric == finding->metric && known->worse == finding->worse &&
-                     (finding->metric || known->kind == finding->kind);
+                     known->layout_only == finding->layout_only && (finding->metric || known->kind == finding->kind);
         if (!alike ||
             !spans_match(span, span_of(line, known->since, known->place), finding->paired || !finding->metric))
             continue;

@@ -27,7 +27,7 @@ static const char *url_part(struct arena *arena, const char *text) {
 
 static void put_entry(struct text *out, struct arena *arena, struct changes notice) {
     const struct change *worst = notice.items;
-    struct strings lines = notice_lines(arena, notice, MOST_LINES, markup_text);
+    struct strings lines = notice_lines(arena, notice, MOST_LINES, markup_text, markup_text);
     text_printf(out, "<entry>\n<id>%s</id>\n<title>%s</title>\n<updated>%s</updated>\n",
                 urn_of(arena, STRINGS(arena, worst->project, worst->group)), notice_title(arena, notice, markup_text),
                 clock_format_utc(arena, (time_t)worst->time));

@@ -9,7 +9,7 @@ struct changes *notices_of(struct arena *arena, size_t *count, struct changes ch
     struct changes *notices = NULL, *last = NULL;
     *count = 0;
     for (size_t i = 0; i < changes.count; i++) {
-        if (changes.items[i].provisional) continue;
+        if (changes.items[i].provisional || changes.items[i].layout_only) continue;
         *kept = changes.items[i];
         if (!last || !text_equal(last->items->group, kept->group)) {
             last = ARENA_PUSH(arena, notices, *count);
@@ -47,12 +47,13 @@ const char *notice_title(struct arena *arena, struct changes notice, notice_quot
                         place_of(arena, worst, quote));
 }
 
-static const char *line_of(struct arena *arena, const struct change *change, notice_quote *quote) {
+static const char *line_of(struct arena *arena, const struct change *change, notice_quote *quote,
+                           notice_quote *quote_cause) {
     struct text out = {0};
     text_printf(&out, "%s on %s: ", quote(arena, change->case_id), quote(arena, change->machine));
     if (change->unit) text_printf(&out, "%s ", quote(arena, change->metric));
     text_printf(&out, "%s", describe(arena, change, quote));
-    if (change->cause) text_printf(&out, "; %s", quote(arena, change->cause));
+    if (change->cause) text_printf(&out, "; %s", quote_cause(arena, change->cause));
     if (change->waiver) text_printf(&out, "; waived: %s", quote(arena, change->waiver));
     if (change->recovered) text_printf(&out, "; has recovered");
     if (change->triage) text_printf(&out, "; %s", triage_state_name(change->triage->state));
@@ -60,10 +61,11 @@ static const char *line_of(struct arena *arena, const struct change *change, not
     return text_finish(&out, arena);
 }
 
-struct strings notice_lines(struct arena *arena, struct changes notice, size_t most, notice_quote *quote) {
+struct strings notice_lines(struct arena *arena, struct changes notice, size_t most, notice_quote *quote,
+                            notice_quote *quote_cause) {
     struct strings lines = {0};
     for (size_t i = 0; i < notice.count && i < most; i++)
-        strings_push(arena, &lines, line_of(arena, &notice.items[i], quote));
+        strings_push(arena, &lines, line_of(arena, &notice.items[i], quote, quote_cause));
     if (notice.count > most) strings_printf(arena, &lines, "and %zu more", notice.count - most);
     return lines;
 }

@@ -13,24 +13,33 @@
 
 #include <math.h>
 
-enum { MOST_LINES = 5 };
+enum { MOST_LINES = 5, LONGEST_NAME = 200, LONGEST_CAUSE = 1000 };
 static const double FIRST_PAUSE = 1, LONGEST_PAUSE = 300;
 
 /* Chat services see no mention or link in a code span. Slack has no longer fences, and wants its entities there too. */
-static const char *chat_text(struct arena *arena, const char *text) {
+static const char *chat_span(struct arena *arena, const char *text, size_t limit) {
     struct text out = {0};
-    for (const char *at = markup_shorten(arena, text, 200); *at; at++) {
+    for (const char *at = markup_shorten(arena, text, limit); *at; at++) {
         const char *other = *at == '&' ? "&amp;" : *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : *at == '`' ? "'" : NULL;
         text_append(&out, other ? other : at, other ? strlen(other) : 1);
     }
-    return markup_code(arena, text_finish(&out, arena));
+    return markup_code_up_to(arena, text_finish(&out, arena), limit + limit / 2);
+}
+
+static const char *chat_text(struct arena *arena, const char *text) {
+    return chat_span(arena, text, LONGEST_NAME);
+}
+
+static const char *chat_cause(struct arena *arena, const char *text) {
+    return chat_span(arena, text, LONGEST_CAUSE);
 }
 
 static const char *message_of(struct arena *arena, struct changes notice) {
     json_t *changes = json_array();
     for (size_t i = 0; i < notice.count; i++) json_array_append_new(changes, change_json(&notice.items[i]));
-    const char *text = arena_printf(arena, "%s\n• %s", notice_title(arena, notice, chat_text),
-                                    strings_join(arena, notice_lines(arena, notice, MOST_LINES, chat_text), "\n• "));
+    const char *text =
+        arena_printf(arena, "%s\n• %s", notice_title(arena, notice, chat_text),
+                     strings_join(arena, notice_lines(arena, notice, MOST_LINES, chat_text, chat_cause), "\n• "));
     return json_format(arena, json_own(arena, json_pack("{s:s, s:o, s:o}", "id", hash_random_hex(arena, 12), "text",
                                                         json_text(text), "changes", changes)));
 }

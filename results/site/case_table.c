@@ -1,6 +1,7 @@
 #include "results/site/parts.h"
 
 #include "results/verdict/roles.h"
+#include "results/verdict/wording.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -61,6 +62,14 @@ const struct packed_pair *table_pair(const struct case_table *table, size_t at, 
     return pair && (!metric || pair->metric == metric) ? pair : NULL;
 }
 
+struct result_identity table_identity(const struct case_table *table, size_t at) {
+    struct project *project = table->project;
+    struct result_identity identity = {.workload = ""};
+    project->failed = project->failed ||
+                      !store_identity(project->store, table->arena, &identity, table->results[at]->facts, project->err);
+    return identity;
+}
+
 void put(struct text *text, const char *piece) {
     text_append(text, piece, strlen(piece));
 }
@@ -113,7 +122,8 @@ void put_stored(const struct case_table *table, int64_t tag) {
 
 void put_verdict(struct text *text, const struct packed_pair *pair) {
     put_separator(text);
-    text_printf(text, "\"%s\"", pair->is_identity ? "same code" : verdict_name((enum verdict)pair->verdict));
+    text_printf(text, "\"%s%s\"", pair->is_identity ? "same code" : verdict_name((enum verdict)pair->verdict),
+                pair->origin == FROM_LAYOUT ? LAYOUT_SUFFIX : "");
 }
 
 static int common_exponent(const double *values, size_t count, int digits) {

@@ -4,13 +4,14 @@
 
 #include <stdlib.h>
 
-enum section { FAILURES, REGRESSIONS, IMPROVEMENTS, RECOVERED, SETTLED, OTHERS, SECTION_COUNT };
+enum section { FAILURES, REGRESSIONS, IMPROVEMENTS, RECOVERED, SETTLED, LAYOUT, OTHERS, SECTION_COUNT };
 enum { MOST_MEMBERS_SHOWN = 4, MOST_OPEN_SHOWN = 20, MOST_OTHERS_SHOWN = 6, LONGEST_MESSAGE = 1000 };
 
-static const char *const SECTION_NAMES[SECTION_COUNT] = {"failures",  "regressions", "improvements",
-                                                         "recovered", "settled",     "others"};
+static const char *const SECTION_NAMES[SECTION_COUNT] = {"failures", "regressions", "improvements", "recovered",
+                                                         "settled",  "layout",      "others"};
 
 static enum section section_of(const struct change *change) {
+    if (change->layout_only) return LAYOUT;
     if (!change_is_of_code(change)) return OTHERS;
     if (!change->worse) return IMPROVEMENTS;
     if (!change_is_open(change)) return change->recovered ? RECOVERED : SETTLED;

@@ -35,6 +35,8 @@ struct case_table table_load(const struct line *all, struct arena *arena, struct
 /* NULL if the run at that offset has none for the metric. For a pair, metric 0 stands for any. */
 const struct packed_point *table_point(const struct case_table *table, size_t at, uint32_t metric);
 const struct packed_pair *table_pair(const struct case_table *table, size_t at, uint32_t metric);
+/* Of the result at that offset, which must be there. Each call asks the store. */
+struct result_identity table_identity(const struct case_table *table, size_t at);
 
 void put(struct text *text, const char *piece);
 /* A comma, unless an array or an object has just begun. */
@@ -45,7 +47,7 @@ void put_number(struct text *text, double number);
 void put_string(struct text *text, const char *string);
 /* The same for the stored text with that tag. */
 void put_stored(const struct case_table *table, int64_t tag);
-/* After a separator: its verdict, or "same code" if it is one by identity. */
+/* After a separator: its verdict, or "same code" if it is one by identity. " by layout" may follow a change. */
 void put_verdict(struct text *text, const struct packed_pair *pair);
 /* After a separator: [EXPONENT, STEP...]. Each step is a whole number of 10^EXPONENT from the value before, or null
  * for a NAN. Whole numbers come out exactly, and others with at least `digits` digits. */

@@ -3,43 +3,41 @@
 
 #include <math.h>
 
-enum { VALUE_DIGITS = 5, SPREAD_DIGITS = 4, RATIO_DIGITS = 5, WORKLOAD_DIGITS = 8 };
+enum { VALUE_DIGITS = 5, SPREAD_DIGITS = 4, RATIO_DIGITS = 5 };
 
 static bool same_state(const struct packed_result *a, const struct packed_result *b) {
     if (!a || !b) return a == b;
     return a->status == b->status && a->code == b->code && a->message == b->message;
 }
 
-static void put_state(const struct case_table *table, size_t at, const char *workload) {
+static void put_state(const struct case_table *table, size_t at, struct result_identity identity) {
     const struct packed_result *result = table->results[at];
     start_row(table, at);
     if (result) {
         text_printf(table->text, ",\"%s\"", case_status_name((enum case_status)result->status));
-        if (result->code || *workload || result->message) {
+        if (result->code || *identity.workload || identity.kernel || result->message) {
             put_number(table->text, (uint32_t)result->code);
-            put_string(table->text, workload);
+            put_string(table->text, identity.workload);
         }
-        if (result->message)
+        if (identity.kernel || result->message)
             put_string(table->text,
                        site_message(table->arena, project_text(table->project, table->arena, result->message)));
+        if (identity.kernel) put_number(table->text, (uint32_t)identity.kernel);
     }
     put(table->text, "]");
 }
 
 static void put_states(const struct case_table *table) {
-    const char *workload = "";
-    struct project *project = table->project;
+    struct result_identity identity = {.workload = ""};
     int64_t facts = 0;
     for (size_t at = 0; at < table->count; at++) {
         const struct packed_result *result = table->results[at];
-        const char *before = workload;
-        if (result && result->facts != facts &&
-            !store_workload(project->store, table->arena, &workload, facts = result->facts, WORKLOAD_DIGITS,
-                            project->err))
-            project->failed = true;
-        if (project->failed) return;
-        if (!same_state(result, at ? table->results[at - 1] : NULL) || !text_equal(workload, before))
-            put_state(table, at, workload);
+        struct result_identity before = identity;
+        if (result && result->facts != facts) identity = table_identity(table, at), facts = result->facts;
+        if (table->project->failed) return;
+        if (!same_state(result, at ? table->results[at - 1] : NULL) || identity.kernel != before.kernel ||
+            !text_equal(identity.workload, before.workload))
+            put_state(table, at, identity);
     }
 }
 
@@ -78,7 +76,8 @@ static void put_series(const struct case_table *table, struct metric_numbers *me
 
 static bool same_terms(const struct packed_pair *a, const struct packed_pair *b) {
     return b && a->metric == b->metric && a->verdict == b->verdict && a->is_identity == b->is_identity &&
-           a->threshold == b->threshold && a->base == b->base && a->waiver == b->waiver;
+           (a->origin == FROM_LAYOUT) == (b->origin == FROM_LAYOUT) && a->threshold == b->threshold &&
+           a->base == b->base && a->waiver == b->waiver;
 }
 
 static void put_terms(const struct case_table *table, const struct metric_numbers *metrics, size_t at) {

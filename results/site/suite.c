@@ -38,9 +38,10 @@ static json_t *brief_changes(struct arena *arena, struct changes changes) {
     json_t *array = json_array();
     for (const struct change *change = changes.items; change && change < changes.items + changes.count; change++)
         json_array_append_new(
-            array, json_pack("{sssssssssbsbsb}", "metric", change->metric, "kind", change_kind_name(change->kind), "at",
-                             change->commit ? change->commit : change->run, "summary", change_describe(arena, change),
-                             "worse", change->worse, "open", change_is_open(change), "recovered", change->recovered));
+            array, json_pack("{sssssssssbsbsbsb}", "metric", change->metric, "kind", change_kind_name(change->kind),
+                             "at", change->commit ? change->commit : change->run, "summary",
+                             change_describe(arena, change), "worse", change->worse, "open", change_is_open(change),
+                             "recovered", change->recovered, "layout_only", change->layout_only));
     return array;
 }
 

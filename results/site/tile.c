@@ -45,12 +45,15 @@ static void put_series(const struct case_table *table, uint32_t metric) {
     put(table->text, "}");
 }
 
-/* The code that ran, cut to eight digits: enough to know a revert. */
+/* The kernel's code, or else all that ran, cut to eight digits: enough to know a revert. */
 static void put_builds(const struct case_table *table) {
-    int64_t last = 0;
+    int64_t last = 0, code = 0;
     for (size_t at = 0; at < table->count; at++) {
-        if (!table->results[at] || !table->results[at]->point_count || table->results[at]->code == last) continue;
-        last = table->results[at]->code;
+        if (!table->results[at] || !table->results[at]->point_count || table->results[at]->code == code) continue;
+        code = table->results[at]->code;
+        int64_t kernel = table_identity(table, at).kernel;
+        if (kernel && kernel == last) continue;
+        last = kernel ? kernel : code;
         start_row(table, at);
         put_number(table->text, (double)((uint64_t)last % 100000000));
         put(table->text, "]");

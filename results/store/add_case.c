@@ -1,6 +1,7 @@
 /* Adding one case of a run. */
 #include "results/store/parts.h"
 
+#include "results/runfile/explanation.h"
 #include "results/store/packed.h"
 #include "results/store/tag.h"
 #include "results/verdict/roles.h"
@@ -43,6 +44,11 @@ static struct packed_point pack_point(const struct run *run, const struct case_r
     return point;
 }
 
+static uint8_t origin_of(const struct case_result *result) {
+    if (result->comparison->layout_only && verdict_is_change(result->comparison->verdict)) return FROM_LAYOUT;
+    return result->attribution.kind == ATTRIBUTED_DRIFT ? FROM_DRIFT : 0;
+}
+
 static bool pack_pair(struct addition *add, struct packed_pair *packed, const struct case_result *result) {
     const struct comparison *pair = result->comparison;
     *packed = (struct packed_pair){pair->ratio,
@@ -50,7 +56,7 @@ static bool pack_pair(struct addition *add, struct packed_pair *packed, const st
                                    pair->high,
                                    pair->threshold,
                                    .verdict = (uint8_t)pair->verdict,
-                                   .is_drift = result->attribution.kind == ATTRIBUTED_DRIFT,
+                                   .origin = origin_of(result),
                                    .is_suite_edit = result->attribution.kind == ATTRIBUTED_SUITE,
                                    .is_identity = comparison_is_by_identity(pair)};
     return find_metric(add, &packed->metric, compared_metric(result)->def) &&
@@ -78,6 +84,13 @@ static void add_circumstances(struct addition *add, json_t *facts, const struct 
     json_object_del(json_object_get(facts, "roof"), "share");
 }
 
+/* What few pairs have, and a packed one has no room for. Ratios are costs. */
+static void add_account(json_t *facts, const struct comparison *pair) {
+    if (pair->usual_ratio > 0) json_object_set_new(facts, "usual_ratio", json_real(pair->usual_ratio));
+    json_object_set_new(facts, "random_layouts", random_layouts_json(&pair->random_layouts));
+    json_object_set_new(facts, "explanation", explanation_json(pair->explanation));
+}
+
 static bool pack_facts(struct addition *add, struct packed_result *packed, const struct case_result *result) {
     json_t *facts = json_own(add->arena, json_object());
     if (result->artifact || result->toolchain || result->placement || result->workload) {
@@ -89,8 +102,7 @@ static bool pack_facts(struct addition *add, struct packed_result *packed, const
                                                 toolchain_json(result->toolchain), "placement",
                                                 placement_json(result->placement), "workload", result->workload));
     }
-    if (result->comparison && result->comparison->usual_ratio > 0)
-        json_object_set_new(facts, "usual_ratio", json_real(result->comparison->usual_ratio));
+    if (result->comparison) add_account(facts, result->comparison);
     add_circumstances(add, facts, result);
     return addition_keep_json(add, &packed->facts, facts);
 }

@@ -6,6 +6,9 @@
     "case_id, metric, kind, block, border, from_border, since, place, run, before, after, ratio, low, high, worse,"    \
     " paired, provisional, excused, status, note, diff, causes, fresh"
 
+/* The column `excused` holds 0, 1 or this. */
+enum { EXCUSED_BY_LAYOUT = 2 };
+
 bool store_stale_projects(struct store *store, struct arena *arena, struct strings *names, struct error *err) {
     *names = (struct strings){0};
     if (store->mode == STORE_REPLICA) return true;
@@ -78,6 +81,7 @@ static struct finding read_row(struct arena *arena, const struct query *row) {
         .paired = query_integer(row, 15),
         .provisional = query_integer(row, 16),
         .excused = query_integer(row, 17),
+        .layout_only = query_integer(row, 17) == EXCUSED_BY_LAYOUT,
         .status = (enum case_status)query_integer(row, 18),
         .note = query_integer(row, 19),
         .diff = query_integer(row, 20),
@@ -119,9 +123,9 @@ bool store_add_finding(struct store *store, const struct finding *it, int64_t an
                           sql_text(it->border), sql_integer(it->from_border), sql_text(it->since), sql_text(it->place),
                           sql_text(it->run), sql_real(it->before), sql_real(it->after), sql_real(it->ratio),
                           sql_real(it->low), sql_real(it->high), sql_integer(it->worse), sql_integer(it->paired),
-                          sql_integer(it->provisional), sql_integer(it->excused), sql_integer(it->status),
-                          sql_integer(it->note), sql_integer(it->diff), sql_text(it->causes), sql_integer(it->fresh),
-                          sql_integer(analysis)),
+                          sql_integer(it->provisional), sql_integer(it->layout_only ? EXCUSED_BY_LAYOUT : it->excused),
+                          sql_integer(it->status), sql_integer(it->note), sql_integer(it->diff), sql_text(it->causes),
+                          sql_integer(it->fresh), sql_integer(analysis)),
                    err);
 }
 

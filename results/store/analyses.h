@@ -32,7 +32,8 @@ struct finding {
     const char *since, *place, *run; /* ids; `since` may be of an unmeasured commit, or NULL */
     double before, after, ratio, low, high;
     bool worse, paired, provisional;
-    bool excused; /* something besides the commit changed too */
+    bool excused;     /* something besides the commit changed too */
+    bool layout_only; /* it comes from where the code lies; such a one is always excused */
     enum case_status status;
     int64_t note, diff; /* tags: of a failure's message or a waiver, and of the code's diff */
     const char *causes; /* JSON */

@@ -1,6 +1,7 @@
 #include "results/store/catalog.h"
 
 #include "results/store/parts.h"
+#include "results/store/tag.h"
 
 bool store_run_ids(struct store *store, struct arena *arena, struct strings *ids, struct error *err) {
     return sql_list(store, arena, ids, "SELECT id FROM runs ORDER BY started, id", NULL, err);
@@ -121,9 +122,18 @@ bool store_text(struct store *store, struct arena *arena, const char **text, int
     return !tag || sql_find(store, arena, text, "SELECT text FROM texts WHERE tag = ?", VALUES(sql_integer(tag)), err);
 }
 
-bool store_workload(struct store *store, struct arena *arena, const char **workload, int64_t facts, int length,
+bool store_identity(struct store *store, struct arena *arena, struct result_identity *identity, int64_t facts,
                     struct error *err) {
     static const char sql[] =
-        "SELECT ifnull((SELECT substr(json_extract(text, '$.workload'), 1, ?) FROM texts WHERE tag = ?), '')";
-    return sql_find(store, arena, workload, sql, VALUES(sql_integer(length), sql_integer(facts)), err);
+        "SELECT ifnull(substr(json_extract(text, '$.workload'), 1, 8), ''), json_extract(text, '$.artifact.env'),"
+        " json_extract(text, '$.artifact.kernel_hash'), json_extract(text, '$.artifact.kernel_layout')"
+        " FROM texts WHERE tag = ?";
+    struct query row = query_start(store, sql, VALUES(sql_integer(facts)));
+    *identity = (struct result_identity){.workload = ""};
+    if (query_next(&row)) {
+        identity->workload = query_copy(arena, &row, 0);
+        identity->kernel = kernel_tag(&(struct artifact){
+            .env = query_text(&row, 1), .kernel_hash = query_text(&row, 2), .kernel_layout = query_text(&row, 3)});
+    }
+    return query_end(&row, err);
 }

@@ -56,8 +56,15 @@ bool store_case_metrics(struct store *store, struct arena *arena, struct strings
                         struct error *err);
 /* NULL for the tag 0. */
 bool store_text(struct store *store, struct arena *arena, const char **text, int64_t tag, struct error *err);
-/* The first characters of the workload's hash in a result's `facts`; "" if it has none. */
-bool store_workload(struct store *store, struct arena *arena, const char **workload, int64_t facts, int length,
+
+/* What a result's `facts` say of its identity. */
+struct result_identity {
+    const char *workload; /* the first characters of its hash; "" if it has none */
+    int64_t kernel;       /* see kernel_tag() */
+};
+
+/* Much faster than parsing the facts. */
+bool store_identity(struct store *store, struct arena *arena, struct result_identity *identity, int64_t facts,
                     struct error *err);
 
 struct result_query {

@@ -29,9 +29,13 @@ struct packed_pair {
     double ratio, low, high, threshold; /* as costs */
     int64_t base, since, waiver, diff;  /* the tags of texts: two commits, a reason, and the artifact's diff */
     uint32_t metric;
-    uint8_t verdict, is_drift, is_suite_edit;
+    uint8_t verdict;
+    uint8_t origin; /* of a change: 0, FROM_DRIFT or FROM_LAYOUT */
+    uint8_t is_suite_edit;
     uint8_t is_identity; /* the code was the same, so no pairs were timed */
 };
+
+enum { FROM_DRIFT = 1, FROM_LAYOUT };
 
 _Static_assert(sizeof(struct packed_result) == 40 && sizeof(struct packed_point) == 32 &&
                    sizeof(struct packed_pair) == 72,

@@ -62,6 +62,12 @@ int64_t code_tag(const struct artifact *artifact) {
     return (int64_t)mix((uint64_t)tag_of(artifact->hash), mix(libraries, (uint64_t)tag_of(artifact->env)));
 }
 
+int64_t kernel_tag(const struct artifact *artifact) {
+    if (!artifact || !artifact->kernel_hash || !artifact->kernel_layout) return 0;
+    uint64_t placed = mix((uint64_t)tag_of(artifact->kernel_hash), (uint64_t)tag_of(artifact->kernel_layout));
+    return (int64_t)mix(placed, (uint64_t)tag_of(artifact->env));
+}
+
 const char *suite_of(struct arena *arena, const char *case_id) {
     const char *slash = strchr(case_id, '/');
     return slash ? arena_strndup(arena, case_id, (size_t)(slash - case_id) + 1) : "/";

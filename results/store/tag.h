@@ -17,6 +17,9 @@ json_t *setting_json(struct arena *arena, const json_t *environment, const struc
 int64_t hardware_tag(const json_t *environment);
 /* Of the parts of an artifact that say which code ran. 0 without a hash. */
 int64_t code_tag(const struct artifact *artifact);
+/* Of the code that the kernel reaches, its layout and its environment. 0 unless both of the kernel's hashes are known.
+ */
+int64_t kernel_tag(const struct artifact *artifact);
 
 /* The part of a case's id that names its suite, with the slash. All ids without a slash are of one suite, "/". */
 const char *suite_of(struct arena *arena, const char *case_id);

@@ -14,6 +14,7 @@ enum standing standing_of(const struct case_result *result) {
     if (!result->comparison) return STANDING_MEASURED;
     enum standing standing = by_verdict[result->comparison->verdict];
     if (standing == STANDING_SLOWER && result->comparison->layout_only) standing = STANDING_LAYOUT;
+    if (standing == STANDING_FASTER && result->comparison->layout_only) standing = STANDING_FASTER_BY_LAYOUT;
     if (comparison_is_masked(result->comparison)) standing = STANDING_MASKED;
     return standing_is_slowdown(standing) && result->waiver ? STANDING_WAIVED : standing;
 }
@@ -30,6 +31,7 @@ const char *standing_name(enum standing standing) {
         [STANDING_INCONCLUSIVE] = "inconclusive",
         [STANDING_SKIPPED] = "skipped",
         [STANDING_FASTER] = "faster",
+        [STANDING_FASTER_BY_LAYOUT] = "faster by layout",
         [STANDING_SAME] = "same",
         [STANDING_MEASURED] = "measured",
     };

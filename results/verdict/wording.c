@@ -32,8 +32,12 @@ double comparison_change(const struct comparison *comparison, double cost) {
     return (comparison->higher_is_better ? 1 / cost : cost) - 1;
 }
 
+const char *verdict_describe(struct arena *arena, const struct comparison *comparison) {
+    return arena_printf(arena, "%s%s", verdict_name(comparison->verdict), comparison->layout_only ? LAYOUT_SUFFIX : "");
+}
+
 const char *comparison_describe(struct arena *arena, const struct comparison *comparison) {
-    const char *verdict = verdict_name(comparison->verdict);
+    const char *verdict = verdict_describe(arena, comparison);
     if (comparison->verdict == VERDICT_INCOMPARABLE) return arena_printf(arena, "%s: %s", verdict, comparison->reason);
     if (!comparison->pairs) return "same code";
     struct comparison own = comparison_converted(*comparison);

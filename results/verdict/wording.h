@@ -11,6 +11,9 @@ const char *percent_describe(struct arena *arena, double change);
 const char *ratio_describe(struct arena *arena, double ratio, const char *word);
 /* A ratio of costs as the change of the metric itself: 0.03 if it rose by 3%. */
 double comparison_change(const struct comparison *comparison, double cost);
+#define LAYOUT_SUFFIX " by layout"
+/* As "slower", or "slower by layout". */
+const char *verdict_describe(struct arena *arena, const struct comparison *comparison);
 /* As "+3.1% [+2.7, +3.5] slower". The change is the metric's own, so a rate that is slower has fallen. */
 const char *comparison_describe(struct arena *arena, const struct comparison *comparison);
 /* For a ratio that rare calls decided, beside a `time` that does not show it. */

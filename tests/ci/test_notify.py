@@ -108,3 +108,26 @@ def test_the_webhook_tells_each_change_once_whatever_fails(tmp_path):
     assert len({message["id"] for message in tried}) == 3
     assert "`Tile &lt;b&gt;loops&lt;/b&gt; &amp; 'tell' &lt;!channel&gt;`" in taken[0]["text"]
     assert "not an http" in store.run("serve", "--listen", "127.0.0.1:0", "--webhook", "ftp://x", status=2).stderr
+
+
+def test_notices_lead_with_the_cause_and_leave_out_changes_of_layout(tmp_path):
+    text = f"The added time is in <!channel>{'_long' * 90}. It now works on 1 float at a time."
+    runs, taken = [measured(i, 2) for i in range(3)], []
+    for moved, slowed in zip(runs[1]["cases"], runs[2]["cases"], strict=True):
+        moved["comparison"]["layout_only"] = True
+        slowed["comparison"]["explanation"] = {"cause": "vector-width", "function": "f", "text": text, "loops": [1]}
+    store = Store(tmp_path / "store").add(runs[0])
+
+    def receive(_, body):
+        taken.append(json.loads(body))
+        return 204, {}, b""
+
+    with serving(receive) as receiver, collector(store, "--webhook", receiver) as url:
+        store.add(*runs[1:])
+        wait_until(lambda: taken)
+        with fetch(f"{url}/feed.xml") as reply:
+            (entry,) = ElementTree.fromstring(reply.read()).findall("entry", ATOM)
+    assert f"slower; {text}" in entry.find(".//{*}li").text
+    (message,) = taken
+    assert text.replace("<", "&lt;").replace(">", "&gt;") in message["text"]
+    assert message["changes"][0]["explanation"] == {"cause": "vector-width", "function": "f", "text": text}

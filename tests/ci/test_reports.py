@@ -4,6 +4,7 @@ import csv
 import io
 import random
 import subprocess
+from html import unescape
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ from forge import Store, run_at, timed
 from running import Repository
 
 BASE, HEAD = "a" * 40, "b" * 40
+WAYS = [("slower", 1.2), ("faster", 0.8)]
 OPTIONS = ["--markdown", "r.md", "--html", "r.html", "--junit", "r.xml", "--csv", "r.csv"]
 
 
@@ -77,8 +79,9 @@ def test_every_report_is_worst_first_and_agrees_with_the_gate(tmp_path, strict):
     reports = gate(tmp_path, cases, *["--strict"] * strict, gone=["s/gone"])
     names = ["crashed", "much-slower", "slower", "gone", "unsure", "skipped", "much-faster", "faster", "same"]
     order = [f"s/{name}" for name in names]
-    for page in (rendered(reports["md"]), Page(reports["html"])):
-        assert [text for text in page.quoted if text.startswith("s/")] == order
+    for page, listed in ((rendered(reports["md"]), order[:-1]), (Page(reports["html"]), order)):
+        assert [text for text in page.quoted if text.startswith("s/")] == listed
+    assert "1 case is unchanged." in reports["md"]
     assert "| `s/slower` | +3.1% | +2.9% to +3.3% | `1.03 ms` |" in reports["md"]
     assert "+3.1% to +50.0%, geometric mean +24.4%" in reports["md"]
 
@@ -110,6 +113,58 @@ def test_users_text_stays_text(tmp_path):
     assert {test.get("name") for test in ElementTree.fromstring(reports["xml"])[0]} == {"s/f", *names}
     guarded = {"'" + name if name[0] in "=+-@" else name for name in names}
     assert {row["case"] for row in rows(reports["csv"])} == {"s/f", *guarded}
+
+
+def explained(case, verdict, ratio, text, **more):
+    result = paired(case, verdict, ratio)
+    result["comparison"] |= {"explanation": {"cause": "vector-width", "function": "=f<T>", "text": text}, **more}
+    return result
+
+
+def test_every_report_gives_the_cause_whole_and_as_text(tmp_path):
+    text = f"94% of the added time is in <img src=x>@all`|*{'long_' * 80}*. It now works on 1 float at a time."
+    random_layouts = {"verdict": "slower", "ratio": 1.9, "low": 1.8, "high": 2.1, "pairs": 12}
+    reports = gate(tmp_path, [explained("s/f", "slower", 2, text, random_layouts=random_layouts)])
+    whole = f"{text} +100% as built; +90.0% [+80.0%, +110%] over random layouts: slower"
+    markdown, html = rendered(reports["md"]), Page(reports["html"])
+    assert whole in markdown.quoted and whole in unescape(reports["html"])
+    assert not (markdown.tags | html.tags) & {"a", "img", "em"}
+    assert ElementTree.fromstring(reports["xml"])[0][0][0].text.splitlines()[1] == whole
+    (row,) = rows(reports["csv"])
+    assert list(row.items())[-4:] == [
+        ("layout_only", "false"),
+        ("cause", "vector-width"),
+        ("function", "'=f<T>"),
+        ("explanation", text),
+    ]
+    assert "over random layouts" in row["notes"]
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_changes_of_layout_stand_apart_and_fail_only_a_strict_gate(tmp_path, strict):
+    cases = [explained(f"s/{way}", way, ratio, "It moved.", layout_only=True) for way, ratio in WAYS]
+    reports = gate(tmp_path, cases, *["--strict"] * strict, status=int(strict))
+    for name in ("md", "html"):
+        assert f"{'Failed' if strict else 'Passed'}: 1 slower by layout, 1 faster by layout" in reports[name]
+        assert "Slower by layout (1)" in reports[name] and "[[waiver]]" not in reports[name]
+        assert "It moved. Only the code" in reports[name]
+    tags = [test[0].tag for test in ElementTree.fromstring(reports["xml"])[0]]
+    assert tags == ["failure" if strict else "skipped", "system-out"]
+    assert [(row["verdict"], row["layout_only"]) for row in rows(reports["csv"])] == [(way, "true") for way, _ in WAYS]
+
+
+def test_a_comment_counts_the_unchanged_cases_and_lists_none(tmp_path):
+    cases = [paired(f"s/same/{i}", "same", 1) for i in range(297)]
+    for case in cases[7:]:
+        case["comparison"] |= {"same_code": True, "pairs": 0}
+    comment = gate(tmp_path, [*cases, *(explained(f"s/{i}", "slower", 2, "Why.") for i in range(3))])["md"]
+    assert "297 cases are unchanged, 290 with the same code." in comment and "s/same" not in comment
+    assert comment.count("`Why.`") == 3 and len(comment) < 1500
+
+
+def test_a_comment_with_long_causes_fits(tmp_path):
+    comment = gate(tmp_path, [explained(f"s/{i}", "slower", 2, "é" * 5000) for i in range(100)])["md"]
+    assert len(comment.encode()) < 65000 and comment.count("é…`") == comment.count("| +100% |") > 20
 
 
 def test_a_comment_fits_however_much_went_wrong(tmp_path):

@@ -28,7 +28,7 @@ export interface ProjectEntry {
   branches: string[];
 }
 
-export type Section = "failures" | "regressions" | "improvements" | "recovered" | "settled" | "others";
+export type Section = "failures" | "regressions" | "improvements" | "recovered" | "settled" | "layout" | "others";
 
 /** The changes of one section at one commit, worst first and without diffs.
  * Regressions come worst first, and the groups of other sections newest first. */
@@ -79,6 +79,7 @@ export interface Change {
   worse: boolean;
   open: boolean;
   blamed: boolean;
+  layout_only: boolean;
   paired: boolean;
   provisional: boolean;
   recovered: boolean;
@@ -88,9 +89,21 @@ export interface Change {
   message?: string;
   cause?: string;
   causes: {
-    kind: "mean" | "same-code" | "code-changed" | "code-moved" | "workload" | "counters" | "toolchain" | "machine";
+    kind:
+      | "explanation"
+      | "layout"
+      | "random-layouts"
+      | "mean"
+      | "same-code"
+      | "code-changed"
+      | "code-moved"
+      | "workload"
+      | "counters"
+      | "toolchain"
+      | "machine";
     text: string;
   }[];
+  explanation?: Explanation;
   diff?: Diff;
   common?: string;
   waiver?: string;
@@ -101,6 +114,13 @@ export interface Change {
     note?: string;
     link?: string;
   };
+}
+
+/** Only a case's file has its evidence, as further members. */
+export interface Explanation {
+  cause?: string;
+  function?: string;
+  text: string;
 }
 
 /** Unified diffs between two builds of a kernel. */

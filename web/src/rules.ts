@@ -37,9 +37,17 @@ export function areComparable(head: { workload?: string }, base: { workload?: st
   return !head.workload || !base.workload || head.workload === base.workload;
 }
 
-/** Whether equal code rules out a change of the metric. It does not for the time that the build took. */
-export function isSameCode(head: { code?: number }, base: { code?: number }, measure: { of_build?: true }): boolean {
-  return Boolean(head.code) && head.code === base.code && !measure.of_build;
+/** Hashes of all the code that ran, and of the kernel's own code with its layout. Either is 0 or absent if unknown. */
+export interface Code {
+  code?: number;
+  kernel?: number;
+}
+
+/** Whether equal code rules out a change of the metric. It does not for the time that the build took. The kernel's
+ * hash decides where both sides have one. */
+export function isSameCode(head: Code, base: Code, measure: { of_build?: true }): boolean {
+  const by = head.kernel && base.kernel ? "kernel" : "code";
+  return Boolean(head[by]) && head[by] === base[by] && !measure.of_build;
 }
 
 /** Of a commit that was measured again, the latest pair that decided counts, else the latest. */

@@ -25,7 +25,7 @@ async function ask(context, runs, ...words) {
   const site = await host(runs);
   context.after(site.close);
   const data = async (path) => JSON.parse((await readFile(new URL(path, site.bases.disk), "utf8")).slice(14, -3));
-  const { cases } = await data((await data("data/index.js")).timelines[0].path);
+  const { cases, results } = await data((await data("data/index.js")).timelines[0].path);
   const [names, ...rows] = site
     .report("gate", "--commit", runs.at(-1).commit.id, "--csv", "-", ...words)
     .split(/\r?\n/)
@@ -36,6 +36,7 @@ async function ask(context, runs, ...words) {
   return {
     gate: Object.fromEntries(judged.map((row) => [row.case, row])),
     changes: JSON.parse(site.report("changes", "--json", "-")),
+    results: () => data(results.paths[0]),
     seriesOf: async (id) => (await data(cases.find((own) => own.id === id).path)).content.series,
   };
 }
@@ -83,6 +84,21 @@ test("the view and the gate agree on edited cases and on the same code", async (
     const [{ verdict }, [series]] = [gate[`k${at}`], await seriesOf(`k${at}`)];
     assert.equal(rules.areComparable(head, base), verdict !== "incomparable");
     if (verdict !== "incomparable") assert.equal(rules.isSameCode(head, base, series), verdict === "same");
+  }
+});
+
+test("the view and the gate agree on a kernel's own code, in a history of old and new runs", async (context) => {
+  const kernel = (hash, kernel_hash, kernel_layout, env) => ({ hash, kernel_hash, kernel_layout, env });
+  const sides = [{ hash: "a" }, { hash: "b" }, kernel("a", "k", "l"), kernel("b", "k", "l"), kernel("a", "j", "l")];
+  sides.push(kernel("b", "k", "m"), kernel("b", "k", "l", "e"), kernel("b", "k"));
+  const all = sides.flatMap((base) => sides.map((head) => [base, head]));
+  const casesOf = (at) => all.map((own, nth) => ok(`k${nth + 10}`, { time: metric(1 + at) }, { artifact: own[at] }));
+  const { gate, results } = await ask(context, [run(0, casesOf(0)), run(1, casesOf(1))]);
+  const { cases } = await results();
+  assert.equal(cases.length, all.length);
+  for (const [nth, [, , states]] of cases.entries()) {
+    const [base, head] = [states[0], states.at(-1)].map(([, , code, , , kernel]) => ({ code, kernel }));
+    assert.equal(rules.isSameCode(head, base, {}), gate[`k${nth + 10}`].verdict === "same", JSON.stringify(all[nth]));
   }
 });
 

@@ -80,10 +80,42 @@ TEST(a_first_metric_other_than_time_is_named_with_its_unit_and_direction) {
     arena_free(&arena);
 }
 
+TEST(a_change_is_followed_by_its_cause_as_one_clean_line) {
+    struct arena arena = {0};
+    struct explanation why = {CAUSE_LAYOUT, .text = "The loop in f\033[31m\nmoved."};
+    struct comparison moved = {VERDICT_SLOWER,
+                               1.25,
+                               1.2,
+                               1.3,
+                               .pairs = 8,
+                               .layout_only = true,
+                               .random_layouts = {VERDICT_SAME, 1, 0.997, 1.003, 12},
+                               .explanation = &why};
+    struct case_result result = {.id = "s/f", .comparison = &moved, .attribution = {ATTRIBUTED_STEP, "c1"}};
+    struct strings lines = print_table(&arena, &result, 1);
+    assert_int_equal(lines.count, 5);
+    assert_true(text_ends(lines.items[1], "+25.0% [+20.0, +30.0] slower by layout"));
+    assert_true(text_starts(lines.items[2], "    The loop in f") && text_ends(lines.items[2], "[31m moved."));
+    assert_null(strchr(lines.items[2], '\033'));
+    assert_contains(lines.items[3], "no commit is blamed");
+    assert_string_equal(lines.items[4], "    +25.0% as built; +0.00% [-0.30%, +0.30%] over random layouts: same");
+    arena_free(&arena);
+}
+
+TEST(prose_is_wrapped_between_words) {
+    struct arena arena = {0};
+    struct strings lines = terminal_wrap(&arena, "It is in a_very_long_name, at f.c:4.", 9);
+    assert_string_equal(strings_join(&arena, lines, "|"), "It is in|a_very_long_name,|at f.c:4.");
+    assert_int_equal(terminal_wrap(&arena, "", 9).count, 0);
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_line_up_whatever_the_ids_and_units),
         cmocka_unit_test(a_first_metric_other_than_time_is_named_with_its_unit_and_direction),
+        cmocka_unit_test(a_change_is_followed_by_its_cause_as_one_clean_line),
+        cmocka_unit_test(prose_is_wrapped_between_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

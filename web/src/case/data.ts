@@ -1,6 +1,6 @@
 // A case's two files, which results/site/case.c writes. A run is its index in the timeline's `runs`.
 
-import type { Better, Change, Diff } from "../data";
+import type { Better, Change, Diff, Explanation } from "../data";
 import type { Role } from "../rules";
 
 export interface CaseData {
@@ -36,7 +36,7 @@ export interface Series extends Measure {
   /** To seven digits, unless whole. The last three are left out if the run gave no samples. */
   points: [run: number, value: number, low?: number, high?: number, samples?: number][];
   /** Ratios are of costs: above 1 is worse. `base` is there where it differs from the row before. The verdict is
-   * "same code" where nothing had to be timed. */
+   * "same code" where nothing had to be timed, and ends in " by layout" for a change that is layout only. */
   pairs: [run: number, verdict: string, ratio: number, low: number, high: number, base?: string | null][];
 }
 
@@ -79,6 +79,8 @@ export interface Facts {
   engine?: string;
   /** Why it had no anchor, or was incomparable. */
   unpaired?: string;
+  /** Of its pair. */
+  explanation?: Explanation;
 }
 
 /** What lies at a path in a description, if anything. */

@@ -17,13 +17,14 @@ interface Row {
   at: number;
 }
 
-export function changeState({ open, recovered, provisional, waiver, triage, kind }: Change): Child {
+export function changeState({ open, recovered, provisional, waiver, triage, kind, layout_only }: Change): Child {
   const triaged = triage && triage.state !== "open" && badge(triage.state.replace("-", " "), "", triage.note);
   const kinds = { machine: "machine", edit: "edited", drift: "drift", suite: "suite edited" } as Record<string, string>;
   const badges = [
     open && badge("open", "bad"),
     recovered && badge("recovered", "good"),
     kinds[kind] && badge(kinds[kind]),
+    layout_only && badge("layout"),
     provisional && badge("provisional", "warn"),
     waiver && badge("waived", "", waiver),
     triaged,

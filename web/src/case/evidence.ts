@@ -92,7 +92,9 @@ export function buildRows({ artifact, toolchain, engine }: Facts): Rows {
     return found === undefined ? "" : formatCount(found);
   };
   return [
-    ["Code", textOf(artifact?.hash).slice(0, 12)],
+    ["Kernel's code", textOf(artifact?.kernel_hash).slice(0, 12)],
+    ["Kernel's layout", textOf(artifact?.kernel_layout).slice(0, 12)],
+    [artifact?.kernel_hash ? "All code" : "Code", textOf(artifact?.hash).slice(0, 12)],
     ["Instructions", count("instruction_count")],
     ["Vector instructions", count("vector_instructions")],
     [

@@ -97,6 +97,8 @@ function resultsOf({ timeline, data }: Loaded, series: Series | undefined): Resu
 }
 
 function buildOf({ artifact }: Facts): string | undefined {
+  if (artifact?.kernel_hash && artifact.kernel_layout)
+    return JSON.stringify([artifact.kernel_hash, artifact.kernel_layout, artifact.env]);
   return artifact?.hash ? JSON.stringify([artifact.hash, artifact.libraries, artifact.env]) : undefined;
 }
 

@@ -12,6 +12,7 @@ const KINDS = {
   failed: { shape: "cross", look: "bad open-shape", name: "failed or vanished" },
   worse: { shape: "up", look: "bad", name: "worse" },
   better: { shape: "down", look: "good", name: "better" },
+  layout: { shape: "diamond", look: "muted open-shape", name: "layout alone" },
   setting: { shape: "diamond", look: "warn open-shape", name: "machine, tools or arguments changed" },
   skipped: { shape: "dash", look: "muted open-shape", name: "skipped" },
 } satisfies Record<string, { shape: Shape; look: string; name: string }>;
@@ -21,6 +22,8 @@ const ORDER = Object.keys(KINDS) as Kind[];
 const VERDICTS = new Map<string | undefined, Kind>([
   ["slower", "worse"],
   ["faster", "better"],
+  ["slower by layout", "layout"],
+  ["faster by layout", "layout"],
 ]);
 
 export interface Mark {
@@ -29,8 +32,9 @@ export interface Mark {
   change: Change | undefined;
 }
 
-export function kindOf({ kind, worse }: Pick<Change, "kind" | "worse">): Kind {
+export function kindOf({ kind, worse, layout_only }: Pick<Change, "kind" | "worse" | "layout_only">): Kind {
   if (kind === "failure" || kind === "vanished") return "failed";
+  if (layout_only) return "layout";
   return kind === "machine" || kind === "edit" ? "setting" : worse ? "worse" : "better";
 }
 
@@ -77,9 +81,10 @@ function guide({ line }: CaseView, { at, kinds: [kind], change }: Mark, x: Scale
   );
 }
 
-function summaryOf({ series }: CaseView, { kind, metric, summary }: Change): string {
+function summaryOf({ series }: CaseView, { kind, metric, summary, layout_only }: Change): string {
   const other = metric !== "status" && metric !== series?.metric && metric;
-  const words = [(kind === "machine" || kind === "edit") && `${kind}:`, other, summary.replace(/(?<=\d)x\b/, "×")];
+  const source = layout_only ? "layout" : (kind === "machine" || kind === "edit") && kind;
+  const words = [source && `${source}:`, other, summary.replace(/(?<=\d)x\b/, "×")];
   return words.filter(Boolean).join(" ");
 }
 

@@ -132,6 +132,10 @@ async function body(subject: Subject, signal: AbortSignal): Promise<Child> {
   return [
     div(
       "findings",
+      // The store keeps no changes of a branch or of edits, so there the pair's own explanation stands in.
+      !subject.changes.some((change) => change.explanation) &&
+        facts.explanation &&
+        element("p", { className: "explanation" }, facts.explanation.text),
       verdict(subject),
       shifts?.map(({ text }) => element("p", { className: "warn" }, text)),
       facts.notes?.map((note) => element("p", { className: "warn" }, note)),

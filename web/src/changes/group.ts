@@ -31,6 +31,7 @@ function badges(change: Change): Child[] {
   const unpaired = badge("change point", "", "Found in the history of unpaired runs");
   return [
     name && badge(name, "", meaning),
+    change.layout_only && badge("layout", "", "It comes from where the code lies: no commit is blamed"),
     paired ? badge("paired", "", "Both builds were timed in turns") : ratio !== null && kind === "step" && unpaired,
     provisional && badge("provisional", "warn", "Too few commits have followed to confirm it"),
     recovery && badge("recovery", "", "It undoes a regression"),
@@ -44,7 +45,8 @@ function range({ project }: Context, change: Change, named: boolean): Child[] {
   const { commit, from, commits, machine, author, time } = change;
   const when = named && ago(Date.parse(time ?? "") / 1000);
   if (!commit) return [named && "outside a repository", when];
-  if (!from || !isRange(change)) return named ? [commitAnchor(commit, { machine }), author, when] : [];
+  if (!from || !isRange(change))
+    return named ? [commitAnchor(commit, { machine }), !change.layout_only && author, when] : [];
   const href = commitLink(commit, { machine, base: from });
   const ends = anchor(href, element("code", {}, `${shortId(from)}..${shortId(commit)}`));
   return [
@@ -55,12 +57,17 @@ function range({ project }: Context, change: Change, named: boolean): Child[] {
 }
 
 function causeLines({ changes, count }: Group): Child[] {
-  const { causes, common, message, machine } = changes[0] as Change;
+  const { case: id, causes, explanation, common, message, machine } = changes[0] as Change;
   // What the worst has in common with its like need not hold for the rest.
   const holdsForAll = changes.length === count && changes.every((change) => change.common === common);
-  const lines = causes.map(({ text }) => {
-    const [, lead, rest] = /^([^:]*:)(.*)$/s.exec(typeset(text)) ?? [];
-    return element("p", {}, lead ? [element("strong", {}, capital(lead)), rest] : capital(typeset(text)));
+  const lines = causes.map(({ kind, text }) => {
+    // It is whole sentences with names from the user's code, and tells of the worst case alone.
+    if (kind === "explanation")
+      return element("p", { className: "explanation" }, count > 1 && [caseName(id), ": "], text);
+    if (explanation && text === "code changed") return false;
+    const [, lead, rest] = (kind !== "random-layouts" && /^([^:]*:)(.*)$/s.exec(typeset(text))) || [];
+    const className = explanation ? "muted" : "";
+    return element("p", { className }, lead ? [element("strong", {}, capital(lead)), rest] : capital(typeset(text)));
   });
   return [
     lines,
@@ -148,7 +155,7 @@ export function groupItem(context: Context, group: Group, { named, whole }: Grou
   const heading = element(
     "h3",
     {},
-    isRange(worst) && span("muted", "Up to "),
+    (isRange(worst) || worst.layout_only) && span("muted", isRange(worst) ? "Up to " : "Since "),
     element("a", { href, className: "row" }, title),
   );
   const about = div("about", named && [heading, byline], causeLines(group), outcomes(group.changes), !named && byline);

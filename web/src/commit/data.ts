@@ -3,7 +3,7 @@
 import { type Measure, type Steps, sameMeasure, valuesOf } from "../case/data";
 import type { Group, Run, Timeline } from "../data";
 import { load, storeChanged } from "../load";
-import { combined, type Interval, supersedes, type Verdict } from "../rules";
+import { type Code, combined, type Interval, supersedes, type Verdict } from "../rules";
 
 /** The low and the high are left out where they never differ. */
 type Columns = [values: Steps, lows?: Steps, highs?: Steps];
@@ -18,14 +18,21 @@ interface ResultsFile {
     shared: number,
     rest: string,
     /** Each holds from that run on. Without a status, the runs lack the case. `code` is 0 if unknown. */
-    states: [run: number, status?: string, code?: number, workload?: string, message?: string][],
+    states: [
+      run: number,
+      status?: string,
+      code?: number,
+      workload?: string,
+      message?: string | null,
+      kernel?: number,
+    ][],
     /** That of the metric that decides is first. */
     series: [metric: number, ...Columns][],
     /** Each holds from that run on, for the runs that have a ratio. */
     terms?: [
       run: number,
       metric: number,
-      verdict: Verdict | "same code",
+      verdict: Verdict | "same code" | `${Verdict} by layout`,
       threshold: number,
       base: string | null,
       waiver?: string,
@@ -45,16 +52,16 @@ export interface Pair extends Point {
   verdict: Verdict;
   /** The builds were the same, and nothing had to be timed. */
   identity: boolean;
+  layoutOnly: boolean;
   threshold: number;
   base: string | null;
   waiver?: string;
 }
 
-export interface Result {
+export interface Result extends Code {
   run: Run;
   status: string;
-  message?: string;
-  code?: number;
+  message?: string | null;
   workload?: string;
   points: Point[];
   pair?: Pair;
@@ -82,7 +89,7 @@ function resultsOf({ runs, metrics, cases }: ResultsFile, run: Run): [string, Re
   let id = "";
   return cases.flatMap(([shared, rest, states, series, terms, ratios, lows, highs]) => {
     id = id.slice(0, shared) + rest;
-    const [, status, code, workload, message] = rowAt(states, at) ?? [];
+    const [, status, code, workload, message, kernel] = rowAt(states, at) ?? [];
     if (!status) return [];
     const points = series.flatMap(([metric, ...columns]) => {
       const interval = intervalAt(columns, at);
@@ -93,13 +100,14 @@ function resultsOf({ runs, metrics, cases }: ResultsFile, run: Run): [string, Re
       own && {
         ...ratio,
         measure: metrics[own[1]] as Measure,
-        verdict: own[2] === "same code" ? "same" : own[2],
+        verdict: own[2].split(" ")[0] as Verdict,
+        layoutOnly: own[2].endsWith(" by layout"),
         identity: own[2] === "same code",
         threshold: own[3],
         base: own[4],
         waiver: own[5],
       };
-    return [[id, { run, status, message, code, workload, points, pair }]];
+    return [[id, { run, status, message, code, kernel, workload, points, pair }]];
   });
 }
 

@@ -15,11 +15,19 @@ const MOST_OFFERED = 200;
 async function diffOf({ place, places }: Side, id: string): Promise<HTMLElement | undefined> {
   const path = places.timeline.cases.find((entry) => entry.id === id)?.path;
   if (!path) return undefined;
-  const { changes, diffs } = await loadNumbered<CaseData>(places.timeline, path);
+  const { changes, diffs, facts } = await loadNumbered<CaseData>(places.timeline, path);
   const diff =
     changes.find((change) => change.diff && place.runs.some((run) => run.id === change.run))?.diff ??
     diffs.find(([key]) => place.runs.some((run) => run.key === key))?.[1];
-  return diff ? diffView(diff) : undefined;
+  // A change on the tracked branch has told its explanation already.
+  const isTold = changes.some((change) => place.runs.some((run) => run.id === change.run) && change.explanation);
+  const text =
+    !isTold &&
+    facts.filter(([key, own]) => own?.explanation && place.runs.some((run) => run.key === key)).pop()?.[1]?.explanation
+      ?.text;
+  return text || diff
+    ? div("", text && element("p", { className: "explanation" }, text), diff && diffView(diff))
+    : undefined;
 }
 
 /** Only a run that was paired keeps diffs. */

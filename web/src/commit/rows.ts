@@ -8,8 +8,9 @@ import type { Pair, Point, Result } from "./data";
 import type { Place } from "./places";
 
 /** Only a pair gives a verdict. "step" is the tracker's finding in unpaired history, "indirect" follows from two pairs
- * with one anchor, and "unpaired" is a bare difference. */
-export type Standing = Verdict | "failed" | "step" | "indirect" | "unpaired" | "edited" | "new" | "gone" | "skipped";
+ * with one anchor, and "unpaired" is a bare difference. "layout" is a verdict or a step that is layout only. */
+export type Standing =
+  Verdict | "failed" | "step" | "layout" | "indirect" | "unpaired" | "edited" | "new" | "gone" | "skipped";
 
 export interface Baseline {
   place: Place;
@@ -40,7 +41,7 @@ export interface Comparison {
   metric?: string;
 }
 
-const ORDER: Standing[] = ["failed", "slower", "step", "faster", "inconclusive", "unpaired", "same"];
+const ORDER: Standing[] = ["failed", "slower", "step", "faster", "layout", "inconclusive", "unpaired", "same"];
 
 /** The data lists the metric that decides first. */
 function pointFor({ points, pair }: Result, metric: string | undefined): Point | undefined {
@@ -52,7 +53,12 @@ function byPairs({ chosen }: Comparison, measure: Measure, head: Result, base?: 
   const [own, other] = [head.pair, base?.pair].map((pair) =>
     pair && sameMeasure(pair.measure, measure) ? pair : undefined,
   );
-  const verdict = (pair: Pair) => ({ standing: pair.verdict, pair, cost: pair, sameCode: pair.identity });
+  const verdict = (pair: Pair): Partial<Row> => ({
+    standing: pair.layoutOnly ? "layout" : pair.verdict,
+    pair,
+    cost: pair,
+    sameCode: pair.identity,
+  });
   if (!chosen) return own && verdict(own);
   if (!chosen.sameMachine) return undefined;
   if (own?.base && own.base === chosen.base) return verdict(own);
@@ -77,7 +83,7 @@ function judge(comparison: Comparison, id: string, head: Result, changes: Change
     before.value === after.value ? { value: 1, low: 1, high: 1, ...quotient(after, before) } : quotient(after, before);
   const cost = ratio && after.measure.better === "higher" ? inverse(ratio) : ratio;
   const change = changes.find(({ metric, kind }) => metric === after.measure.metric && kind === "step");
-  return { ...row, standing: change ? "step" : "unpaired", cost, change, sameCode };
+  return { ...row, standing: change?.layout_only ? "layout" : change ? "step" : "unpaired", cost, change, sameCode };
 }
 
 export const sizeOf = ({ cost }: Row): number => Math.abs(Math.log(cost?.value ?? 1));

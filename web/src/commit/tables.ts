@@ -16,6 +16,7 @@ const CHIPS: [name: string, label: string, standings: Standing[]][] = [
   ["slower", "Slower", ["slower"]],
   ["faster", "Faster", ["faster"]],
   ["step", "Steps", ["step"]],
+  ["layout", "Layout", ["layout"]],
   ["inconclusive", "Inconclusive", ["inconclusive"]],
   ["same", "Same", ["same"]],
   ["unpaired", "No verdict", ["unpaired", "indirect"]],
@@ -46,6 +47,7 @@ export function standingChips(rows: Row[], show: string | undefined): HTMLElemen
 
 function markOf({ standing, change }: Row): string {
   if (standing === "failed") return "size cross bad";
+  if (standing === "layout") return "muted";
   if (standing === "slower" || change?.worse) return "size up bad";
   return standing === "faster" || change ? "size down good" : "muted";
 }
@@ -104,7 +106,9 @@ export function caseTable(sides: Sides, rows: Row[], axis: Axis): Table<Row> {
       key: (row) => row.after?.value,
     },
     { name: "change", title: "Change", className: "number change-cell", cell: ratio, key: (row) => row.cost?.value },
-    barColumn(axis, (row) => axis.bar(row.cost, row.pair ? row.standing : "plain", row.pair?.threshold)),
+    barColumn(axis, (row) =>
+      axis.bar(row.cost, !row.pair ? "plain" : row.standing === "layout" ? "same" : row.standing, row.pair?.threshold),
+    ),
     {
       name: "ends",
       title: "Interval",

@@ -23,6 +23,7 @@ export function standingText({ standing, head, base, pair, change, sameCode }: R
   if (standing === "failed") return `${head?.status}${base?.result.status === head?.status ? ", as before" : ""}`;
   if (standing === "new" && base) return base.result.status === "ok" ? "no baseline" : "runs again";
   if (standing === "step") return `step: ${change?.summary.replace(/(?<=\d)x\b/, "×")}`;
+  if (standing === "layout") return `${pair?.verdict ?? (change?.worse ? "slower" : "faster")} by layout`;
   if (standing === "gone") return "not run";
   if (sameCode) return "same code";
   return pair?.waiver ? `${standing}, waived` : standing;
@@ -30,7 +31,8 @@ export function standingText({ standing, head, base, pair, change, sameCode }: R
 
 export function explanation({ standing, pair }: Row): string {
   if (pair?.waiver) return pair.waiver;
-  if (pair?.identity) return "The builds are identical, so they were not timed in turns";
+  if (standing === "layout") return "It comes from where the code lies, so no commit is blamed";
+  if (pair?.identity) return "The kernel's code is the same, so the builds were not timed in turns";
   if (pair) return `Timed in turns with the baseline, at a threshold of ${formatPercent(pair.threshold)}`;
   if (standing === "step") return "The level moved here, as the runs before and after show";
   if (standing === "indirect")

@@ -18,6 +18,7 @@ const SECTIONS: [name: Section, title: string, tab: string, shown: number][] = [
   ["improvements", "Improvements", "Improvements", 3],
   ["recovered", "Recovered", "Recovered", 3],
   ["settled", "Expected, waived or false alarms", "Settled", 3],
+  ["layout", "Changes of layout alone", "Layout", 3],
   ["others", "Changes of a machine or a case", "Other", 3],
 ];
 const PAGE_OF_GROUPS = 50;

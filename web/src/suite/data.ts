@@ -21,7 +21,9 @@ export interface SuiteCase {
   status: string;
   metrics: [metric: string, unit: string, better: Better, value: number, low: number, high: number, decides: boolean][];
   /** Newest first. `at` is the commit, or the run that has none. */
-  changes: (Pick<Change, "metric" | "kind" | "summary" | "worse" | "open" | "recovered"> & { at: string })[];
+  changes: (Pick<Change, "metric" | "kind" | "summary" | "worse" | "open" | "recovered" | "layout_only"> & {
+    at: string;
+  })[];
   /** Without its share. */
   roof?: Description;
   aie?: Description;

@@ -189,7 +189,7 @@ function drawHead(heat: Heat, width: number): Drawing {
   const counts = Array.from({ length: zoom.count }, () => ({ worse: 0, better: 0 }));
   for (const [at, change] of cases.flatMap((_, nth) => heat.changes(nth))) {
     const count = counts[at - zoom.first];
-    if (count && kindOf(change) !== "setting") count[change.worse ? "worse" : "better"]++;
+    if (count && kindOf(change) !== "setting" && !change.layout_only) count[change.worse ? "worse" : "better"]++;
   }
   const [, most] = extent(counts.map(({ worse, better }) => Math.max(worse, better)));
   const wide = clamp(x.at(1) - x.at(0) - 2, 1.5, 14);

@@ -77,9 +77,9 @@ export function ago(seconds: number): HTMLElement | false {
 }
 
 /** "▲ 3.1% slower". The sign tells the direction where there is no colour. */
-export function changeSize(change: Pick<Change, "summary" | "worse" | "kind">): HTMLElement {
+export function changeSize(change: Pick<Change, "summary" | "worse" | "kind" | "layout_only">): HTMLElement {
   const { kind, worse, summary } = change;
-  const tone = kind === "machine" || kind === "edit" ? "" : worse ? "bad" : "good";
+  const tone = kind === "machine" || kind === "edit" || change.layout_only ? "" : worse ? "bad" : "good";
   const shape = kind === "failure" || kind === "vanished" ? "cross" : worse ? "up" : "down";
   return span(`size ${shape} ${tone}`, summary.replace(/(?<=\d)x\b/, "×"));
 }
