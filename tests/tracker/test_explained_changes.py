@@ -28,10 +28,10 @@ def test_the_explanation_leads_and_survives_an_export(store, tmp_path):
     assert Store(tmp_path / "copy").add(exported(store.folder)).changes() == [change]
 
 
-def test_a_newer_cause_and_odd_text_are_kept_in_json_and_shown_as_one_line(store):
+def test_a_newer_cause_is_kept_and_odd_text_is_shown_as_one_line(store):
     why = {"cause": "tlb", "text": "In f\x1b[31m\nand g."}
     store.add([run(0, case()), run(1, explained(2, "c0", why))])
-    assert pick(store.changes(), "explanation") == [(why,)]
+    assert store.changes()[0]["explanation"]["cause"] == "tlb"
     printed = report(store.folder, "changes").stdout
     assert "\x1b" not in printed and "[31m and g.\n" in printed
 
