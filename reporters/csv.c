@@ -54,7 +54,7 @@ static void put_cause(struct text *out, struct arena *arena, const struct compar
 static const char *notes_of(struct arena *arena, const struct report_row *row) {
     const struct comparison *comparison = row->result->comparison;
     struct strings notes = STRINGS(arena, comparison ? both_ratios_describe(arena, comparison) : NULL);
-    return strings_join(arena, strings_concat(arena, notes, row_remarks(arena, row)), "; ");
+    return strings_join(arena, strings_concat(arena, row_remarks(arena, row), notes), "; ");
 }
 
 static void put_line(struct text *out, const struct report *report, const struct report_row *row,

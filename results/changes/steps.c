@@ -1,31 +1,14 @@
 /* Changes from the values of a series, and whether a commit, an edit of the case or the machine made them. */
-#include "results/changes/analysis.h"
+#include "results/changes/steps.h"
 
 #include "base/stats.h"
-#include "results/detect/detect.h"
 
 #include <math.h>
 
-enum {
-    OVERLAP = 6, /* entries beyond its block in which a step is still taken, as the neighbour may place it here */
-    NEARBY = 5,  /* points that stand for one side of a step */
-    DOUBT = 3,   /* points by which noise may misplace a step */
-};
+enum { OVERLAP = 6 }; /* entries beyond its block in which a step is still taken, as the neighbour may place it here */
 
 /* A shift of unchanged code on an unchanged machine is noise, unless it is this large. */
 static const double LEAST_UNEXPLAINED = 0.05, LEAST_BETWEEN_PROCESSORS = 0.01;
-/* A step beside a change of the layout may rest on one point, so it needs this many deviations, and this size. */
-static const double CLEAR_OF_NOISE = 5, LEAST_BESIDE = 0.01;
-
-/* One metric's values on one processor. */
-struct metric_series {
-    const struct window *window;
-    uint32_t metric;
-    int64_t hardware;
-    double *values;
-    const struct case_entry **entries;
-    size_t count;
-};
 
 static double ratio_of(const struct level_step *step) {
     double ratio = step->after / step->before;
@@ -34,13 +17,6 @@ static double ratio_of(const struct level_step *step) {
 
 static bool is_worse(const struct metric_series *series, const struct level_step *step) {
     return (step->after > step->before) != series->window->project->metrics[series->metric].higher_is_better;
-}
-
-/* From the point before to this one. The code says nothing of a metric of the build. */
-static enum code_relation code_at(const struct metric_series *series, size_t at) {
-    struct project *project = series->window->project;
-    if (!code_decides(&project->metrics[series->metric])) return CODE_UNKNOWN;
-    return code_relation_of(project, series->entries[at - 1], series->entries[at]);
 }
 
 static struct finding *add_step(const struct metric_series *series, enum change_kind kind,
@@ -89,11 +65,6 @@ static bool move_to_new_setting(const struct metric_series *series, setting_diff
     return false;
 }
 
-static const struct packed_pair *pair_at(const struct metric_series *series, size_t at) {
-    const struct packed_pair *pair = series->entries[at]->pair;
-    return pair && pair->metric == series->metric ? pair : NULL;
-}
-
 /* The point of a pair that reports the same change: one nearby, or the first after it to decide. Else NOWHERE. */
 static size_t telling_pair(const struct metric_series *series, const struct level_step *step) {
     enum verdict verdict = is_worse(series, step) ? VERDICT_SLOWER : VERDICT_FASTER;
@@ -109,43 +80,17 @@ static size_t telling_pair(const struct metric_series *series, const struct leve
     return found;
 }
 
-/* Whether the code may have changed at that point, and neither its own pair nor the one at `moved` has judged that. */
-static bool is_unjudged_edit(const struct metric_series *series, size_t at, size_t moved) {
-    const struct packed_pair *later = at < moved ? pair_at(series, moved) : NULL;
-    bool is_covered = later != NULL;
-    for (size_t i = at; later && i < moved; i++) is_covered &= series->entries[i]->place->tag != later->base;
-    if (is_covered || pair_decides(pair_at(series, at))) return false;
-    enum code_relation code = code_at(series, at);
-    return code == CODE_CHANGED || code == CODE_UNKNOWN;
-}
-
-/* The levels on both sides of a point, as far as the nearest of `moved` and the ends of the room. */
-static struct level_step levels_at(const struct metric_series *series, size_t at, size_t moved, struct span room) {
-    size_t from = moved < at && moved > room.from ? moved : room.from;
-    size_t to = moved > at && moved < room.to ? moved : room.to;
-    if (from + NEARBY < at) from = at - NEARBY;
-    if (to > at + NEARBY) to = at + NEARBY;
-    return (struct level_step){at, stats_median(series->values + from, at - from),
-                               stats_median(series->values + at, to - at)};
-}
-
-/* Detection takes two steps within a few points for one, so a change of the layout at `moved` could hide a commit's
- * beside it. Finds the largest such step, among the points that are nearer to `index` than to another step. */
-static bool find_step_beside(const struct metric_series *series, struct level_step *beside, size_t index, size_t moved,
-                             struct span room) {
-    size_t first = room.from ? (room.from + index) / 2 + 1 : 1;
-    size_t last = room.to < series->count ? (index + room.to) / 2 : room.to - 1;
-    double least = CLEAR_OF_NOISE * noise_of(series->values, series->count), largest = 0;
-    for (size_t at = first + DOUBT < index ? index - DOUBT : first; at <= last && at <= index + DOUBT; at++) {
-        if (at == moved || !is_unjudged_edit(series, at, moved)) continue;
-        struct level_step step = levels_at(series, at, moved, room);
-        double jump = fabs(series->values[at] - series->values[at - 1]);
-        if (jump <= largest || fabs(step.after - step.before) <= fmax(least, LEAST_BESIDE * fabs(step.before)))
+/* Noise may put a step a little off its commit, and most commits leave a kernel's code the same. */
+static void move_to_edit(const struct metric_series *series, struct level_step *step, struct span room) {
+    if (code_at(series, step->index) != CODE_SAME) return;
+    size_t from = step->index > room.from + DOUBT ? step->index - DOUBT : room.from + 1;
+    for (size_t at = from; at < room.to && at <= step->index + DOUBT; at++) {
+        if (pair_at(series, at) || code_at(series, at) != CODE_CHANGED ||
+            !could_lie_at(series, step, at, noise_of(series->values, series->count)))
             continue;
-        *beside = step;
-        largest = jump;
+        step->index = at;
+        return;
     }
-    return largest > 0;
 }
 
 /* The code is the same, or its pair shows that it did not change by so much. */
@@ -170,6 +115,7 @@ static void report_step(const struct metric_series *series, struct level_step st
     enum change_kind kind = move_to_new_setting(series, workload_differs, &step, room)  ? CHANGE_EDIT
                             : move_to_new_setting(series, machine_differs, &step, room) ? CHANGE_MACHINE
                                                                                         : CHANGE_STEP;
+    if (kind == CHANGE_STEP) move_to_edit(series, &step, room);
     bool cleared = kind == CHANGE_STEP && clears_the_commit(series, &step);
     if (cleared && (provisional || fabs(log(ratio_of(&step))) < log1p(LEAST_UNEXPLAINED))) return;
     struct finding *finding = add_step(series, cleared ? CHANGE_MACHINE : kind, &step, series->entries[step.index - 1]);

@@ -6,11 +6,11 @@
 /* In bytes. A longer explanation is cut wherever it is shown; JSON has it whole. */
 enum { LONGEST_EXPLANATION = 1000 };
 
-#define LAYOUT_ONLY_TEXT "only the code's layout made the difference, so no commit is blamed"
+#define LAYOUT_ONLY_TEXT "Only the code's layout made the difference, so no commit is blamed."
 
 /* NULL for NULL. */
 const char *explanation_describe(struct arena *arena, const struct explanation *explanation);
-/* As "+9.1% as built; +0.10% [-0.20%, +0.40%] over random layouts: same". NULL if no such pairs were taken. */
+/* As "As built +9.1%; over random layouts +0.10% [-0.20%, +0.40%], same." NULL without such pairs. */
 const char *both_ratios_describe(struct arena *arena, const struct comparison *comparison);
 /* All that the comparison says of its cause, the explanation first. It may be NULL. */
 struct strings comparison_causes(struct arena *arena, const struct comparison *comparison);

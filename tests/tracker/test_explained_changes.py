@@ -42,7 +42,7 @@ def test_both_ratios_are_in_the_terms_of_the_metric(store):
     slower = paired(0.5, "c0", verdict="slower", **rate)
     slower["comparison"] |= {"metric": "rate", "random_layouts": layouts}
     store.add([run(0, case(**rate)), run(1, slower)])
-    text = "-50.0% as built; -20.0% [-50.0%, +0.00%] over random layouts: slower"
+    text = "As built -50.0%; over random layouts -20.0% [-50.0%, +0.00%], slower."
     assert pick(store.changes(), "random_layouts", "cause") == [(layouts, text)]
 
 
@@ -80,3 +80,12 @@ def test_the_kernels_own_hash_decides_where_both_runs_have_one(store):
     assert found == {f"s/{name}": (it, it == "code-changed", it == "code-moved") for name, (*_, it) in BUILDS.items()}
     printed = report(store.folder, "gate", "--commit", "c20", "--base", "c14", status=1).stdout
     assert "Failed: 6 slower, 1 slower by layout, 2 same" in printed and "s/moved: slower by layout" in printed
+
+
+def test_a_step_that_noise_puts_on_an_edit_of_another_kernel_goes_to_the_edit_of_its_own(store):
+    def result(i):
+        level = 1.008 if i == 20 else noisy(1.02 if i > 20 else 1, i) * (1 + 0.003 * (-1) ** i)
+        return case(level, artifact=built(f"h{i}", "j" if i >= 20 else "k"))
+
+    store.add([run(i, result(i)) for i in range(45)])
+    assert pick(store.changes(), "commit", "open", "blamed") == [("c20", True, True)]

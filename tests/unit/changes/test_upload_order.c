@@ -47,6 +47,7 @@ static void add_case(struct world *world, struct run *run, const struct fake_com
                                               ratio * 0.998,
                                               ratio * 1.002,
                                               .threshold = 0.005,
+                                              .layout_only = chance(world, 0.2),
                                               .base_commit = commit->anchor->id};
 }
 

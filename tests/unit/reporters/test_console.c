@@ -98,7 +98,7 @@ TEST(a_change_is_followed_by_its_cause_as_one_clean_line) {
     assert_true(text_starts(lines.items[2], "    The loop in f") && text_ends(lines.items[2], "[31m moved."));
     assert_null(strchr(lines.items[2], '\033'));
     assert_contains(lines.items[3], "no commit is blamed");
-    assert_string_equal(lines.items[4], "    +25.0% as built; +0.00% [-0.30%, +0.30%] over random layouts: same");
+    assert_string_equal(lines.items[4], "    As built +25.0%; over random layouts +0.00% [-0.30%, +0.30%], same.");
     arena_free(&arena);
 }
 

@@ -65,7 +65,7 @@ function causeLines({ changes, count }: Group): Child[] {
     if (kind === "explanation")
       return element("p", { className: "explanation" }, count > 1 && [caseName(id), ": "], text);
     if (explanation && text === "code changed") return false;
-    const [, lead, rest] = (kind !== "random-layouts" && /^([^:]*:)(.*)$/s.exec(typeset(text))) || [];
+    const [, lead, rest] = /^([^:]*:)(.*)$/s.exec(typeset(text)) ?? [];
     const className = explanation ? "muted" : "";
     return element("p", { className }, lead ? [element("strong", {}, capital(lead)), rest] : capital(typeset(text)));
   });
