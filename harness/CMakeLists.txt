@@ -35,7 +35,7 @@ add_folders(kinds kinds/*)
 add_folders(remote remote/agent)
 
 add_executable(bench-worker
-  worker/main.c worker/callers.c worker/counters.c worker/flush.c worker/libraries.c worker/mapping.c
+  worker/main.c worker/callers.c worker/counters.c worker/counting.c worker/flush.c worker/libraries.c worker/mapping.c
   worker/runtimes.c worker/slices.c worker/timing.c
 )
 add_folders(bench-worker kinds/*/worker)
@@ -54,6 +54,15 @@ add_worker_module(bench-redirect worker/redirect.c)
 # An audit module is loaded before the sanitizers' runtime can be.
 target_compile_options(bench-redirect PRIVATE -fno-sanitize=all)
 target_link_options(bench-redirect PRIVATE -fno-sanitize=all)
+
+if(ZYDIS_LIBRARY)
+  add_worker_module(bench-count worker/count/module.c)
+  add_folders(bench-count worker/count)
+  target_link_libraries(bench-count PRIVATE worker decoder)
+  # It runs in the middle of the kernel, where the loader must not be called to bind a symbol.
+  target_link_options(bench-count PRIVATE LINKER:-z,now LINKER:--exclude-libs,ALL)
+  set_target_properties(bench-count PROPERTIES C_VISIBILITY_PRESET hidden)
+endif()
 
 pkg_check_modules(PAPI IMPORTED_TARGET papi)
 if(PAPI_FOUND)

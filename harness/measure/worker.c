@@ -162,6 +162,12 @@ bool worker_ask(struct worker *worker, struct request request, double timeout, s
     return worker_await(worker, timeout, err);
 }
 
+bool worker_ask_with_file(struct worker *worker, struct request request, int fd, double timeout, struct error *err) {
+    send_request(worker, request, NULL, fd);
+    worker->doing = "running";
+    return await_reply(worker, timeout, ANSWERING_TIME, err);
+}
+
 bool worker_probe_counter(struct arena *arena, const char **absent, const char *event, struct error *err) {
     struct worker *worker = arena_alloc(arena, 1, sizeof *worker);
     struct worker_job job = {.version = PROTOCOL_VERSION};

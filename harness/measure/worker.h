@@ -26,6 +26,8 @@ bool worker_open(struct worker *worker, const struct worker_job *job, int pages_
 /* Leaves the answer in worker->reply. If the worker dies or takes longer than `timeout`, it is stopped, and the error
  * is ERR_CRASHED or ERR_TIMEOUT with what it printed. */
 bool worker_ask(struct worker *worker, struct request request, double timeout, struct error *err);
+/* The same for a request that comes with a file. */
+bool worker_ask_with_file(struct worker *worker, struct request request, int fd, double timeout, struct error *err);
 /* The two halves of worker_ask(), for two workers that run at once. */
 void worker_send(struct worker *worker, struct request request);
 bool worker_await(struct worker *worker, double timeout, struct error *err);

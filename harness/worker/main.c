@@ -44,6 +44,7 @@ static bool open_job(int pages_fd, struct error *err) {
     /* A base's folder may have left the checkout since. */
     if (chdir(job_get(&job, "folder", 0)) != 0 && errno != ENOENT)
         return fail_errno(err, "cannot enter the suite's folder");
+    if (!counting_open(&job, err)) return false;
     libraries_count_own();
     void *library = NULL;
     if (!timing_open(&arena, &library, &job, pages, err)) return false;
@@ -77,6 +78,7 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
         *size = sizeof reply.runtimes;
         break;
     case OP_TWIN: reply.count = prepare_slices(fd); break;
+    case OP_COUNT: ok = timing_count(fd, err); break;
     case OP_LIBRARIES:
         ok = libraries_list(&reply, err);
         *size = reply.count;

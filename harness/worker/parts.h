@@ -9,6 +9,9 @@ bool timing_open(struct arena *arena, void **library, const struct worker_job *o
 bool timing_run(const struct request *request, struct run_reply *reply, struct error *err);
 bool timing_run_engine(const struct request *request, struct run_reply *reply, struct error *err);
 
+/* Serves OP_COUNT. */
+bool timing_count(int file, struct error *err);
+
 /* mapping.c: the pages that hold the kernel's buffers. Returns their address, or NULL. Closes the descriptor. */
 char *mapping_open(const struct worker_job *opened, int fd, struct error *err);
 /* Maps their twin too. NULL if it cannot take their place, as when the kernel has locked a part of a buffer. */
@@ -43,6 +46,21 @@ struct counter_module {
     void (*add)(const char *name, struct counter_state *state);
     bool (*start)(struct error *err);
     bool (*read)(long long *values, struct error *err); /* those counting, in the order added */
+};
+
+/* counting.c: exact counts of what a call executes. The first two do nothing unless the job names a "count_module". */
+
+bool counting_open(const struct worker_job *opened, struct error *err);
+/* Call this once the kernel is loaded, and before anything is allocated for its calls. */
+void counting_settle_heap(void);
+/* Makes one counted call. Closes the file. */
+bool counting_run(const struct caller *caller, void *bound, const char *pages, int file, struct error *err);
+
+/* bench-count.so exports one of these as count_module. It needs Zydis, which other workers should not load. */
+struct count_module {
+    void (*settle_heap)(void);
+    /* Reads a plan from the file, makes call(context), and writes a report. False if the file fails. */
+    bool (*count)(const struct worker_job *job, const char *pages, int file, void (*call)(void *), void *context);
 };
 
 /* runtimes.c: sets the thread count of each threading runtime that the kernel loaded. */

@@ -10,7 +10,7 @@
 enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, MOST_TURN_BATCHES = 4, REPLY_MAGIC = 0x706c756d };
 
 /* Raise this with any change here, so that a stray worker of another build is refused. */
-enum { PROTOCOL_VERSION = 2 };
+enum { PROTOCOL_VERSION = 3 };
 
 enum operation {
     OP_OPEN,    /* followed by a job, with the descriptor of the pages; replies with a counter_state for each counter */
@@ -19,6 +19,7 @@ enum operation {
     OP_THREADS, /* replies with a runtime_threads for each threading runtime that the kernel loaded */
     OP_LIBRARIES, /* replies with the paths of the libraries that the kernel brought in, each ended by a NUL */
     OP_TWIN,      /* with the descriptor of the pages' twin; replies with a count of 1 if the worker can switch to it */
+    OP_COUNT,     /* with the descriptor of a file; makes one counted call, as counting.h says */
 };
 
 /* Two workers that run in slices pass their CPUs back and forth through this. It lies just behind the pages' twin. */

@@ -38,6 +38,7 @@ bool timing_open(struct arena *arena, void **library, const struct worker_job *o
     caller = caller_find(job_get(job, "caller", 0));
     pages = mapped;
     if (!caller->open(arena, library, job, err)) return false;
+    counting_settle_heap();
     bound = arena_alloc(arena, job->copies, sizeof *bound);
     for (size_t i = 0; i < job->copies; i++) bound[i] = bind_copy(arena, i);
     for (size_t i = 0; i < job->arg_count; i++) in_place |= job->args[i].role == ROLE_INOUT;
@@ -141,6 +142,12 @@ bool timing_run(const struct request *request, struct run_reply *reply, struct e
     reply->calls = request->calls;
     reply->preempted = usage_so_far().ru_nivcsw != before;
     return ok && get_results(err);
+}
+
+bool timing_count(int file, struct error *err) {
+    reset_buffers(1);
+    return (!caller->put || caller->put(bound[0], err)) && counting_run(caller, bound[0], pages, file, err) &&
+           get_results(err);
 }
 
 static bool call_for_engine(void *err, uint64_t calls, double *seconds) {
