@@ -65,7 +65,7 @@ static void waive(struct waivers *waivers, struct case_result *result, struct ca
     for (size_t i = 0; i <= findings.also_slower_count; i++) {
         if (i) one = (struct case_result){result->id, .comparison = &findings.also_slower[i - 1]};
         one.notes = (struct strings){0};
-        waivers_apply(waivers, arena, &one, machine);
+        waivers_apply(waivers, arena, &one, timeline_machine(arena, machine));
         if (!i || (result->waiver && !one.waiver)) {
             result->comparison = one.comparison;
             result->waiver = one.waiver;

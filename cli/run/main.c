@@ -37,7 +37,7 @@ static const struct cli_option options[] = {
     {"branch", OPTION_TEXT, AT(job.branch), "NAME", NULL,
      "the branch that moves anchors (default: origin's, main or master)"},
     {"engine", OPTION_TEXT, AT(job.engine), "NAME", "builtin",
-     "gbench: time through Google Benchmark, without anchors"},
+     "count: judge by exact instruction counts; gbench: time through Google Benchmark, without anchors"},
     {"measure-same-code", OPTION_FLAG, AT(job.measure_same_code), NULL, NULL,
      "pair two builds even if their code is the same"},
     {"again", OPTION_FLAG, AT(job.again), NULL, NULL, "also measure what history, or an unfinished --on, has done"},
@@ -106,7 +106,7 @@ static const struct cli_command commands[] = {
      command_measure},
     {"compare", "BASE_SUITE HEAD_SUITE | SUITE... --base REV", 1, SIZE_MAX,
      "Judge two suites or two revisions against each other, in pairs",
-     MEASURING "json markdown html junit csv prepared base merge-base head",
+     MEASURING "json markdown html junit csv prepared base merge-base head engine",
      "bench-run compare suites/tvm --base main\n"
      "bench-run compare suites/tvm --merge-base origin/main --markdown comment.md\n"
      "bench-run compare suites/tvm --base v1.0 --head v1.1 --threshold 2%\n"
@@ -114,18 +114,19 @@ static const struct cli_command commands[] = {
      command_compare},
     {"rank", "SUITE...", 1, SIZE_MAX, "Put kernels, or the values of parameters, in order of speed, with ties",
      "data filter param over time budget repo machine project cache-size threshold measure-same-code on again "
-     "json markdown html csv prepared",
+     "json markdown html csv prepared engine",
      "bench-run rank suites/tvm --filter 'tvm/matmul*'\n"
      "bench-run rank my-suite --over tile,unroll --json ranks.json\n"
      "bench-run rank my-suite --over kernel,tile --param tile=16,32,64 --threshold 2%",
      command_rank},
     {"history", "A..B SUITE...", 2, SIZE_MAX,
-     "Measure each first-parent commit after A, up to B, that is not yet measured", MEASURING "upload upload-wait",
+     "Measure each first-parent commit after A, up to B, that is not yet measured",
+     MEASURING "upload upload-wait engine",
      "bench-run history HEAD~10..HEAD suites/tvm\n"
      "bench-run history v1.0..main ~/suites/conv --repo ~/tvm",
      command_history},
     {"bisect", "GOOD..BAD SUITE", 2, 2, "Find the commit at which one case changed its speed",
-     "data filter param time repo machine cache-size threshold on again",
+     "data filter param time repo machine cache-size threshold on again engine",
      "bench-run bisect v1.0..main suites/tvm --filter tvm/matmul_blocked/n=256", command_bisect},
     {"profile", "SUITE [-- TOOL...]", 1, SIZE_MAX, "Run one case's pinned loop under a tool, by default perf record",
      "data filter param time repo cache-size prepared rev",

@@ -112,7 +112,7 @@ static bool compare(struct anchored_case *own, double share, struct error *err) 
     const struct kept_build *base = as_previous && has_two && plan.previous->is_settled ? plan.previous : plan.anchor;
     bool may_need_both = has_two && !as_previous && !is_same_code(own, base);
     if (!compare_with(own, &comparison, base, may_need_both ? share * ANCHOR_SHARE : share, err)) return false;
-    own->anchor_failed = comparison.verdict == VERDICT_INCOMPARABLE;
+    own->anchor_failed = comparison.verdict == VERDICT_INCOMPARABLE && measurement->result->metric_count;
     if (own->anchor_failed && has_two) {
         strings_push_once(measurement->arena, &measurement->result->notes,
                           arena_printf(measurement->arena, "its anchor, of %.12s, could not be run: %s", base->commit,
@@ -133,7 +133,7 @@ static bool measure_without_anchor(const struct anchored_case *own, const struct
     if (!measure_unpaired(measurement, share, err)) return false;
     if (unread)
         measurement_set_comparison(measurement, comparison_refused(error_message(arena, unread)));
-    else if (!measurement->result->emulated)
+    else if (!measurement->result->emulated && measurement->result->metric_count)
         measurement->result->unanchored =
             arena_printf(arena, "%s; %s",
                          own->plan.was_edited ? WORKLOAD_EDITED : "no earlier commit's build is kept on this machine",
@@ -149,14 +149,14 @@ static bool measure(void *context, struct measurement *measurement, double share
     struct arena *scratch = &measurement->scratch;
     struct anchored_case own = {run, measurement,
                                 .build = anchored_describe(scratch, run->revision, measurement->subject)};
-    const char *file = anchors_file_name(scratch, session->job.project, session->host.name, result->id);
+    const char *file = session_anchors_file(scratch, session, result->id);
     struct kept_builds kept;
     bool is_read = anchors_read(scratch, &kept, run->folder, file, &run->unread);
     own.plan = anchor_plan_for(&run->line, kept, own.build.workload);
     if (!(own.plan.anchor ? compare(&own, share, err)
                           : measure_without_anchor(&own, is_read ? NULL : &run->unread, share, err)))
         return false;
-    if (run->why_fixed || result->emulated || !(is_read || kept.is_damaged)) return true;
+    if (run->why_fixed || result->emulated || !result->metric_count || !(is_read || kept.is_damaged)) return true;
     *move = arena_alloc(scratch, 1, sizeof **move);
     **move =
         anchor_move_for(own.plan, own.build, result->comparison ? result->comparison->verdict : VERDICT_INCOMPARABLE,

@@ -210,7 +210,8 @@ static bool list_commits(struct bisection *bisection, struct error *err) {
     bisection->count = ids.count + 1;
     bisection->commits = arena_alloc(arena, bisection->count, sizeof *bisection->commits);
     for (size_t i = 0; i < bisection->count; i++) bisection->commits[i].id = i ? ids.items[i - 1] : good;
-    const char *name = hash_hex(arena, STRINGS(arena, session->host.name, good, bad));
+    const char *name =
+        hash_hex(arena, STRINGS(arena, timeline_name(arena, session->host.name, session->lab.counts), good, bad));
     bisection->verdicts_path = arena_printf(arena, "%s/bisect/%s.json", session->host.data, name);
     return true;
 }

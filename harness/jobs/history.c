@@ -39,11 +39,15 @@ struct history_stretch {
     struct error err;
 };
 
+static const char *timeline_of(struct arena *arena, const struct transport *transport) {
+    return timeline_name(arena, transport->machine, transport->session->lab.counts);
+}
+
 static bool list_stored(struct arena *arena, struct strings *ids, struct history *history, const char *commit,
                         struct error *err) {
     pthread_mutex_lock(&history->mutex);
-    bool ok = store_measured_cases(history->store, arena, ids, history->job.project, history->transport->machine,
-                                   commit, err);
+    bool ok = store_measured_cases(history->store, arena, ids, history->job.project,
+                                   timeline_of(arena, history->transport), commit, err);
     pthread_mutex_unlock(&history->mutex);
     return ok;
 }
@@ -56,7 +60,7 @@ static void read_complete(struct history *history) {
     const struct job *job = &history->job;
     if (!transport->key) return;
     struct strings words =
-        STRINGS(arena, job->project, transport->machine, transport->key, job->strict ? "strict" : "");
+        STRINGS(arena, job->project, timeline_of(arena, transport), transport->key, job->strict ? "strict" : "");
     strings_extend(arena, &words, job->filters);
     for (size_t i = 0; i < job->params.count; i++) strings_printf(arena, &words, "--param %s", job->params.items[i]);
     history->complete_path =

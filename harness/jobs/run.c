@@ -31,6 +31,7 @@ struct run *run_begin(const struct revision *revision) {
         .commit = revision->commit,
         .suites = revision->suites,
         .partial = job_is_partial(&session->job),
+        .counted = session->lab.counts,
         .environment = environment_json(arena, &environment),
         .budget = {session->job.budget, session->job.budget_used, session->job.most_time},
     };

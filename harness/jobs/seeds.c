@@ -41,8 +41,7 @@ static bool keep_seed(struct arena *arena, struct seed_search *search, const str
                       struct task task, struct error *err) {
     struct session *session = search->session;
     const char *folder = session_anchors(arena, session);
-    struct anchor_move move = {.file =
-                                   anchors_file_name(arena, session->job.project, session->host.name, task.bench->id)};
+    struct anchor_move move = {.file = session_anchors_file(arena, session, task.bench->id)};
     struct kept_builds kept;
     /* The run will say that the list cannot be read. */
     if (!anchors_read(arena, &kept, folder, move.file, err)) return true;
@@ -56,7 +55,7 @@ static bool keep_seed(struct arena *arena, struct seed_search *search, const str
               measurement_begin(&measurement, arena, &result, &subject, &session->lab, 0, err) &&
               measure_alone(&measurement, 1, err);
     measurement_end(&measurement);
-    if (!ok || result.emulated) return ok;
+    if (!ok || result.emulated || !result.metric_count) return ok;
     move.build = anchored_describe(arena, revision, &subject);
     move.build.is_seed = true;
     move.build.is_anchor = move.build.is_settled = as_anchor;

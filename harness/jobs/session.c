@@ -47,11 +47,17 @@ static bool find_repository(struct session *session, struct error *err) {
     return true;
 }
 
+static bool check_engine(const struct session *session, struct error *err) {
+    if (!session->lab.chosen_engine || session->job.kind == JOB_RUN) return true;
+    error_set(err, ERR_INPUT, "engine \"%s\" cannot compare builds", session->job.engine);
+    return fail_hint(err, "here --engine takes builtin or " COUNT_ENGINE);
+}
+
 static bool parse_options(struct session *session, struct error *err) {
     const struct job *options = &session->job;
     if (!threshold_parse(&session->threshold, options->threshold, err)) return fail_context(err, "--threshold");
     return overrides_check(options->params, err) &&
-           engines_install(session->arena, &session->lab, options->engine, err) &&
+           engines_install(session->arena, &session->lab, options->engine, err) && check_engine(session, err) &&
            size_parse(&session->cache_limit, options->cache_size, "--cache-size", err);
 }
 
@@ -100,6 +106,11 @@ bool session_open(struct arena *arena, struct session **out, struct host host, c
     progress_open(&session->progress, events);
     return run_check_name(session->job.project, "the project's name", err) &&
            run_check_name(session->host.name, "the machine's name", err) && check_store(&session->host, err);
+}
+
+const char *session_anchors_file(struct arena *arena, const struct session *session, const char *case_id) {
+    const char *timeline = timeline_name(arena, session->host.name, session->lab.counts);
+    return anchors_file_name(arena, session->job.project, timeline, case_id);
 }
 
 const char *session_anchors(struct arena *arena, const struct session *session) {

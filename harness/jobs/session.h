@@ -45,6 +45,8 @@ bool suites_check(struct strings suites, struct strings params, struct error *er
 bool session_needs_repository(const struct session *session, struct error *err);
 /* The folder that holds anchors/. */
 const char *session_anchors(struct arena *arena, const struct session *session);
+/* The name of a case's list there. */
+const char *session_anchors_file(struct arena *arena, const struct session *session, const char *case_id);
 /* As journals_recover(). A slowdown that it reports fails the outcome. */
 bool session_recover_runs(const struct session *session, struct outcome *outcome, struct error *err);
 /* For machine_lock_take(), with an event sink as its context. */

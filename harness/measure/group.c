@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "base/supervisor.h"
+#include "harness/measure/counted.h"
 #include "harness/measure/driver.h"
+#include "harness/measure/measure.h"
 #include "harness/measure/relation.h"
 #include "harness/measure/result.h"
 #include "harness/suite/kind.h"
@@ -158,14 +160,10 @@ static bool rare_calls_count(const struct place_table *places, size_t variant) {
     return false;
 }
 
-static void finish_results(struct arena *scratch, const struct contest *contest) {
-    const struct variant_group *group = contest->group;
-    const struct place_table *places = ranking_places(contest->ranking);
+static void give_ranks(struct arena *scratch, const struct variant_group *group, const struct place_table *places) {
     const struct placing *placings = places_assign(scratch, places);
     for (const size_t *index = places->order; index < places->order + places->ranked; index++) {
         struct variant *variant = &group->variants[*index];
-        contest->records[*index].tally.shows_tail = rare_calls_count(places, *index);
-        tally_finish(&contest->records[*index].tally);
         set_rank(group, &variant->result, placings[*index].rank);
         note_unequal_work(group->arena, variant, &group->variants[places->order[0]].subject);
         if (places->ranked == 1) strings_push(group->arena, &variant->result.notes, "it was ranked against no other");
@@ -175,7 +173,45 @@ static void finish_results(struct arena *scratch, const struct contest *contest)
     }
 }
 
+static void finish_results(struct arena *scratch, const struct contest *contest) {
+    const struct place_table *places = ranking_places(contest->ranking);
+    for (const size_t *index = places->order; index < places->order + places->ranked; index++) {
+        contest->records[*index].tally.shows_tail = rare_calls_count(places, *index);
+        tally_finish(&contest->records[*index].tally);
+    }
+    give_ranks(scratch, contest->group, places);
+}
+
+static bool count_variant(const struct variant_group *group, struct variant *variant, struct error *err) {
+    struct measurement measurement;
+    bool ok = measurement_begin(&measurement, group->arena, &variant->result, &variant->subject, group->lab, 0, err) &&
+              measure_alone(&measurement, 1, err);
+    measurement_end(&measurement);
+    return ok || result_absorb(group->arena, &variant->result, err);
+}
+
+/* One count of each gives all verdicts. A variant that cannot be counted gets no rank. */
+static bool rank_by_counts(const struct variant_group *group, struct error *err) {
+    SCRATCH_ARENA(scratch);
+    struct place_table places = places_new(&scratch, group->count);
+    double *counts = arena_alloc(&scratch, group->count, sizeof *counts);
+    for (size_t i = 0; i < group->count; i++) {
+        const struct case_result *result = &group->variants[i].result;
+        if (result->status == CASE_OK && !count_variant(group, &group->variants[i], err)) return false;
+        counts[i] = result->counts ? deciding_metric(result)->value : INFINITY;
+        places.entrants[i] = (struct entrant){log(counts[i]), .is_out = !result->counts};
+        for (size_t other = 0; result->counts && other < i; other++) {
+            struct comparison verdict = counted_verdict(counts[i], counts[other], group->threshold);
+            if (!places.entrants[other].is_out) places_set_verdict(&places, i, other, &verdict);
+        }
+    }
+    places_update(&places);
+    give_ranks(&scratch, group, &places);
+    return true;
+}
+
 bool group_rank(const struct variant_group *group, struct error *err) {
+    if (group->lab->counts) return rank_by_counts(group, err);
     SCRATCH_ARENA(scratch);
     double deadline = clock_now() + group->seconds;
     struct ranking_rules rules = {group->threshold, group->pair_seconds, heat_width(group)};

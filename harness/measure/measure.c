@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/supervisor.h"
+#include "harness/measure/counted.h"
+#include "harness/measure/counts.h"
 #include "harness/measure/driver.h"
 #include "harness/measure/result.h"
 #include "harness/measure/tail.h"
@@ -39,7 +41,22 @@ static struct experiment plan_alone(struct measurement *measurement, const char 
     };
 }
 
+/* What cannot be counted still runs once, since it may be wrong, or report counts of its own. */
+static bool count_alone(struct measurement *measurement, struct error *err) {
+    const struct subject *subject = measurement->subject;
+    struct case_result *result = measurement->result;
+    struct experiment once = plan_alone(measurement, subject->function.kind->engine, 0);
+    once.least = once.most = 1;
+    if (result->sampling) return true;
+    if (!counts_refusal(&measurement->scratch, subject->function.kind))
+        return counted_measure(measurement->arena, result, once.sides[HEAD], subject->bench->counters, err);
+    if (!driver_run(measurement->arena, result, &once, err)) return false;
+    counted_keep_own(measurement->arena, result, subject->function.kind);
+    return true;
+}
+
 bool measure_alone(struct measurement *measurement, double share, struct error *err) {
+    if (measurement->lab->counts) return count_alone(measurement, err);
     if (measurement->result->metric_count) return true;
     struct experiment experiment = plan_alone(measurement, measurement->subject->function.kind->engine, share);
     const struct engine *chosen = measurement->lab->chosen_engine;
@@ -57,7 +74,8 @@ static double brief_share(const struct measurement *measurement, double share) {
 
 bool measure_unchanged(struct measurement *measurement, double share, struct error *err) {
     struct case_result *result = measurement->result;
-    if (!measurement->may_be_brief || measurement->lab->chosen_engine || result->metric_count)
+    if (!measurement->may_be_brief || measurement->lab->chosen_engine || measurement->lab->counts ||
+        result->metric_count)
         return measure_unpaired(measurement, share, err);
     struct experiment experiment = plan_alone(measurement, measurement->subject->function.kind->engine,
                                               brief_share(measurement, share * measurement->unpaired_share));
@@ -149,8 +167,23 @@ static bool begin_pairing(struct measurement *measurement, struct pairing **out,
     return true;
 }
 
+static bool count_against(struct measurement *measurement, struct comparison *comparison,
+                          const struct other_side *other, struct error *err) {
+    struct side *base = NULL;
+    if (load_other(measurement, &base, other, err))
+        return counted_compare(measurement->arena, comparison, measurement->result, base, other->standard.threshold,
+                               err);
+    error_add_context(err, "the other build");
+    *comparison = comparison_refused(error_message(measurement->arena, err));
+    return error_ends_one_case(err);
+}
+
 bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct other_side *other,
                      double share, struct error *err) {
+    if (measurement->lab->counts && !count_alone(measurement, err)) return false;
+    /* A program's own count of instructions may be noisy, so it is paired as usual. */
+    if (measurement->lab->counts && (measurement->result->counts || counted_absent(measurement->result)))
+        return count_against(measurement, comparison, other, err);
     struct pairing *pairing = measurement->pairings ? measurement->pairings->first : NULL;
     while (pairing && !text_equal(pairing->name, other->name)) pairing = pairing->next;
     bool ok = !pairing ? begin_pairing(measurement, &pairing, other, share, err)

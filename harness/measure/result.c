@@ -40,6 +40,7 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     result->workload = arena_strdup(arena, subject->workload.hex);
     result->checked |= subject->bench->check.kind != CHECK_NONE && !subject->function.kind->on_device;
     result->examples = subject->examples;
+    if (!result->metric_count) return; /* it could not be counted, and its build's metrics must not stand in */
     add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);
     add_rate(arena, result, "bandwidth", "GB/s", subject->bench->bytes);
     double code_size = (double)subject->bundle.facts.code_size;
@@ -69,7 +70,7 @@ bool result_absorb(struct arena *arena, struct case_result *result, const struct
     result->checked = false;
     result->metric_count = 0;
     result->notes = (struct strings){0};
-    result->absent = result->sampling = result->roof = NULL;
+    result->absent = result->sampling = result->roof = result->counts = NULL;
     result->workload = NULL;
     result->artifact = NULL;
     result->attribution = (struct attribution){0};

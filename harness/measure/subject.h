@@ -12,6 +12,7 @@ struct lab {
     struct strings offers;                                 /* all that meets a kernel's `needs` here */
     const struct engine *(*find_engine)(const char *name); /* engines_install() sets these two */
     const struct engine *chosen_engine; /* by --engine, for cases that are timed alone; NULL for each kind's own */
+    bool counts;                        /* --engine count: see counted.h */
 };
 
 struct subject {

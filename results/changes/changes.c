@@ -24,10 +24,10 @@ static bool check_scope(const struct project *projects, size_t count, const stru
     bool has_machine = !query->machine, has_branch = !query->branch, has_commit = !query->commit;
     if (query->project && !count) return lacks(err, "project", query->project);
     for (const struct project *project = projects; project < projects + count; project++) {
-        has_machine = has_machine || project_find_machine(project, project_machine_name(project, query->machine));
         has_branch = has_branch || project_tracks(project, query->branch) || project_branch_tip(project, query->branch);
         for (size_t i = 0; i < project->machine_count; i++) {
             strings_push(project->arena, &machines, project->machines[i].name);
+            has_machine = has_machine || project_machine_is(project, project->machines[i].name, query->machine);
             has_commit = has_commit || has_run_at(&project->machines[i], query->commit);
         }
     }

@@ -22,7 +22,7 @@ static bool find_commit(struct project *project, const struct commit **found, co
 }
 
 static bool is_asked(const struct project *project, const struct machine *machine, const struct compare_query *query) {
-    return !query->machine || text_equal(machine->name, project_machine_name(project, query->machine));
+    return !query->machine || project_machine_is(project, machine->name, query->machine);
 }
 
 static const struct run_row *latest_run(const struct project *project, const struct compare_query *query) {

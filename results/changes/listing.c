@@ -207,7 +207,7 @@ bool list_project(const struct change_lister *listing, struct project *project, 
         branch ? project_branch_tip(project, branch) : find_aside(&project->graph, listing->commit);
     if (branch && !tip) return true;
     for (struct machine *machine = project->machines; machine < project->machines + project->machine_count; machine++) {
-        if (only && !text_equal(machine->name, project_machine_name(project, only))) continue;
+        if (only && !project_machine_is(project, machine->name, only)) continue;
         struct line line = tip ? line_to(project, machine, tip) : line_of_trunk(project, machine);
         struct line loose = line_of_loose_runs(project, machine);
         if (tip)

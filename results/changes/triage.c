@@ -23,7 +23,7 @@ struct triage_request {
 static bool check_right(const struct triage_request *request, const struct project *project, const char *machine) {
     machine = project_machine_name(project, machine);
     for (size_t i = 0; request->allowed && i < request->allowed->count; i++)
-        if (text_equal(project_machine_name(project, request->allowed->items[i]), machine)) return true;
+        if (project_machine_is(project, machine, request->allowed->items[i])) return true;
     request->result->forbidden = request->allowed != NULL;
     return !request->allowed || fail(request->err, ERR_INPUT, "the token is not for the machine \"%s\"", machine);
 }
@@ -97,7 +97,10 @@ static bool has_name(const struct triage_request *request, const struct machine 
     const struct record *given = &request->given;
     if (given->machine) {
         strings_push(request->arena, known, machine->name);
-        return text_equal(machine->name, given->machine) || strings_contain(machine->stored_names, given->machine);
+        for (size_t i = 0; i < machine->stored_names.count; i++)
+            if (text_equal(timeline_machine(request->arena, machine->stored_names.items[i]), given->machine))
+                return true;
+        return text_equal(timeline_machine(request->arena, machine->name), given->machine);
     }
     for (const struct tracked_case *tracked = machine->cases; tracked < machine->cases + machine->case_count;
          tracked++) {

@@ -22,9 +22,17 @@ bool project_load_renames(struct project *project) {
 }
 
 const char *project_machine_name(const struct project *project, const char *name) {
-    for (size_t i = 0; i < project->rename_count; i++)
-        if (project->renames[i].machine && text_equal(project->renames[i].machine, name)) name = project->renames[i].to;
-    return name;
+    const char *machine = timeline_machine(project->arena, name);
+    bool counted = machine != name;
+    for (const struct record *rename = project->renames; rename < project->renames + project->rename_count; rename++)
+        if (rename->machine && text_equal(rename->machine, machine)) machine = rename->to;
+    return timeline_name(project->arena, machine, counted);
+}
+
+bool project_machine_is(const struct project *project, const char *name, const char *asked) {
+    name = project_machine_name(project, name);
+    asked = project_machine_name(project, asked);
+    return text_equal(name, asked) || text_equal(timeline_machine(project->arena, name), asked);
 }
 
 const char *project_case_id(const struct project *project, struct arena *arena, const char *id) {

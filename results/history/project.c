@@ -26,12 +26,6 @@ const char *project_run_text(struct project *project, struct arena *arena, const
     return project->failed ? NULL : text;
 }
 
-struct machine *project_find_machine(const struct project *project, const char *name) {
-    for (size_t i = 0; i < project->machine_count; i++)
-        if (text_equal(project->machines[i].name, name)) return &project->machines[i];
-    return NULL;
-}
-
 const struct commit *project_branch_tip(const struct project *project, const char *branch) {
     const struct commit *tip = NULL;
     for (const struct machine *machine = project->machines; machine < project->machines + project->machine_count;

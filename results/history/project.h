@@ -55,7 +55,6 @@ struct project {
 
 bool project_load(struct project *project, struct store *store, struct arena *arena, const char *name,
                   struct error *err);
-struct machine *project_find_machine(const struct project *project, const char *name);
 /* The last commit that a branch is known to have had, or NULL. */
 const struct commit *project_branch_tip(const struct project *project, const char *branch);
 /* A branch that counts as the tracked one: the project's, main or master. */
@@ -74,6 +73,9 @@ bool run_has_any(const struct run_row *run, struct strings suites);
 bool project_load_renames(struct project *project);
 /* These give today's name for any earlier one. */
 const char *project_machine_name(const struct project *project, const char *name);
+/* Whether one who asks for a machine, by any of its names, means the one called `name`. Its counted runs are meant too.
+ */
+bool project_machine_is(const struct project *project, const char *name, const char *asked);
 const char *project_case_id(const struct project *project, struct arena *arena, const char *id);
 /* Fills in the machine's `cases`, unless that was done. The two calls below need it. */
 void machine_load_cases(struct project *project, struct machine *machine);

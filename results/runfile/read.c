@@ -224,8 +224,8 @@ static bool read_case(const struct fields *in, struct case_result *result) {
            read_description(in, "params", &result->params) && read_description(in, "absent", &result->absent) &&
            read_provenance(in, result) && read_description(in, "sampling", &result->sampling) &&
            read_description(in, "roof", &result->roof) && read_description(in, "aie", &result->aie) &&
-           field_flag(in, "emulated", &result->emulated) && field_flag(in, "unlisted", &result->unlisted) &&
-           field_count(in, "examples", &result->examples) &&
+           read_description(in, "counts", &result->counts) && field_flag(in, "emulated", &result->emulated) &&
+           field_flag(in, "unlisted", &result->unlisted) && field_count(in, "examples", &result->examples) &&
            field_text(in, "unanchored", OPTIONAL, &result->unanchored) &&
            field_text(in, "workload", OPTIONAL, &result->workload) && read_comparisons(in, result);
 }
@@ -315,7 +315,8 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
            field_flag(&top, "interrupted", &run->interrupted) && field_text(&top, "version", OPTIONAL, &run->version) &&
            read_commit(&top, &run->commit) && read_description(&top, "environment", &run->environment) &&
            read_description(&top, "suites", &run->suites) && field_flag(&top, "partial", &run->partial) &&
-           field_strings(&top, "vanished", &run->vanished) && read_cases(&top, run);
+           field_flag(&top, "counted", &run->counted) && field_strings(&top, "vanished", &run->vanished) &&
+           read_cases(&top, run);
 }
 
 bool run_hash_content(struct digest *digest, const char *text, struct error *err) {

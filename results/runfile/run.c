@@ -124,3 +124,13 @@ struct metric *case_add_metric(struct arena *arena, struct case_result *result, 
     };
     return metric;
 }
+
+static const char COUNTED_SUFFIX[] = " (counted)";
+
+const char *timeline_name(struct arena *arena, const char *machine, bool counted) {
+    return counted ? arena_printf(arena, "%s%s", machine, COUNTED_SUFFIX) : machine;
+}
+
+const char *timeline_machine(struct arena *arena, const char *name) {
+    return text_ends(name, COUNTED_SUFFIX) ? arena_strndup(arena, name, strlen(name) - strlen(COUNTED_SUFFIX)) : name;
+}

@@ -155,6 +155,7 @@ struct case_result {
     json_t *sampling;                /* how it was timed */
     json_t *roof;                    /* its share of what the CPU can do */
     json_t *aie;                     /* what a trace or a listing shows */
+    json_t *counts;                  /* its counted instructions, by class and by vector width */
 };
 
 struct run_commit {
@@ -209,7 +210,15 @@ struct run {
     size_t case_count;
     struct strings vanished; /* the ids of the cases that only the base of a comparison has */
     bool partial;            /* cases of its suites were left out on purpose, as by a filter */
+    bool counted;            /* by --engine count; nothing was timed */
 };
+
+#define COUNT_ENGINE "count"
+/* The name under which a machine's runs are tracked and its anchors are kept. Counted runs have one of their own, so
+ * that they never stand in for timed ones. */
+const char *timeline_name(struct arena *arena, const char *machine, bool counted);
+/* The machine of such a name. */
+const char *timeline_machine(struct arena *arena, const char *name);
 
 /* Appends one part of a case's id, percent-encoded. */
 void case_id_append(struct text *id, const char *part);

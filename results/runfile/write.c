@@ -105,6 +105,7 @@ json_t *case_json(const struct case_result *result) {
     set_description(object, "sampling", result->sampling);
     set_description(object, "roof", result->roof);
     set_description(object, "aie", result->aie);
+    set_description(object, "counts", result->counts);
     return object;
 }
 
@@ -153,6 +154,7 @@ char *run_format(struct arena *arena, const struct run *run) {
     if (run->budget.seconds > 0) json_object_set_new(object, "budget", budget_json(run->budget));
     if (run->interrupted) json_object_set_new(object, "interrupted", json_true());
     if (run->partial) json_object_set_new(object, "partial", json_true());
+    if (run->counted) json_object_set_new(object, "counted", json_true());
     json_set_text(object, "version", run->version);
     if (run->commit.id) json_object_set_new(object, "commit", run_commit_json(&run->commit));
     set_description(object, "suites", run->suites);

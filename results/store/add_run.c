@@ -94,18 +94,18 @@ static bool add_ancestry(struct addition *add) {
 
 static bool add_rows(struct addition *add) {
     const struct run *run = &add->run;
-    bool ok =
-        addition_find_or_insert(add, &add->timeline_key, "SELECT key FROM timelines WHERE project = ? AND machine = ?",
-                                "INSERT INTO timelines (project, machine) VALUES (?, ?)",
-                                VALUES(sql_text(run->project), sql_text(run->machine))) &&
-        add_run_row(add) && add_ancestry(add) &&
-        addition_insert(add, NULL, "INSERT INTO run_files (run, text) VALUES (?, ?)",
-                        VALUES(sql_integer(add->run_key), sql_text(add->text))) &&
-        addition_insert(add, NULL,
-                        "INSERT INTO projects (name, edits, analysed) VALUES (?, 1, 0)"
-                        " ON CONFLICT (name) DO UPDATE SET edits = edits + 1",
-                        VALUES(sql_text(run->project))) &&
-        records_apply_to_run(add->store, run->id, add->err);
+    bool ok = addition_find_or_insert(
+                  add, &add->timeline_key, "SELECT key FROM timelines WHERE project = ? AND machine = ?",
+                  "INSERT INTO timelines (project, machine) VALUES (?, ?)",
+                  VALUES(sql_text(run->project), sql_text(timeline_name(add->arena, run->machine, run->counted)))) &&
+              add_run_row(add) && add_ancestry(add) &&
+              addition_insert(add, NULL, "INSERT INTO run_files (run, text) VALUES (?, ?)",
+                              VALUES(sql_integer(add->run_key), sql_text(add->text))) &&
+              addition_insert(add, NULL,
+                              "INSERT INTO projects (name, edits, analysed) VALUES (?, 1, 0)"
+                              " ON CONFLICT (name) DO UPDATE SET edits = edits + 1",
+                              VALUES(sql_text(run->project))) &&
+              records_apply_to_run(add->store, run->id, add->err);
     /* An emulated case stays in the run file alone. */
     for (size_t i = 0; ok && i < run->case_count; i++)
         ok = run->cases[i].emulated || addition_add_case(add, &run->cases[i]);

@@ -41,6 +41,7 @@ const char *comparison_describe(struct arena *arena, const struct comparison *co
     if (comparison->verdict == VERDICT_INCOMPARABLE) return arena_printf(arena, "%s: %s", verdict, comparison->reason);
     if (!comparison->pairs) return "same code";
     struct comparison own = comparison_converted(*comparison);
+    if (own.confidence == 1) return arena_printf(arena, "%s %s", percent_describe(arena, own.ratio - 1), verdict);
     int decimals = decimals_of(own.ratio - 1);
     const char *numbers = arena_printf(arena, "%s [%+.*f, %+.*f] %s", percent_describe(arena, own.ratio - 1), decimals,
                                        100 * (own.low - 1), decimals, 100 * (own.high - 1), verdict);

@@ -1,0 +1,133 @@
+#include "harness/measure/counted.h"
+
+#include "harness/code/instruction.h"
+#include "harness/measure/counts.h"
+#include "harness/measure/result.h"
+#include "harness/suite/kind.h"
+#include "results/verdict/roles.h"
+#include "results/verdict/verdict.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const char INSTRUCTIONS[] = "instructions", RENAMED_INSTRUCTIONS[] = "counted_instructions";
+static const struct {
+    const char *name;
+    enum modelled_event event;
+} misses[] = {{"l1_misses", L1_MISSES}, {"llc_misses", LLC_MISSES}};
+
+/* A count that a second process does not repeat would make a noisy gate, which passes for an exact one. */
+static bool count_twice(struct arena *arena, struct counts *counts, struct side *side, double model_seconds,
+                        struct error *err) {
+    struct counts again;
+    if (!counts_take_caches(arena, counts, side, model_seconds, err)) return false;
+    if (counts->absent) return true;
+    if (!counts_take_caches(arena, &again, side, 0, err)) return false;
+    if (!again.absent && again.instructions != counts->instructions)
+        again.absent =
+            arena_printf(arena, "its count does not repeat: %" PRIu64 " in one process, %" PRIu64 " in the next",
+                         counts->instructions, again.instructions);
+    counts->absent = again.absent;
+    return true;
+}
+
+static void add_to(json_t *sums, const char *key, uint64_t count) {
+    json_object_set_new(sums, key, json_integer(json_integer_value(json_object_get(sums, key)) + (json_int_t)count));
+}
+
+static void classify_block(json_t *classes, json_t *widths, const struct block_count *block) {
+    struct instruction instruction;
+    for (size_t at = 0; at < block->bytes && instruction_decode(&instruction, block->code + at, block->bytes - at, at);
+         at += instruction.length) {
+        char bits[16];
+        snprintf(bits, sizeof bits, "%u", instruction.vector_bits);
+        add_to(classes, instruction_class_name(instruction.class), block->executions + block->repeats);
+        add_to(widths, instruction.vector_bits ? bits : "scalar", block->executions + block->repeats);
+    }
+}
+
+static json_t *describe(struct arena *arena, const struct counts *counts) {
+    json_t *classes = json_object(), *widths = json_object();
+    for (size_t i = 0; i < counts->block_count; i++) classify_block(classes, widths, &counts->blocks[i]);
+    return json_own(arena, json_pack("{sososIsI}", "by_class", classes, "by_vector_bits", widths, "repeats",
+                                     (json_int_t)counts->repeats, "system_calls", (json_int_t)counts->system_calls));
+}
+
+static void add_absence(struct arena *arena, struct case_result *result, const char *name, const char *reason) {
+    if (!result->absent) result->absent = json_own(arena, json_object());
+    json_set_text(result->absent, name, reason);
+}
+
+static void add_count(struct arena *arena, struct case_result *result, const char *name, enum metric_role role,
+                      uint64_t count, const char *absent) {
+    if (absent)
+        add_absence(arena, result, name, absent);
+    else
+        case_add_metric(arena, result, (struct metric_def){name, "count", .role = role}, &(double){(double)count}, 1);
+}
+
+static void describe_sampling(struct arena *arena, struct case_result *result, int processes) {
+    result->sampling = json_own(arena, json_pack("{siss}", "processes", processes, "engine", COUNT_ENGINE));
+}
+
+bool counted_measure(struct arena *arena, struct case_result *result, struct side *side, struct strings own_names,
+                     struct error *err) {
+    SCRATCH_ARENA(scratch);
+    struct counts counts;
+    if (!count_twice(&scratch, &counts, side, INFINITY, err)) return false;
+    add_count(arena, result, strings_contain(own_names, INSTRUCTIONS) ? RENAMED_INSTRUCTIONS : INSTRUCTIONS,
+              METRIC_DECIDES, counts.instructions, counts.absent);
+    for (size_t i = 0; i < ARRAY_LEN(misses); i++)
+        if (!strings_contain(own_names, misses[i].name))
+            add_count(arena, result, misses[i].name, METRIC_TRACKED, counts.events[misses[i].event],
+                      counts.absent ? counts.absent : counts.inexact);
+    if (!counts.absent) result->counts = describe(arena, &counts);
+    describe_sampling(arena, result, counts.absent ? 1 : 2);
+    return true;
+}
+
+void counted_keep_own(struct arena *arena, struct case_result *result, const struct kind *kind) {
+    SCRATCH_ARENA(scratch);
+    struct strings names = STRINGS(&scratch, INSTRUCTIONS, misses[0].name, misses[1].name);
+    size_t kept = 0;
+    for (size_t i = 0; i < result->metric_count; i++)
+        if (strings_contain(names, result->metrics[i].def.name)) result->metrics[kept++] = result->metrics[i];
+    result->metric_count = kept;
+    for (size_t i = 0; i < names.count; i++)
+        if (!case_metric(result, names.items[i]))
+            add_absence(arena, result, names.items[i], counts_refusal(&scratch, kind));
+    if (!kept) describe_sampling(arena, result, 1);
+}
+
+const char *counted_absent(const struct case_result *result) {
+    const char *reason = json_get_text(result->absent, RENAMED_INSTRUCTIONS);
+    if (deciding_metric(result)) return NULL;
+    if (!reason) reason = json_get_text(result->absent, INSTRUCTIONS);
+    return reason ? reason : "its own metric of instructions does not decide";
+}
+
+struct comparison counted_verdict(double head, double base, double threshold) {
+    struct comparison comparison = {.ratio = head / base, .confidence = 1, .threshold = threshold, .pairs = 1};
+    comparison.low = comparison.high = comparison.ratio;
+    comparison.detectable = threshold;
+    comparison.verdict = verdict_of(&comparison);
+    return comparison;
+}
+
+bool counted_compare(struct arena *arena, struct comparison *comparison, const struct case_result *result,
+                     struct side *base, double threshold, struct error *err) {
+    SCRATCH_ARENA(scratch);
+    struct counts counts;
+    if (counted_absent(result)) {
+        *comparison = comparison_refused(arena_printf(arena, "it cannot be counted: %s", counted_absent(result)));
+    } else if (!count_twice(&scratch, &counts, base, 0, err)) {
+        if (!error_ends_one_case(err)) return false;
+        *comparison = comparison_refused(arena_printf(arena, "the other build: %s", error_message(&scratch, err)));
+    } else if (counts.absent) {
+        *comparison = comparison_refused(arena_printf(arena, "the other build cannot be counted: %s", counts.absent));
+    } else {
+        *comparison = counted_verdict(deciding_metric(result)->value, (double)counts.instructions, threshold);
+    }
+    comparison->metric = deciding_metric(result) ? deciding_metric(result)->def.name : INSTRUCTIONS;
+    return true;
+}
