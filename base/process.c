@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -20,10 +21,15 @@ static const double GRACE_PERIOD = 1, SIGNAL_LAG = 0.3;
 
 static void (*idle_tick)(void *);
 static void *idle_context;
+static _Thread_local pthread_mutex_t *held_mutex;
 
 void process_on_idle(void (*tick)(void *), void *context) {
     idle_tick = tick;
     idle_context = context;
+}
+
+void process_unlock_while_waiting(pthread_mutex_t *mutex) {
+    held_mutex = mutex;
 }
 
 /* The last change that sets or removes the variable of `entry`, which is "NAME" or "NAME=value". */
@@ -166,7 +172,9 @@ enum process_event process_wait(struct process *process, int fd, double deadline
         double nap = process->log_fd < 0 ? fmin(closing_nap *= 2, IDLE_PERIOD) : IDLE_PERIOD;
         nap = fmax(0, fmin(nap, deadline - clock_now()));
         struct pollfd watched[] = {{fd, POLLIN, 0}, {process->log_fd, POLLIN, 0}};
+        if (held_mutex) pthread_mutex_unlock(held_mutex);
         ppoll(watched, 2, &(struct timespec){0, (long)(nap * 1e9)}, NULL);
+        if (held_mutex) pthread_mutex_lock(held_mutex);
         if (watched[1].revents) collect_output(process);
         if (watched[0].revents) return PROCESS_READABLE;
         if (interrupt_signal() && !process->outlasts_interrupt) return PROCESS_INTERRUPTED;

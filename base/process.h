@@ -49,6 +49,8 @@ void process_ask_to_stop(const struct process *process);
 int process_stop(struct process *process);
 /* Has tick(context) called a few times a second during long waits, to keep a progress line alive. */
 void process_on_idle(void (*tick)(void *), void *context);
+/* Has this thread unlock the mutex, which it holds, for as long as it sleeps in process_wait(). NULL ends that. */
+void process_unlock_while_waiting(pthread_mutex_t *mutex);
 
 struct command_result {
     int exit_code; /* -1 if it did not exit */

@@ -75,6 +75,10 @@ pid_t supervisor_pid(void) {
     return supervisor ? supervisor : getpid();
 }
 
+bool supervisor_was_killed(void) {
+    return supervisor && getppid() != supervisor;
+}
+
 static int pass_signals_on(pid_t child, const sigset_t *signals) {
     for (;;) {
         int number = sigwaitinfo(signals, NULL), status = 0;

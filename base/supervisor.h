@@ -14,6 +14,8 @@
 bool supervisor_start(const char *name, struct error *err);
 /* The process id by which the user knows this program. */
 pid_t supervisor_pid(void);
+/* If so, one thread is ending all descendants, and the others must start no more. */
+bool supervisor_was_killed(void);
 
 /* The next two do nothing unless supervisor_start() has been called. */
 

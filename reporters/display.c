@@ -1,10 +1,14 @@
 #include "reporters/display.h"
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "reporters/parts.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
+
+/* In a log, which cannot erase a line, progress is told only after so many seconds without other output. */
+static const double FIRST_SILENCE = 0.5, LATER_SILENCE = 10;
 
 /* What the views of all machines share. */
 struct display {
@@ -21,6 +25,7 @@ struct view {
     FILE *stream;
     struct table table;
     char against[32];
+    double next_log_line;   /* by clock_now() */
     bool has_progress_line; /* of this machine: it is on the screen */
     /* An agent's stream is in memory, and is passed on after each event, or else when its job ends. */
     struct status_line status;
@@ -58,6 +63,15 @@ static void upload_new_runs(struct display *display) {
                      counts.sent == 1 ? "" : "s");
 }
 
+/* Whether the event is progress that a log should have now. */
+static bool is_due_in_log(struct view *view, const struct event *event) {
+    double now = clock_now();
+    bool is_due = event->kind == EVENT_PROGRESS && event->text && now >= view->next_log_line;
+    bool prints = (event->kind == EVENT_CASE || event->kind == EVENT_RUN) && !view->holds_back;
+    if (is_due || prints) view->next_log_line = now + LATER_SILENCE;
+    return is_due && !view->display->area.visible;
+}
+
 static void show_here(struct event_sink *sink, const struct event *event) {
     struct view *view = (struct view *)sink;
     SCRATCH_ARENA(arena);
@@ -65,6 +79,7 @@ static void show_here(struct event_sink *sink, const struct event *event) {
     if (draws) fprintf(stderr, "\r%s\033[K", terminal_fit_line(&arena, event->text));
     if (!draws && view->has_progress_line) fputs("\r\033[K", stderr);
     if (sink->is_live) view->has_progress_line = draws;
+    if (is_due_in_log(view, event)) status_print(&view->display->area, stderr, "%s\n", text_clean(&arena, event->text));
     if (event->kind == EVENT_WARNING)
         status_print(&view->display->area, stderr, "%s\n", event->text);
     else if (event->kind == EVENT_IDLE)
@@ -88,6 +103,9 @@ static void print_named(const struct view *view, FILE *stream, const char *lines
 static void show_remote(struct event_sink *sink, const struct event *event) {
     struct view *view = (struct view *)sink;
     if (event->kind == EVENT_PROGRESS) status_show(&view->status, event->text);
+    SCRATCH_ARENA(arena);
+    const char *progress = is_due_in_log(view, event) ? text_clean(&arena, event->text) : NULL;
+    if (progress) print_named(view, stderr, progress, strlen(progress));
     if (event->kind == EVENT_WARNING) print_named(view, stderr, event->text, strlen(event->text));
     print_result(view, event);
     if (view->holds_back && event->kind != EVENT_JOB_END) return;
@@ -109,6 +127,7 @@ static struct event_sink *for_machine(struct event_sink *sink, struct arena *are
                           display,
                           .status = {.area = &display->area},
                           .holds_back = is_one_of_many};
+    view->next_log_line = clock_now() + FIRST_SILENCE;
     view->stream = checked(open_memstream(&view->held, &view->held_length));
     snprintf(view->status.name, sizeof view->status.name, "%s", machine);
     return arena_own(arena, view, close_view);
@@ -123,5 +142,6 @@ struct event_sink *display_open(struct arena *arena, const struct report_options
     /* With --on, other threads wait for programs too, and nothing is built or timed here. */
     bool is_live = !machines.count && display->area.visible;
     *view = (struct view){{show_here, for_machine, is_live}, display, .stream = report_stream(options)};
+    view->next_log_line = clock_now() + FIRST_SILENCE;
     return &view->sink;
 }

@@ -16,7 +16,7 @@ struct trace_options {
 /* The keys of a machine's file. */
 struct machine_options {
     const char *launcher, *host, *cpus, *program, *folder, *patience;
-    const char *partition, *account, *constraint, *time_limit, *jobs, *build_cpus;
+    const char *partition, *account, *constraint, *time_limit, *build_cpus;
     struct strings tags, devices, setup, ssh_options, slurm_options;
     bool accept;
 };

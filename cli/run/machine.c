@@ -42,7 +42,7 @@ static json_t *keys_of(const struct cli_call *call) {
     json_set_text(keys, "account", options->account);
     json_set_text(keys, "constraint", options->constraint);
     json_set_text(keys, "time_limit", options->time_limit);
-    set_count(keys, "jobs", options->jobs);
+    set_count(keys, "jobs", ((const struct settings *)call->settings)->job.jobs);
     set_count(keys, "build_cpus", options->build_cpus);
     set_list(keys, "slurm_options", options->slurm_options);
     set_list(keys, "tags", between_commas(call, options->tags));

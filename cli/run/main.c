@@ -4,7 +4,7 @@
 
 #define AT(member) offsetof(struct settings, member)
 #define MEASURING                                                                                                      \
-    "data filter param time budget repo machine project cache-size strict threshold measure-same-code on again "
+    "data filter param time budget jobs repo machine project cache-size strict threshold measure-same-code on again "
 
 static const struct cli_option options[] = {
     {"filter", OPTION_LIST, AT(job.filters), "GLOB", NULL, "only the cases whose id matches; may be repeated"},
@@ -79,7 +79,8 @@ static const struct cli_option options[] = {
     {"constraint", OPTION_TEXT, AT(machine.constraint), "TEXT", NULL,
      "Slurm's constraint, which chooses nodes that are alike"},
     {"time-limit", OPTION_TEXT, AT(machine.time_limit), "TIME", NULL, "of one Slurm job (default: the partition's)"},
-    {"jobs", OPTION_TEXT, AT(machine.jobs), "N", NULL, "the Slurm jobs that a history runs at once (default: 4)"},
+    {"jobs", OPTION_TEXT, AT(job.jobs), "N", NULL,
+     "builds at once (default: the cores); machine: a history's Slurm jobs at once (default: 4)"},
     {"build-cpus", OPTION_TEXT, AT(machine.build_cpus), "N", NULL,
      "build first, in a Slurm job of N CPUs that shares its node"},
     {"slurm-option", OPTION_LIST, AT(machine.slurm_options), "WORD", NULL,
@@ -113,7 +114,7 @@ static const struct cli_command commands[] = {
      "bench-run compare old-suite new-suite --time 2s --json -",
      command_compare},
     {"rank", "SUITE...", 1, SIZE_MAX, "Put kernels, or the values of parameters, in order of speed, with ties",
-     "data filter param over time budget repo machine project cache-size threshold measure-same-code on again "
+     "data filter param over time budget jobs repo machine project cache-size threshold measure-same-code on again "
      "json markdown html csv prepared engine",
      "bench-run rank suites/tvm --filter 'tvm/matmul*'\n"
      "bench-run rank my-suite --over tile,unroll --json ranks.json\n"
@@ -126,10 +127,10 @@ static const struct cli_command commands[] = {
      "bench-run history v1.0..main ~/suites/conv --repo ~/tvm",
      command_history},
     {"bisect", "GOOD..BAD SUITE", 2, 2, "Find the commit at which one case changed its speed",
-     "data filter param time repo machine cache-size threshold on again engine",
+     "data filter param time jobs repo machine cache-size threshold on again engine",
      "bench-run bisect v1.0..main suites/tvm --filter tvm/matmul_blocked/n=256", command_bisect},
     {"profile", "SUITE [-- TOOL...]", 1, SIZE_MAX, "Run one case's pinned loop under a tool, by default perf record",
-     "data filter param time repo cache-size prepared rev",
+     "data filter param time jobs repo cache-size prepared rev",
      "bench-run profile suites/tvm --filter tvm/matmul_blocked/n=256 && perf report\n"
      "bench-run profile suites/tvm --filter tvm/matmul_blocked/n=256 --rev main -- perf stat",
      command_profile},
@@ -152,7 +153,7 @@ static const struct cli_command commands[] = {
      command_machine},
     {"flush", "", 0, 0, "Upload the runs that wait in the spool", "data upload upload-wait",
      "BENCH_TOKEN=... bench-run flush --upload http://127.0.0.1:8080", command_flush},
-    {"list", "SUITE...", 1, SIZE_MAX, "Check suites and show their cases", "data filter param",
+    {"list", "SUITE...", 1, SIZE_MAX, "Check suites and show their cases", "data filter param jobs",
      "bench-run list suites/tvm --filter '*/threads=*'", command_list},
     {"new", "KIND DIR", 2, 2, "Write a suite that runs, of any kind", "data", "bench-run new tvm my-suite",
      command_new},

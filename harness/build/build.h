@@ -32,7 +32,8 @@ struct build {
     struct program program;
     struct step generated; /* its `out` is NULL without a generator */
     bool partly_cached;
-    double seconds; /* spent generating and compiling it in this run; 0 if any part came from the cache */
+    bool in_parallel; /* as a step's */
+    double seconds;   /* spent generating and compiling it in this run; 0 if any part came from the cache */
     json_t *toolchain;
 };
 

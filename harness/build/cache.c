@@ -1,5 +1,7 @@
 #include "harness/build/cache.h"
 
+#include "harness/build/pool.h"
+
 #include <fcntl.h>
 
 struct outcome {
@@ -83,9 +85,10 @@ static bool make_entry(struct cache *cache, struct arena *arena, struct step *st
     };
     if (!origin_prepare(recipe->origin, err)) return false;
     making.start = fingerprint_mark_time();
-    bool ok = folder_make(making.step.out, err) && folder_make(making.scratch, err) &&
-              recipe->make(recipe->context, &making, err) &&
-              (making.single_use || write_manifest(cache, recipe, &making, entry, err));
+    bool ok =
+        folder_make(making.step.out, err) && folder_make(making.scratch, err) &&
+        (cache->pool ? pool_make(cache->pool, recipe, &making, err) : recipe->make(recipe->context, &making, err)) &&
+        (making.single_use || write_manifest(cache, recipe, &making, entry, err));
     file_remove_tree(ok ? making.scratch : entry, ERROR_IGNORED);
     if (!ok) remove(folder); /* if that left it empty */
     cache->has_grown |= ok;
@@ -118,9 +121,18 @@ bool cache_get(struct cache *cache, struct step *step, const struct recipe *reci
         return replay(outcome, err);
     }
     const char *folder = path_join(&arena, cache->folder, key.hex);
-    bool ok = find_entry(cache, &arena, step, recipe, folder) || make_entry(cache, &arena, step, recipe, folder, err);
+    *step = (struct step){0};
+    if (find_entry(cache, &arena, step, recipe, folder)) {
+        /* One that was made in this run keeps its time. */
+        if (outcome && text_equal(outcome->step.out, step->out)) *step = outcome->step;
+        remember(cache, &cache->steps, key.hex, NULL)->step = *step;
+        return true;
+    }
+    if (cache->pool && !pool_claim(cache->pool, key.hex, err)) return false;
+    bool ok = make_entry(cache, &arena, step, recipe, folder, err);
+    bool stands = !cache->pool || pool_release(cache->pool);
     if (!ok) *step = (struct step){0};
-    if (ok || !recipe->retry) remember(cache, &cache->steps, key.hex, ok ? NULL : err)->step = *step;
+    if (ok || (stands && !recipe->retry)) remember(cache, &cache->steps, key.hex, ok ? NULL : err)->step = *step;
     return ok;
 }
 

@@ -20,12 +20,14 @@ struct cache {
     struct map answers; /* of cache_ask() */
     size_t epoch;       /* counts the steps that may have replaced what an earlier one wrote outside the cache */
     bool has_grown;
+    struct build_pool *pool; /* while pool_build() is at work; else NULL */
 };
 
 struct step {
     const char *out;
-    json_t *facts;  /* what the maker recorded */
-    double seconds; /* that its commands took; 0 if it was not made just now */
+    json_t *facts;    /* what the maker recorded */
+    double seconds;   /* that its commands took; 0 if it was not made just now */
+    bool in_parallel; /* other steps ran meanwhile, and may have lengthened that time */
 };
 
 /* What a recipe's make() is given, and what it fills in. It writes its products into step.out. */

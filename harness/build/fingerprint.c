@@ -23,9 +23,13 @@ struct timespec fingerprint_mark_time(void) {
     return mark;
 }
 
+bool fingerprint_is_since(const struct stat *info, struct timespec time) {
+    return !is_before(info->st_ctim, time);
+}
+
 bool fingerprint_changed_since(const char *path, struct timespec time) {
     struct stat info;
-    return stat(path, &info) == 0 && !is_before(info.st_ctim, time);
+    return stat(path, &info) == 0 && fingerprint_is_since(&info, time);
 }
 
 static struct digest unknown_digest(void) {

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/map.h"
 
+#include <sys/stat.h>
 #include <time.h>
 
 enum { UNREADABLE_MARK = '?' };
@@ -34,5 +35,7 @@ bool fingerprints_match(struct fingerprints *known, const json_t *list);
 const char *fingerprints_path(const json_t *list, size_t index);
 /* True if the file was written, or came to be, at or after that time. */
 bool fingerprint_changed_since(const char *path, struct timespec time);
+/* The same for a file that has been looked at. */
+bool fingerprint_is_since(const struct stat *info, struct timespec time);
 /* A time, after a short wait, that is later than every change so far and no later than any change to come. */
 struct timespec fingerprint_mark_time(void);

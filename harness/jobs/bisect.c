@@ -50,7 +50,7 @@ static bool build(struct bisection *bisection, struct bisect_commit *commit, str
     struct subject *subject = arena_alloc(session->arena, 1, sizeof *subject);
     if (!revision_open(&commit->revision, session->arena, session, session->job.suites, commit->id, err)) return false;
     progress_plan(&session->progress, "bisect", 1, 0, session->job.time);
-    bool ok = choose_task(bisection, &task, &commit->revision, err) &&
+    bool ok = choose_task(bisection, &task, &commit->revision, err) && tasks_prebuild(session, task, 1, 0, err) &&
               task_build(session->arena, subject, session, task, err);
     if (ok) commit->subject = subject;
     if (!ok) commit->problem = error_message(session->arena, err);

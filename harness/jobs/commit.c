@@ -57,6 +57,8 @@ bool run_build(struct arena *arena, struct outcome *outcome, struct session *ses
     for (const struct task *task = revision.tasks; task < revision.tasks + revision.task_count; task++) {
         SCRATCH_ARENA(scratch);
         struct subject subject;
+        if (!tasks_prebuild(session, revision.tasks, revision.task_count, (size_t)(task - revision.tasks), err))
+            return false;
         if (!task_build(&scratch, &subject, session, task, err) && !error_ends_one_case(err)) return false;
     }
     return true;

@@ -38,6 +38,7 @@ static bool build_base(struct comparing *comparing, struct error *err) {
         struct base_case *entry = &comparing->cases[i];
         entry->bench = base->tasks[i].bench;
         map_put(session->arena, &comparing->by_key, key_of(comparing, entry->bench->id), entry);
+        if (!tasks_prebuild(session, base->tasks, base->task_count, i, err)) return false;
         bool ok = task_build(session->arena, &entry->subject, session, &base->tasks[i], err);
         if (!ok && !error_ends_one_case(err)) return false;
         if (!ok) entry->problem = arena_printf(session->arena, "the base: %s", error_message(session->arena, err));

@@ -33,15 +33,31 @@ static bool is_a_baseline(const struct suite *suite, const char *kernel) {
     return false;
 }
 
+static bool is_needed(const struct session *session, const struct bench_case *bench) {
+    return discovery_is_wanted(session->job.filters, bench) ||
+           (bench->function.undiscovered && is_a_baseline(bench->suite, bench->kernel));
+}
+
+static bool prebuild(struct session *session, const struct suite *suite, const struct origin *origin,
+                     struct error *err) {
+    SCRATCH_ARENA(arena);
+    struct task *tasks = NULL;
+    size_t count = 0;
+    for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
+        if (is_needed(session, bench)) *ARENA_PUSH(&arena, tasks, count) = (struct task){bench, .origin = origin};
+    return tasks_prebuild(session, tasks, count, 0, err);
+}
+
 bool discovery_expand(struct arena *arena, struct session *session, struct suite *suite, const struct origin *origin,
                       struct error *err) {
     struct bench_case *cases = NULL;
     size_t count = 0, undiscovered = 0;
     for (size_t i = 0; i < suite->case_count; i++) undiscovered += suite->cases[i].function.undiscovered;
     if (!undiscovered) return true;
+    if (!prebuild(session, suite, origin, err)) return false;
     for (struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
-        if (discovery_is_wanted(session->job.filters, bench) ||
-            (bench->function.undiscovered && is_a_baseline(suite, bench->kernel))) {
+        if (is_needed(session, bench)) {
+            progress_enter_with(&session->progress, PHASE_BUILDING, arena_strdup(session->arena, bench->id));
             struct builder builder = {arena, &session->lab.cache, origin, suite, &bench->function, {0}};
             if (hardware_meets(session->lab.offers, bench->needs, err) && discover(builder, bench, &cases, &count, err))
                 continue;

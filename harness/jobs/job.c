@@ -11,7 +11,7 @@ static const struct json_member job_members[] = {
     JOB(project),   JOB(cache_size),    JOB(threshold),   JOB(branch),        JOB(engine), JOB(measure_same_code),
     JOB(strict),    JOB(again),         JOB(time),        JOB(unpaired_time), JOB(tool),   JOB(budget),
     JOB(most_time), JOB(done),          JOB(budget_used), JOB(head_branch),   JOB(dirty),  JOB(index),
-    JOB(count),     JOB(later),         JOB(seeding),     JOB(over),          {0},
+    JOB(count),     JOB(later),         JOB(seeding),     JOB(over),          JOB(jobs),   {0},
 };
 
 static const struct json_member outcome_members[] = {

@@ -50,6 +50,8 @@ struct job {
     /* A commit's place in its history, and the number of commits that follow it on this node. */
     unsigned index, count, later;
     enum seeding seeding;
+
+    const char *jobs; /* --jobs; NULL for as many as the machine that builds has cores */
 };
 
 /* Is filled in as far as the job got, even if that failed. */

@@ -134,6 +134,9 @@ bool passes_measure(struct measuring *own, struct error *err) {
     }
     passes.session->progress.index += revision->task_count - passes.count;
     bool ok = true;
-    for (size_t i = 0; ok && i < passes.count; i++) ok = measure_first(&passes, i, err);
+    for (size_t at = 0, place = 0; ok && at < revision->task_count; at++)
+        ok = revision->tasks[at].is_done ||
+             (tasks_prebuild(passes.session, revision->tasks, revision->task_count, at, err) &&
+              measure_first(&passes, place++, err));
     return end_waiting(&passes, ok && measure_second(&passes, err), err);
 }

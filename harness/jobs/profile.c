@@ -66,7 +66,7 @@ bool run_profile(struct arena *arena, struct outcome *outcome, struct session *s
     if (revision.missing.count) return fail(err, ERR_INPUT, "%.12s: %s", commit, revision.missing.items[0]);
     if (!revision_only_task(&revision, &task, err)) return false;
     progress_plan(&session->progress, "", 1, 0, 0);
-    if (task_build(session->arena, &subject, session, task, err) &&
+    if (tasks_prebuild(session, task, 1, 0, err) && task_build(session->arena, &subject, session, task, err) &&
         run_under(session, &subject, session->job.tool, err))
         return true;
     if (!error_ends_one_case(err)) return false;

@@ -20,6 +20,7 @@ static bool build_variants(struct arena *scratch, struct variant_group *group, s
         variant->result = result_begin(group->arena, tasks[i].bench);
         variant->result.threshold = session_threshold(session, tasks[i].bench);
         group->threshold = fmin(group->threshold, variant->result.threshold);
+        if (!tasks_prebuild(session, tasks, group->count, i, err)) return false;
         if (!task_build(scratch, &variant->subject, session, &tasks[i], err) &&
             !result_absorb(group->arena, &variant->result, err))
             return false;

@@ -39,6 +39,13 @@ bool revision_only_task(const struct revision *revision, const struct task **tas
 /* The ERR_INPUT for filters that chose nothing. */
 bool fail_no_match(struct strings filters, struct error *err);
 
+/* prebuild.c */
+
+/* Call it before building tasks[at]. If that is the first of its suite that is not done, this generates and compiles
+ * for all of them, up to --jobs steps at once. subject_build() then finds the results, and does what is left. Suites
+ * are not built together, since the `prepare` of one may rewrite the checkout of another. Fails only if interrupted. */
+bool tasks_prebuild(struct session *session, const struct task *tasks, size_t count, size_t at, struct error *err);
+
 /* discovery.c */
 
 /* True if the case is undiscovered, and the filters could choose one that it stands for. */

@@ -12,6 +12,9 @@
 #include "targets/hardware.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
+
+enum { MOST_JOBS = 1024, MEMORY_FOR_A_JOB = 1 << 30 };
 
 bool filters_match(struct strings filters, const char *id) {
     SCRATCH_ARENA(arena);
@@ -53,10 +56,25 @@ static bool check_engine(const struct session *session, struct error *err) {
     return fail_hint(err, "here --engine takes builtin or " COUNT_ENGINE);
 }
 
+static bool parse_jobs(unsigned *jobs, const char *text, struct error *err) {
+    char *end = NULL;
+    long count = strtol(text, &end, 10);
+    *jobs = (unsigned)count;
+    return (!*end && count >= 1 && count <= MOST_JOBS) ||
+           fail(err, ERR_INPUT, "--jobs: \"%s\" is not a whole number from 1 to %d", text, MOST_JOBS);
+}
+
+static unsigned default_jobs(const struct topology *topology) {
+    unsigned cores = topology_core_count(topology);
+    uint64_t fitting = (topology_memory_bytes(topology) + MEMORY_FOR_A_JOB - 1) / MEMORY_FOR_A_JOB;
+    return fitting && fitting < cores ? (unsigned)fitting : cores;
+}
+
 static bool parse_options(struct session *session, struct error *err) {
     const struct job *options = &session->job;
     if (!threshold_parse(&session->threshold, options->threshold, err)) return fail_context(err, "--threshold");
     return overrides_check(options->params, err) &&
+           (!options->jobs || parse_jobs(&session->jobs, options->jobs, err)) &&
            engines_install(session->arena, &session->lab, options->engine, err) && check_engine(session, err) &&
            size_parse(&session->cache_limit, options->cache_size, "--cache-size", err);
 }
@@ -80,6 +98,7 @@ static void fill_defaults(struct session *session) {
     struct arena *arena = session->arena;
     struct job *job = &session->job;
     if (!session->host.name) session->host.name = environment_host_name(arena);
+    if (!session->jobs) session->jobs = default_jobs(&session->lab.topology);
     if (!job->project) job->project = describe_project(arena, session->root);
     if (job->prepared) job->prepared = path_resolve(arena, job->prepared);
     for (size_t i = job->suite_files.count; i < job->suites.count; i++)

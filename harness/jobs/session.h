@@ -26,6 +26,7 @@ struct session {
     struct event_sink *events;
     const char *root; /* of the repository under test; NULL outside one */
     uint64_t cache_limit;
+    unsigned jobs; /* the build steps that may run at once */
     double threshold;
     struct lab lab;
     struct machine_lock lock;

@@ -47,6 +47,8 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     if (subject->build_seconds > 0)
         case_add_metric(arena, result, (struct metric_def){"build_time", "s", .role = METRIC_TRACKED},
                         &subject->build_seconds, 1);
+    if (subject->build_seconds > 0 && subject->built_in_parallel)
+        json_object_set_new(result->sampling, SAMPLING_PARALLEL_BUILD, json_true());
     if (code_size > 0)
         case_add_metric(arena, result, (struct metric_def){"code_size", "B", .role = METRIC_EXPLAINS}, &code_size, 1);
 }

@@ -163,6 +163,7 @@ static bool build_case(struct arena *arena, struct subject *subject, struct lab 
         return false;
     subject->builder = builder;
     subject->build_seconds = build.seconds;
+    subject->built_in_parallel = build.in_parallel;
     subject->toolchain = build.toolchain;
     if (!resolve_files(&builder, &subject->function, &bench->check, err) ||
         !check_memory(&subject->function, &lab->topology, err) ||
@@ -201,6 +202,7 @@ static bool reproduce_examples(struct arena *arena, struct subject *subject, str
     }
     if (alike && !subject_build(arena, subject, lab, built.builder.origin, alike, err)) return false;
     subject->build_seconds = built.build_seconds;
+    subject->built_in_parallel = built.built_in_parallel;
     subject->examples = count;
     return true;
 }

@@ -28,6 +28,7 @@ struct subject {
     struct strings variables; /* the kernel's own environment, as `env` and `identity` take it */
     size_t examples;          /* the distinct ones that it reproduced */
     double build_seconds;     /* 0 if it came from the cache */
+    bool built_in_parallel;
     json_t *toolchain;
 };
 

@@ -35,8 +35,18 @@ struct entries {
 /* Those of the places [from, to). */
 struct entries entries_load(const struct line *line, struct arena *arena, const struct tracked_case *tracked,
                             size_t from, size_t to);
-/* The median over the runs that had the latest one's processor. False if none has the metric. */
-bool entry_value(const struct case_entry *entry, uint32_t metric, double *value);
+/* A value is rough if it is from a brief timing, or is the time of a build that ran beside others. It is noisier than
+ * a full one, and tends to be worse. */
+struct entry_value {
+    double value;
+    bool is_rough;
+};
+
+bool result_is_rough(const struct packed_result *result, const struct metric_def *metric);
+/* The median over the runs that had the latest one's processor, of their full values if they have any. False if none
+ * has the metric. */
+bool entry_value(const struct project *project, const struct case_entry *entry, uint32_t metric,
+                 struct entry_value *out);
 /* The case was there, and its suite listed it. */
 bool entry_can_vanish(struct project *project, const struct case_entry *entry);
 

@@ -10,6 +10,8 @@
 enum { HISTORY = 48, LEAST_HISTORY = 5, LEAST_SAMPLES = 3, LEVEL_POINTS = 10 };
 /* The samples of one run scatter less than runs do, so they alone can show only a large change. */
 static const double THRESHOLD = 0.005, THRESHOLD_BY_SAMPLES = 0.05, CONFIDENCE = 0.99;
+/* The factors by which the level of rough values, and a single one, may be too bad. */
+static const double ROUGH_LEVEL_ERROR = 1.1, ROUGH_VALUE_ERROR = 1.5;
 
 struct judging {
     struct project *project;
@@ -87,9 +89,11 @@ static struct comparison decide(const struct metric *metric, struct comparison o
 
 /* The margin is wide since timings have heavy tails, a suite has many cases, and few values give the noise badly. */
 static struct comparison by_history(const struct judging *judging, const struct metric *metric, const double *values,
-                                    size_t count) {
+                                    size_t count, bool has_rough) {
     double level = level_of(judging->arena, values, count), ratio = metric->value / level;
     double margin = exp(fmin((4 + 20.0 / (double)count) * noise_of(values, count) / fabs(level), 10));
+    if (has_rough) margin *= ROUGH_LEVEL_ERROR;
+    if (result_is_rough(judging->head.result, &metric->def)) margin *= ROUGH_VALUE_ERROR;
     return decide(metric, (struct comparison){.ratio = ratio,
                                               .low = ratio / margin,
                                               .high = ratio * margin,
@@ -114,20 +118,31 @@ static struct comparison by_samples(const struct judging *judging, const struct 
     return judged;
 }
 
+/* A brief timing has one sample, so an earlier timing of the same thing serves in its place. `earlier` may be NULL. */
+static bool stands_for(struct project *project, const struct case_entry *earlier, const struct case_entry *entry) {
+    return earlier && code_relation_of(project, earlier, entry) == CODE_SAME &&
+           !workload_differs(project, earlier, entry) && !machine_differs(project, earlier, entry);
+}
+
 /* Sets *has_moved if the head has the code of the base at other addresses. */
 static struct comparison judge_metric(const struct judging *judging, const struct metric *metric, bool *has_moved) {
     uint32_t key = key_of(judging->project, metric);
-    double *values = arena_alloc(judging->arena, judging->history.count, sizeof *values), value = 0;
-    const struct case_entry *base = NULL, *other = NULL;
-    size_t count = 0;
+    double *values = arena_alloc(judging->arena, judging->history.count, sizeof *values), sampled_value = 0;
+    const struct case_entry *base = NULL, *other = NULL, *sampled = NULL;
+    size_t count = 0, since_rough = SIZE_MAX / 2;
     for (const struct case_entry *entry = judging->history.items;
          entry < judging->history.items + judging->history.count; entry++) {
         int64_t hardware = entry->run->hardware;
-        if (!entry_value(entry, key, &value)) continue;
+        struct entry_value own;
+        if (!entry_value(judging->project, entry, key, &own)) continue;
         other = entry;
         if (hardware && judging->head.run->hardware && hardware != judging->head.run->hardware) continue;
         base = entry;
-        values[count++] = value;
+        values[count++] = own.value;
+        since_rough = own.is_rough ? 0 : since_rough + 1;
+        if (own.is_rough && stands_for(judging->project, sampled, entry)) continue;
+        sampled = entry;
+        sampled_value = own.value;
     }
     if (!other)
         return comparison_refused(
@@ -141,8 +156,8 @@ static struct comparison judge_metric(const struct judging *judging, const struc
     if (!base || code != CODE_SAME) {
         if (!base || machine)
             return comparison_refused(arena_printf(judging->project->arena, "the machine changed: %s", machine));
-        judged = count >= LEAST_HISTORY ? by_history(judging, metric, values, count)
-                                        : by_samples(judging, metric, base, values[count - 1]);
+        judged = count >= LEAST_HISTORY ? by_history(judging, metric, values, count, since_rough < LEVEL_POINTS)
+                                        : by_samples(judging, metric, sampled, sampled_value);
     }
     if (!(judged.ratio > 0 && isfinite(judged.ratio)))
         return comparison_refused("a value is zero or has changed its sign");

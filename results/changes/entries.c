@@ -45,16 +45,26 @@ struct entries entries_load(const struct line *line, struct arena *arena, const 
     return entries;
 }
 
-bool entry_value(const struct case_entry *entry, uint32_t metric, double *value) {
+bool result_is_rough(const struct packed_result *result, const struct metric_def *metric) {
+    return result->sampled & (code_decides(metric) ? SAMPLED_BRIEFLY : SAMPLED_IN_PARALLEL_BUILD);
+}
+
+bool entry_value(const struct project *project, const struct case_entry *entry, uint32_t metric,
+                 struct entry_value *out) {
     enum { MOST_REPEATS = 31 };
-    double values[MOST_REPEATS];
-    size_t count = 0;
+    double values[2][MOST_REPEATS];
+    size_t counts[2] = {0};
     if (entry->state != STATE_OK) return false;
-    for (size_t i = entry->place->run_count; i-- > 0 && count < MOST_REPEATS;) {
-        const struct packed_point *point = entry->results[i] ? packed_find(entry->results[i], metric) : NULL;
-        if (point && entry->runs[i]->hardware == entry->run->hardware) values[count++] = point->value;
+    for (size_t i = entry->place->run_count; i-- > 0 && counts[false] < MOST_REPEATS;) {
+        const struct packed_result *result = entry->results[i];
+        const struct packed_point *point = result ? packed_find(result, metric) : NULL;
+        if (!point || entry->runs[i]->hardware != entry->run->hardware) continue;
+        bool is_rough = result->sampled > SAMPLED && result_is_rough(result, &project->metrics[metric]);
+        if (counts[is_rough] < MOST_REPEATS) values[is_rough][counts[is_rough]++] = point->value;
     }
-    if (count) *value = count == 1 ? values[0] : stats_median(values, count);
+    out->is_rough = !counts[false];
+    size_t count = counts[out->is_rough];
+    if (count) out->value = count == 1 ? values[out->is_rough][0] : stats_median(values[out->is_rough], count);
     return count > 0;
 }
 

@@ -2,6 +2,7 @@
 #include "results/changes/steps.h"
 
 #include "base/stats.h"
+#include "results/changes/rough.h"
 
 #include <math.h>
 
@@ -112,12 +113,15 @@ static void mark_border(const struct window *window, struct finding *finding, si
 /* `at` is where in the window detection found the step. */
 static void report_step(const struct metric_series *series, struct level_step step, struct span room, size_t at,
                         bool provisional) {
+    struct rough_check check = {series->values, series->is_rough, step, room, .is_worse = is_worse(series, &step)};
     enum change_kind kind = move_to_new_setting(series, workload_differs, &step, room)  ? CHANGE_EDIT
                             : move_to_new_setting(series, machine_differs, &step, room) ? CHANGE_MACHINE
                                                                                         : CHANGE_STEP;
     if (kind == CHANGE_STEP) move_to_edit(series, &step, room);
     bool cleared = kind == CHANGE_STEP && clears_the_commit(series, &step);
     if (cleared && (provisional || fabs(log(ratio_of(&step))) < log1p(LEAST_UNEXPLAINED))) return;
+    check.may_be_commit = kind == CHANGE_STEP && !cleared;
+    if (!rough_step_stands(&check)) return;
     struct finding *finding = add_step(series, cleared ? CHANGE_MACHINE : kind, &step, series->entries[step.index - 1]);
     finding->provisional = provisional;
     mark_border(series->window, finding, at);
@@ -175,8 +179,12 @@ static struct metric_series *series_for(const struct window *window, struct spli
         if (split->series[i].hardware == hardware) return &split->series[i];
     struct metric_series *series = ARENA_PUSH(window->scratch, split->series, split->count);
     *series =
-        (struct metric_series){window, metric, hardware, arena_alloc(window->scratch, window->count, sizeof(double)),
-                               .entries = arena_alloc(window->scratch, window->count, sizeof(struct case_entry *))};
+        (struct metric_series){window,
+                               metric,
+                               hardware,
+                               arena_alloc(window->scratch, window->count, sizeof(double)),
+                               .entries = arena_alloc(window->scratch, window->count, sizeof(struct case_entry *)),
+                               .is_rough = arena_alloc(window->scratch, window->count, sizeof(bool))};
     return series;
 }
 
@@ -189,14 +197,15 @@ static void search_metric(const struct window *window, uint32_t metric) {
     size_t last = 0, arrival_count = 0;
     for (size_t i = 0; i < window->count; i++) {
         const struct case_entry *entry = &window->entries[i];
-        double value = 0;
-        if (!entry_value(entry, metric, &value)) continue;
+        struct entry_value own;
+        if (!entry_value(window->project, entry, metric, &own)) continue;
         struct metric_series *series = series_for(window, &split, last, metric, entry->run->hardware);
         size_t now = (size_t)(series - split.series);
         bool is_new = now != last && (!series->count || entry - series->entries[series->count - 1] > REACH);
         if (is_new && i >= window->core_from && i < window->core_to)
             *ARENA_PUSH(window->scratch, arrivals, arrival_count) = (struct arrival){last, now, series->count};
-        series->values[series->count] = value;
+        series->values[series->count] = own.value;
+        series->is_rough[series->count] = own.is_rough;
         series->entries[series->count++] = entry;
         last = now;
     }

@@ -16,6 +16,7 @@ struct metric_series {
     int64_t hardware;
     double *values;
     const struct case_entry **entries;
+    bool *is_rough;
     size_t count;
 };
 

@@ -113,7 +113,9 @@ static bool pack(struct addition *add, struct packed_result **out, const struct 
                                  .status = (uint8_t)result->status,
                                  .checked = result->checked,
                                  .paired = ok && compared_metric(result),
-                                 .sampled = true};
+                                 .sampled = SAMPLED};
+    if (case_sampling_has(result, SAMPLING_BRIEF)) head.sampled |= SAMPLED_BRIEFLY;
+    if (case_sampling_has(result, SAMPLING_PARALLEL_BUILD)) head.sampled |= SAMPLED_IN_PARALLEL_BUILD;
     size_t room = packed_summary_size(&head);
     for (size_t i = 0; i < head.point_count; i++) room += result->metrics[i].sample_count * sizeof(double);
     struct packed_result *packed = *out = arena_alloc(add->arena, room, 1);

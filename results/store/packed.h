@@ -11,8 +11,11 @@ struct packed_result {
     int64_t code;      /* a bare tag of the code that ran */
     int64_t placement; /* a bare tag of where it ran */
     uint32_t point_count;
-    uint8_t status, checked, paired, sampled;
+    uint8_t status, checked, paired;
+    uint8_t sampled; /* 0 if no samples follow, else SAMPLED and those of the other bits that apply */
 };
+
+enum { SAMPLED = 1, SAMPLED_BRIEFLY = 2, SAMPLED_IN_PARALLEL_BUILD = 4 };
 
 /* Only a case that was ok has points. */
 struct packed_point {

@@ -238,7 +238,7 @@ def test_the_cache_is_trimmed_to_its_size_oldest_first(bench):
     source = "char padding[1000000] = {N};" + returning("N")
     kernel = {"name": "k", "source": "f.c", "cflags": "-DN={n}", "params": {"n": [1, 2, 3]}}
     suite = bench.suite({"f.c": source}, kernel, **telling(bench.folder))
-    bench.measure(suite, "--cache-size", "3.5MB")
+    bench.measure(suite, "--cache-size", "3.5MB", "--jobs", "1")
     assert 2e6 < sum(path.stat().st_size for path in bench.data.glob("cache/**/*.so")) < 3.5e6
     kept = {entry for entry in bench.cache_entries() if (entry / "out/kernel.so").exists()}
     assert told(bench.measure(suite, "--filter", "*=3")["k/n=3"]) == 3

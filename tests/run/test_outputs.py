@@ -50,7 +50,7 @@ def test_colour_and_progress_on_a_terminal(bench, suite, env, colour, progress):
 def test_a_pipe_gets_a_plain_aligned_table(bench, suite):
     bench.env["TERM"] = "xterm"
     done = bench.run(suite, *QUICK)
-    assert done.stderr == "" and "\033" not in done.stdout
+    assert all(line.startswith("[") for line in done.stderr.splitlines()) and "\033" not in done.stdout + done.stderr
     header, *rows = (line for line in done.stdout.splitlines() if line.startswith(("case", "s/")))
     assert "GFLOP/s" in header and "GB/s" not in header and "2 cases in" in done.stdout
     assert [row.index("unchecked") for row in rows] == [header.index("status")] * 2

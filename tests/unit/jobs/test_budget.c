@@ -83,8 +83,25 @@ TEST(a_whole_pass_keeps_to_the_time_and_serves_all_that_fit) {
     assert_float_equal(left, 0, 1e-6);
 }
 
+TEST(a_few_cases_have_their_turn_in_each_round_and_none_waits_over_100) {
+    static const size_t sizes[] = {1, 3, 4, 10, 300, 301, 1000};
+    for (const size_t *cases = sizes; cases < sizes + ARRAY_LEN(sizes); cases++) {
+        size_t turns[1000] = {0};
+        for (uint64_t round = 77; round < 177; round++) {
+            size_t count = 0;
+            for (size_t place = 0; place < *cases; place++) {
+                count += budget_has_turn(place, *cases, round);
+                turns[place] += budget_has_turn(place, *cases, round);
+            }
+            assert_in_range(count, *cases <= 3 ? *cases : 2, *cases <= 300 ? 3 : *cases / 100 + 1);
+        }
+        for (size_t place = 0; place < *cases; place++) assert_true(turns[place] > 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_few_cases_have_their_turn_in_each_round_and_none_waits_over_100),
         cmocka_unit_test(the_first_pass_shares_half_and_passes_on_what_is_unused),
         cmocka_unit_test(a_time_that_the_budget_covers_for_all_is_given_at_once),
         cmocka_unit_test(a_case_without_pairs_takes_little),
