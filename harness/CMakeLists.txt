@@ -35,8 +35,8 @@ add_folders(kinds kinds/*)
 add_folders(remote remote/agent)
 
 add_executable(bench-worker
-  worker/main.c worker/callers.c worker/counters.c worker/counting.c worker/flush.c worker/libraries.c worker/mapping.c
-  worker/runtimes.c worker/slices.c worker/timing.c
+  worker/main.c worker/callers.c worker/copies.c worker/counters.c worker/counting.c worker/flush.c worker/libraries.c
+  worker/mapping.c worker/runtimes.c worker/slices.c worker/timing.c
 )
 add_folders(bench-worker kinds/*/worker)
 target_link_libraries(bench-worker PRIVATE worker)

@@ -16,6 +16,8 @@ static const struct json_member members[] = {
     KEPT_AS("settled", is_settled),
     KEPT_AS("seed", is_seed),
     KEPT(anchor_failed),
+    KEPT(stands_in),
+    KEPT(luck),
     KEPT(depth),
     {0},
 };

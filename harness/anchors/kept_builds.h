@@ -11,6 +11,8 @@ struct kept_build {
     bool is_settled;    /* an anchor, or shown to be as fast as its anchor */
     bool is_seed;       /* it only stands in for a commit that another node is still measuring */
     bool anchor_failed; /* its own anchor could not be run */
+    bool stands_in;     /* for its anchor, from which layout sets it apart: see struct anchor_plan */
+    double luck;        /* then, as a logarithm: the most that layout is known to have added since that anchor */
     int depth;          /* of its commit; 0 if unknown */
     /* How to run it. */
     const char *kind, *symbol;

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Older anchors serve branches that left the tracked one before its last changes. */
-enum { MOST_ANCHORS = 8, MOST_OTHER_BUILDS = 4 };
+enum { MOST_ANCHORS = 8, MOST_STAND_INS = 4, MOST_OTHER_BUILDS = 4 };
 
 struct commit_line commit_line_of(struct arena *arena, struct strings ids, bool dirty) {
     struct commit_line line = {ids, .dirty = dirty};
@@ -25,7 +25,7 @@ static void keep_nearer(const struct commit_line *line, const struct kept_build 
 }
 
 struct anchor_plan anchor_plan_for(const struct commit_line *line, struct kept_builds kept, const char *workload) {
-    const struct kept_build *anchor = NULL, *previous = NULL, *edited = NULL, *itself = NULL;
+    const struct kept_build *anchor = NULL, *origin = NULL, *previous = NULL, *edited = NULL, *itself = NULL;
     for (size_t i = 0; i < kept.count; i++) {
         const struct kept_build *build = &kept.items[i];
         bool fits = comparability_of((struct workload){.hash = build->workload}, (struct workload){.hash = workload}) ==
@@ -35,10 +35,30 @@ struct anchor_plan anchor_plan_for(const struct commit_line *line, struct kept_b
             continue;
         }
         keep_nearer(line, fits ? &previous : &edited, build);
-        if (fits && build->is_anchor) keep_nearer(line, &anchor, build);
+        if (fits && build->is_anchor) keep_nearer(line, &origin, build);
+        if (fits && (build->is_anchor || build->stands_in)) keep_nearer(line, &anchor, build);
     }
-    if (!anchor || distance(line, edited) < distance(line, previous)) anchor = previous = itself;
-    return (struct anchor_plan){anchor, previous, edited != NULL};
+    if (!anchor || distance(line, edited) < distance(line, previous)) anchor = origin = previous = itself;
+    return (struct anchor_plan){anchor, previous, edited != NULL, origin ? origin : anchor};
+}
+
+static bool are_known_equal(const char *one, const char *other) {
+    return one && other && text_equal(one, other);
+}
+
+bool kept_builds_share_kernel(const struct kept_build *one, const struct kept_build *other) {
+    if (text_equal(one->identity, other->identity)) return true;
+    bool is_alike = are_known_equal(one->facts.artifact.kernel_hash, other->facts.artifact.kernel_hash) &&
+                    one->env.count == other->env.count;
+    for (size_t i = 0; is_alike && i < one->env.count; i++)
+        is_alike = text_equal(one->env.items[i], other->env.items[i]);
+    return is_alike;
+}
+
+bool kept_builds_share_layout(const struct kept_build *one, const struct kept_build *other) {
+    return text_equal(one->identity, other->identity) ||
+           (kept_builds_share_kernel(one, other) &&
+            are_known_equal(one->facts.artifact.kernel_layout, other->facts.artifact.kernel_layout));
 }
 
 /* Whether the interval rules out that the step is the whole change. */
@@ -57,6 +77,9 @@ const struct kept_build *anchor_attribute(enum attribution_kind *kind, struct an
     /* The same code as a build that never met its anchor tells nothing of where the change lies. */
     static const struct comparison unknown = {.verdict = VERDICT_INCOMPARABLE};
     if (step->same_code && plan.previous->anchor_failed) step = &unknown;
+    /* Luck may make a step, or hide one. */
+    struct comparison code = comparison_of_code(step);
+    if (step->layout_only || code.verdict == whole->verdict) step = &code;
     bool is_open = step->verdict == VERDICT_INCONCLUSIVE || step->verdict == VERDICT_INCOMPARABLE;
     bool is_last = step->verdict == whole->verdict || (is_open && plan.previous->is_settled && exceeds_slips(whole));
     const struct kept_build *from = is_last ? plan.previous : plan.anchor;
@@ -66,16 +89,27 @@ const struct kept_build *anchor_attribute(enum attribution_kind *kind, struct an
 }
 
 /* An anchor that cannot be run is given up only when it has failed at the previous commit too. */
-struct anchor_move anchor_move_for(struct anchor_plan plan, struct kept_build build, enum verdict verdict,
-                                   bool anchor_failed) {
-    bool gives_up = anchor_failed && plan.previous->anchor_failed;
+struct anchor_move anchor_move_for(struct anchor_plan plan, struct kept_build build,
+                                   const struct anchor_finding *found) {
+    const struct comparison *comparison = &found->comparison;
+    bool gives_up = found->anchor_failed && plan.previous->anchor_failed;
     const struct kept_build *used = gives_up ? plan.previous : plan.anchor;
-    bool is_first = !used || text_equal(used->commit, build.commit);
-    build.is_anchor = is_first || verdict_is_change(verdict) || (gives_up && verdict == VERDICT_INCOMPARABLE);
-    build.anchor_failed = anchor_failed && !gives_up && !build.is_anchor;
-    build.is_settled = build.is_anchor || (verdict == VERDICT_SAME && !build.anchor_failed);
+    bool is_first = !used || text_equal(used->commit, build.commit), has_ratio = comparison_has_ratio(comparison);
+    build.is_anchor = is_first || comparison_blames_code(comparison) || (gives_up && !has_ratio);
+    build.anchor_failed = found->anchor_failed && !gives_up && !build.is_anchor;
+    build.stands_in =
+        !build.is_anchor && !build.anchor_failed && has_ratio && (found->has_only_moved || comparison->layout_only);
+    if (build.stands_in) build.luck = used->luck + log(comparison->high);
+    bool is_as_fast = build.stands_in || comparison->verdict == VERDICT_SAME;
+    build.is_settled = build.is_anchor || (is_as_fast && !build.anchor_failed && !found->is_in_doubt);
     return (struct anchor_move){NULL, build, is_first ? NULL : used->commit, used && used->is_seed,
                                 .promotes = gives_up};
+}
+
+enum kept_as { OTHER_BUILD, STAND_IN, ANCHOR, KEPT_AS_COUNT };
+
+static enum kept_as kept_as(const struct kept_build *build) {
+    return build->is_anchor ? ANCHOR : build->stands_in ? STAND_IN : OTHER_BUILD;
 }
 
 struct kept_builds anchor_move_apply(struct arena *arena, struct kept_builds kept, const struct anchor_move *move) {
@@ -87,13 +121,15 @@ struct kept_builds anchor_move_apply(struct arena *arena, struct kept_builds kep
         else if (!text_equal(kept.items[i].commit, move->build.commit))
             *ARENA_PUSH(arena, all.items, all.count) = kept.items[i];
     }
-    if (move->promotes) used.is_anchor = used.is_settled = true, used.anchor_failed = false;
+    if (move->promotes)
+        used.is_anchor = used.is_settled = true, used.anchor_failed = used.stands_in = false, used.luck = 0;
     if (used.commit) *ARENA_PUSH(arena, all.items, all.count) = used;
     *ARENA_PUSH(arena, all.items, all.count) = move->build;
 
-    size_t left[2] = {0}, most[] = {[false] = MOST_OTHER_BUILDS, [true] = MOST_ANCHORS};
-    for (size_t i = 0; i < all.count; i++) left[all.items[i].is_anchor]++;
+    size_t left[KEPT_AS_COUNT] = {0};
+    const size_t most[] = {[OTHER_BUILD] = MOST_OTHER_BUILDS, [STAND_IN] = MOST_STAND_INS, [ANCHOR] = MOST_ANCHORS};
+    for (size_t i = 0; i < all.count; i++) left[kept_as(&all.items[i])]++;
     for (const struct kept_build *build = all.items; build < all.items + all.count; build++)
-        if (left[build->is_anchor]-- <= most[build->is_anchor]) *ARENA_PUSH(arena, after.items, after.count) = *build;
+        if (left[kept_as(build)]-- <= most[kept_as(build)]) *ARENA_PUSH(arena, after.items, after.count) = *build;
     return after;
 }

@@ -1,7 +1,9 @@
 /* bench-run bisect: the commit at which one case changed its speed, by paired verdicts. They are kept under --data
  * until the search ends, so the same command goes on where it was stopped. */
+#include "harness/jobs/judge.h"
 #include "harness/jobs/parts.h"
 #include "harness/measure/result.h"
+#include "results/verdict/causes.h"
 #include "results/verdict/wording.h"
 
 #include <math.h>
@@ -25,7 +27,7 @@ struct bisection {
     struct bisect_commit *commits; /* from GOOD to BAD */
     size_t count;
     const char *case_id;
-    struct comparison whole; /* BAD against GOOD */
+    struct comparison whole; /* BAD against GOOD, as comparison_of_code() gives it */
     const char *verdicts_path;
     const char *step; /* the last comparison, in words */
     json_t *verdicts; /* the comparisons so far, by the two builds and the threshold */
@@ -57,38 +59,51 @@ static bool build(struct bisection *bisection, struct bisect_commit *commit, str
     return ok || error_ends_one_case(err);
 }
 
-static const char VERDICT_ENTRY[] = "[ifffI]";
+static const char VERDICT_ENTRY[] = "[ifffIb[ifffI]]";
 
 static bool recall(const struct bisection *bisection, struct comparison *comparison, const char *key) {
-    int verdict = 0;
-    json_int_t pairs = 0;
+    struct random_layouts *random = &comparison->random_layouts;
+    int verdict = 0, layout_only = 0, random_verdict = 0;
+    json_int_t pairs = 0, random_pairs = 0;
     if (json_unpack(json_object_get(bisection->verdicts, key), VERDICT_ENTRY, &verdict, &comparison->ratio,
-                    &comparison->low, &comparison->high, &pairs) != 0)
+                    &comparison->low, &comparison->high, &pairs, &layout_only, &random_verdict, &random->ratio,
+                    &random->low, &random->high, &random_pairs) != 0 ||
+        random_verdict < VERDICT_SAME || random_verdict > VERDICT_INCONCLUSIVE)
         return false;
     comparison->verdict = (enum verdict)verdict;
     comparison->pairs = (size_t)pairs;
+    comparison->layout_only = layout_only;
+    random->verdict = (enum verdict)random_verdict;
+    random->pairs = (size_t)random_pairs;
     return verdict >= VERDICT_SAME && verdict < VERDICT_INCONCLUSIVE;
 }
 
 static bool remember(const struct bisection *bisection, const struct comparison *comparison, const char *key,
                      struct error *err) {
+    const struct random_layouts *random = &comparison->random_layouts;
     json_object_set_new(bisection->verdicts, key,
                         json_pack(VERDICT_ENTRY, (int)comparison->verdict, comparison->ratio, comparison->low,
-                                  comparison->high, (json_int_t)comparison->pairs));
+                                  comparison->high, (json_int_t)comparison->pairs, comparison->layout_only,
+                                  (int)random->verdict, random->ratio, random->low, random->high,
+                                  (json_int_t)random->pairs));
     return json_write_file(bisection->verdicts_path, bisection->verdicts, err);
 }
 
 static bool measure(struct session *session, struct comparison *comparison, const struct bisect_commit *base,
                     const struct bisect_commit *head, double threshold, struct error *err) {
     struct case_result result = result_begin(session->arena, head->subject->bench);
-    struct other_side other = {base->subject, .standard = {threshold, .cases_in_family = FAMILY}};
+    struct other_side other = {base->subject, .standard = {threshold, .cases_in_family = FAMILY}, .name = "base",
+                               .artifact = &base->subject->bundle.facts.artifact};
+    struct judgement judgement = {0};
     struct measurement measurement;
     progress_plan(&session->progress, "bisect", 1, 0, session->job.time);
     progress_begin_case(&session->progress, head->id);
     progress_enter(&session->progress, PHASE_MEASURING);
     bool ok = measurement_begin(&measurement, session->arena, &result, head->subject, &session->lab, session->job.time,
                                 err) &&
-              measure_against(&measurement, comparison, &other, 1, err);
+              judge_against(&judgement, session, &measurement, &other, subjects_relation(head->subject, base->subject),
+                            1, err);
+    *comparison = judgement.comparison;
     measurement_end(&measurement);
     progress_end_case(&session->progress);
     if (!ok && error_ends_one_case(err)) *comparison = comparison_refused(error_message(session->arena, err));
@@ -109,14 +124,16 @@ static bool compare(struct bisection *bisection, struct comparison *comparison, 
     else if (comparability_of(subject_workload(base->subject), subject_workload(head->subject)) != COMPARABLE)
         *comparison =
             comparison_refused("its arguments or inputs differ; a suite outside the repository stays the same");
-    else if (text_equal(base->subject->identity.hex, head->subject->identity.hex))
+    else if (judge_needs_no_pairs(bisection->session, subjects_relation(head->subject, base->subject)))
         *comparison = comparison_of_same_code(threshold);
     else if (!(recalled = recall(bisection, comparison, key)) &&
              !(measure(bisection->session, comparison, base, head, threshold, err) &&
                remember(bisection, comparison, key, err)))
         return false;
-    bisection->step = arena_printf(arena, "%.12s against %.12s: %s%s", head->id, base->id,
-                                   comparison_describe(arena, comparison), recalled ? " (measured before)" : "");
+    const char *both = both_ratios_describe(arena, comparison);
+    bisection->step =
+        arena_printf(arena, "%.12s against %.12s: %s%s%s%s", head->id, base->id, comparison_describe(arena, comparison),
+                     recalled ? " (measured before)" : "", both ? "\n  " : "", both ? both : "");
     return true;
 }
 
@@ -140,9 +157,10 @@ static bool try_commit(struct bisection *bisection, struct bisect_commit *commit
     double half = sqrt(bisection->whole.ratio);
     struct comparison comparison;
     if (!compare(bisection, &comparison, &bisection->commits[0], commit, fmin(fabs(half - 1), 0.5), err)) return false;
-    commit->state = comparison.verdict == VERDICT_INCOMPARABLE ? UNUSABLE
-                    : (comparison.ratio > half) == (half > 1)  ? BAD
-                                                               : GOOD;
+    /* Even an unsure ratio from random layouts is nearer to the code's than one that luck may have made. */
+    double ratio =
+        comparison.random_layouts.pairs ? comparison.random_layouts.ratio : comparison_of_code(&comparison).ratio;
+    commit->state = comparison.verdict == VERDICT_INCOMPARABLE ? UNUSABLE : (ratio > half) == (half > 1) ? BAD : GOOD;
     tell_step(bisection, commit->state == UNUSABLE ? "\n  stepping over it"
                          : commit->state == BAD    ? " -> bad"
                                                    : " -> good");
@@ -169,6 +187,7 @@ static bool search(struct bisection *bisection, double threshold, struct error *
     struct comparison step;
     if (!compare(bisection, &step, &commits[good], &commits[bad], threshold, err)) return false;
     tell_step(bisection, "");
+    step = comparison_of_code(&step);
     if (step.verdict != bisection->whole.verdict)
         return conclude_with_range(
             bisection, 0, last,
@@ -194,7 +213,13 @@ static bool bisect(struct bisection *bisection, struct error *err) {
     double threshold = last->subject ? session_threshold(bisection->session, last->subject->bench) : 0;
     if (!compare(bisection, &bisection->whole, first, last, threshold, err)) return false;
     tell_step(bisection, "");
+    bool layout_only = bisection->whole.layout_only;
+    bisection->whole = comparison_of_code(&bisection->whole);
     if (verdict_is_change(bisection->whole.verdict)) return search(bisection, threshold, err);
+    if (layout_only)
+        return conclude_with_range(
+            bisection, 0, bisection->count - 1,
+            "The ends of the range differ only by where their code lies, so no commit is to blame.");
     return conclude_with_range(bisection, 0, bisection->count - 1,
                                "The ends of the range are not known to differ, so there is nothing to search for.");
 }

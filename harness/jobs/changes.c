@@ -3,6 +3,7 @@
 #include "base/git.h"
 #include "results/verdict/causes.h"
 #include "results/verdict/standing.h"
+#include "results/verdict/verdict.h"
 #include "results/verdict/wording.h"
 
 bool commit_is_on_trunk(const struct run_commit *commit) {
@@ -24,9 +25,12 @@ struct strings run_list_changes(struct arena *arena, const struct run *run) {
     for (size_t i = 0; i < run->case_count; i++) {
         const struct case_result *result = &run->cases[i];
         const struct comparison *comparison = result->comparison;
-        if (!comparison || !(result->attribution.kind || comparison->layout_only)) continue;
-        const char *place = comparison->layout_only ? arena_printf(arena, "since %.12s", run->commit.id)
-                                                    : place_of(arena, result->attribution, &run->commit);
+        if (!comparison || !(result->attribution.kind || comparison->layout_only || comparison_is_masked(comparison)))
+            continue;
+        const char *place = result->attribution.kind ? place_of(arena, result->attribution, &run->commit)
+                            : comparison->layout_only
+                                ? "alone"
+                                : arena_printf(arena, "only by the luck of %.12s", run->commit.id);
         const char *cause = causes_join(arena, comparison_causes(arena, comparison));
         strings_printf(arena, &lines, "%s: %s %s%s%s", result->id, comparison_describe(arena, comparison), place,
                        *cause ? "\n    " : "", cause);

@@ -1,4 +1,5 @@
 /* bench-run compare: two suites, or one suite at two revisions. */
+#include "harness/jobs/judge.h"
 #include "harness/jobs/parts.h"
 #include "harness/measure/result.h"
 #include "results/verdict/standing.h"
@@ -69,6 +70,23 @@ static const char *obstacle(const struct comparing *comparing, const struct base
     return base->problem;
 }
 
+static bool judge_case(struct judgement *judgement, const struct comparing *comparing, struct measurement *measurement,
+                       const struct subject *base, double share, struct error *err) {
+    const struct subject *head = measurement->subject;
+    const struct artifact *artifact = &base->bundle.facts.artifact;
+    struct standard standard = {session_threshold(comparing->session, head->bench),
+                                .cases_in_family = comparing->head.task_count};
+    struct other_side other = {base, .standard = standard, .name = "base", .artifact = artifact};
+    enum build_relation relation = subjects_relation(head, base);
+    if (!judge_against(judgement, comparing->session, measurement, &other, relation, share, err)) return false;
+    if (comparability_of(subject_workload(base), subject_workload(head)) == COMPARABLE_ON_REQUEST)
+        strings_push_once(measurement->arena, &measurement->result->notes,
+                          "the two sides differ in their arguments or inputs");
+    if (verdict_is_change(judgement->comparison.verdict) && relation != BUILDS_KERNEL_MOVED)
+        result_add_diff(measurement->arena, measurement->result, head, base->bundle.folder, artifact->hash);
+    return true;
+}
+
 static bool measure(void *context, struct measurement *measurement, double share, struct anchor_move **move,
                     struct error *err) {
     (void)move;
@@ -76,25 +94,13 @@ static bool measure(void *context, struct measurement *measurement, double share
     const struct subject *head = measurement->subject;
     const struct base_case *base = map_get(&comparing->by_key, key_of(comparing, head->bench->id));
     const char *reason = obstacle(comparing, base, head->bench);
-    double threshold = session_threshold(comparing->session, head->bench);
-    struct comparison comparison = reason ? comparison_refused(reason) : comparison_of_same_code(threshold);
-    if (reason || !base ||
-        (text_equal(base->subject.identity.hex, head->identity.hex) && !comparing->session->job.measure_same_code)) {
-        if (!(reason ? measure_unpaired : measure_unchanged)(measurement, share, err)) return false;
-    } else {
-        struct other_side other = {
-            &base->subject, .standard = {threshold, .cases_in_family = comparing->head.task_count}, .name = "base"};
-        if (!measure_against(measurement, &comparison, &other, share, err)) return false;
-        if (comparability_of(subject_workload(&base->subject), subject_workload(head)) == COMPARABLE_ON_REQUEST)
-            strings_push_once(measurement->arena, &measurement->result->notes,
-                              "the two sides differ in their arguments or inputs");
-    }
-    comparison.base_commit = comparing->base.commit.id;
-    comparison.base_artifact = base ? base->subject.bundle.facts.artifact.hash : NULL;
-    if (base && verdict_is_change(comparison.verdict))
-        result_add_diff(measurement->arena, measurement->result, head, base->subject.bundle.folder,
-                        comparison.base_artifact);
-    measurement_set_comparison(measurement, comparison);
+    struct judgement judgement = {.comparison = comparison_refused(reason)};
+    if (reason || !base ? !measure_unpaired(measurement, share, err)
+                        : !judge_case(&judgement, comparing, measurement, &base->subject, share, err))
+        return false;
+    judgement.comparison.base_commit = comparing->base.commit.id;
+    judgement.comparison.base_artifact = base ? base->subject.bundle.facts.artifact.hash : NULL;
+    judgement_record(&judgement, measurement);
     return true;
 }
 

@@ -22,6 +22,19 @@ bool anchored_measure(struct outcome *outcome, const struct revision *revision, 
 struct kept_build anchored_describe(struct arena *arena, const struct revision *revision,
                                     const struct subject *subject);
 
+/* against_anchor.c */
+
+struct anchored_case {
+    const struct revision *revision;
+    const char *folder; /* of the anchors */
+    struct measurement *measurement;
+    struct anchor_plan plan; /* with an anchor */
+    const char *suite;       /* see struct kept_build */
+};
+
+/* Times the case, and gives its result a comparison and, for a change of its code, an attribution. */
+bool anchored_compare(struct anchor_finding *found, const struct anchored_case *own, double share, struct error *err);
+
 /* outside.c */
 
 /* A hash of the suite's file and of those that the case names in its folder; not of the whole folder, into which runs

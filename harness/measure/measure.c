@@ -5,6 +5,7 @@
 #include "harness/measure/counted.h"
 #include "harness/measure/counts.h"
 #include "harness/measure/driver.h"
+#include "harness/measure/moving.h"
 #include "harness/measure/result.h"
 #include "harness/measure/tail.h"
 #include "harness/suite/kind.h"
@@ -122,6 +123,32 @@ static bool load_other(struct measurement *measurement, struct side **side, cons
     return true;
 }
 
+static bool plan_moves(const struct measurement *measurement, struct experiment *pair, const struct other_side *other,
+                       struct error *err) {
+    SCRATCH_ARENA(arena);
+    const struct artifact *own = &measurement->subject->bundle.facts.artifact;
+    const struct metric *time = case_metric(measurement->result, "time");
+    double call = time ? time->value : 0, least = moving_least_seconds(call);
+    if (least > other->most_seconds)
+        return fail(err, ERR_FAILED, "that needs about %s more of --time", clock_format_duration(&arena, least));
+    return moving_plan(pair->sides[HEAD], own, other->artifact, call, err) &&
+           moving_plan(pair->sides[BASE], other->artifact, own, call, err);
+}
+
+/* A copy of code that fails, even once, says nothing against the build as shipped, and no ratio of it is trusted. */
+static bool run_moving(struct measurement *measurement, struct pairing *pairing, struct experiment *pair,
+                       const struct other_side *other, struct error *err) {
+    struct arena *arena = &measurement->scratch;
+    if (!plan_moves(measurement, pair, other, err)) return false;
+    bool ok = driver_run(arena, &(struct case_result){0}, pair, err);
+    if (ok && !pair->note) pairing->comparison = *evidence_verdict(pairing->evidence);
+    if (ok ? !pair->note : !error_ends_one_case(err)) return ok;
+    const char *cause = ok ? "the other build failed at some" : text_until(arena, err->cause, ";\n");
+    error_set(err, ERR_FAILED, "a copy of its code failed, as with C++ exceptions or pointers to code on the heap: %s",
+              cause);
+    return false;
+}
+
 /* Sets the pairing's comparison. */
 static bool take_pairs(struct measurement *measurement, struct pairing *pairing, const struct other_side *other,
                        double share, struct error *err) {
@@ -129,11 +156,18 @@ static bool take_pairs(struct measurement *measurement, struct pairing *pairing,
     struct experiment pair = plan_alone(measurement, measurement->subject->function.kind->engine, share);
     bool is_measured = result->metric_count > 0;
     double start = clock_now();
+    if (other->seconds > 0) pair.deadline = start + other->seconds;
     pair.count = 2;
     pair.evidence[BASE] = pairing->evidence;
     pair.failed_side = BASE;
     bool loaded = load_other(measurement, &pair.sides[BASE], other, err);
     pairing->set_up = measurement->set_up + clock_now() - start;
+    if (other->moves_code) {
+        if (loaded && run_moving(measurement, pairing, &pair, other, err)) return true;
+        pairing->comparison =
+            comparison_refused(text_clean(measurement->arena, arena_strdup(measurement->arena, err->cause)));
+        return error_ends_one_case(err);
+    }
     if (loaded && driver_run(measurement->arena, is_measured ? &later : result, &pair, err)) {
         struct comparison *comparison = &pairing->comparison;
         *comparison = *evidence_verdict(pairing->evidence);
@@ -156,7 +190,7 @@ static bool begin_pairing(struct measurement *measurement, struct pairing **out,
     struct pairings *pairings = measurement->pairings;
     struct pairing *pairing = *out = arena_alloc(arena, 1, sizeof *pairing);
     struct standard standard = other->standard;
-    standard.may_resume = pairings && pairings->may_resume && !measurement->resumed;
+    standard.may_resume = pairings && pairings->may_resume && !measurement->resumed && !other->is_brief;
     pairing->evidence = evidence_new(arena, standard);
     if (!take_pairs(measurement, pairing, other, share, err)) return false;
     if (!pairings) return true;

@@ -44,7 +44,14 @@ struct other_side {
     const struct subject *subject;
     const struct program *program;
     struct standard standard;
-    const char *name; /* tells it from the case's other sides; needed only with `pairings` */
+    const char *name;                /* tells it from the case's other sides; needed only with `pairings` */
+    const struct artifact *artifact; /* needed only with `moves_code` */
+
+    /* How to pair with it. */
+    double seconds;      /* if above 0: in place of a share of the time */
+    bool is_brief;       /* no second pass returns to it */
+    bool moves_code;     /* as moving.h says. The head must have been timed. Any failure gives `incomparable` */
+    double most_seconds; /* with that: it is `incomparable` too if the fewest pairs would take longer */
 };
 
 /* Starts the clock and loads the data. Call measurement_end() whether or not this succeeds. */

@@ -106,6 +106,31 @@ static double shift_within_rounds(const struct rounds *rounds, size_t head, size
     return ranks_estimate(shifts, count);
 }
 
+static double fastest_batch(const struct round *round, size_t side) {
+    double least = round->own[side][0];
+    for (size_t i = 1; i < round->batches; i++) least = fmin(least, round->own[side][i]);
+    return least;
+}
+
+/* A loop may take twice as long in one phase as in another, and each side may have its own bad phase, so no median of
+ * the rounds would do. The mean of their log ratios over all phases cancels both that and the machine's drift. The
+ * first batches after a move are cold, so a turn counts by its fastest. */
+static double shift_over_phases(const struct rounds *rounds, size_t head, size_t base) {
+    double shifts[MOST_ROUNDS / CODE_PHASES] = {0};
+    size_t count = rounds->count / CODE_PHASES;
+    for (size_t i = 0; i < count * CODE_PHASES; i++)
+        shifts[i / CODE_PHASES] +=
+            log(fastest_batch(&rounds->items[i], head) / fastest_batch(&rounds->items[i], base)) / CODE_PHASES;
+    stats_sort(shifts, count);
+    return ranks_estimate(shifts, count);
+}
+
+static struct shift usual_shift(const struct rounds *rounds, size_t head, size_t base, bool sliced, size_t batches) {
+    if (!sliced && !rounds->code_moves) return shift_in_windows(rounds, head, base);
+    return (struct shift){(sliced ? shift_within_rounds : shift_over_phases)(rounds, head, base),
+                          sqrt((double)batches)};
+}
+
 static struct cost cost_of(const double *sorted, size_t count) {
     struct cost cost = {0};
     for (size_t i = 0; i < count; i++) cost.sum += sorted[i];
@@ -127,8 +152,7 @@ bool rounds_pair(struct pair *pair, const struct rounds *rounds, size_t head, si
     sort_own_seconds(&sides[BASE], rounds->items, rounds->items + rounds->count, base, sliced);
     size_t count = sides[HEAD].count;
     if (!count) return false;
-    struct shift usual = sliced ? (struct shift){shift_within_rounds(rounds, head, base), sqrt((double)count)}
-                                : shift_in_windows(rounds, head, base);
+    struct shift usual = usual_shift(rounds, head, base, sliced, count);
     *pair = (struct pair){
         .usual = usual.log_ratio,
         .weight = usual.weight,

@@ -6,6 +6,9 @@
 enum { HEAD, BASE }; /* the first two sides */
 enum { MOST_SIDES = 16, MOST_ROUNDS = 2048, MOST_SPIKES = 8 };
 
+/* The places in a cache line that code can have if it moves by multiples of 16 bytes. */
+enum { CODE_PHASES = 4 };
+
 /* One turn of each side. */
 struct round {
     double seconds[MOST_SIDES][MOST_TURN_BATCHES]; /* a call, by side and batch; above zero */
@@ -18,7 +21,8 @@ struct round {
 
 struct rounds {
     struct round items[MOST_ROUNDS];
-    size_t count; /* at least 1 */
+    size_t count;    /* at least 1 */
+    bool code_moves; /* they come in groups of CODE_PHASES, one for each phase */
 };
 
 /* One side's batches in a pair, in own seconds a call. */

@@ -16,7 +16,9 @@ struct side {
     struct dataset *data; /* laid out */
     bool cold;
     double timeout;
-    struct strings counters; /* for the next process to count */
+    struct strings counters;            /* for the next process to count */
+    const struct movable_code *movable; /* see moving.h; NULL if its code stays in place */
+    unsigned code_offset;               /* then, that of its next turn */
     struct worker worker;
     double loaded_at;    /* when this process became ready, by clock_now() */
     uint64_t calls;      /* that this process has made */

@@ -11,7 +11,7 @@ static const double SHORTEST_CALL = 4e-3;
 static const double LARGEST_RATIO = 2.5;
 
 bool slicing_applies(const struct trial *trial) {
-    if (!trial->served.slices || !trial->engine->send || trial->count != 2) return false;
+    if (!trial->served.slices || !trial->engine->send || trial->count != 2 || trial->rounds.code_moves) return false;
     double shortest = fmin(trial->samples[HEAD].side->call_seconds, trial->samples[BASE].side->call_seconds);
     return shortest >= SHORTEST_CALL && trial_longest_call(trial) < LARGEST_RATIO * shortest;
 }

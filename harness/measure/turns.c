@@ -1,6 +1,7 @@
 #include "harness/measure/turns.h"
 
 #include "base/clock.h"
+#include "harness/measure/moving.h"
 #include "harness/measure/parts.h"
 #include "harness/measure/series.h"
 #include "harness/measure/slicing.h"
@@ -50,11 +51,11 @@ bool turns_checked_step(engine_step *work, struct sample *sample, unsigned round
 
 /* What the timed calls wrote is verified wherever that cannot disturb a turn. A single call is then fully checked,
  * which spares a slow kernel the extra call after timing. Poisoning changes the caches, so it is done before the turns
- * of all sides or of none. */
+ * of all sides or of none. Code that moves is checked at each of its places. */
 bool turns_run_side(struct sample *sample, struct error *err) {
     const struct trial *trial = sample->trial;
     uint64_t before = sample->side->calls;
-    if (trial->interleaved && trial_longest_call(trial) < LONG_CALL_SECONDS)
+    if (trial->interleaved && !trial->rounds.code_moves && trial_longest_call(trial) < LONG_CALL_SECONDS)
         return turns_step(trial->engine->run, sample, err);
     if (!turns_checked_step(trial->engine->run, sample, AFTER_TIMING, sample->only_timed_calls ? NULL : sample->again,
                             err))
@@ -65,10 +66,13 @@ bool turns_run_side(struct sample *sample, struct error *err) {
 }
 
 static bool take_round(struct trial *trial, struct sample **order, size_t count, bool sliced, struct error *err) {
+    moving_choose_place(trial);
     struct round *round = &trial->rounds.items[trial->rounds.count++];
     round->sliced = sliced;
     round->preempted = round->waited = false;
-    trial->extra_batches = (int)random_below(&trial->random, 3) - 1;
+    /* Each phase must weigh alike in the mean. */
+    if (!trial->rounds.code_moves || trial->rounds.count % CODE_PHASES == 1)
+        trial->extra_batches = (int)random_below(&trial->random, 3) - 1;
     turns_shuffle(trial, order, count);
     if (sliced) return slicing_run(trial, order, err);
     for (size_t i = 0; i < count; i++)
@@ -102,12 +106,14 @@ static struct length plan_length(struct trial *trial, double round) {
 
 static bool has_time(const struct trial *trial, struct length length, double spent) {
     const struct rounds *rounds = &trial->rounds;
+    if (rounds->code_moves && rounds->count % CODE_PHASES) return true;
     bool is_disturbed = !trial->is_sliced && rounds_undisturbed(rounds) < WANTED_ROUNDS;
     double wanted = fmin(length.limit, is_disturbed ? MOST_STRETCH * length.wanted : length.wanted);
     return rounds->count < MOST_ROUNDS && spent * (1 + 0.5 / (double)rounds->count) < wanted;
 }
 
 bool turns_take(struct trial *trial, struct sample **order, size_t count, struct error *err) {
+    if (!moving_prepare(trial, err)) return false;
     double round = (double)count * trial_longest_call(trial), start = clock_now();
     trial->rounds.count = 0;
     trial->is_sliced = false;

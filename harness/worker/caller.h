@@ -25,3 +25,8 @@ struct caller {
 const struct caller *caller_find(const char *name);
 /* dlopen, resolving every symbol now so that none is missed in the middle of a call. */
 bool caller_load_library(void **library, const char *path, bool global, struct error *err);
+/* open() names each variable through which it will call the kernel's code, the timed function first. The worker
+ * changes them when it moves that code. */
+void caller_add_entry(void **variable);
+/* NULL after the last. */
+void **caller_entry(size_t index);

@@ -19,3 +19,14 @@ bool caller_load_library(void **library, const char *path, bool global, struct e
     if (strstr(reason, "undefined symbol")) error_set_hint(err, "add what defines it to source, ldflags or pkg_config");
     return false;
 }
+
+static void **entries[8];
+static size_t entry_count;
+
+void caller_add_entry(void **variable) {
+    if (entry_count < ARRAY_LEN(entries)) entries[entry_count++] = variable;
+}
+
+void **caller_entry(size_t index) {
+    return index < entry_count ? entries[index] : NULL;
+}

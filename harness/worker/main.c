@@ -58,6 +58,12 @@ static bool prepare_slices(int twin_fd) {
     return handover && slices_open(handover);
 }
 
+static bool move_code(const struct request *request, struct error *err) {
+    if (request->code_offset) return copies_move(request->code_offset, err);
+    if (request->move_code) libraries_move_code();
+    return true;
+}
+
 /* Gives the length of the reply's body in *size. */
 static bool serve(const struct request *request, int fd, size_t *size, struct error *err) {
     bool ok = true;
@@ -68,8 +74,7 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
         break;
     case OP_RUN:
     case OP_ENGINE:
-        if (request->move_code) libraries_move_code();
-        ok = mapping_choose(request->twin, err) &&
+        ok = move_code(request, err) && mapping_choose(request->twin, err) &&
              (request->operation == OP_RUN ? timing_run : timing_run_engine)(request, &reply.run, err);
         *size = offsetof(struct run_reply, seconds) + request->batches * sizeof *reply.run.seconds;
         break;
@@ -79,6 +84,7 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
         break;
     case OP_TWIN: reply.count = prepare_slices(fd); break;
     case OP_COUNT: ok = timing_count(fd, err); break;
+    case OP_MOVABLE: ok = copies_open(&arena, job_get(&job, "library_folder", 0), fd, err); break;
     case OP_LIBRARIES:
         ok = libraries_list(&reply, err);
         *size = reply.count;

@@ -81,3 +81,11 @@ bool libraries_list(struct reply *reply, struct error *err);
 void libraries_renew_pages(const char *folder);
 /* Does that once more for those with little code. */
 void libraries_move_code(void);
+
+/* copies.c: runs the kernel from a copy of its code, at another address. Its data stays where it is. */
+
+/* Serves OP_MOVABLE, for the libraries under `folder`. Closes the descriptor. */
+bool copies_open(struct arena *arena, const char *folder, int fd, struct error *err);
+/* Makes new copies, in which the kernel's entry has that offset in its page and other libraries are shifted by it.
+ * Pointers to the code follow if they lie in the libraries' own data. Any other crashes the worker when it is used. */
+bool copies_move(unsigned offset, struct error *err);

@@ -10,7 +10,7 @@
 enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, MOST_TURN_BATCHES = 4, REPLY_MAGIC = 0x706c756d };
 
 /* Raise this with any change here, so that a stray worker of another build is refused. */
-enum { PROTOCOL_VERSION = 3 };
+enum { PROTOCOL_VERSION = 4 };
 
 enum operation {
     OP_OPEN,    /* followed by a job, with the descriptor of the pages; replies with a counter_state for each counter */
@@ -20,6 +20,7 @@ enum operation {
     OP_LIBRARIES, /* replies with the paths of the libraries that the kernel brought in, each ended by a NUL */
     OP_TWIN,      /* with the descriptor of the pages' twin; replies with a count of 1 if the worker can switch to it */
     OP_COUNT,     /* with the descriptor of a file; makes one counted call, as counting.h says */
+    OP_MOVABLE,   /* with the descriptor of a file that tells how to move the code: see movable.h */
 };
 
 /* Two workers that run in slices pass their CPUs back and forth through this. It lies just behind the pages' twin. */
@@ -35,11 +36,12 @@ enum twin_use { TWIN_FOR_NONE, TWIN_FOR_OUTPUTS, TWIN_FOR_ALL };
 struct request {
     enum operation operation;
     uint32_t batches;
-    uint64_t calls;  /* in each batch */
-    double min_time; /* for OP_ENGINE */
-    bool move_code;  /* to new physical pages, before anything else */
-    bool warm_first; /* start with one untimed call */
-    bool own_time;   /* tell how long other programs had the CPU, and whether the kernel waited */
+    uint64_t calls;       /* in each batch */
+    double min_time;      /* for OP_ENGINE */
+    bool move_code;       /* to new physical pages, before anything else */
+    bool warm_first;      /* start with one untimed call */
+    bool own_time;        /* tell how long other programs had the CPU, and whether the kernel waited */
+    unsigned code_offset; /* above 0, in place of `move_code`: see copies_move() */
     enum twin_use twin;
     double slice;   /* if above 0: let the other worker run whenever about so many seconds have passed */
     unsigned place; /* among those two workers */

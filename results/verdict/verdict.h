@@ -28,7 +28,7 @@ bool comparison_is_settled(const struct comparison *comparison);
 
 /* Whether it is a change that the code is to blame for, and not only its layout. */
 bool comparison_blames_code(const struct comparison *comparison);
-/* Whether the code is slower at random placements, though the build as shipped is not: its layout is a lucky one. */
+/* Whether the code is slower over random layouts, though the build as shipped is not: its layout is a lucky one. */
 bool comparison_is_masked(const struct comparison *comparison);
 /* The verdict and the ratio without the luck of layout, as far as that is known. */
 struct comparison comparison_of_code(const struct comparison *comparison);

@@ -88,10 +88,13 @@ def assert_ended(case, status, *parts):
         assert part in case["message"]
 
 
+def is_blamed(comparison):
+    return comparison.get("verdict") == "slower" and not comparison.get("layout_only")
+
+
 def is_bad_news(run):
     return any(
-        case["status"] not in ("ok", "skipped") or case.get("comparison", {}).get("verdict") == "slower"
-        for case in run["cases"]
+        case["status"] not in ("ok", "skipped") or is_blamed(case.get("comparison", {})) for case in run["cases"]
     )
 
 

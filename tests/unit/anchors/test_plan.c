@@ -1,6 +1,8 @@
 #include "harness/anchors/plan.h"
 #include "tests/unit/test.h"
 
+#include <math.h>
+
 static struct kept_build kept(const char *commit, bool is_anchor, bool is_settled) {
     return (struct kept_build){commit, "work", commit, "", .is_anchor = is_anchor, .is_settled = is_settled};
 }
@@ -57,8 +59,9 @@ TEST(the_anchor_in_use_outlasts_any_number_of_builds_and_a_move_may_be_repeated)
     struct kept_builds list = {&anchor, .count = 1};
     for (int i = 0; i < 40; i++) {
         struct anchor_plan plan = {&anchor, .previous = &anchor};
-        struct anchor_move move = anchor_move_for(plan, kept(arena_printf(&arena, "%d", i), false, false),
-                                                  i % 2 ? VERDICT_SLOWER : VERDICT_SAME, false);
+        struct anchor_move move = anchor_move_for(
+            plan, kept(arena_printf(&arena, "%d", i), false, false),
+            &(struct anchor_finding){.comparison = judged(i % 2 ? VERDICT_SLOWER : VERDICT_SAME, 1, 1, 1)});
         list = anchor_move_apply(&arena, list, &move);
         assert_int_equal(anchor_move_apply(&arena, list, &move).count, list.count);
         assert_string_equal(list.items[list.count - 2].commit, "anchor");
@@ -67,11 +70,33 @@ TEST(the_anchor_in_use_outlasts_any_number_of_builds_and_a_move_may_be_repeated)
     assert_int_equal(list.count, 8 + 4);
 }
 
+TEST(moved_builds_stand_in_for_their_anchor_and_never_crowd_it_out) {
+    SCRATCH_ARENA(arena);
+    struct kept_build anchor = kept("anchor", true, true);
+    struct kept_builds list = {&anchor, .count = 1};
+    struct strings ids = STRINGS(&arena, "anchor");
+    for (int i = 0; i < 20; i++) {
+        ids = strings_concat(&arena, STRINGS(&arena, arena_printf(&arena, "%d", i)), ids);
+        struct commit_line line = commit_line_of(&arena, ids, false);
+        struct anchor_plan plan = anchor_plan_for(&line, list, "work");
+        assert_string_equal(plan.anchor->commit, ids.items[1]);
+        assert_string_equal(plan.origin->commit, "anchor");
+        struct anchor_finding found = {judged(i % 2 ? VERDICT_SLOWER : VERDICT_INCONCLUSIVE, 1, 1, 1.1),
+                                       .has_only_moved = true};
+        found.comparison.layout_only = i % 2;
+        struct anchor_move move = anchor_move_for(plan, kept(ids.items[0], false, false), &found);
+        assert_true(move.build.is_settled && fabs(move.build.luck - (i + 1) * log(1.1)) < 1e-9);
+        list = anchor_move_apply(&arena, list, &move);
+    }
+    assert_int_equal(list.count, 1 + 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_nearest_ancestors_are_chosen_and_a_retry_gets_the_same_plan),
         cmocka_unit_test(a_change_is_a_drift_only_where_the_pairs_show_that_part_of_it_came_earlier),
         cmocka_unit_test(the_anchor_in_use_outlasts_any_number_of_builds_and_a_move_may_be_repeated),
+        cmocka_unit_test(moved_builds_stand_in_for_their_anchor_and_never_crowd_it_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

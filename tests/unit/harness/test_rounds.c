@@ -72,7 +72,7 @@ TEST(swapping_the_sides_only_changes_the_signs) {
 }
 
 TEST(time_lost_to_other_programs_is_in_the_time_but_not_in_the_ratios) {
-    static struct rounds rounds = {{{{[BASE] = {3}, [HEAD] = {9}}, {{2}, {2}}, 1, .preempted = true}}, 1};
+    static struct rounds rounds = {{{{[BASE] = {3}, [HEAD] = {9}}, {{2}, {2}}, 1, .preempted = true}}, .count = 1};
     assert_true(pair_of(&rounds, false).usual == 0 && pair_of(&rounds, false).mean == 0);
     assert_true(rounds_seconds(&rounds, HEAD) == 9);
 }
@@ -80,7 +80,7 @@ TEST(time_lost_to_other_programs_is_in_the_time_but_not_in_the_ratios) {
 TEST(a_slow_call_is_in_the_mean_but_not_in_the_usual_ratio) {
     static struct rounds rounds = {{{.own = {{1, 1, 1, 1}, {1, 1, 1, 1}}, .batches = 4},
                                     {.own = {[HEAD] = {1, 9, 1, 1}, [BASE] = {1, 1, 1, 1}}, .batches = 4}},
-                                   2};
+                                   .count = 2};
     struct pair pair = pair_of(&rounds, false);
     assert_true(fabs(pair.usual) < 1e-6 && pair.mean == log(2) && pair.batches == 8);
     assert_true(pair.costs[HEAD].spikes[0] == 8 && pair.costs[HEAD].spikes[1] == 0 && !pair.costs[BASE].spikes[0]);
@@ -88,12 +88,24 @@ TEST(a_slow_call_is_in_the_mean_but_not_in_the_usual_ratio) {
 
 TEST(sliced_rounds_give_a_pair_of_their_own_and_no_time) {
     static struct rounds rounds = {
-        {{{{8}, {8}}, {[HEAD] = {4}, [BASE] = {2}}, 1, .sliced = true}, {{{3}, {3}}, {{3}, {3}}, .batches = 1}}, 2};
+        {{{{8}, {8}}, {[HEAD] = {4}, [BASE] = {2}}, 1, .sliced = true}, {{{3}, {3}}, {{3}, {3}}, .batches = 1}},
+        .count = 2};
     struct pair pair;
     assert_true(pair_of(&rounds, true).usual == log(2) && pair_of(&rounds, false).usual == 0);
     assert_true(rounds_seconds(&rounds, HEAD) == 3);
     rounds.count = 1;
     assert_true(rounds_seconds(&rounds, HEAD) == 0 && !rounds_pair(&pair, &rounds, HEAD, BASE, false));
+}
+
+/* Each side is twice as slow in a phase of its own, the machine slows down throughout, and first batches are cold. */
+TEST(code_that_moves_is_compared_over_all_phases) {
+    static struct rounds rounds = {.count = (size_t)3 * CODE_PHASES, .code_moves = true};
+    for (size_t i = 0; i < rounds.count; i++) {
+        double machine = 1 + 0.1 * (double)i, head = 1.03 * machine * (i % CODE_PHASES < 3 ? 2 : 1);
+        double base = machine * (i % CODE_PHASES > 0 ? 2 : 1);
+        rounds.items[i] = (struct round){.own = {[HEAD] = {3 * head, head}, [BASE] = {2 * base, base}}, .batches = 2};
+    }
+    assert_true(fabs(pair_of(&rounds, false).usual - log(1.03)) < 1e-9);
 }
 
 int main(void) {
@@ -103,6 +115,7 @@ int main(void) {
         cmocka_unit_test(time_lost_to_other_programs_is_in_the_time_but_not_in_the_ratios),
         cmocka_unit_test(a_slow_call_is_in_the_mean_but_not_in_the_usual_ratio),
         cmocka_unit_test(sliced_rounds_give_a_pair_of_their_own_and_no_time),
+        cmocka_unit_test(code_that_moves_is_compared_over_all_phases),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,6 +33,7 @@ static bool open_kernel(struct arena *arena, void **library, const struct worker
         !caller_load_library(library, job_get(job, "library", 0), false, err))
         return false;
     function = dlsym(*library, symbol);
+    caller_add_entry(&function);
     loop = dlsym(loop_library, "plumbline_loop");
     hide_from_children((char *)loop);
     if (function && !(job_get(job, "symbol_is_default", 0) && is_from_c_library(function))) return true;

@@ -27,6 +27,8 @@ static bool open_kernel(struct arena *arena, void **library, const struct worker
     if (!caller_load_library(library, job_get(job, "library", 0), false, err)) return false;
     compute = dlsym(*library, symbol);
     assemble = text_equal(symbol, other) ? NULL : dlsym(*library, other);
+    caller_add_entry(&compute);
+    caller_add_entry(&assemble);
     if (!compute) {
         error_set(err, ERR_FAILED, "the kernel's code defines no function \"%s\"", symbol);
         return fail_hint(err, "if TACO was given -prefix, name it with the symbol key");

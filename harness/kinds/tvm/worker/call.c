@@ -44,6 +44,7 @@ static bool find_function(struct arena *arena, void *library, const char *name) 
 static bool open_kernel(struct arena *arena, void **library, const struct worker_job *job, struct error *err) {
     const char *symbol = job_get(job, "symbol", 0);
     if (!tvm_host_load(library, job, err)) return false;
+    caller_add_entry(&kernel);
     if (find_function(arena, *library, symbol)) return true;
     const char *entry = dlsym(*library, "__tvm_main__"); /* up to 0.21: a string, not a function */
     bool entry_will_do = job_get(job, "symbol_is_default", 0) || text_equal(symbol, "main");

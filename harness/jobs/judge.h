@@ -1,0 +1,28 @@
+/* Comparing a case with another build of it: by identity where that suffices, else in pairs, and then over random
+ * layouts where the result may be the luck of layout. docs/layout.md states the rules. */
+#pragma once
+
+#include "harness/jobs/session.h"
+#include "harness/measure/measure.h"
+#include "harness/measure/relation.h"
+
+struct judgement {
+    struct comparison comparison; /* without the base's commit and artifact */
+    const char *note;             /* about layout, or NULL */
+};
+
+/* Whether a build with that relation to the head is `same` without being timed. */
+bool judge_needs_no_pairs(const struct session *session, enum build_relation relation);
+
+/* `other` needs its `artifact` and `name`; its program may be absent where it needs no pairs. Takes `share` of the time
+ * that is left; random layouts may take more. Otherwise as measure_against(). */
+bool judge_against(struct judgement *judgement, const struct session *session, struct measurement *measurement,
+                   const struct other_side *other, enum build_relation relation, double share, struct error *err);
+/* Only the pairs over random layouts, for a case that has been timed. Sets the comparison's `random_layouts`, or else
+ * the note. A later judge_against() with the same side does not take them again. */
+bool judge_over_random_layouts(struct judgement *judgement, const struct session *session,
+                               struct measurement *measurement, const struct other_side *other, double share,
+                               struct error *err);
+
+/* Makes it the case's comparison, and replaces the note of an earlier pass. */
+void judgement_record(const struct judgement *judgement, struct measurement *measurement);
