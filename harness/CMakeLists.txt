@@ -25,9 +25,10 @@ add_harness_library(measure build targets verdict)
 add_harness_library(roof measure)
 add_harness_library(engines measure)
 add_harness_library(kinds aie measure)
+add_harness_library(explain engines)
 add_harness_library(vcs build)
 add_harness_library(anchors build verdict)
-add_harness_library(jobs anchors engines kinds roof store vcs waivers)
+add_harness_library(jobs anchors explain kinds roof store vcs waivers)
 add_harness_library(remote jobs)
 
 embed_files(build python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
@@ -36,7 +37,7 @@ add_folders(remote remote/agent)
 
 add_executable(bench-worker
   worker/main.c worker/callers.c worker/copies.c worker/counters.c worker/counting.c worker/flush.c worker/libraries.c
-  worker/mapping.c worker/runtimes.c worker/slices.c worker/timing.c
+  worker/mapping.c worker/runtimes.c worker/sampler.c worker/slices.c worker/timing.c
 )
 add_folders(bench-worker kinds/*/worker)
 target_link_libraries(bench-worker PRIVATE worker)

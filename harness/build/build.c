@@ -28,6 +28,24 @@ struct command builder_command(const struct builder *builder, struct strings arg
     return command;
 }
 
+const struct program *program_copy(struct arena *arena, const struct program *program) {
+    struct program *copy = memcpy(arena_alloc(arena, 1, sizeof *copy), program, sizeof *copy);
+    const char **texts[] = {&copy->symbol,    &copy->library, &copy->glue,
+                            &copy->libraries, &copy->folder,  &copy->generated};
+    struct strings *lists[] = {&copy->runtime, &copy->env, &copy->settings};
+    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+        if (*texts[i]) *texts[i] = arena_strdup(arena, *texts[i]);
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
+        *lists[i] = strings_concat(arena, *lists[i], (struct strings){0});
+        for (size_t j = 0; j < lists[i]->count; j++) lists[i]->items[j] = arena_strdup(arena, lists[i]->items[j]);
+    }
+    copy->files = arena_alloc(arena, program->file_count + 1, sizeof *copy->files);
+    for (size_t i = 0; i < program->file_count; i++)
+        copy->files[i] = (struct kept_file){arena_strdup(arena, program->files[i].name),
+                                            arena_strdup(arena, program->files[i].path)};
+    return copy;
+}
+
 void program_search_folder(struct arena *arena, struct program *program, const char *folder) {
     const char *before = command_getenv(&(struct command){.env = program->env}, "LD_LIBRARY_PATH");
     strings_printf(arena, &program->env, "LD_LIBRARY_PATH=%s%s%s", before ? before : "", before && *before ? ":" : "",

@@ -54,6 +54,9 @@ bool build_begin(struct builder *builder, struct build *build, struct error *err
 /* Compiles the kind's glue for the function, if it needs any. */
 bool build_glue(const struct builder *builder, const char **glue, struct error *err);
 
+/* A copy that points to nothing of the original's. */
+const struct program *program_copy(struct arena *arena, const struct program *program);
+
 /* For the steps and the kinds. */
 
 /* Sets the program's library from the function's `source` or `library`. */

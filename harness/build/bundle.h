@@ -46,3 +46,5 @@ bool bundle_check_files(const struct bundle *bundle, struct error *err);
 bool bundle_keep_file(const struct builder *builder, const char **path, struct error *err);
 /* {"disassembly", "files"}: the unified diffs between two bundles. Members are absent where nothing differs. */
 json_t *bundle_diff(struct arena *arena, const char *base_folder, const char *head_folder);
+/* The unified diff of two listings, or NULL if they are equal. It writes temporary files into `folder`. */
+const char *listings_diff(struct arena *arena, const char *folder, const char *base, const char *head);

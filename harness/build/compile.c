@@ -75,6 +75,8 @@ static bool plan_compilation(struct compilation *plan, const struct builder *bui
     strings_extend(arena, &plan->name, *argv);
     /* Unaligned, the same instructions can run 1.5 times slower after an unrelated function has moved them. */
     STRINGS_APPEND(arena, argv, "-O2", "-fPIC", "-falign-functions=64", "-fno-semantic-interposition");
+    /* Line tables change no code, and let a cause name its loop. */
+    strings_push(arena, argv, "-g1");
     /* __FILE__ must not make the same code differ from one checkout to the next. */
     strings_printf(arena, argv, "-ffile-prefix-map=%s=.", builder->places.repo);
     strings_printf(arena, argv, "-ffile-prefix-map=%s=.", builder->places.out);

@@ -1,4 +1,5 @@
 /* What is kept with a build to explain a change later: its disassembly, and the text that its generator wrote. */
+#include "base/partial.h"
 #include "harness/build/parts.h"
 #include "harness/code/listing.h"
 
@@ -55,28 +56,41 @@ bool evidence_keep(struct making *making, struct artifact *artifact, const struc
            (!program->generated || keep_texts(making, program->generated, err));
 }
 
-static void add_diff(struct arena *arena, json_t *diffs, const char *key, const char *base, const char *head) {
-    struct command command = {STRINGS(arena, "diff", "-u", "--label", "base", "--label", "head", "--", base, head),
-                              .keep_stdout = true};
+/* Each hunk's heading names its function. NULL if the files are equal, or if one is missing. */
+static const char *diff_files(struct arena *arena, const char *base, const char *head, bool are_listings) {
+    struct command command = {STRINGS(arena, "diff", "-u", "--label", "base", "--label", "head"), .keep_stdout = true};
     struct command_result result = {0};
-    if (command_run(arena, &result, &command, ERROR_IGNORED) || result.exit_code != 1) return;
+    if (are_listings) STRINGS_APPEND(arena, &command.argv, "-F", "^[^ .]");
+    STRINGS_APPEND(arena, &command.argv, "--", base, head);
+    if (command_run(arena, &result, &command, ERROR_IGNORED) || result.exit_code != 1) return NULL;
     const char *end = result.output_length > LONGEST_DIFF ? memrchr(result.output, '\n', LONGEST_DIFF) : NULL;
-    json_set_text(diffs, key,
-                  end ? arena_printf(arena, "%.*s\n[...]\n", (int)(end - result.output), result.output)
-                      : result.output);
+    return end ? arena_printf(arena, "%.*s\n[...]\n", (int)(end - result.output), result.output) : result.output;
+}
+
+static const char *write_temporary(struct arena *arena, const char *folder, const char *text) {
+    const struct partial_file *file = partial_create(arena, folder, 0600);
+    return file && dprintf(file->fd, "%s", text) >= 0 ? file->path : NULL;
+}
+
+const char *listings_diff(struct arena *arena, const char *folder, const char *base, const char *head) {
+    SCRATCH_ARENA(scratch);
+    base = write_temporary(&scratch, folder, base);
+    head = write_temporary(&scratch, folder, head);
+    return base && head ? diff_files(arena, base, head, true) : NULL;
 }
 
 json_t *bundle_diff(struct arena *arena, const char *base_folder, const char *head_folder) {
     json_t *diffs = json_own(arena, json_object()), *files = json_own(arena, json_object());
     const char *texts = path_join(arena, head_folder, "texts");
     struct strings paths = {0};
-    add_diff(arena, diffs, "disassembly", path_join(arena, base_folder, "listing"),
-             path_join(arena, head_folder, "listing"));
+    json_set_text(
+        diffs, "disassembly",
+        diff_files(arena, path_join(arena, base_folder, "listing"), path_join(arena, head_folder, "listing"), true));
     folder_list_files(arena, &paths, texts, NULL, ERROR_IGNORED);
     for (size_t i = 0; i < paths.count; i++) {
         const char *name = path_below(texts, paths.items[i]);
-        add_diff(arena, files, text_clean(arena, name), arena_printf(arena, "%s/texts/%s", base_folder, name),
-                 paths.items[i]);
+        json_set_text(files, text_clean(arena, name),
+                      diff_files(arena, arena_printf(arena, "%s/texts/%s", base_folder, name), paths.items[i], false));
     }
     if (json_object_size(files)) json_object_set(diffs, "files", files);
     return diffs;

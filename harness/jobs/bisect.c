@@ -1,5 +1,6 @@
 /* bench-run bisect: the commit at which one case changed its speed, by paired verdicts. They are kept under --data
  * until the search ends, so the same command goes on where it was stopped. */
+#include "harness/explain/explain.h"
 #include "harness/jobs/judge.h"
 #include "harness/jobs/parts.h"
 #include "harness/measure/result.h"
@@ -174,6 +175,25 @@ static bool conclude_with_range(struct bisection *bisection, size_t good, size_t
     return true;
 }
 
+/* The step's verdict may be from an earlier command, so the head is timed afresh, for its seconds alone. */
+static bool tell_cause(struct session *session, const struct comparison *step, const struct bisect_commit *base,
+                       const struct bisect_commit *head, struct error *err) {
+    struct case_result result = result_begin(session->arena, head->subject->bench);
+    struct other_side other = {base->subject, .name = "base"};
+    struct measurement measurement;
+    struct explained explained;
+    progress_enter(&session->progress, PHASE_EXPLAINING);
+    bool ok =
+        measurement_begin(&measurement, session->arena, &result, head->subject, &session->lab, session->job.time, err);
+    measurement.may_be_brief = true;
+    measurement.unpaired_share = 1;
+    ok = ok && measure_unchanged(&measurement, 1, err) &&
+         explain_change(&explained, &measurement, &other, step, session->job.time, err);
+    measurement_end(&measurement);
+    if (ok) event_printf(session->events, EVENT_TEXT, "%s", explained.explanation->text);
+    return ok || error_ends_one_case(err);
+}
+
 static bool search(struct bisection *bisection, double threshold, struct error *err) {
     size_t good = 0, last = bisection->count - 1, bad = last;
     struct bisect_commit *commits = bisection->commits;
@@ -199,6 +219,7 @@ static bool search(struct bisection *bisection, double threshold, struct error *
     if (!parents.count || !text_equal(parents.items[0], commits[good].id))
         return conclude_with_range(bisection, good, bad,
                                    "The good commit is on a merged branch, so the change may be on either side:");
+    if (!tell_cause(bisection->session, &step, &commits[good], &commits[bad], err)) return false;
     bisection->outcome->culprit = commits[bad].id;
     event_printf(bisection->session->events, EVENT_TEXT,
                  "%s became %s at \"%s\", by %+.1f%% of the range's %+.1f%%:\n%s", bisection->case_id,

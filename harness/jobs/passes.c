@@ -1,9 +1,11 @@
-/* The order of a run's measuring: each case in turn, and under --budget a second pass over the inconclusive ones. */
+/* The order of a run's measuring: each case in turn, and under --budget a second pass over the inconclusive ones,
+ * and a third that explains the changes. */
 #include "harness/jobs/budget.h"
 #include "harness/jobs/measuring.h"
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "harness/explain/explain.h"
 
 #include <math.h>
 
@@ -68,6 +70,11 @@ static struct claim claim_of(const struct measured_case *entry, const struct pai
     return claim;
 }
 
+static double left_for_second(const struct passes *passes) {
+    const struct run_budget *budget = passes->budget;
+    return budget->seconds - budget->used - cases_explaining_seconds(passes->cases, passes->count, budget->seconds);
+}
+
 /* Sets the time for the pairing that comes next, and how many wait. Its members are NULL if none can be served. */
 static struct open_pairing choose(double *seconds, size_t *waiting, const struct passes *passes) {
     SCRATCH_ARENA(arena);
@@ -80,14 +87,14 @@ static struct open_pairing choose(double *seconds, size_t *waiting, const struct
             *ARENA_PUSH(&arena, open, count) = (struct open_pairing){entry, pairing};
             *ARENA_PUSH(&arena, claims, *waiting) = claim_of(entry, pairing, passes->budget->time);
         }
-    size_t best = budget_choose(seconds, claims, count, passes->budget->seconds - passes->budget->used);
+    size_t best = budget_choose(seconds, claims, count, left_for_second(passes));
     return open && best < count ? open[best] : (struct open_pairing){0};
 }
 
 static void announce_second(const struct passes *passes, size_t waiting) {
     SCRATCH_ARENA(arena);
     struct progress *progress = &passes->session->progress;
-    double left = passes->budget->seconds - passes->budget->used;
+    double left = left_for_second(passes);
     const char *label = arena_printf(&arena, "%s%ssecond pass", progress->label, *progress->label ? ", " : "");
     event_printf(passes->session->events, EVENT_TEXT, "Second pass: %s left for %zu inconclusive comparison%s",
                  clock_format_duration(&arena, left), waiting, waiting == 1 ? "" : "s");
@@ -106,6 +113,18 @@ static bool measure_second(struct passes *passes, struct error *err) {
             return false;
         warn_if_over(passes);
     }
+}
+
+/* The worst change is explained even where the budget is spent. */
+static bool explain_changes(struct passes *passes, struct error *err) {
+    struct measured_case *entry = NULL;
+    for (bool is_first = true; (entry = cases_next_to_explain(passes->cases, passes->count)); is_first = false) {
+        if (!is_first && passes->budget->used + explain_seconds(&entry->result) > passes->budget->seconds)
+            entry->is_unexplained = false;
+        else if (!task_explain(passes->run, entry, err))
+            return false;
+    }
+    return true;
 }
 
 /* For the cases that still wait: the budget is spent if all is `ok`, and else the run is ending. */
@@ -138,5 +157,5 @@ bool passes_measure(struct measuring *own, struct error *err) {
         ok = revision->tasks[at].is_done ||
              (tasks_prebuild(passes.session, revision->tasks, revision->task_count, at, err) &&
               measure_first(&passes, place++, err));
-    return end_waiting(&passes, ok && measure_second(&passes, err), err);
+    return end_waiting(&passes, ok && measure_second(&passes, err) && explain_changes(&passes, err), err);
 }

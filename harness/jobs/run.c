@@ -68,7 +68,7 @@ bool run_put_case(struct measuring *own, const struct measured_case *entry, cons
     struct case_result *result = again ? &run->cases[entry->place] : ARENA_PUSH(arena, run->cases, run->case_count);
     *result = entry->result;
     if (standing_is_slowdown(standing_of(result))) waive(&own->waivers, own->revision, result);
-    if (entry->is_waiting)
+    if (entry->is_waiting && case_has_open_pairing(entry))
         result->notes = strings_concat(arena, result->notes, STRINGS(arena, "the run ended before its second pass"));
     run->duration = clock_now() - session->turn_start;
     bool ok = journal_add_case(&own->journal, run, result, again, move, err);

@@ -2,6 +2,7 @@
 #include "harness/jobs/measuring.h"
 
 #include "base/clock.h"
+#include "harness/explain/explain.h"
 #include "harness/measure/result.h"
 #include "harness/suite/kind.h"
 
@@ -13,7 +14,7 @@ bool pairing_is_with_baseline(const struct pairing *pairing) {
     return text_starts(pairing->name, BASELINE_PAIRING);
 }
 
-static bool case_has_open_pairing(const struct measured_case *entry) {
+bool case_has_open_pairing(const struct measured_case *entry) {
     for (const struct pairing *pairing = entry->pairings.first; pairing; pairing = pairing->next)
         if (pairing->is_open) return entry->result.status == CASE_OK;
     return false;
@@ -113,6 +114,21 @@ static bool end(struct visit *visit, bool ok, struct error *err) {
     return ok;
 }
 
+/* A change is explained at once, unless a --budget may not cover all. Until then it says why it is not. */
+static bool settle(struct visit *visit, struct error *err) {
+    const struct revision *revision = visit->run->revision;
+    struct measured_case *entry = visit->entry;
+    struct comparison *comparison = entry->result.comparison;
+    entry->is_unexplained = comparison && verdict_is_change(comparison->verdict);
+    if (entry->is_unexplained)
+        comparison->explanation =
+            explain_without_evidence(revision->arena, comparison, "no time was left to look for it");
+    bool is_due = entry->is_unexplained && revision->session->job.budget <= 0;
+    entry->is_unexplained &= !is_due;
+    entry->is_waiting = entry->is_unexplained || case_has_open_pairing(entry);
+    return !is_due || case_explain(revision->session, &visit->measurement, err);
+}
+
 bool task_measure(struct measuring *run, struct measured_case *entry, double seconds, double unpaired,
                   struct error *err) {
     struct arena *arena = run->revision->arena;
@@ -130,8 +146,7 @@ bool task_measure(struct measuring *run, struct measured_case *entry, double sec
     if (ok && result->status == CASE_OK && !visit.subject.function.kind->on_device)
         rate_against_roof(&run->roofs, result, session, &visit.subject);
     entry->identity = visit.subject.identity;
-    entry->is_waiting = case_has_open_pairing(entry);
-    return end(&visit, ok, err);
+    return end(&visit, ok && settle(&visit, err), err);
 }
 
 static bool judge_again(struct visit *visit, struct pairing *pairing, struct error *err) {
@@ -189,7 +204,17 @@ static bool resume(struct visit *visit, struct pairing *pairing, struct error *e
 bool task_resume(struct measuring *run, struct measured_case *entry, struct pairing *pairing, double seconds,
                  struct error *err) {
     struct visit visit = {run, entry, .seconds = seconds};
-    bool ok = resume(&visit, pairing, err);
-    entry->is_waiting = !ok || case_has_open_pairing(entry);
+    return end(&visit, resume(&visit, pairing, err) && settle(&visit, err), err);
+}
+
+/* If the build has changed or is gone, the change stays unexplained. */
+bool task_explain(struct measuring *run, struct measured_case *entry, struct error *err) {
+    struct visit visit = {run, entry, .seconds = explain_seconds(&entry->result)};
+    bool ok = build_again(&visit, err) &&
+              (!text_equal(visit.subject.identity.hex, entry->identity.hex) ||
+               (load(&visit, &entry->result, err) && case_explain(run->revision->session, &visit.measurement, err)));
+    ok = ok || error_ends_one_case(err);
+    entry->is_unexplained = false;
+    entry->is_waiting = !ok;
     return end(&visit, ok, err);
 }

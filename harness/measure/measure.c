@@ -107,8 +107,8 @@ bool measure_counters(struct measurement *measurement, double share, struct erro
     return true;
 }
 
-static bool load_other(struct measurement *measurement, struct side **side, const struct other_side *other,
-                       struct error *err) {
+bool measurement_load_other(struct measurement *measurement, struct side **side, const struct other_side *other,
+                            struct error *err) {
     struct arena *arena = &measurement->scratch;
     struct dataset *data = arena_alloc(arena, 1, sizeof *data);
     *side = subject_side(arena, other->subject ? other->subject : measurement->subject, measurement->lab, data);
@@ -149,10 +149,24 @@ static bool run_moving(struct measurement *measurement, struct pairing *pairing,
     return false;
 }
 
+static bool count_against(struct measurement *measurement, struct comparison *comparison,
+                          const struct other_side *other, struct error *err) {
+    struct side *base = NULL;
+    if (measurement_load_other(measurement, &base, other, err))
+        return counted_compare(measurement->arena, comparison, measurement->result, base, other->standard.threshold,
+                               err);
+    error_add_context(err, "the other build");
+    *comparison = comparison_refused(error_message(measurement->arena, err));
+    return error_ends_one_case(err);
+}
+
 /* Sets the pairing's comparison. */
 static bool take_pairs(struct measurement *measurement, struct pairing *pairing, const struct other_side *other,
                        double share, struct error *err) {
     struct case_result *result = measurement->result, later = {0};
+    /* A program's own count of instructions may be noisy, so it is paired as usual. */
+    if (measurement->lab->counts && (result->counts || counted_absent(result)))
+        return count_against(measurement, &pairing->comparison, other, err);
     struct experiment pair = plan_alone(measurement, measurement->subject->function.kind->engine, share);
     bool is_measured = result->metric_count > 0;
     double start = clock_now();
@@ -160,7 +174,7 @@ static bool take_pairs(struct measurement *measurement, struct pairing *pairing,
     pair.count = 2;
     pair.evidence[BASE] = pairing->evidence;
     pair.failed_side = BASE;
-    bool loaded = load_other(measurement, &pair.sides[BASE], other, err);
+    bool loaded = measurement_load_other(measurement, &pair.sides[BASE], other, err);
     pairing->set_up = measurement->set_up + clock_now() - start;
     if (other->moves_code) {
         if (loaded && run_moving(measurement, pairing, &pair, other, err)) return true;
@@ -195,29 +209,17 @@ static bool begin_pairing(struct measurement *measurement, struct pairing **out,
     if (!take_pairs(measurement, pairing, other, share, err)) return false;
     if (!pairings) return true;
     pairing->name = arena_strdup(arena, other->name);
+    pairing->other = *other;
+    if (other->program) pairing->other.program = program_copy(arena, other->program);
     pairing->is_open = standard.may_resume && pairing->comparison.verdict == VERDICT_INCONCLUSIVE;
     pairing->next = pairings->first;
     pairings->first = pairing;
     return true;
 }
 
-static bool count_against(struct measurement *measurement, struct comparison *comparison,
-                          const struct other_side *other, struct error *err) {
-    struct side *base = NULL;
-    if (load_other(measurement, &base, other, err))
-        return counted_compare(measurement->arena, comparison, measurement->result, base, other->standard.threshold,
-                               err);
-    error_add_context(err, "the other build");
-    *comparison = comparison_refused(error_message(measurement->arena, err));
-    return error_ends_one_case(err);
-}
-
 bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct other_side *other,
                      double share, struct error *err) {
     if (measurement->lab->counts && !count_alone(measurement, err)) return false;
-    /* A program's own count of instructions may be noisy, so it is paired as usual. */
-    if (measurement->lab->counts && (measurement->result->counts || counted_absent(measurement->result)))
-        return count_against(measurement, comparison, other, err);
     struct pairing *pairing = measurement->pairings ? measurement->pairings->first : NULL;
     while (pairing && !text_equal(pairing->name, other->name)) pairing = pairing->next;
     bool ok = !pairing ? begin_pairing(measurement, &pairing, other, share, err)

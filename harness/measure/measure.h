@@ -5,10 +5,26 @@
 #include "harness/measure/subject.h"
 #include "results/runfile/run.h"
 
+/* What the head is paired with: another subject with data of its own, or else a program that takes the head's. */
+struct other_side {
+    const struct subject *subject;
+    const struct program *program;
+    struct standard standard;
+    const char *name;                /* tells it from the case's other sides; needed only with `pairings` */
+    const struct artifact *artifact; /* needed only with `moves_code` */
+
+    /* How to pair with it. */
+    double seconds;      /* if above 0: in place of a share of the time */
+    bool is_brief;       /* no second pass returns to it */
+    bool moves_code;     /* as moving.h says. The head must have been timed. Any failure gives `incomparable` */
+    double most_seconds; /* with that: it is `incomparable` too if the fewest pairs would take longer */
+};
+
 /* What the pairs with one other side have shown. It lives in the result's arena. */
 struct pairing {
     struct pairing *next;
     const char *name;
+    struct other_side other; /* with a copy of its program; a subject lasts only as long as its owner keeps it */
     struct evidence *evidence;
     struct comparison comparison;
     double set_up; /* the seconds that loading the data took */
@@ -39,25 +55,13 @@ struct measurement {
     struct pairing *resumed;   /* see pairing_resume() */
 };
 
-/* What the head is paired with: another subject with data of its own, or else a program that takes the head's. */
-struct other_side {
-    const struct subject *subject;
-    const struct program *program;
-    struct standard standard;
-    const char *name;                /* tells it from the case's other sides; needed only with `pairings` */
-    const struct artifact *artifact; /* needed only with `moves_code` */
-
-    /* How to pair with it. */
-    double seconds;      /* if above 0: in place of a share of the time */
-    bool is_brief;       /* no second pass returns to it */
-    bool moves_code;     /* as moving.h says. The head must have been timed. Any failure gives `incomparable` */
-    double most_seconds; /* with that: it is `incomparable` too if the fewest pairs would take longer */
-};
-
 /* Starts the clock and loads the data. Call measurement_end() whether or not this succeeds. */
 bool measurement_begin(struct measurement *measurement, struct arena *arena, struct case_result *result,
                        const struct subject *subject, const struct lab *lab, double seconds, struct error *err);
 void measurement_end(struct measurement *measurement);
+/* The side that runs `other`, with its data. It lasts as long as the measurement. */
+bool measurement_load_other(struct measurement *measurement, struct side **side, const struct other_side *other,
+                            struct error *err);
 
 /* Readies an open pairing to take more pairs, as a measurement's `resumed`. Returns false if it can take no more.
  * Either way it is no longer open. */

@@ -82,7 +82,7 @@ bool side_run(struct side *side, struct request request, struct error *err) {
 }
 
 void side_send(struct side *side, struct request request) {
-    request.operation = request.min_time > 0 ? OP_ENGINE : OP_RUN;
+    if (request.operation == OP_OPEN) request.operation = request.min_time > 0 ? OP_ENGINE : OP_RUN;
     if (request.move_code) request.code_offset = side->code_offset;
     worker_send(&side->worker, request);
 }

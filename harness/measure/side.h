@@ -30,7 +30,7 @@ struct side {
  * worker.reply. Call side_stop() whether or not this succeeds. */
 bool side_start(struct side *side, const struct pages *pages, struct error *err);
 /* Times batches, and leaves the answer in worker.reply.run. The threads that a process's first call starts are pinned.
- */
+ * The request's operation may be left out. */
 bool side_run(struct side *side, struct request request, struct error *err);
 /* Its two halves, for two sides that run at once. */
 void side_send(struct side *side, struct request request);

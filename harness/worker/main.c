@@ -78,6 +78,10 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
              (request->operation == OP_RUN ? timing_run : timing_run_engine)(request, &reply.run, err);
         *size = offsetof(struct run_reply, seconds) + request->batches * sizeof *reply.run.seconds;
         break;
+    case OP_SAMPLE:
+        ok = sampler_run(request, job_get(&job, "library_folder", 0), &reply.sampled, err);
+        *size = sizeof reply.sampled;
+        break;
     case OP_THREADS:
         reply.count = runtimes_get_threads(reply.runtimes);
         *size = sizeof reply.runtimes;

@@ -8,6 +8,11 @@ bool timing_open(struct arena *arena, void **library, const struct worker_job *o
 /* These serve OP_RUN and OP_ENGINE. */
 bool timing_run(const struct request *request, struct run_reply *reply, struct error *err);
 bool timing_run_engine(const struct request *request, struct run_reply *reply, struct error *err);
+/* Whether the main thread is in the timed part of a batch. A signal's handler may ask. */
+bool timing_is_in_call(void);
+
+/* sampler.c: serves OP_SAMPLE. `folder` holds the build's own libraries, and may be NULL. */
+bool sampler_run(const struct request *request, const char *folder, struct sample_reply *reply, struct error *err);
 
 /* Serves OP_COUNT. */
 bool timing_count(int file, struct error *err);
@@ -67,6 +72,9 @@ struct count_module {
 void runtimes_set_threads(void *library, unsigned threads);
 /* Reads the counts back, and returns how many runtimes were found. */
 size_t runtimes_get_threads(struct runtime_threads *found);
+/* Lists the threads that live now, but for the main one, and returns their number. */
+enum { MOST_THREADS = 1024 };
+size_t runtimes_other_threads(pid_t ids[MOST_THREADS]);
 
 /* libraries.c: call this before the kernel is loaded. The shared libraries that are there by then are our own. */
 void libraries_count_own(void);

@@ -10,12 +10,13 @@
 enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, MOST_TURN_BATCHES = 4, REPLY_MAGIC = 0x706c756d };
 
 /* Raise this with any change here, so that a stray worker of another build is refused. */
-enum { PROTOCOL_VERSION = 4 };
+enum { PROTOCOL_VERSION = 5 };
 
 enum operation {
     OP_OPEN,    /* followed by a job, with the descriptor of the pages; replies with a counter_state for each counter */
     OP_RUN,     /* replies with a run_reply */
     OP_ENGINE,  /* has Google Benchmark time the kernel; replies with a run_reply of one batch */
+    OP_SAMPLE,  /* as OP_RUN, and replies with a sample_reply */
     OP_THREADS, /* replies with a runtime_threads for each threading runtime that the kernel loaded */
     OP_LIBRARIES, /* replies with the paths of the libraries that the kernel brought in, each ended by a NUL */
     OP_TWIN,      /* with the descriptor of the pages' twin; replies with a count of 1 if the worker can switch to it */
@@ -38,6 +39,7 @@ struct request {
     uint32_t batches;
     uint64_t calls;       /* in each batch */
     double min_time;      /* for OP_ENGINE */
+    double interval;      /* for OP_SAMPLE: the seconds between two samples of a thread; 0 for no samples */
     bool move_code;       /* to new physical pages, before anything else */
     bool warm_first;      /* start with one untimed call */
     bool own_time;        /* tell how long other programs had the CPU, and whether the kernel waited */
@@ -93,6 +95,34 @@ struct run_reply {
     double seconds[MOST_BATCHES]; /* the timed part of each batch */
 };
 
+enum { MOST_PC_SAMPLES = 2560, MOST_SAMPLED_LIBRARIES = 64 };
+
+/* An address as in the symbols of its library, which is given by its place in the reply. */
+struct code_address {
+    uint32_t address;
+    uint8_t library; /* from 1; 0 for code in no file, or for no address at all */
+};
+
+/* Where a thread was when its timer rang. */
+struct pc_sample {
+    struct code_address at;
+    struct code_address caller; /* where `at` is outside the build's own libraries: the last byte of their call */
+    uint16_t thread;            /* 0 is the main one */
+    bool in_system_call;
+    bool met_subnormals; /* since the thread's last sample, and without flushing them to zero */
+};
+
+struct sample_reply {
+    struct run_reply run;
+    double cpu_seconds, main_cpu_seconds; /* of all threads, and of the main one */
+    long page_faults;
+    long sleeps; /* of the main thread */
+    unsigned threads;
+    size_t count;
+    struct pc_sample samples[MOST_PC_SAMPLES];
+    char libraries[8192]; /* their paths, each ended by a NUL; that of the worker itself is empty */
+};
+
 struct runtime_threads {
     char name[16];
     int threads;
@@ -108,6 +138,7 @@ struct reply {
         struct error err;
         struct counter_state counters[MOST_COUNTERS];
         struct run_reply run;
+        struct sample_reply sampled;
         struct runtime_threads runtimes[8];
         char text[65536];
     };

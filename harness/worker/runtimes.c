@@ -1,6 +1,9 @@
+#include "base/file.h"
 #include "harness/worker/parts.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -48,6 +51,18 @@ size_t runtimes_get_threads(struct runtime_threads *found) {
         found[count].schedule[0] = '\0';
         if (text_equal(runtimes[i].name, "openmp")) get_schedule(&found[count]);
         found[count++].threads = get();
+    }
+    return count;
+}
+
+size_t runtimes_other_threads(pid_t ids[MOST_THREADS]) {
+    SCRATCH_ARENA(arena);
+    struct strings names = {0};
+    size_t count = 0;
+    folder_list(&arena, &names, "/proc/self/task", ERROR_IGNORED);
+    for (size_t i = 0; i < names.count && count < MOST_THREADS; i++) {
+        ids[count] = (pid_t)strtol(names.items[i], NULL, 10);
+        count += ids[count] != getpid();
     }
     return count;
 }

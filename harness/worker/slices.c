@@ -1,5 +1,4 @@
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/random.h"
 #include "harness/worker/parts.h"
 
@@ -7,7 +6,6 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -16,7 +14,7 @@
 #define SLICE_SIGNAL (SIGRTMAX - 2)
 /* The other worker may have died, or its kernel may block our signal. */
 static const struct timespec PATIENCE = {.tv_nsec = 500000000};
-enum { SIGNAL_STACK_SIZE = 128 << 10, MOST_THREADS = 1024 };
+enum { SIGNAL_STACK_SIZE = 128 << 10 };
 
 static struct handover *handover;
 static timer_t timer;
@@ -100,20 +98,9 @@ bool slices_open(struct handover *shared) {
            sigaction(SLICE_SIGNAL, &action, NULL) == 0 && timer_create(CLOCK_MONOTONIC, &event, &timer) == 0;
 }
 
-static void list_other_threads(void) {
-    SCRATCH_ARENA(arena);
-    struct strings names = {0};
-    folder_list(&arena, &names, "/proc/self/task", ERROR_IGNORED);
-    other_count = 0;
-    for (size_t i = 0; i < names.count && other_count < MOST_THREADS; i++) {
-        others[other_count] = (pid_t)strtol(names.items[i], NULL, 10);
-        other_count += others[other_count] != self;
-    }
-}
-
 /* The turn starts with place 1, which passes it on as soon as it is ready. */
 void slices_begin(const struct request *request) {
-    list_other_threads();
+    other_count = runtimes_other_threads(others);
     slice = request->slice;
     place = request->place;
     is_unanswered = false;

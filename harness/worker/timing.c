@@ -11,6 +11,11 @@ static const struct caller *caller;
 static char *pages;
 static void **bound;  /* a call for each copy of the inout buffers */
 static bool in_place; /* there are such buffers */
+static atomic_bool is_in_call;
+
+bool timing_is_in_call(void) {
+    return atomic_load_explicit(&is_in_call, memory_order_relaxed);
+}
 
 /* Whole nanoseconds: a double of the machine's uptime would round a short call. */
 static int64_t read_clock(clockid_t clock) {
@@ -80,10 +85,12 @@ static bool time_section(struct batch *batch, size_t copies, uint64_t each, stru
         batch->sleeps = usage_so_far().ru_nvcsw;
         batch->cpu_time = read_clock(batch->clock);
     }
+    atomic_store_explicit(&is_in_call, true, memory_order_relaxed);
     int64_t start = now();
     for (size_t copy = 0; copy < copies; copy++)
         if (!caller->run(bound[copy], each, err)) return false;
     batch->seconds += (double)(now() - start) * 1e-9;
+    atomic_store_explicit(&is_in_call, false, memory_order_relaxed);
     return !batch->counts || counters_add(batch->counts, 1, err);
 }
 
