@@ -17,6 +17,7 @@ struct bundling {
     void *context;
     /* The bundle so far. */
     struct contents contents;
+    struct loaded_code code;
     json_t *libraries, *files; /* the hash of each, by name */
     uint64_t code_size;
 };
@@ -37,9 +38,12 @@ static bool is_system(const struct builder *builder, const char *path) {
 static bool copy_binary(struct bundling *plan, struct making *making, struct elf_summary *summary, const char *path,
                         const char *name, struct error *err) {
     const char *copy = path_join(making->arena, making->step.out, name);
-    if (!making_copy(making, path, copy, err) || !elf_summarise(summary, copy, err)) return false;
+    struct memo *memo = NULL;
+    if (!memo_copy_binary(plan->builder->cache, &memo, making, path, copy, err)) return false;
+    *summary = memo->summary;
+    *ARENA_PUSH(making->arena, plan->code.items, plan->code.count) = (struct loaded_library){path_name(name), memo};
     *ARENA_PUSH(making->arena, plan->contents.binaries, plan->contents.binary_count) =
-        (struct kept_binary){copy, *summary};
+        (struct kept_binary){copy, *summary, memo->key};
     return true;
 }
 
@@ -69,6 +73,7 @@ static bool add_libraries(struct bundling *plan, struct making *making, struct s
         bool own = !is_system(plan->builder, path) || strings_contain(program->runtime, path);
         if (json_object_get(plan->libraries, name))
             return fail(err, ERR_FAILED, "the kernel loads two libraries named %s", name);
+        if (!own && !file_is_absent(path)) strings_push(making->arena, &plan->code.system, path);
         if (!(own ? copy_binary(plan, making, &summary, path, path_join(making->arena, "lib", name), err)
                   : link_in(making, path, err)) ||
             !note_hash(plan->libraries, name, own ? summary.digest.hex : SYSTEM_LIBRARY, err))
@@ -92,8 +97,8 @@ static bool add_files(struct bundling *plan, struct making *making, struct error
         if (file_is_absent(file->path)) return fail(err, ERR_FAILED, "there is no file %s", file->path);
         if (!making_copy(making, file->path, copy, err)) return false;
         if (access(copy, X_OK) == 0 && elf_is_file(copy) && elf_summarise(&summary, copy, ERROR_IGNORED)) {
-            *ARENA_PUSH(making->arena, plan->contents.binaries, plan->contents.binary_count) =
-                (struct kept_binary){copy, summary};
+            *ARENA_PUSH(making->arena, plan->contents.binaries, plan->contents.binary_count) = (struct kept_binary){
+                copy, summary, fingerprint_text(making->arena, &plan->builder->cache->fingerprints, copy)};
             plan->code_size += summary.code_size;
         } else {
             if (!hash_file(&summary.digest, copy, err)) return false;
@@ -139,6 +144,9 @@ static bool make(const void *context, struct making *making, struct error *err) 
     struct program program = *plan.program;
     struct strings loaded = {0};
     struct elf_summary kernel = {0};
+    struct cache *cache = plan.builder->cache;
+    bool is_timed = !plan.builder->function->only_checks;
+    memos_trim(cache);
     plan.program = &program;
     plan.libraries = json_own(making->arena, json_object());
     plan.files = json_own(making->arena, json_object());
@@ -147,8 +155,8 @@ static bool make(const void *context, struct making *making, struct error *err) 
         !add_libraries(&plan, making, loaded, err) || !add_files(&plan, making, err))
         return false;
     struct bundle_facts facts = describe(making->arena, &plan, kernel);
-    if (!plan.builder->function->only_checks && !evidence_keep(making, &facts.artifact, &program, &plan.contents, err))
-        return false;
+    if (is_timed && program.library) bundle_identify_kernel(making->arena, cache, &facts, &program, &plan.code);
+    if (is_timed && !evidence_keep(cache, making, &facts.artifact, &program, &plan.contents, err)) return false;
     json_object_update_new(making->step.facts, bundle_facts_json(&facts));
     return json_array_size(json_object_get(making->step.facts, "settings")) == program.settings.count ||
            fail(err, ERR_FAILED, "%s is not UTF-8", strings_join(making->arena, program.settings, " "));
@@ -202,6 +210,12 @@ static bool has_facts(struct arena *arena, const json_t *json) {
     return bundle_facts_read(arena, &(struct bundle_facts){0}, json);
 }
 
+/* An entry of an earlier release is made again. */
+static bool has_kernel_facts(struct arena *arena, const json_t *json) {
+    struct bundle_facts facts;
+    return bundle_facts_read(arena, &facts, json) && (!facts.has_library || facts.artifact.kernel_hash);
+}
+
 bool bundle_make(const struct builder *builder, struct bundle *bundle, const struct program *program,
                  bundle_probe *probe, void *context, struct error *err) {
     struct arena *arena = builder->arena;
@@ -213,7 +227,7 @@ bool bundle_make(const struct builder *builder, struct bundle *bundle, const str
                        program->symbol, program->library ? program->library : "", search ? search : ""),
         .make = make,
         .context = &plan,
-        .accepts = has_facts,
+        .accepts = builder->function->only_checks ? has_facts : has_kernel_facts,
         .retry = true,
     };
     strings_extend(arena, &recipe.key, program->runtime);

@@ -39,6 +39,8 @@ bool bundle_make(const struct builder *builder, struct bundle *bundle, const str
 /* The bundle that lies in `folder`. Its program is `program` with the paths and settings replaced by the bundle's.
  * Does not check that the files are there. */
 struct bundle bundle_open(struct arena *arena, const char *folder, struct bundle_facts facts, struct program program);
+/* Earlier releases kept no kernel_hash. Works it out from the files, or leaves it NULL if any cannot be read. */
+void bundle_complete_facts(struct arena *arena, struct cache *cache, struct bundle *bundle);
 /* Checks that each file that the facts name is in the folder. Never run a bundle that lacks one: in place of a missing
  * library it would load today's. A missing file is ERR_FAILED, and a disk that cannot tell is ERR_SYSTEM. */
 bool bundle_check_files(const struct bundle *bundle, struct error *err);

@@ -48,9 +48,13 @@ static bool find_entry(struct cache *cache, struct arena *arena, struct step *st
     return false;
 }
 
-bool making_copy(struct making *making, const char *path, const char *copy, struct error *err) {
+void making_note_copy(struct making *making, const char *path, const char *copy) {
     strings_push(making->arena, &making->inputs, path);
     map_put(making->arena, &making->copies, copy, (void *)path);
+}
+
+bool making_copy(struct making *making, const char *path, const char *copy, struct error *err) {
+    making_note_copy(making, path, copy);
     return folder_make(path_parent(making->arena, copy), err) && file_copy(path, copy, err);
 }
 

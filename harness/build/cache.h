@@ -21,6 +21,7 @@ struct cache {
     size_t epoch;       /* counts the steps that may have replaced what an earlier one wrote outside the cache */
     bool has_grown;
     struct build_pool *pool; /* while pool_build() is at work; else NULL */
+    struct memos *memos;     /* see memo.h */
 };
 
 struct step {
@@ -62,5 +63,7 @@ void cache_forget(struct cache *cache);
 void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *recipe, const char *path);
 /* For a maker: copies an input into the entry. The manifest takes the input's hash for the copy, without reading it. */
 bool making_copy(struct making *making, const char *path, const char *copy, struct error *err);
+/* The same for a copy that the maker has made by itself. */
+void making_note_copy(struct making *making, const char *path, const char *copy);
 /* Removes the entries that were used longest ago, until the rest fit. */
 bool cache_trim(struct cache *cache, uint64_t limit, struct error *err);

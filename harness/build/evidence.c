@@ -1,31 +1,40 @@
 /* What is kept with a build to explain a change later: its disassembly, and the text that its generator wrote. */
 #include "base/partial.h"
 #include "harness/build/parts.h"
-#include "harness/code/listing.h"
 
 /* More code than this is a runtime or a whole application: slow to list, and no diff of it would be read. */
 enum { MOST_LISTED_CODE = 1 << 20, LARGEST_TEXT = 4 << 20, MOST_TEXTS = 16, LONGEST_DIFF = 24 << 10 };
 
-static bool keep_listing(struct making *making, struct artifact *artifact, const struct program *program,
-                         const struct contents *contents, struct error *err) {
-    struct arena *arena = making->arena;
-    struct command command = {STRINGS(arena, "objdump", "-d", "--no-show-raw-insn", "--"),
-                              .env = STRINGS(arena, "LC_ALL=C"), .keep_stdout = true};
+/* The memo's listing stays NULL if objdump fails. */
+static bool disassemble(struct memo *memo, struct strings paths, struct error *err) {
+    SCRATCH_ARENA(arena);
+    struct command command = {
+        strings_concat(&arena, STRINGS(&arena, "objdump", "-d", "--no-show-raw-insn", "--"), paths),
+        .env = STRINGS(&arena, "LC_ALL=C"), .keep_stdout = true};
     struct command_result result;
-    size_t options = command.argv.count;
+    if (!command_run(&arena, &result, &command, err)) return err->kind == ERR_FAILED;
+    memo->listing = listing_read(&memo->arena, result.output);
+    return true;
+}
+
+static bool keep_listing(struct cache *cache, struct making *making, struct artifact *artifact,
+                         const struct program *program, const struct contents *contents, struct error *err) {
+    struct arena *arena = making->arena;
     bool by_name = program->library != NULL;
-    struct strings other = {0};
+    struct strings other = {0}, paths = {0}, key = STRINGS(arena, "listing");
     strings_extend(arena, &other, contents->other_hashes);
     for (size_t i = 0; i < contents->binary_count; i++) {
         const struct elf_summary *summary = &contents->binaries[i].summary;
         bool listed = summary->code_size <= MOST_LISTED_CODE;
-        if (listed) strings_push(arena, &command.argv, contents->binaries[i].path);
+        if (listed) strings_push(arena, &paths, contents->binaries[i].path);
+        if (listed) strings_push(arena, &key, contents->binaries[i].content);
         strings_push(arena, &other, listed ? summary->constants.hex : summary->digest.hex);
         by_name &= !listed || !summary->has_tables;
     }
-    if (command.argv.count == options) return true;
-    if (!command_run(arena, &result, &command, err)) return err->kind == ERR_FAILED;
-    struct disassembly listing = listing_make(arena, result.output, by_name ? program->symbol : NULL);
+    struct memo *memo = memo_get(cache, hash_hex(arena, key));
+    if (paths.count && !memo->listing && !disassemble(memo, paths, err)) return false;
+    if (!memo->listing) return true;
+    struct disassembly listing = listing_of(arena, memo->listing, by_name ? program->symbol : NULL);
     if (!listing.instructions) return true;
     STRINGS_APPEND(arena, &other, listing.text, program->symbol);
     artifact->instructions = hash_hex(arena, strings_concat(arena, other, program->settings));
@@ -34,26 +43,40 @@ static bool keep_listing(struct making *making, struct artifact *artifact, const
     return file_write(path_join(arena, making->step.out, "listing"), listing.text, strlen(listing.text), err);
 }
 
-static bool keep_texts(struct making *making, const char *folder, struct error *err) {
-    struct arena *arena = making->arena;
+static bool find_texts(struct memo *memo, const char *folder, struct error *err) {
+    SCRATCH_ARENA(arena);
     struct strings files = {0};
-    if (!folder_list_files(arena, &files, folder, NULL, err)) return false;
-    for (size_t i = 0, kept = 0; i < files.count && kept < MOST_TEXTS; i++) {
-        const char *copy = arena_printf(arena, "%s/texts/%s", making->step.out, path_below(folder, files.items[i]));
+    memo->texts = (struct strings){0};
+    if (!folder_list_files(&arena, &files, folder, NULL, err)) return false;
+    for (size_t i = 0; i < files.count && memo->texts.count < MOST_TEXTS; i++) {
+        SCRATCH_ARENA(scratch);
         char *text = NULL;
         size_t length = 0;
-        if (!file_read(arena, &text, &length, files.items[i], LARGEST_TEXT, ERROR_IGNORED) || strlen(text) != length)
-            continue;
-        if (!folder_make(path_parent(arena, copy), err) || !file_write(copy, text, length, err)) return false;
-        kept++;
+        if (file_read(&scratch, &text, &length, files.items[i], LARGEST_TEXT, ERROR_IGNORED) && strlen(text) == length)
+            strings_push(&memo->arena, &memo->texts, arena_strdup(&memo->arena, path_below(folder, files.items[i])));
     }
     return true;
 }
 
-bool evidence_keep(struct making *making, struct artifact *artifact, const struct program *program,
+/* The folder is an entry of the cache, so its path stands for its content. */
+static bool keep_texts(struct cache *cache, struct making *making, const char *folder, struct error *err) {
+    struct arena *arena = making->arena;
+    struct memo *memo = memo_get(cache, folder);
+    const char *texts = path_join(arena, making->step.out, "texts");
+    if (!memo->copy && !find_texts(memo, folder, err)) return false;
+    for (size_t i = 0; i < memo->texts.count; i++) {
+        const char *name = memo->texts.items[i], *earlier = memo->copy ? path_join(arena, memo->copy, name) : NULL;
+        if (!making_copy_again(making, path_join(arena, folder, name), earlier, path_join(arena, texts, name), err))
+            return false;
+    }
+    memo->copy = arena_strdup(&memo->arena, texts);
+    return true;
+}
+
+bool evidence_keep(struct cache *cache, struct making *making, struct artifact *artifact, const struct program *program,
                    const struct contents *contents, struct error *err) {
-    return keep_listing(making, artifact, program, contents, err) &&
-           (!program->generated || keep_texts(making, program->generated, err));
+    return keep_listing(cache, making, artifact, program, contents, err) &&
+           (!program->generated || keep_texts(cache, making, program->generated, err));
 }
 
 /* Each hunk's heading names its function. NULL if the files are equal, or if one is missing. */

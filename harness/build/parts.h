@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/build/bundle.h"
+#include "harness/build/memo.h"
 #include "harness/build/tools.h"
-#include "harness/code/elf.h"
 
 /* Facts: "toolchain", and "libraries", those that the generator loaded. *library is NULL if it makes sources. */
 bool build_generate(const struct builder *builder, struct step *step, const char **library, struct error *err);
@@ -17,11 +17,29 @@ void python_trace(const struct making *making, struct command *command, const ch
 /* Adds what was reported to the inputs, and each package's version and path to `toolchain`. */
 bool python_collect(struct making *making, json_t *toolchain, const struct command *command, struct error *err);
 
+/* bundle_kernel.c */
+
+struct loaded_library {
+    const char *name;
+    struct memo *memo;
+};
+
+struct loaded_code {
+    struct loaded_library *items; /* the project's own, the kernel's first */
+    size_t count;
+    struct strings system; /* the paths of the others */
+};
+
+/* Sets the artifact's members about the kernel, from the code and the rest of the facts. */
+void bundle_identify_kernel(struct arena *arena, struct cache *cache, struct bundle_facts *facts,
+                            const struct program *program, const struct loaded_code *code);
+
 /* evidence.c */
 
 struct kept_binary {
     const char *path;
     struct elf_summary summary;
+    const char *content; /* a hash of the whole file */
 };
 
 struct contents {
@@ -32,5 +50,5 @@ struct contents {
 
 /* Writes the disassembly and the texts into the bundle that is being made. Where objdump can list the code, it also
  * sets the artifact's members about instructions. */
-bool evidence_keep(struct making *making, struct artifact *artifact, const struct program *program,
+bool evidence_keep(struct cache *cache, struct making *making, struct artifact *artifact, const struct program *program,
                    const struct contents *contents, struct error *err);

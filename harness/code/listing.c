@@ -8,18 +8,18 @@ static const char HEX[] = "0123456789abcdef";
 
 struct routine {
     const char *name;
-    struct strings lines; /* "ADDRESS:\tINSTRUCTION" */
-    bool reached;
+    struct strings lines;       /* "ADDRESS:\tINSTRUCTION" */
+    struct disassembly written; /* its text is NULL until a kernel has needed it */
 };
 
-struct program_text {
+struct code_listing {
     struct arena *arena;
     struct routine *routines;
     size_t count;
     struct map by_name; /* of the first routine of each name */
 };
 
-static void split_routines(struct program_text *program, const char *disassembly) {
+static void split_routines(struct code_listing *program, const char *disassembly) {
     struct strings lines = strings_split(program->arena, disassembly, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i] + strspn(lines.items[i], " "), *rest = line + strspn(line, HEX);
@@ -42,17 +42,18 @@ static const char *symbol_in(struct arena *arena, const char *line) {
     return open ? text_until(arena, open + 1, "+-@>") : "";
 }
 
-static void reach(struct program_text *program, struct routine *entry) {
-    struct routine **waiting = arena_alloc(program->arena, program->count, sizeof(struct routine *));
+static void reach(const struct code_listing *program, bool *reached, const struct routine *entry) {
+    SCRATCH_ARENA(arena);
+    const struct routine **waiting = arena_alloc(&arena, program->count, sizeof(struct routine *));
     size_t count = 0;
-    entry->reached = true;
+    reached[entry - program->routines] = true;
     for (waiting[count++] = entry; count;) {
         struct strings lines = waiting[--count]->lines;
         for (size_t i = 0; i < lines.count; i++) {
-            struct routine *called = map_get(&program->by_name, symbol_in(program->arena, lines.items[i]));
+            const struct routine *called = map_get(&program->by_name, symbol_in(&arena, lines.items[i]));
             /* Constants are named after the last routine before them, which is _fini. */
-            if (!called || called->reached || text_equal(called->name, "_fini")) continue;
-            called->reached = true;
+            if (!called || reached[called - program->routines] || text_equal(called->name, "_fini")) continue;
+            reached[called - program->routines] = true;
             waiting[count++] = called;
         }
     }
@@ -126,18 +127,37 @@ static void write_routine(struct text *out, struct disassembly *listing, const s
     }
 }
 
-struct disassembly listing_make(struct arena *arena, const char *disassembly, const char *entry) {
-    SCRATCH_ARENA(scratch);
-    struct program_text program = {.arena = &scratch};
-    struct disassembly listing = {0};
+struct code_listing *listing_read(struct arena *arena, const char *disassembly) {
+    struct code_listing *program = arena_alloc(arena, 1, sizeof *program);
+    program->arena = arena;
+    split_routines(program, disassembly);
+    return program;
+}
+
+static struct disassembly written_routine(struct code_listing *program, struct routine *routine) {
     struct text out = {0};
-    split_routines(&program, disassembly);
-    struct routine *first = entry ? map_get(&program.by_name, entry) : NULL;
-    if (entry && !first) first = map_get(&program.by_name, arena_printf(&scratch, "__tvm_ffi_%s", entry));
-    if (entry && !first) first = map_get(&program.by_name, "__tvm_ffi_main");
-    if (first) reach(&program, first);
-    for (size_t i = 0; i < program.count; i++)
-        if (!first || program.routines[i].reached) write_routine(&out, &listing, &program.routines[i]);
-    listing.text = text_finish(&out, arena);
-    return listing;
+    if (routine->written.text) return routine->written;
+    write_routine(&out, &routine->written, routine);
+    routine->written.text = text_finish(&out, program->arena);
+    return routine->written;
+}
+
+struct disassembly listing_of(struct arena *arena, struct code_listing *listing, const char *entry) {
+    SCRATCH_ARENA(scratch);
+    struct disassembly all = {0};
+    struct text out = {0};
+    bool *reached = arena_alloc(&scratch, listing->count, sizeof *reached);
+    const struct routine *first = entry ? map_get(&listing->by_name, entry) : NULL;
+    if (entry && !first) first = map_get(&listing->by_name, arena_printf(&scratch, "__tvm_ffi_%s", entry));
+    if (entry && !first) first = map_get(&listing->by_name, "__tvm_ffi_main");
+    if (first) reach(listing, reached, first);
+    for (size_t i = 0; i < listing->count; i++) {
+        if (first && !reached[i]) continue;
+        struct disassembly part = written_routine(listing, &listing->routines[i]);
+        text_append(&out, part.text, strlen(part.text));
+        all.instructions += part.instructions;
+        all.vector_instructions += part.vector_instructions;
+    }
+    all.text = text_finish(&out, arena);
+    return all;
 }

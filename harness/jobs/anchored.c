@@ -43,6 +43,16 @@ static bool measure_without_anchor(const struct anchored_run *run, const struct 
     return true;
 }
 
+/* The first release kept no identity of the kernel. Without one, its anchors would be paired at every edit. */
+static void complete_facts(struct kept_build *kept, struct measurement *measurement, const char *folder) {
+    struct arena *scratch = &measurement->scratch;
+    if (kept->facts.artifact.kernel_hash) return;
+    struct bundle bundle = bundle_open(scratch, anchors_bundle_folder(scratch, folder, kept), kept->facts,
+                                       (struct program){kind_find(all_kinds, kept->kind), .symbol = kept->symbol});
+    bundle_complete_facts(scratch, measurement->subject->builder.cache, &bundle);
+    kept->facts = bundle.facts;
+}
+
 static bool measure(void *context, struct measurement *measurement, double share, struct anchor_move **move,
                     struct error *err) {
     struct anchored_run *run = context;
@@ -55,6 +65,7 @@ static bool measure(void *context, struct measurement *measurement, double share
     const char *file = session_anchors_file(scratch, session, result->id);
     struct kept_builds kept;
     bool is_read = anchors_read(scratch, &kept, run->folder, file, &run->unread);
+    for (size_t i = 0; i < kept.count; i++) complete_facts(&kept.items[i], measurement, run->folder);
     own.plan = anchor_plan_for(&run->line, kept, build.workload);
     if (!(own.plan.anchor ? anchored_compare(&found, &own, share, err)
                           : measure_without_anchor(run, &own, is_read ? NULL : &run->unread, share, err)))

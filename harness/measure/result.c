@@ -51,6 +51,10 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
         json_object_set_new(result->sampling, SAMPLING_PARALLEL_BUILD, json_true());
     if (code_size > 0)
         case_add_metric(arena, result, (struct metric_def){"code_size", "B", .role = METRIC_EXPLAINS}, &code_size, 1);
+    double kernel_size = (double)subject->bundle.facts.artifact.kernel_size;
+    if (kernel_size > 0 && !case_metric(result, "kernel_size"))
+        case_add_metric(arena, result, (struct metric_def){"kernel_size", "B", .role = METRIC_EXPLAINS}, &kernel_size,
+                        1);
 }
 
 void result_add_diff(struct arena *arena, struct case_result *result, const struct subject *subject,

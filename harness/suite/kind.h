@@ -7,6 +7,7 @@
 
 struct build;
 struct builder;
+struct entry_names;
 struct making;
 struct program;
 struct sample;
@@ -39,6 +40,9 @@ struct kind {
     /* Builds a library of ours for the caller, which finds it in the job as "glue". Unlike the kernel it is not kept
      * with an anchor, but built again with the suite and the function of the commit under test. */
     bool (*glue)(const struct builder *builder, const char **glue, struct error *err);
+    /* Names all that its caller looks up in the library: see harness/code/reach.h. Without it, any change in a
+     * library is one of each of its kernels. */
+    void (*name_entries)(struct arena *arena, struct entry_names *names, const char *symbol);
     /* Completes the arguments, where they follow from data files. `function` is the subject's own copy. */
     bool (*provide)(const struct builder *builder, struct function *function, struct error *err);
     /* The steps of the engine "processes": see harness/measure/trial.h. A kind without start() starts its process in

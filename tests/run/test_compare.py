@@ -399,6 +399,7 @@ STALL = """#include <pthread.h>
 static void *idle(void *nothing) { for (;;) pause(); }
 void f(void) {
     static int calls;
+    volatile int side = %d;
     pthread_t thread;
     if (++calls == 1) pthread_create(&thread, NULL, idle, NULL);
     if (calls != 2) return;
@@ -407,8 +408,7 @@ void f(void) {
     long length = ftell(log);
     fclose(log);
     if (length > snprintf(NULL, 0, "%%d ", getpid())) idle(NULL);
-}
-int side = %d;"""
+}"""
 
 
 def test_ctrl_c_leaves_no_process(bench):

@@ -53,4 +53,9 @@ bool c_glue(const struct builder *builder, const char **glue, struct error *err)
     return true;
 }
 
-const struct kind c_kind = {.name = "c", .engine = "batches", .keys = KEYS("examples"), .glue = c_glue};
+void c_name_entries(struct arena *arena, struct entry_names *names, const char *symbol) {
+    names->entries = STRINGS(arena, symbol);
+}
+
+const struct kind c_kind = {
+    .name = "c", .engine = "batches", .keys = KEYS("examples"), .glue = c_glue, .name_entries = c_name_entries};

@@ -103,4 +103,5 @@ const struct kind hat_kind = {
     .discover = hat_discover,
     .build = hat_build,
     .glue = c_glue,
+    .name_entries = c_name_entries,
 };

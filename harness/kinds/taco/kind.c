@@ -114,6 +114,10 @@ static bool provide(const struct builder *builder, struct function *function, st
            fail(err, ERR_FAILED, "its tensors have more than %d arrays and indices", MOST_ARGS);
 }
 
+static void name_entries(struct arena *arena, struct entry_names *names, const char *symbol) {
+    names->entries = STRINGS(arena, symbol, text_replace(arena, symbol, "compute", "assemble"));
+}
+
 const struct kind taco_kind = {
     .name = "taco",
     .engine = "batches",
@@ -124,5 +128,6 @@ const struct kind taco_kind = {
     .read = taco_read,
     .build = build_kernel,
     .gather = gather_order,
+    .name_entries = name_entries,
     .provide = provide,
 };

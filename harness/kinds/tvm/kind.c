@@ -42,5 +42,20 @@ static bool build_kernel(const struct builder *builder, struct build *build, str
            find_runtime(builder, &build->program.runtime, build->generated.facts, err);
 }
 
-const struct kind tvm_kind = {
-    .name = "tvm", .engine = "batches", .keys = KEYS("runtime"), .read = read_keys, .build = build_kernel};
+/* As worker/call.c finds a function. Through its module, which also leads to the embedded blob, a function can call
+ * any other by name. */
+static void name_entries(struct arena *arena, struct entry_names *names, const char *symbol) {
+    names->preferred = arena_printf(arena, "__tvm_ffi_%s", symbol);
+    names->entries = STRINGS(arena, symbol, "__tvm_main__", "__tvm_ffi_main", "main");
+    names->lookups =
+        STRINGS(arena, "__tvm_ffi__library_ctx", "__tvm_ffi_library_ctx", "__tvm_module_ctx", "__TVMFFIFunctionCall",
+                "TVMFFIFunctionCall", "__TVMFuncCall", "TVMFuncCall", "__TVMBackendGetFuncFromEnv",
+                "TVMBackendGetFuncFromEnv", "__TVMFFIEnvModLookupFromImports", "TVMFFIEnvModLookupFromImports");
+}
+
+const struct kind tvm_kind = {.name = "tvm",
+                              .engine = "batches",
+                              .keys = KEYS("runtime"),
+                              .read = read_keys,
+                              .build = build_kernel,
+                              .name_entries = name_entries};

@@ -12,7 +12,8 @@ static const char SUITE[] = "[[kernel]]\nname = 'k'\nkind = 'command'\ncommand =
                             "  { name = 'rate', pattern = 'rate:(.*)', unit = 'op/s', better = 'higher' }]\n";
 
 static bool read_objdump(struct arena *arena, const char *text) {
-    struct disassembly all = listing_make(arena, text, NULL), reached = listing_make(arena, text, "f");
+    struct code_listing *listing = listing_read(arena, text);
+    struct disassembly all = listing_of(arena, listing, NULL), reached = listing_of(arena, listing, "f");
     require(reached.instructions <= all.instructions && all.vector_instructions <= all.instructions);
     return all.instructions;
 }

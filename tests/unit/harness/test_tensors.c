@@ -233,7 +233,8 @@ TEST(damaged_expressions_examples_and_listings_do_no_harm) {
             assert_true(notation.root == &notation.nodes[notation.node_count - 1]);
         bool ok = samples_parse(&arena, &samples, &count, text, strlen(text), "io.json", &err);
         assert_true(ok ? count == 1 : err.kind == ERR_FAILED);
-        struct disassembly listing = listing_make(&arena, round ? mutate_text(&arena, &random, code) : code, "f");
+        struct disassembly listing =
+            listing_of(&arena, listing_read(&arena, round ? mutate_text(&arena, &random, code) : code), "f");
         assert_true(listing.vector_instructions <= listing.instructions);
         if (!round) {
             assert_true(ok && variables_find(samples->inputs, "N")->values[0] == 2 &&
