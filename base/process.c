@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
@@ -70,6 +71,12 @@ const char *command_find(struct arena *arena, const struct command *command) {
     return NULL;
 }
 
+const char *process_sibling(struct arena *arena, const char *name) {
+    char self[PATH_MAX] = "";
+    return path_join(arena, readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? path_parent(arena, self) : ".",
+                     name);
+}
+
 /* Returns an errno value. */
 static int spawn(pid_t *pid, const char *path, const struct command *command, const posix_spawn_file_actions_t *files) {
     SCRATCH_ARENA(arena);
@@ -117,7 +124,7 @@ bool process_start(struct process *process, const struct command *command, int e
                    struct error *err) {
     *process = (struct process){.log_fd = -1, .outlasts_interrupt = command->outlasts_interrupt};
     SCRATCH_ARENA(arena);
-    const char *path = command_find(&arena, command);
+    const char *path = command->program ? command->program : command_find(&arena, command);
     return path ? start_found(process, path, command, extra_fd, extra_target, err)
                 : fail(err, ERR_FAILED, "cannot find an executable program \"%s\"", command->argv.items[0]);
 }

@@ -19,6 +19,7 @@ struct command {
     bool converses;             /* the extra descriptor of process_start() is its standard input too */
     bool outlasts_interrupt;    /* it clears up, so Ctrl-C does not end it; give it a timeout */
     const char *input, *output; /* files in place of no input and of the log; absolute, or NULL */
+    const char *program;        /* a path to start in place of the first word's, with the same words; or NULL */
 };
 
 /* The start and the end of what a program printed, however much that was. */
@@ -66,6 +67,8 @@ struct command_result {
 bool command_run(struct arena *arena, struct command_result *result, const struct command *command, struct error *err);
 /* The path of the program that the command would start, or NULL. */
 const char *command_find(struct arena *arena, const struct command *command);
+/* The path of a helper program or module, which lies beside this program's real self. */
+const char *process_sibling(struct arena *arena, const char *name);
 /* The value that the command would see, or NULL. */
 const char *command_getenv(const struct command *command, const char *name);
 

@@ -20,7 +20,10 @@ target_link_libraries(worker PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
 add_harness_library(tensor worker)
 add_harness_library(aie runfile targets)
 add_harness_library(suite runfile tensor)
-add_harness_library(build code suite)
+# The part of the observer that bench-run shares.
+add_library(observer STATIC observer/report.c)
+target_link_libraries(observer PUBLIC base)
+add_harness_library(build code observer suite)
 add_harness_library(measure build targets verdict)
 add_harness_library(roof measure)
 add_harness_library(engines measure)
@@ -34,6 +37,9 @@ add_harness_library(remote jobs)
 embed_files(build python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
 add_folders(kinds kinds/*)
 add_folders(remote remote/agent)
+
+add_executable(bench-observe observer/main.c observer/accesses.c observer/calls.c observer/hidden.c observer/tracer.c)
+target_link_libraries(bench-observe PRIVATE observer)
 
 add_executable(bench-worker
   worker/main.c worker/callers.c worker/copies.c worker/counters.c worker/counting.c worker/flush.c worker/libraries.c

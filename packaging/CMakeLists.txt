@@ -1,7 +1,7 @@
 # What `cmake --install` and CPack put where. Nothing holds the prefix, so the tree can be moved.
 include(GNUInstallDirs)
 set(source ${PROJECT_SOURCE_DIR})
-# bench-run looks for its worker and modules beside its real self. They stay off PATH, and bin/ has links.
+# bench-run looks for its observer, worker and modules beside its real self. They stay off PATH, and bin/ has links.
 set(private lib/plumbline)
 set(shared ${CMAKE_INSTALL_DATADIR}/plumbline)
 
@@ -14,7 +14,7 @@ function(install_link name target)
 endfunction()
 
 get_property(modules GLOBAL PROPERTY worker_modules)
-install(TARGETS bench-run bench-worker ${modules} DESTINATION ${private})
+install(TARGETS bench-run bench-observe bench-worker ${modules} DESTINATION ${private})
 install(TARGETS bench-report)
 install(PROGRAMS ${source}/cli/bench-follow DESTINATION ${private})
 install_link(bench-run ${private}/bench-run)

@@ -4,4 +4,4 @@ file(GLOB templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/templ
 embed_files(bench-run suite_templates ${CMAKE_CURRENT_SOURCE_DIR}/templates ${templates})
 embed_files(bench-run sensitivity_suite ${CMAKE_CURRENT_SOURCE_DIR}/sensitivity suite.toml kernels.c)
 target_link_libraries(bench-run PRIVATE cli remote reporters)
-add_dependencies(bench-run bench-worker)
+add_dependencies(bench-run bench-observe bench-worker)

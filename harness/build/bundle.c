@@ -206,13 +206,15 @@ static void key_gathering(const struct builder *builder, struct recipe *recipe) 
               &(struct command){STRINGS(arena, "ldd"), builder->suite->folder, .env = builder->function->env});
 }
 
-static bool has_facts(struct arena *arena, const json_t *json) {
+static bool has_facts(const void *unused, struct arena *arena, const json_t *json) {
+    (void)unused;
     return bundle_facts_read(arena, &(struct bundle_facts){0}, json);
 }
 
 /* An entry of an earlier release is made again. */
-static bool has_kernel_facts(struct arena *arena, const json_t *json) {
+static bool has_kernel_facts(const void *unused, struct arena *arena, const json_t *json) {
     struct bundle_facts facts;
+    (void)unused;
     return bundle_facts_read(arena, &facts, json) && (!facts.has_library || facts.artifact.kernel_hash);
 }
 

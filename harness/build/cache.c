@@ -31,7 +31,7 @@ static bool use_entry(struct cache *cache, struct step *step, const struct recip
     json_t *manifest = NULL;
     if (!json_read_file(&arena, &manifest, path, ERROR_IGNORED)) return false;
     json_t *facts = json_object_get(manifest, "facts");
-    if (!facts || (recipe->accepts && !recipe->accepts(&arena, facts)) ||
+    if (!facts || (recipe->accepts && !recipe->accepts(recipe->context, &arena, facts)) ||
         !fingerprints_match(&cache->fingerprints, json_object_get(manifest, "inputs")))
         return false;
     *step = (struct step){path_join(cache->arena, entry, "out"), .facts = json_own(cache->arena, json_incref(facts))};

@@ -48,7 +48,8 @@ struct recipe {
     struct strings key;
     bool (*make)(const void *context, struct making *making, struct error *err);
     const void *context;
-    bool (*accepts)(struct arena *arena, const json_t *facts); /* may be NULL; an entry that it refuses is made again */
+    /* May be NULL. An entry that it refuses is made again. */
+    bool (*accepts)(const void *context, struct arena *arena, const json_t *facts);
     bool retry; /* do not remember a failure: it may be due to one case, so the next case tries again */
 };
 

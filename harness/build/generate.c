@@ -1,4 +1,5 @@
-/* The step that runs `generate`. */
+/* The step that runs `generate`. It depends on the files that its processes were seen to use. Where they may have read
+ * more, it depends on the suite's whole folder, and with {repo} on the repository's whole tree. */
 #include "harness/build/parts.h"
 
 #include <glob.h>
@@ -35,8 +36,9 @@ static bool is_same_file(struct arena *arena, const char *listed, const char *na
     return resolved && text_equal(listed, resolved);
 }
 
-/* What the generator wrote there is a product. It matters later only if more than the library is taken from it. */
-static bool add_suite_files(const struct generation *plan, struct making *making, struct error *err) {
+/* What the generator wrote there is a product. It matters later only if more than the library is taken from it.
+ * The other files are inputs unless the generator's reads were all seen. */
+static bool add_suite_files(const struct generation *plan, struct making *making, bool observed, struct error *err) {
     const struct builder *builder = plan->builder;
     struct strings files = {0};
     bool uses_products = !builder->function->library;
@@ -53,7 +55,7 @@ static bool add_suite_files(const struct generation *plan, struct making *making
         bool product = fingerprint_changed_since(path, making->start);
         if (product && (uses_products || strstr(path_name(path), ".so")))
             strings_push(making->arena, &making->written, path);
-        else if (!product && !text_equal(path, builder->suite->file))
+        else if (!product && !observed && !text_equal(path, builder->suite->file))
             strings_push(making->arena, &making->inputs, path);
     }
     return true;
@@ -71,12 +73,34 @@ static bool keep_library(const struct builder *builder, struct making *making, c
     return true;
 }
 
+/* The prepared checkout is in the key, and the rest is the step's own. */
+static bool add_observed(const struct generation *plan, struct making *making) {
+    const struct builder *builder = plan->builder;
+    struct arena *arena = making->arena;
+    struct strings except = STRINGS(arena, path_parent(arena, making->step.out), plan->python_hook);
+    strings_push_once(arena, &except, plan->stray_library);
+    if (origin_covers(builder->origin, builder->origin->repo)) strings_push(arena, &except, builder->origin->repo);
+    if (observation_collect(making, except)) return true;
+    if (template_mentions(builder->function->generate, MARK_REPO) ||
+        template_mentions(builder->function->env, MARK_REPO))
+        json_set_text(making->step.facts, "tree", builder->origin->tree);
+    return false;
+}
+
+static bool is_current(const void *context, struct arena *unused, const json_t *facts) {
+    const struct generation *plan = context;
+    const char *tree = json_get_text(facts, "tree");
+    (void)unused;
+    return (!tree || text_equal(tree, plan->builder->origin->tree)) && observation_holds(facts);
+}
+
 static bool record(const struct generation *plan, struct making *making, const struct command *command,
                    struct error *err) {
     struct strings libraries = {0};
     json_t *toolchain = json_object();
     json_object_set_new(making->step.facts, "toolchain", toolchain);
-    if (!tools_collect(making, &libraries, command, err) || !add_suite_files(plan, making, err)) return false;
+    bool observed = add_observed(plan, making);
+    if (!tools_collect(making, &libraries, command, err) || !add_suite_files(plan, making, observed, err)) return false;
     json_object_set_new(making->step.facts, "libraries", json_strings(libraries));
     tools_collect_scripts(making, command);
     return python_collect(making, toolchain, command, err);
@@ -90,7 +114,7 @@ static bool make(const void *context, struct making *making, struct error *err) 
     struct command_result result;
     bool was_there = plan->stray_library && !file_is_absent(plan->stray_library);
     python_trace(making, &command, plan->python_hook);
-    if (!tools_run(making, &result, command, err)) {
+    if (!tools_observe(making, &result, command, err)) {
         if (result.exit_code != EXIT_SKIP) return fail_context(err, "generating");
         return fail(err, ERR_SKIPPED, "%s", *result.log ? result.log : "the generator asked to skip this case");
     }
@@ -105,8 +129,6 @@ static void key_generator(const struct generation *plan, struct recipe *recipe) 
     struct command command = builder_command(builder, function->generate);
     tools_key(arena, recipe, &command);
     strings_push(arena, &recipe->key, plan->stray_library ? plan->stray_library : "");
-    if (template_mentions(function->generate, MARK_REPO) || template_mentions(function->env, MARK_REPO))
-        strings_push(arena, &recipe->key, builder->origin->tree);
     for (size_t i = 0; i < command.argv.count; i++) {
         const char *word = command.argv.items[i], *equals = strchr(word, '=');
         const char *path = path_join(arena, command.folder, *word == '-' && equals ? equals + 1 : word);
@@ -131,7 +153,9 @@ bool build_generate(const struct builder *builder, struct step *step, const char
         if (strpbrk(pattern, MARK_OUT) || origin_covers(builder->origin, builder_path(builder, pattern))) continue;
         if (!builder_list_files(builder, &plan.declared, pattern, err)) return false;
     }
-    struct recipe recipe = {builder->origin, STRINGS(arena, "generate"), .make = make, .context = &plan};
+    /* Releases that do not check an entry's probes have the key "generate" alone, so they share no entry with this. */
+    struct recipe recipe = {builder->origin, STRINGS(arena, "generate", "observed"), .make = make, .context = &plan,
+                            .accepts = is_current};
     key_generator(&plan, &recipe);
     if (!python_install_hook(builder->cache, &plan.python_hook, err) || !cache_get(builder->cache, step, &recipe, err))
         return false;

@@ -8,6 +8,16 @@
 /* Facts: "toolchain", and "libraries", those that the generator loaded. *library is NULL if it makes sources. */
 bool build_generate(const struct builder *builder, struct step *step, const char **library, struct error *err);
 
+/* observation.c: the files that a command's processes really used, as bench-observe reports them. */
+
+/* The same command, to be run under observation if that is available. */
+struct command observation_wrap(const struct making *making, struct command command);
+/* Adds what the command used to the step's inputs and facts, but nothing at or below the paths `except`. Returns false
+ * if it may have read more: the caller must then add all that it could have read. The fact "unobserved" says why. */
+bool observation_collect(struct making *making, struct strings except);
+/* Whether what such a step probed is still as it was. The cache itself checks the files that it read. */
+bool observation_holds(const json_t *facts);
+
 /* python.c: what a Python generator really imported and read, reported by sitecustomize.py from inside it. */
 
 /* Gives the folder that holds the hook. */

@@ -14,15 +14,28 @@ REPORTS = os.environ.get("PLUMBLINE_TRACE", "")
 VOLATILE = ("/proc/", "/sys/", "/dev/", "/run/", HERE + os.sep)
 OWN_LIBRARY = os.path.join(os.path.dirname(os.path.dirname(os.__file__)), "python")  # python3.11, python311.zip
 STARTS = ("subprocess.Popen", "os.system", "os.posix_spawn")
+IMPORT_MARK = "/proc/plumbline-import"  # see harness/observer/report.h
+IMPORTERS = {
+    ("importlib._bootstrap_external", "_fill_cache"),
+    ("_frozen_importlib_external", "_fill_cache"),
+    ("importlib.metadata", "children"),
+}
 read: set[str] = set()
 written: set[str] = set()
 commands: set[str] = set()
+
+
+def is_looking_for_modules() -> bool:
+    caller = sys._getframe(1).f_back
+    return caller is not None and (caller.f_globals.get("__name__"), caller.f_code.co_name) in IMPORTERS
 
 
 def watch(event: str, args: tuple[object, ...]) -> None:
     if event == "open" and isinstance(args[0], (str, bytes, os.PathLike)) and isinstance(args[2], int):
         writes = args[2] & (os.O_WRONLY | os.O_RDWR)
         (written if writes else read).add(os.path.join(os.getcwd(), os.fsdecode(args[0])))
+    elif event == "os.listdir" and is_looking_for_modules():
+        os.access(IMPORT_MARK, os.F_OK)
     elif event in STARTS and isinstance(args[0], (str, bytes, os.PathLike)):
         commands.add(os.fsdecode(args[0]))
         if event == "subprocess.Popen" and isinstance(args[1], list) and args[1][1:2] == ["-c"]:

@@ -1,18 +1,32 @@
 /* With LD_DEBUG=files, the dynamic loader logs each program that starts and each library that it loads. */
 #include "harness/build/tools.h"
 
+#include "harness/build/parts.h"
+
 #include <unistd.h>
 
 enum { LARGEST_LOG = 64 << 20, LARGEST_SCRIPT = 1 << 18 };
 
-bool tools_run(struct making *making, struct command_result *result, struct command command, struct error *err) {
+static struct command with_loader_log(const struct making *making, struct command command) {
     struct arena *arena = making->arena;
     struct strings env =
         STRINGS(arena, "LD_DEBUG=files", arena_printf(arena, "LD_DEBUG_OUTPUT=%s/loader", making->scratch));
     command.env = strings_concat(arena, env, command.env);
-    bool ok = command_run(arena, result, &command, err);
+    return command;
+}
+
+static bool run(struct making *making, struct command_result *result, struct command command, struct error *err) {
+    bool ok = command_run(making->arena, result, &command, err);
     making->step.seconds += result->seconds;
     return ok;
+}
+
+bool tools_run(struct making *making, struct command_result *result, struct command command, struct error *err) {
+    return run(making, result, with_loader_log(making, command), err);
+}
+
+bool tools_observe(struct making *making, struct command_result *result, struct command command, struct error *err) {
+    return run(making, result, observation_wrap(making, with_loader_log(making, command)), err);
 }
 
 static void add_program(struct making *making, const struct command *command, const char *name) {

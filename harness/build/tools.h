@@ -5,6 +5,8 @@
 
 /* Runs the command with the dynamic loader logging into making->scratch, and adds its time to the step. */
 bool tools_run(struct making *making, struct command_result *result, struct command command, struct error *err);
+/* The same, and has every file access recorded for observation_collect(). At most once for a step. */
+bool tools_observe(struct making *making, struct command_result *result, struct command command, struct error *err);
 /* Adds to the inputs every program and shared library of the commands run so far. `libraries`, unless it is NULL,
  * gets the libraries appended too. */
 bool tools_collect(struct making *making, struct strings *libraries, const struct command *command, struct error *err);

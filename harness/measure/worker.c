@@ -17,9 +17,7 @@ static const double LOADING_TIME = 10, ANSWERING_TIME = 0.5;
 static const double ENGINE_OVERRUN = 20;
 
 const char *worker_sibling(struct arena *arena, const char *name) {
-    char self[PATH_MAX] = "";
-    return path_join(arena, readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? path_parent(arena, self) : ".",
-                     name);
+    return process_sibling(arena, name);
 }
 
 static struct command worker_command(struct arena *arena, struct strings tool, const struct program *program,
