@@ -81,8 +81,8 @@ static bool add_observed(const struct generation *plan, struct making *making) {
     strings_push_once(arena, &except, plan->stray_library);
     if (origin_covers(builder->origin, builder->origin->repo)) strings_push(arena, &except, builder->origin->repo);
     if (observation_collect(making, except)) return true;
-    if (template_mentions(builder->function->generate, MARK_REPO) ||
-        template_mentions(builder->function->env, MARK_REPO))
+    struct strings words = strings_concat(arena, builder->function->generate, builder->function->env);
+    if (template_mentions(words, MARK_REPO MARK_COMMIT))
         json_set_text(making->step.facts, "tree", builder->origin->tree);
     return false;
 }

@@ -115,6 +115,15 @@ def test_depends_counts_though_nothing_reads_it(bench):
     assert [generated.after(change) for change in ({}, {"unread": "b"}, {"named": "b"})] == [(1, 1), (1, 1), (1, 2)]
 
 
+@pytest.mark.slow
+def test_an_entry_that_does_not_say_what_was_probed_is_not_used(bench):
+    generated = Generated(bench, "echo 1", {})
+    assert generated.after() == (1, 1)
+    for path in bench.data.glob("cache/*/*/manifest.json"):
+        path.write_text(path.read_text().replace('"probes"', '"other"'))
+    assert generated.after() == (1, 2)
+
+
 @pytest.mark.parametrize("before", ["", "sleep 9 >/dev/null &"])
 @pytest.mark.slow
 def test_the_repositorys_tree_counts_only_for_a_generator_that_was_not_fully_seen(bench, before):
