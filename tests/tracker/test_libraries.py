@@ -22,7 +22,9 @@ def test_a_library_includes_only_earlier_ones_that_it_links(library):
 
 def test_the_harness_has_no_cycle_and_its_jobs_know_no_output():
     harness = ROOT / "harness"
-    order = re.findall(r"^add_(?:harness_)?library\((\w+)", (harness / "CMakeLists.txt").read_text(), re.M)
+    order = re.findall(
+        r"^add_(?:harness_)?library\((\w+) (?!INTERFACE)", (harness / "CMakeLists.txt").read_text(), re.M
+    )
     order.insert(0, "benchmark-c")
     assert sorted(order) == sorted(path.name for path in harness.iterdir() if path.is_dir())
     for place, library in enumerate(order):
