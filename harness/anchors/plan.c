@@ -95,10 +95,13 @@ struct anchor_move anchor_move_for(struct anchor_plan plan, struct kept_build bu
     bool gives_up = found->anchor_failed && plan.previous->anchor_failed;
     const struct kept_build *used = gives_up ? plan.previous : plan.anchor;
     bool is_first = !used || text_equal(used->commit, build.commit), has_ratio = comparison_has_ratio(comparison);
-    build.is_anchor = is_first || comparison_blames_code(comparison) || (gives_up && !has_ratio);
+    /* As an anchor it would write off a slowdown that the next move brings to light. */
+    bool is_lucky_gain =
+        comparison->verdict == VERDICT_FASTER && (comparison_is_masked(comparison) || found->is_in_doubt);
+    build.is_anchor = is_first || (comparison_blames_code(comparison) && !is_lucky_gain) || (gives_up && !has_ratio);
     build.anchor_failed = found->anchor_failed && !gives_up && !build.is_anchor;
-    build.stands_in =
-        !build.is_anchor && !build.anchor_failed && has_ratio && (found->has_only_moved || comparison->layout_only);
+    build.stands_in = !build.is_anchor && !build.anchor_failed && has_ratio &&
+                      (found->has_only_moved || comparison->layout_only || is_lucky_gain);
     if (build.stands_in) build.luck = used->luck + log(comparison->high);
     bool is_as_fast = build.stands_in || comparison->verdict == VERDICT_SAME;
     build.is_settled = build.is_anchor || (is_as_fast && !build.anchor_failed && !found->is_in_doubt);

@@ -169,6 +169,32 @@ static bool look_past_moves(struct inquiry *at, struct error *err) {
     return !is_due || compare_with_origin(at, err);
 }
 
+/* A stand-in's bad luck is room for a slowdown: an edit that ends the luck looks harmless, or even like a gain. */
+static bool may_hide_behind_stand_in(const struct inquiry *at) {
+    const struct comparison *comparison = &at->judgement.comparison;
+    bool is_unproven_gain =
+        comparison->verdict == VERDICT_FASTER && !comparison->layout_only && at->judgement.may_be_luck;
+    return (is_unproven_gain || comparison_is_masked(comparison)) && at->plan.anchor != at->plan.origin &&
+           at->plan.anchor->stands_in && relation_to(at->own, at->plan.origin) == BUILDS_CHANGED;
+}
+
+/* The build is judged as if no other had stood in for the origin, and that counts if it is `slower`. */
+static bool look_behind_stand_in(struct inquiry *at, struct error *err) {
+    struct judgement whole;
+    if (!compare_with(at->own, &whole, at->plan.origin, at->share, err)) return false;
+    at->found->is_in_doubt = whole.comparison.verdict == VERDICT_INCONCLUSIVE;
+    if (whole.comparison.verdict != VERDICT_SLOWER || whole.comparison.layout_only) return true;
+    at->base = at->plan.anchor = at->plan.origin;
+    at->judgement = whole;
+    return true;
+}
+
+static bool is_gain_of_doubtful_code(const struct comparison *comparison) {
+    const struct random_layouts *random = &comparison->random_layouts;
+    return comparison->verdict == VERDICT_FASTER && random->pairs && random->verdict == VERDICT_INCONCLUSIVE &&
+           random->high > 1 + comparison->threshold;
+}
+
 bool anchored_compare(struct anchor_finding *found, const struct anchored_case *own, double share, struct error *err) {
     struct inquiry at = {own, own->plan, .found = found, .share = share};
     struct comparison *comparison = &at.judgement.comparison;
@@ -180,7 +206,8 @@ bool anchored_compare(struct anchor_finding *found, const struct anchored_case *
     }
     if (!at.base && !compare_with_anchor(&at, has_two, err)) return false;
     found->has_only_moved = relation_to(own, at.base) == BUILDS_KERNEL_MOVED;
-    if (!look_past_moves(&at, err)) return false;
+    if (!(may_hide_behind_stand_in(&at) ? look_behind_stand_in : look_past_moves)(&at, err)) return false;
+    found->is_in_doubt |= is_gain_of_doubtful_code(comparison);
     comparison->same_code |= is_same_code(own, previous);
     found->comparison = *comparison;
     judgement_record(&at.judgement, own->measurement);

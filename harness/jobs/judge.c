@@ -96,7 +96,9 @@ static bool judge_changed_code(struct judging *own, struct error *err) {
     if (!could_be_luck(shipped) || (is_known && !has_moved && head->kernel_size == base->kernel_size)) return true;
     const struct job *job = &own->session->job;
     if (!confirm_at_random(own, job->most_time > 0 || job->budget > 0 ? 0 : LONGEST_OVERRUN, err)) return false;
-    shipped->layout_only = shipped->random_layouts.pairs && shipped->random_layouts.verdict == VERDICT_SAME;
+    const struct random_layouts *random = &shipped->random_layouts;
+    shipped->layout_only = random->pairs && random->verdict == VERDICT_SAME;
+    own->judgement->may_be_luck = !random->pairs || random->verdict != shipped->verdict;
     return true;
 }
 

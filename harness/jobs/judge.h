@@ -9,6 +9,7 @@
 struct judgement {
     struct comparison comparison; /* without the base's commit and artifact */
     const char *note;             /* about layout, or NULL */
+    bool may_be_luck;             /* it is a change that random layouts were to confirm, and did not */
 };
 
 /* Whether a build with that relation to the head is `same` without being timed. */
