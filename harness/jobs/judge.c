@@ -10,8 +10,6 @@
 static const char NOTE_START[] = "layout: ";
 /* Padding has changed a loop's time by a factor of 3.2. */
 static const double MOST_LUCK = 4;
-/* Of a change that the mean decided. */
-static const double LEAST_USUAL_SHARE = 0.8;
 /* The brief pairings of a run share so many seconds, since one edit may move every kernel of a library. */
 static const double BRIEF_SECONDS = 4, BRIEF_SHARE = 0.5;
 /* Of the time for the build as shipped. A change gets what that has left, or the first; any other verdict the second.
@@ -41,6 +39,12 @@ static struct judging begin(struct judgement *judgement, const struct session *s
     return (struct judging){judgement, session, measurement, *other, share, allowed, now + allowed};
 }
 
+/* Fewer calls, or shorter processes, might have missed the rare slow calls that decided as built. */
+static bool may_have_missed_calls(const struct comparison *random, const struct comparison *shipped) {
+    return shipped->usual_ratio > 0 &&
+           (random->calls < shipped->calls || random->process_calls < shipped->process_calls);
+}
+
 /* Pairs over random layouts for `seconds`, unless the fewest would take longer than `most`. */
 static bool pair_at_random(struct judging *own, double seconds, double most, struct error *err) {
     struct measurement *measurement = own->measurement;
@@ -50,6 +54,8 @@ static bool pair_at_random(struct judging *own, double seconds, double most, str
     own->other.seconds = fmax(seconds, 1e-3);
     own->other.most_seconds = fmax(seconds, most);
     if (!measure_against(measurement, &random, &own->other, own->share, err)) return false;
+    if (random.verdict == VERDICT_SAME && may_have_missed_calls(&random, &judgement->comparison))
+        random.verdict = VERDICT_INCONCLUSIVE;
     if (random.verdict == VERDICT_INCOMPARABLE)
         judgement->note = arena_printf(measurement->arena, "it was not timed over random layouts: %s", random.reason);
     else
@@ -77,10 +83,11 @@ static bool search_at_random(struct judging *own, struct error *err) {
     return ok;
 }
 
-/* Layout does not cause rare slow calls, and a shorter measurement might miss them. */
+/* Layout changes the usual call. On a shared core it may change the mean by more, but never the mean alone. */
 static bool could_be_luck(const struct comparison *shipped) {
     double change = log(shipped->ratio), usual = shipped->usual_ratio > 0 ? log(shipped->usual_ratio) : change;
-    return fabs(change) < log(MOST_LUCK) && usual / change > LEAST_USUAL_SHARE;
+    return fabs(change) < log(MOST_LUCK) &&
+           (usual == change || copysign(1, change) * usual > log1p(shipped->threshold));
 }
 
 /* An edit that changes a function's size moves the loops behind it, though no function may have moved. */
