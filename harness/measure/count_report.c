@@ -70,6 +70,7 @@ bool counts_parse(struct arena *arena, struct counts *counts, bool *is_threaded,
     if (counts->absent) return true;
     counts->inexact = text_or_null(arena, head.inexact, sizeof head.inexact);
     counts->modelled_share = head.modelled_share;
+    counts->seconds = head.seconds;
     counts->system_calls = head.system_calls;
     if (!(head.modelled_share >= 0 && head.modelled_share <= 1) ||
         !parse_blocks(arena, counts, report + sizeof head, report + length))

@@ -1,6 +1,5 @@
 #include "harness/measure/counts.h"
 
-#include "base/file.h"
 #include "harness/code/instruction.h"
 #include "harness/measure/parts.h"
 #include "harness/suite/kind.h"
@@ -66,9 +65,9 @@ static bool count_call(struct counting *counting, struct counts *counts, struct 
                fail_errno(err, "cannot write to the file for the counts")) &&
               worker_ask_with_file(&counting->side->worker, (struct request){.operation = OP_COUNT}, file,
                                    counting->timeout, err) &&
-              read_report(counting, counts, file, err) && (counts->absent || check_call(counting, err));
+              read_report(counting, counts, file, err);
     close(file);
-    return ok;
+    return ok && (counts->absent || check_call(counting, err));
 }
 
 /* The first warms the model. Threads may wait for each other in code that is counted, so their calls must agree. */

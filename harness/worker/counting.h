@@ -28,7 +28,7 @@ struct count_report {
     char absent[256];  /* why the call was not counted, or empty */
     char inexact[256]; /* why the model's events are only estimates, or empty */
     uint8_t is_threaded;
-    double modelled_share;
+    double seconds, modelled_share;
     uint64_t system_calls;
 };
 

@@ -101,7 +101,7 @@ static bool is_accessed(const struct decoded *instruction, const ZydisDecodedOpe
 
 static void log_operand(struct translator *translator, struct record *record, const struct decoded *instruction,
                         const ZydisDecodedOperand *operand) {
-    struct access *access = &record->block->accesses[record->block->access_count++];
+    struct access *access = &record->block->items[record->block->count++];
     struct address address = address_of(instruction, operand);
     ZydisRegister mask = mask_of(instruction, operand);
     *access = (struct access){.bytes = operand->size >= 8 ? operand->size / 8 : 1};

@@ -78,7 +78,7 @@ void dispatch_prepare(struct translator *translator) {
 
 bool dispatch_call(struct translator *translator, void (*call)(void *), void *context) {
     has_returned = false;
-    translator->model.thread_pointer = (uintptr_t)__builtin_thread_pointer();
+    translator->model.caches.thread_pointer = (uintptr_t)__builtin_thread_pointer();
     count_enter(context, translate(translator, (struct target){.address = (uintptr_t)call}));
     return has_returned;
 }
@@ -168,7 +168,7 @@ void count_dispatch(const struct saved_registers *registers) {
     const struct exit *exit = (const void *)(translator->data + translator->exit);
     int kernels_errno = errno;
     translator_lock(translator);
-    translator->model.thread_pointer = (uintptr_t)__builtin_thread_pointer();
+    translator->model.caches.thread_pointer = (uintptr_t)__builtin_thread_pointer();
     if (exit->reason == EXIT_LOG_FULL) {
         dispatch_read_log(translator);
         translator->log_read = translator->log_end = translator->log;

@@ -9,7 +9,8 @@ enum { MOST_LIBRARIES = 1024 };
 
 static const char *const shared[] = {"libc.so", "libm.so", "libpthread.so", "ld-linux", "libstdc++.so", "libgcc_s.so"};
 static const char *const unseen[] = {"linux-vdso", "libasan.so", "libubsan.so", "libclang_rt."};
-static const char *const thread_pools[] = {"libgomp", "libomp", "libiomp", "libtbb", "libtvm_runtime"};
+static const char *const thread_pools[] = {"libgomp.so",  "libgomp-",  "libomp.so",        "libomp-",
+                                           "libiomp5.so", "libtbb.so", "libtvm_runtime.so"};
 static const char *const waiting_functions[] = {
     "pthread_create",    "pthread_join",           "pthread_mutex_lock",  "pthread_mutex_unlock", "pthread_spin_lock",
     "pthread_cond_wait", "pthread_cond_timedwait", "pthread_cond_signal", "pthread_barrier_wait", "sem_wait",

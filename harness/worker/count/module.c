@@ -4,6 +4,7 @@
 
 #include <cpuid.h>
 #include <sys/single_threaded.h>
+#include <time.h>
 #include <unistd.h>
 
 static _Atomic(const char *) absent, inexact;
@@ -70,8 +71,8 @@ static void report_block(struct block *block, double scale) {
     block->reported_executions += reported.executions;
     block->reported_repeats += reported.repeats;
     for (size_t i = 0; i < MODELLED_EVENT_COUNT; i++) {
-        reported.events[i] = (uint64_t)((double)block->model.events[i] * scale);
-        block->model.events[i] = 0;
+        reported.events[i] = (uint64_t)((double)block->model.accesses.events[i] * scale);
+        block->model.accesses.events[i] = 0;
     }
     put(&reported, sizeof reported);
     put(block->original, block->bytes);
@@ -96,10 +97,15 @@ static void report_threads(struct count_report *report) {
     report->modelled_share = words > 0 ? recorded_words / words : 0;
 }
 
+static double cpu_seconds(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
 static bool count(const struct worker_job *job, const char *pages, int file, void (*call)(void *), void *context) {
     struct count_plan plan;
     if (pread(file, &plan, sizeof plan, 0) != sizeof plan) return false;
     if (!main_translator && !absent) begin(job, pages, &plan);
+    double start = cpu_seconds();
     if (absent)
         call(context);
     else if (!dispatch_call(main_translator, call, context))
@@ -109,6 +115,7 @@ static bool count(const struct worker_job *job, const char *pages, int file, voi
     output.written = sizeof report;
     if (!absent) report_threads(&report);
     flush_output();
+    report.seconds = cpu_seconds() - start;
     snprintf(report.absent, sizeof report.absent, "%s", absent ? absent : "");
     snprintf(report.inexact, sizeof report.inexact, "%s", inexact ? inexact : "");
     return !output.failed && pwrite(file, &report, sizeof report, 0) == sizeof report;

@@ -7,8 +7,8 @@ enum { TABLE_BITS = 16, TABLE_SIZE = 1 << TABLE_BITS, SHARED_HISTORY_BITS = 16 }
 enum { ERROR_WEIGHT = 15, FORGETTING = 16 };
 
 bool predictor_open(struct predictor *predictor) {
-    predictor->counters = model_map(2UL * TABLE_SIZE);
-    predictor->targets = model_map(TABLE_SIZE * sizeof *predictor->targets);
+    predictor->counters = map_zeroes(2UL * TABLE_SIZE);
+    predictor->targets = map_zeroes(TABLE_SIZE * sizeof *predictor->targets);
     return predictor->counters && predictor->targets;
 }
 

@@ -19,7 +19,7 @@ static _Atomic(struct translator *) newest;
 static atomic_size_t translator_count, captured;
 
 static struct translator *map_translator(void) {
-    uint8_t *room = model_map(sizeof(struct translator) + LOG_END_ALIGNMENT);
+    uint8_t *room = map_zeroes(sizeof(struct translator) + LOG_END_ALIGNMENT);
     if (!room) return NULL;
     struct translator *translator = (void *)(room + -((uintptr_t)room + LOG_BYTES) % LOG_END_ALIGNMENT);
     bool can_run = mprotect(translator->code, sizeof translator->code, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;

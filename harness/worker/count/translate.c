@@ -115,24 +115,32 @@ static void copy_repeated(struct translator *translator, struct block *block, st
     EMIT(translator, 0x48, 0xf7, 0xd1);
     emit_slot(translator, STORE, record->spare, &block->repeats);
     skip_ends_here(translator, skip);
-    log_string_ends(translator, record, instruction);
+    if (model_is_wanted()) log_string_ends(translator, record, instruction);
 }
 
 static void return_registers(struct translator *translator, const struct record *record) {
+    emit_slot(translator, LOAD, record->spare, &translator->spilled[1]);
+    if (!model_is_wanted()) return;
     emit_slot(translator, STORE, record->log, &translator->log_end);
     emit_slot(translator, LOAD, record->log, &translator->spilled[0]);
-    emit_slot(translator, LOAD, record->spare, &translator->spilled[1]);
 }
 
-/* Sets block->copy. Returns the place from which the block can run again while it holds the borrowed registers. */
+/* Both set block->copy, and return the place from which the block can run again while it holds the borrowed registers.
+ */
+static const uint8_t *begin_without_record(struct translator *translator, struct block *block,
+                                           const struct record *record) {
+    block->copy = translator->code_end;
+    emit_slot(translator, STORE, record->spare, &translator->spilled[1]);
+    return translator->code_end;
+}
+
 static const uint8_t *begin_record(struct translator *translator, struct block *block, const struct record *record) {
     const uint8_t *when_full = translator->code_end;
     emit_move(translator, RCX, record->spare);
     return_registers(translator, record);
     emit_exit(translator, (struct exit){.reason = EXIT_LOG_FULL});
-    block->copy = translator->code_end;
+    begin_without_record(translator, block, record);
     emit_slot(translator, STORE, record->log, &translator->spilled[0]);
-    emit_slot(translator, STORE, record->spare, &translator->spilled[1]);
     emit_slot(translator, LOAD, record->log, &translator->log_end);
     const uint8_t *again = translator->code_end;
     emit_move(translator, record->spare, RCX);
@@ -140,12 +148,15 @@ static const uint8_t *begin_record(struct translator *translator, struct block *
     EMIT(translator, 0x0f, 0xc9, 0x0f, 0xb6, 0xcd); /* bswap ecx; movzx ecx, ch: the address's third byte */
     EMIT(translator, JRCXZ, (uint8_t)(when_full - (translator->code_end + 2)));
     emit_move(translator, RCX, record->spare);
-    emit_slot(translator, LOAD, record->spare, &block->executions);
-    emit_memory(translator, LEA, record->spare, address_in(record->spare, 1));
-    emit_slot(translator, STORE, record->spare, &block->executions);
     emit_memory(translator, STORE_CONSTANT, 0, address_in(record->log, 0));
     emit_bytes(translator, &(uint32_t){(uint32_t)((uint8_t *)&block->model - translator->data)}, 4);
     return again;
+}
+
+static void count_execution(struct translator *translator, struct block *block, int spare) {
+    emit_slot(translator, LOAD, spare, &block->executions);
+    emit_memory(translator, LEA, spare, address_in(spare, 1));
+    emit_slot(translator, STORE, spare, &block->executions);
 }
 
 static enum block_ending ending_of(const struct decoded *last) {
@@ -157,22 +168,25 @@ static enum block_ending ending_of(const struct decoded *last) {
 
 static void copy_counted(struct translator *translator, struct block *block, unsigned used_registers) {
     int log = __builtin_ctz(~used_registers);
-    struct record record = {log, __builtin_ctz(~(used_registers | 1U << log)), .words = 1, .block = &block->model};
+    struct record record = {log, __builtin_ctz(~(used_registers | 1U << log)), .words = 1,
+                            .block = &block->model.accesses};
     struct target next = block->start;
     struct decoded instruction = {0};
-    const uint8_t *again = begin_record(translator, block, &record);
+    const uint8_t *again = (model_is_wanted() ? begin_record : begin_without_record)(translator, block, &record);
+    count_execution(translator, block, record.spare);
     for (unsigned i = 0; i < block->instructions; i++, next.address += instruction.info.length) {
         decode(&instruction, next.address);
-        log_accesses(translator, &record, &instruction);
+        if (model_is_wanted()) log_accesses(translator, &record, &instruction);
         if (is_repeated(&instruction))
             copy_repeated(translator, block, &record, &instruction);
         else if (!is_branch(&instruction))
             copy_instruction(translator, &instruction);
     }
     block->model.start = block->start.address;
+    block->model.record_words = record.words;
     block->model.end = next.address;
     block->model.ending = ending_of(&instruction);
-    emit_memory(translator, LEA, log, address_in(log, 8L * record.words));
+    if (model_is_wanted()) emit_memory(translator, LEA, log, address_in(log, 8L * record.words));
     bool loops = branch_tests_flags(&instruction) && branch_target(&instruction) == block->start.address;
     if (loops) emit_jump_if(translator, &instruction, again);
     return_registers(translator, &record);
@@ -204,7 +218,8 @@ static struct block *add_block(struct translator *translator, struct target star
         return NULL;
     }
     size_t most_accesses = (size_t)extent.instructions * MOST_ACCESSES_OF_INSTRUCTION;
-    struct block *block = translator_allocate(translator, sizeof *block + most_accesses * sizeof(struct access));
+    struct block *block = translator_allocate(translator, sizeof *block);
+    block->model.accesses.items = translator_allocate(translator, most_accesses * sizeof(struct access));
     block->start = start;
     block->library = library;
     block->bytes = extent.bytes;

@@ -43,7 +43,7 @@ struct block {
     const uint8_t *original; /* its bytes as they were when it was copied */
     uint8_t *copy;
     struct block *next_in_bucket, *older;
-    struct modelled_block model; /* last, as it ends with its accesses */
+    struct modelled_block model;
 };
 
 /* A place where the copy calls the translator. */
@@ -143,12 +143,11 @@ uintptr_t branch_target(const struct decoded *branch);
 /* A conditional jump on the flags, unlike jrcxz and loop. */
 bool branch_tests_flags(const struct decoded *branch);
 
-/* accesses.c: a block's record in the log. It is the offset of its modelled_block in `data`, and then the words of each
- * access. */
+/* accesses.c: a block's record in the log. */
 struct record {
     int log, spare; /* two registers that the block does not use; the first points to the record */
     unsigned words;
-    struct modelled_block *block;
+    struct block_accesses *block;
 };
 
 /* Emits what logs the memory that the instruction is about to access. */
