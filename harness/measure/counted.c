@@ -82,7 +82,10 @@ bool counted_measure(struct arena *arena, struct case_result *result, struct sid
             add_count(arena, result, misses[i].name, METRIC_TRACKED, counts.events[misses[i].event],
                       counts.absent ? counts.absent : counts.inexact);
     if (!counts.absent) result->counts = describe(arena, &counts);
+    if (!counts.absent && counts.system_calls)
+        strings_push_once(arena, &result->notes, "it makes system calls, and the work inside those is not counted");
     describe_sampling(arena, result, counts.absent ? 1 : 2);
+    if (!counts.absent) json_object_set_new(result->sampling, "seconds", json_real(counts.seconds));
     return true;
 }
 
@@ -114,6 +117,28 @@ struct comparison counted_verdict(double head, double base, double threshold) {
     return comparison;
 }
 
+/* Fewer instructions are no good news where work has gone into the system, or where the iterations of `rep`
+ * instructions outweigh it, which are far cheaper than a loop's. */
+static struct comparison judge(struct arena *arena, const struct case_result *head, const struct counts *base,
+                               double threshold) {
+    double instructions = deciding_metric(head)->value;
+    double repeats = json_number_value(json_object_get(head->counts, "repeats"));
+    uint64_t system_calls = (uint64_t)json_integer_value(json_object_get(head->counts, "system_calls"));
+    struct comparison whole = counted_verdict(instructions, (double)base->instructions, threshold);
+    struct comparison unrepeated =
+        counted_verdict(instructions - repeats, (double)(base->instructions - base->repeats), threshold);
+    if (whole.verdict == VERDICT_SLOWER) return whole;
+    if (system_calls > base->system_calls)
+        return comparison_refused(arena_printf(arena,
+                                               "its system calls have grown from %" PRIu64 " to %" PRIu64
+                                               ", and the work inside those is not counted; time it",
+                                               base->system_calls, system_calls));
+    if (unrepeated.verdict == VERDICT_SLOWER)
+        return comparison_refused("it executes more instructions, unless the iterations of `rep` instructions are "
+                                  "counted, as in memset; time it");
+    return whole;
+}
+
 bool counted_compare(struct arena *arena, struct comparison *comparison, const struct case_result *result,
                      struct side *base, double threshold, struct error *err) {
     SCRATCH_ARENA(scratch);
@@ -126,7 +151,7 @@ bool counted_compare(struct arena *arena, struct comparison *comparison, const s
     } else if (counts.absent) {
         *comparison = comparison_refused(arena_printf(arena, "the other build cannot be counted: %s", counts.absent));
     } else {
-        *comparison = counted_verdict(deciding_metric(result)->value, (double)counts.instructions, threshold);
+        *comparison = judge(arena, result, &counts, threshold);
     }
     comparison->metric = deciding_metric(result) ? deciding_metric(result)->def.name : INSTRUCTIONS;
     return true;

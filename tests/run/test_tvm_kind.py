@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from counting import COUNT, needs_x86, value
 from running import CODE, CPUS, ROOT, assert_ended, assert_ok, buffer, scalar
 
 TVM = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plumbline/generators/tvm"
@@ -73,6 +74,18 @@ def test_each_thread_of_either_pool_has_its_own_cpu(cases, name):
     assert len(placement["cpus"]) == THREADS and sorted(map(int, placement["threads"])) == placement["cpus"]
     assert ("libtvm_runtime.so" in cases[name]["artifact"].get("libraries", {})) == (name != "builtin")
     assert placement.get("runtimes", {}).get("tvm") == (None if name == "builtin" else THREADS)
+
+
+@needs_x86
+@pytest.mark.generator("tvm")
+def test_counts_cover_all_threads_of_either_pool(shared_bench, cases):
+    names = ["builtin", "imported", "staged", "staged_imported"]
+    filters = [word for name in names for word in ("--filter", f"s/{name}")]
+    counted = shared_bench.measure("s", *filters, *COUNT)
+    assert_ok(*(counted[name] for name in names))
+    assert value(counted["builtin"]) == value(counted["imported"]) or THREADS == 1  # one thread waits for nobody
+    for name in names:
+        assert counted[name]["counts"]["by_class"]["float"] == counted["staged"]["counts"]["by_class"]["float"] >= 64
 
 
 @pytest.mark.generator("tvm")
