@@ -3,6 +3,7 @@
 #include "harness/explain/evidence_json.h"
 #include "harness/explain/hot_code.h"
 #include "harness/explain/sentence.h"
+#include "harness/measure/hardware_counts.h"
 #include "harness/measure/result.h"
 #include "harness/measure/trial.h"
 #include "harness/suite/kind.h"
@@ -11,7 +12,7 @@
 
 /* For each side. A small change needs more samples to be placed, and so do rare calls. */
 static const double SAMPLING_SECONDS = 0.13, LONGER_SAMPLING_SECONDS = 0.22, SMALL_CHANGE = 1.25;
-static const double MODEL_SECONDS = 0.08;
+static const double MODEL_SECONDS = 0.08, COUNTER_SECONDS = 0.02;
 /* Each of those takes at most this share of what one case may take. */
 static const double MOST_SHARE = 0.5;
 static const double USUAL_SECONDS = 0.8, CALLS_OF_BOTH_SIDES = 20;
@@ -79,6 +80,28 @@ static bool count_sides(struct arena *arena, const char **missing, struct observ
     return true;
 }
 
+/* They decide no cause, so a side that fails now only goes without them. */
+static bool add_hardware_counts(json_t *evidence, struct observed sides[2], double seconds, struct error *err) {
+    SCRATCH_ARENA(arena);
+    for (size_t i = 0; i < 2; i++) {
+        struct hardware_counts counts;
+        if (!hardware_counts_take(&arena, &counts, sides[i].side, seconds, err)) {
+            json_set_text(evidence, "counters_absent", text_until(&arena, err->cause, "\n"));
+            return error_ends_one_case(err);
+        }
+        json_t *values = json_own(&arena, json_object());
+        for (enum hardware_event event = 0; event < HARDWARE_EVENT_COUNT; event++) {
+            if (counts.absent[event])
+                json_set_text(evidence, "counters_absent", counts.absent[event]);
+            else
+                json_object_set_new(values, hardware_event_name(event), json_real(counts.values[event]));
+        }
+        if (!json_object_size(values)) break;
+        json_object_set(json_object_get(evidence, i == HEAD ? "head" : "base"), "counters", values);
+    }
+    return true;
+}
+
 static bool examine(struct explained *explained, struct measurement *measurement, struct observed sides[2],
                     const struct comparison *comparison, double most, struct error *err) {
     SCRATCH_ARENA(arena);
@@ -99,7 +122,7 @@ static bool examine(struct explained *explained, struct measurement *measurement
     explained->hot_diff =
         listings_diff(measurement->arena, measurement->lab->cache.folder, hot_listing(&arena, &difference, !head),
                       hot_listing(&arena, &difference, head));
-    return true;
+    return !is_timed || add_hardware_counts(explained->explanation->evidence, sides, fmin(most, COUNTER_SECONDS), err);
 }
 
 bool explain_change(struct explained *explained, struct measurement *measurement, const struct other_side *other,

@@ -167,11 +167,16 @@ bool worker_ask_with_file(struct worker *worker, struct request request, int fd,
 }
 
 bool worker_probe_counter(struct arena *arena, const char **absent, const char *event, struct error *err) {
+    return worker_probe_counter_of(arena, absent, &(struct program){.folder = "/"}, event, err);
+}
+
+bool worker_probe_counter_of(struct arena *arena, const char **absent, const struct program *program, const char *event,
+                             struct error *err) {
     struct worker *worker = arena_alloc(arena, 1, sizeof *worker);
     struct worker_job job = {.version = PROTOCOL_VERSION};
     bool ok = job_add(&job, "counter", event, err) &&
               job_add(&job, "counter_module", worker_sibling(arena, "bench-counters.so"), err) &&
-              worker_start(worker, &(struct program){.folder = "/"}, 1, err) && worker_open(worker, &job, -1, 1, err);
+              worker_start(worker, program, 1, err) && worker_open(worker, &job, -1, 1, err);
     worker_stop(worker);
     *absent = worker->reply.counters[0].state == COUNTER_COUNTING ? NULL : worker->reply.counters[0].reason;
     return ok;

@@ -41,3 +41,6 @@ int worker_finish(struct worker *worker);
 int worker_stop(struct worker *worker);
 /* Starts a worker only to try an event. *absent is NULL if it could count that here, or else the reason. */
 bool worker_probe_counter(struct arena *arena, const char **absent, const char *event, struct error *err);
+/* The same in that program's environment. */
+bool worker_probe_counter_of(struct arena *arena, const char **absent, const struct program *program, const char *event,
+                             struct error *err);

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from pairing import KERNEL, compare, virtual_clock
 from running import CODE, CPUS, assert_ok, compile_library
 
 THREADS = min(2, len(CPUS))
@@ -83,3 +84,23 @@ def test_papi_follows_threads_and_takes_extra_passes_for_what_does_not_fit(bench
     assert list(case["absent"]) == ["NO_SUCH_EVENT"]
     for name in [*events, "perf::PAGE-FAULTS"]:
         assert_counts_faults(case, name)
+
+
+def explanation_of_more_faults(bench, **keys):
+    sources = [FAULTING, FAULTING.replace(str(PAGES), str(3 * PAGES)).replace("usleep(1000)", "usleep(8000)")]
+    sides = [bench.suite({"f.c": source}, KERNEL, folder=f"{i}/s", **keys) for i, source in enumerate(sources)]
+    return compare(bench, *sides, status=1, time="100ms")["cases"][0]["comparison"]["explanation"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_pmu", [True, False])
+def test_an_explanation_has_the_counters_of_both_sides_or_the_reason(bench, has_pmu):
+    env = on_fake_pmu(bench, "own", *([] if has_pmu else ["-DLOST_AFTER=0"]))
+    env["LD_PRELOAD"] = f"{env['LD_PRELOAD']} {virtual_clock(bench)['LD_PRELOAD']}"
+    explanation = explanation_of_more_faults(bench, env=env)
+    if "paranoid" in explanation.get("counters_absent", ""):
+        pytest.skip(explanation["counters_absent"])
+    assert ("counters_absent" in explanation) != has_pmu, explanation
+    for side, pages in [("base", PAGES), ("head", 3 * PAGES)]:
+        expected = dict.fromkeys(["cycles", "instructions", "cache_misses", "branch_misses"], pages) if has_pmu else {}
+        assert explanation[side].get("counters", {}) == pytest.approx(expected, rel=0.2)
