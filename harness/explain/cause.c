@@ -29,9 +29,11 @@ static double added_share(const struct difference *difference, double fast, doub
     return (slow * difference->sides[SLOW]->cost - fast * difference->sides[FAST]->cost) / difference->added;
 }
 
-static bool is_rare_calls(const struct comparison *comparison, const struct difference *difference) {
-    if (comparison->usual_ratio > 0 && log(comparison->usual_ratio) / log(comparison->ratio) < 0.5) return true;
-    if (!difference || !difference->sides[SLOW]->sampling) return false;
+static bool spares_the_usual_call(const struct comparison *comparison) {
+    return comparison->usual_ratio > 0 && log(comparison->usual_ratio) / log(comparison->ratio) < 0.5;
+}
+
+static bool has_more_slow_calls(const struct difference *difference) {
     struct slow_calls fast = difference->sides[FAST]->sampling->slow_calls;
     struct slow_calls slow = difference->sides[SLOW]->sampling->slow_calls;
     return slow.share < 0.25 && slow.time_share - fast.time_share > 0.08 &&
@@ -199,10 +201,12 @@ static enum cause cause_by_counts(const struct difference *difference) {
 
 enum cause cause_find(const struct comparison *comparison, const struct difference *difference) {
     if (comparison->layout_only) return CAUSE_LAYOUT;
-    if (is_rare_calls(comparison, difference)) return CAUSE_RARE_CALLS;
+    if (spares_the_usual_call(comparison)) return CAUSE_RARE_CALLS;
     if (!difference) return CAUSE_UNKNOWN;
     bool is_timed = difference->sides[SLOW]->sampling;
     if (is_timed && cause_has_lost_balance(difference)) return CAUSE_THREADS;
+    /* A call is slow too whenever another program takes the CPU from one of its threads, so those come first. */
+    if (is_timed && has_more_slow_calls(difference)) return CAUSE_RARE_CALLS;
     if (is_timed && is_system(difference)) return CAUSE_SYSTEM;
     if (is_denormals(difference)) return CAUSE_DENORMALS;
     if (is_call(difference)) return CAUSE_CALL;
@@ -216,5 +220,5 @@ enum cause cause_find(const struct comparison *comparison, const struct differen
     if (has_new_callee(difference) && !difference->callee_cost[FAST]) return CAUSE_CALL;
     bool lasts_elsewhere =
         comparison->random_layouts.pairs && comparison->random_layouts.verdict == comparison->verdict;
-    return difference->is_same_execution && difference->has_moved && !lasts_elsewhere ? CAUSE_LAYOUT : CAUSE_UNKNOWN;
+    return difference->is_same_execution && difference->moved_loop && !lasts_elsewhere ? CAUSE_LAYOUT : CAUSE_UNKNOWN;
 }

@@ -58,8 +58,10 @@ static void add_changed_regions(struct search *search, size_t side) {
         struct region *region = profile->regions[i];
         const struct twins *own = twins_of(search, side, region), *other = twins_of(search, !side, region);
         bool executes_alike = found->is_counted ? own->instructions == other->instructions : other->first != NULL;
-        if (other->first && region->loop != NO_LOOP && region->cost >= HOT_SHARE * profile->cost)
-            found->has_moved |= place_in_line(own->first) != place_in_line(other->first);
+        double least = found->moved_loop ? found->moved_loop->cost : HOT_SHARE * profile->cost;
+        if (side == SLOW && other->first && region->loop != NO_LOOP && region->cost >= least &&
+            place_in_line(own->first) != place_in_line(other->first))
+            found->moved_loop = region;
         found->is_same_execution &= executes_alike;
         if (executes_alike && fabs(own->event_cycles - other->event_cycles) < NEGLIGIBLE_SHARE * found->added_cycles)
             continue;
@@ -150,5 +152,9 @@ struct difference difference_find(struct arena *arena, const struct profile *fas
     }
     find_function(&search);
     find_loop(&search);
+    if (!found.function && found.is_same_execution && found.moved_loop) {
+        found.loop = found.moved_loop;
+        found.function = found.loop->function;
+    }
     return found;
 }

@@ -21,9 +21,9 @@ struct difference {
 
     /* Without the regions that run alike on both sides. */
     struct work changed[2];
-    double changed_cycles[2]; /* that those which remain take */
-    bool is_same_execution;   /* both sides execute the same instructions, equally often */
-    bool has_moved;           /* a hot loop that both have starts elsewhere in its cache line */
+    double changed_cycles[2];        /* that those which remain take */
+    bool is_same_execution;          /* both sides execute the same instructions, equally often */
+    const struct region *moved_loop; /* the slower side's hottest that starts elsewhere in its cache line, or NULL */
 
     /* The costliest function that only the slower side calls, or NULL; and the cost of all that only one side calls. */
     const struct function_cost *new_callee;

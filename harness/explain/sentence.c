@@ -221,6 +221,8 @@ static const char *tell_place(const struct writer *own) {
     const char *source = difference->loop ? region_source(difference->loop) : NULL;
     const char *loop =
         source ? arena_printf(own->arena, ", in the loop %sat %s", own->is_slower ? "" : "that was ", source) : "";
+    if (!difference->share && difference->is_same_execution && difference->moved_loop)
+        return arena_printf(own->arena, "The hottest code that moved is in %s%s.", difference->function->name, loop);
     if (!difference->share)
         return arena_printf(own->arena, "What a call executes differs most in %s%s.", difference->function->name, loop);
     return arena_printf(own->arena, "%s of the %s %s in %s%s.",

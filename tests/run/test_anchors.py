@@ -53,7 +53,7 @@ def test_steps_blame_their_commits_and_move_the_anchor(project):
     assert_judged(cases[ids[5]], ("same", 1.002), ids[3])
     assert_judged(cases[ids[6]], ("faster", 0.5), ids[3], step=ids[5])
     assert cases[ids[3]]["metrics"]["time"]["value"] == pytest.approx(2000e-6)
-    slower, faster = output.splitlines()[-2:]
+    slower, _, faster, _ = output.splitlines()[-4:]  # each has its cause below it
     assert slower.endswith(f"slower at {ids[3][:12]} Number 3") and faster.endswith(f"faster at {ids[6][:12]} Number 6")
 
 
@@ -64,7 +64,7 @@ def test_slips_add_up_to_a_drift(project, anchor):
     assert_judged(cases[ids[1]], "same code", ids[0])
     assert_judged(cases[ids[2]], ("slower", 1.006), anchor, drift=anchor)
     assert_judged(cases[ids[3]], ("same", 1.003), ids[2])
-    assert output.endswith(f"as drift over {anchor[:12]}..{ids[2][:12]}\n")
+    assert f"as drift over {anchor[:12]}..{ids[2][:12]}\n" in output
 
 
 def test_a_step_over_unmeasured_or_broken_commits_blames_their_range(project, anchor):
@@ -72,7 +72,7 @@ def test_a_step_over_unmeasured_or_broken_commits_blames_their_range(project, an
     output, cases = history(project.bench, f"{anchor}..", project.suite)
     assert_ended(cases[broken], "failed")
     assert_judged(cases[slow], ("slower", 2), anchor, step=anchor)
-    assert output.endswith(f"within {anchor[:12]}..{slow[:12]}\n")
+    assert f"within {anchor[:12]}..{slow[:12]}\n" in output
 
 
 def test_the_same_code_is_tried_again_after_an_unsure_verdict_but_never_blamed(project, anchor):
@@ -187,7 +187,7 @@ def test_an_edit_of_a_suite_outside_the_repository_is_not_laid_on_a_commit(bench
     second = repository.commit()
     output, cases = history(bench, "HEAD~..", suite, "--repo", "project")
     assert_judged(cases[second], ("slower", 2), first, suite=first)
-    assert output.endswith("or by the edit of the suite\n")
+    assert "or by the edit of the suite\n" in output
     write(suite, {"run.json": "a file that is no part of the case"})
     repository.commit({"cost.h": "#define COST 2000\n"})
     assert_judged(bench.measure(suite, "--repo", "project")["f"], ("slower", 2), second, step=second)

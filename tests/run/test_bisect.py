@@ -108,7 +108,8 @@ void f(void) {{ if (open("{gate}", O_CREAT | O_EXCL, 0600) >= 0) pause(); usleep
         assert process.wait(PATIENCE) == -signal.SIGINT
     for recalled in ([True, True, False, False], [False] * 4):  # a search that finished is forgotten
         lines = bisect(project, commits[0])
-        assert ["measured before" in line for line in lines[:-2]] == recalled and lines[-1] == commits[2]
+        steps = [line for line in lines if " against " in line]
+        assert ["measured before" in line for line in steps] == recalled and lines[-1] == commits[2]
 
 
 def test_bad_usage(project):

@@ -4,8 +4,8 @@ on what that work costs on this CPU."""
 import platform
 
 import pytest
-from pairing import KERNEL, compare, verdict_of, virtual_clock
-from running import CPUS, buffer
+from pairing import KERNEL, Project, compare, verdict_of, virtual_clock
+from running import CPUS, buffer, suite_text
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 code is counted")
 
@@ -184,3 +184,12 @@ def test_a_change_of_counts_is_explained_by_instructions(bench):
     explanation = only_case(bench, *planted(bench, "vector-width"), "--engine", "count")["comparison"]["explanation"]
     assert (explanation["cause"], explanation["function"]) == ("vector-width", "stage")
     assert "added instructions are in stage" in explanation["text"] and "seconds" not in explanation["head"]
+
+
+def test_bisect_says_why(bench, repository):
+    project = Project(bench, repository)
+    project.edit({"s/suite.toml": suite_text({**KERNEL, "args": ARGS}, env=virtual_clock(bench))})
+    for body, microseconds in (VECTORS, 40), (SCALARS, 80), (SCALARS, 80):
+        project.commit(SOURCE.format(size=SIZE, body=body, microseconds=microseconds))
+    cause, _, culprit = bench.run("bisect", "HEAD~2..", project.suite, "--time", "200ms").stdout.splitlines()[-3:]
+    assert " in stage" in cause and "1 float at a time" in cause and culprit == project.git("rev-parse", "HEAD~")
