@@ -28,7 +28,7 @@ static void tell(const struct progress *progress) {
                      format_left(&arena, progress_time_left(progress, now)), progress->doing, progress->id);
     else if (progress->object)
         event_printf(progress->events, EVENT_PROGRESS, "[%.0f s] %s %s", now - progress->phases.since, progress->doing,
-                     progress->object);
+                     progress->phases.current == PHASE_PREPARING ? "the build" : progress->object);
 }
 
 /* While a kernel is timed, only a terminal is worth the disturbance. */
