@@ -231,6 +231,7 @@ bool bundle_make(const struct builder *builder, struct bundle *bundle, const str
         .context = &plan,
         .accepts = builder->function->only_checks ? has_facts : has_kernel_facts,
         .retry = true,
+        .only_copies = true,
     };
     strings_extend(arena, &recipe.key, program->runtime);
     strings_extend(arena, &recipe.key, program->env);

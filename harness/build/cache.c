@@ -18,6 +18,7 @@ struct cache cache_open(struct arena *arena, const char *data_folder, const char
 
 void cache_forget(struct cache *cache) {
     cache->steps = cache->answers = (struct map){0};
+    cache->last_copied = NULL;
 }
 
 void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *recipe, const char *path) {
@@ -79,6 +80,14 @@ static bool write_manifest(struct cache *cache, const struct recipe *recipe, str
     return json_write_file(path_join(arena, entry, "manifest.json"), manifest, err);
 }
 
+/* An input from the clock's present tick looks as if it changed during the step, which then cannot be reused. So a step
+ * waits for the next tick. That takes longer than copying does, and is needless while nothing makes inputs. */
+static struct timespec mark_start(struct cache *cache, const struct recipe *recipe) {
+    const struct origin *before = cache->last_copied;
+    cache->last_copied = recipe->only_copies ? recipe->origin : NULL;
+    return before && before == cache->last_copied ? fingerprint_clock() : fingerprint_mark_time();
+}
+
 static bool make_entry(struct cache *cache, struct arena *arena, struct step *step, const struct recipe *recipe,
                        const char *folder, struct error *err) {
     const char *entry = arena_printf(arena, "%s/%010jx%s", folder, (uintmax_t)time(NULL), hash_random_hex(arena, 4));
@@ -88,7 +97,7 @@ static bool make_entry(struct cache *cache, struct arena *arena, struct step *st
         .scratch = path_join(arena, entry, "scratch"),
     };
     if (!origin_prepare(recipe->origin, err)) return false;
-    making.start = fingerprint_mark_time();
+    making.start = mark_start(cache, recipe);
     bool ok =
         folder_make(making.step.out, err) && folder_make(making.scratch, err) &&
         (cache->pool ? pool_make(cache->pool, recipe, &making, err) : recipe->make(recipe->context, &making, err)) &&

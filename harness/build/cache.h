@@ -20,8 +20,9 @@ struct cache {
     struct map answers; /* of cache_ask() */
     size_t epoch;       /* counts the steps that may have replaced what an earlier one wrote outside the cache */
     bool has_grown;
-    struct build_pool *pool; /* while pool_build() is at work; else NULL */
-    struct memos *memos;     /* see memo.h */
+    const struct origin *last_copied; /* of the last step that was made, if it only copied; else NULL */
+    struct build_pool *pool;          /* while pool_build() is at work; else NULL */
+    struct memos *memos;              /* see memo.h */
 };
 
 struct step {
@@ -50,7 +51,8 @@ struct recipe {
     const void *context;
     /* May be NULL. An entry that it refuses is made again. */
     bool (*accepts)(const void *context, struct arena *arena, const json_t *facts);
-    bool retry; /* do not remember a failure: it may be due to one case, so the next case tries again */
+    bool retry;       /* do not remember a failure: it may be due to one case, so the next case tries again */
+    bool only_copies; /* it makes no input of another such step */
 };
 
 struct cache cache_open(struct arena *arena, const char *data_folder, const char *machine);

@@ -5,8 +5,7 @@
 
 #include <errno.h>
 
-/* Files are stamped by this clock, which moves only every few milliseconds. */
-static struct timespec file_clock(void) {
+struct timespec fingerprint_clock(void) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME_COARSE, &now);
     return now;
@@ -19,7 +18,7 @@ static bool is_before(struct timespec a, struct timespec b) {
 struct timespec fingerprint_mark_time(void) {
     struct timespec exact, mark;
     clock_gettime(CLOCK_REALTIME, &exact);
-    for (int naps = 0; !is_before(exact, mark = file_clock()) && naps < 50; naps++) clock_sleep(0.001);
+    for (int naps = 0; !is_before(exact, mark = fingerprint_clock()) && naps < 50; naps++) clock_sleep(0.001);
     return mark;
 }
 
@@ -49,7 +48,7 @@ static bool take_stamp(struct fingerprint *print, struct stat *info, const char 
     }
     if (!S_ISREG(info->st_mode) && !S_ISDIR(info->st_mode)) return false;
     /* A second change within the clock's tick would leave the same stamp. */
-    if (is_before(info->st_ctim, file_clock()))
+    if (is_before(info->st_ctim, fingerprint_clock()))
         snprintf(print->stamp, sizeof print->stamp, "%jx:%jx:%jx:%jx.%lx", (uintmax_t)info->st_dev,
                  (uintmax_t)info->st_ino, (uintmax_t)info->st_size, (uintmax_t)info->st_ctim.tv_sec,
                  (unsigned long)info->st_ctim.tv_nsec);

@@ -37,5 +37,7 @@ const char *fingerprints_path(const json_t *list, size_t index);
 bool fingerprint_changed_since(const char *path, struct timespec time);
 /* The same for a file that has been looked at. */
 bool fingerprint_is_since(const struct stat *info, struct timespec time);
+/* The clock by which files are stamped. It moves only every few milliseconds. */
+struct timespec fingerprint_clock(void);
 /* A time, after a short wait, that is later than every change so far and no later than any change to come. */
 struct timespec fingerprint_mark_time(void);
