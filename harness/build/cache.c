@@ -97,6 +97,7 @@ static bool make_entry(struct cache *cache, struct arena *arena, struct step *st
         .scratch = path_join(arena, entry, "scratch"),
     };
     if (!origin_prepare(recipe->origin, err)) return false;
+    cache_note_entry(cache, entry);
     making.start = mark_start(cache, recipe);
     bool ok =
         folder_make(making.step.out, err) && folder_make(making.scratch, err) &&
@@ -104,7 +105,6 @@ static bool make_entry(struct cache *cache, struct arena *arena, struct step *st
         (making.single_use || write_manifest(cache, recipe, &making, entry, err));
     file_remove_tree(ok ? making.scratch : entry, ERROR_IGNORED);
     if (!ok) remove(folder); /* if that left it empty */
-    cache->has_grown |= ok;
     cache->epoch += !ok || making.written.count;
     *step = making.step;
     return ok;

@@ -19,7 +19,8 @@ struct cache {
     struct map steps;   /* the results and failures since cache_forget(), by key */
     struct map answers; /* of cache_ask() */
     size_t epoch;       /* counts the steps that may have replaced what an earlier one wrote outside the cache */
-    bool has_grown;
+    struct strings new_entries;       /* the folders of the steps that were begun since cache_trim() */
+    uint64_t earlier_bytes;           /* the cache's size without those, or 0 if that is unknown */
     const struct origin *last_copied; /* of the last step that was made, if it only copied; else NULL */
     struct build_pool *pool;          /* while pool_build() is at work; else NULL */
     struct memos *memos;              /* see memo.h */
@@ -68,5 +69,7 @@ void cache_key_file(struct cache *cache, struct arena *arena, struct recipe *rec
 bool making_copy(struct making *making, const char *path, const char *copy, struct error *err);
 /* The same for a copy that the maker has made by itself. */
 void making_note_copy(struct making *making, const char *path, const char *copy);
-/* Removes the entries that were used longest ago, until the rest fit. */
+/* For cache_trim(), before anything is written into the entry. */
+void cache_note_entry(struct cache *cache, const char *entry);
+/* If the cache has grown past the limit, removes the entries that were used longest ago. */
 bool cache_trim(struct cache *cache, uint64_t limit, struct error *err);

@@ -244,3 +244,25 @@ def test_the_cache_is_trimmed_to_its_size_oldest_first(bench):
     assert told(bench.measure(suite, "--filter", "*=3")["k/n=3"]) == 3
     assert {entry for entry in bench.cache_entries() if (entry / "out/kernel.so").exists()} == kept
     assert "not a size" in bench.run(suite, "--cache-size", "12", status=2).stderr
+
+
+@pytest.mark.parametrize("note", [None, "damaged", "99999999999"])
+@pytest.mark.slow
+def test_runs_that_each_fit_into_the_cache_do_not_overfill_it_together(bench, note):
+    """Each case takes 2 MB: its library, and the copy that is kept."""
+    kernel = {"name": "k", "source": "f.c", "cflags": "-DN={n}", "params": {"n": [1, 2, 3]}}
+    suite = bench.suite({"f.c": "char padding[1000000] = {N}; void k(void) {}"}, kernel)
+    sizes = []
+    for n in (1, 2, 3):
+        bench.measure(suite, "--cache-size", "5MB", "--filter", f"*={n}")
+        sizes.append(sum(path.stat().st_size for path in bench.data.glob("cache/**/*.so")) // 10**6)
+        if note is not None:
+            write(bench.data, {"cache.size": note})
+    assert sizes == [2, 4, 4]
+
+
+def test_a_library_that_many_kernels_share_counts_once_against_the_cache_s_size(bench):
+    source = "char padding[1000000] = {1};" + "".join(f"void {name}(void) {{}}" for name in "abcdef")
+    suite = bench.suite({"f.c": source}, *({"name": name, "source": "f.c"} for name in "abcdef"))
+    bench.measure(suite, "--cache-size", "3MB")
+    assert len(list(bench.data.glob("cache/*/*/out/plumbline-kernel.so"))) == 6
