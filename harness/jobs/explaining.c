@@ -6,6 +6,13 @@
 #include <math.h>
 
 static const double MOST_BUDGET_SHARE = 0.25;
+/* One edit may move every kernel of a library, and the cause of such changes is known without sampling. */
+enum { MOST_SAMPLED_LAYOUT_CHANGES = 3 };
+
+bool change_is_worth_sampling(struct measuring *run, const struct comparison *comparison) {
+    return !comparison->layout_only || run->revision->session->job.strict ||
+           ++run->layout_changes <= MOST_SAMPLED_LAYOUT_CHANGES;
+}
 
 /* The last that showed the change. Where the anchor and the previous build both did, that is the previous one, which
  * differs from the head by this commit alone. */

@@ -12,6 +12,7 @@ struct measuring {
     struct roofs roofs;
     struct waivers waivers;
     struct journal journal;
+    size_t layout_changes; /* so far */
 };
 
 /* A case on its way through the passes. It holds no build and no data. */
@@ -47,6 +48,8 @@ bool case_has_open_pairing(const struct measured_case *entry);
 
 /* explaining.c */
 
+/* Whether that change is worth sampling both sides for. Ask once for each. */
+bool change_is_worth_sampling(struct measuring *run, const struct comparison *comparison);
 /* Gives the change of the measurement's result its explanation, and a diff of its hot code. */
 bool case_explain(struct session *session, struct measurement *measurement, struct error *err);
 /* Of those that are unexplained: the worst slowdown, else the largest other change, or NULL. */

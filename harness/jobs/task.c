@@ -123,6 +123,7 @@ static bool settle(struct visit *visit, struct error *err) {
     if (entry->is_unexplained)
         comparison->explanation =
             explain_without_evidence(revision->arena, comparison, "no time was left to look for it");
+    entry->is_unexplained = entry->is_unexplained && change_is_worth_sampling(visit->run, comparison);
     bool is_due = entry->is_unexplained && revision->session->job.budget <= 0;
     entry->is_unexplained &= !is_due;
     entry->is_waiting = entry->is_unexplained || case_has_open_pairing(entry);

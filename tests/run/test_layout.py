@@ -45,6 +45,14 @@ def test_a_padding_is_measured_and_fails_only_a_strict_run(bench):
     compare(bench, *sides, "--strict", status=1)
 
 
+@pytest.mark.parametrize(("words", "status", "sampled"), [((), 0, 3), (("--strict",), 1, 4)])
+def test_only_the_first_few_moved_kernels_are_sampled(bench, words, status, sampled):
+    run = compare(bench, *suites(bench, lucky(), lucky(16), params={"n": [1, 2, 3, 4]}), *words, status=status)
+    explanations = [case["comparison"]["explanation"] for case in run["cases"]]
+    assert all(each["cause"] == "layout" and "-falign-functions=64" in each["text"] for each in explanations)
+    assert ["head" in each for each in explanations] == [place < sampled for place in range(4)]
+
+
 def test_a_padding_of_whole_cache_lines_needs_no_pairs(bench):
     assert verdict_of(only_case(compare(bench, *suites(bench, lucky(), lucky(128))))) == "same code"
 
