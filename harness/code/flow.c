@@ -76,7 +76,7 @@ static bool falls_through(const struct library *library, const struct code_step 
 static uint64_t landing_pad_of(struct following *following, const struct code_step *call) {
     SCRATCH_ARENA(arena);
     struct handler handler;
-    following->failed |= !library_find_handler(&arena, &handler, following->library, call->address);
+    following->failed |= !library_find_handler(&arena, &handler, following->library, call);
     text_free(&handler.choices);
     return handler.landing_pad;
 }

@@ -1,7 +1,7 @@
 /* The tables of exception handlers (.gcc_except_table). No jump leads to a handler: only these tables do. */
 #include "harness/code/library.h"
 
-enum { INDIRECT = 0x80, MOST_CHOICES = 1000 };
+enum { INDIRECT = 0x80, RELATIVE_OR_INDIRECT = 0xf0, MOST_CHOICES = 1000 };
 
 struct handler_table {
     struct dwarf_reader reader;
@@ -32,7 +32,7 @@ static bool read_header(struct handler_table *table) {
     table->site_encoding = (unsigned)dwarf_read_fixed(reader, 1);
     distance = dwarf_read_encoded(reader, DWARF_ULEB);
     table->sites_end = reader->offset + distance;
-    return !reader->failed && table->site_encoding != DWARF_OMITTED;
+    return !reader->failed && !(table->site_encoding & RELATIVE_OR_INDIRECT);
 }
 
 static void add_slot(struct arena *arena, struct handler *handler, uint64_t address) {
@@ -72,7 +72,10 @@ static bool add_actions(struct arena *arena, struct handler *handler, const stru
     return false;
 }
 
-bool library_find_handler(struct arena *arena, struct handler *handler, const struct library *library, uint64_t call) {
+/* As the unwinder does, it goes by the call's last byte, and takes the sites to be in order. */
+bool library_find_handler(struct arena *arena, struct handler *handler, const struct library *library,
+                          const struct code_step *step) {
+    uint64_t call = step->address + step->length - 1;
     const struct unwind_entry *entry = entry_at(library, call);
     *handler = (struct handler){0};
     if (!entry || !entry->handlers) return true;
@@ -86,7 +89,8 @@ bool library_find_handler(struct arena *arena, struct handler *handler, const st
         uint64_t length = dwarf_read_encoded(&table.reader, table.site_encoding);
         uint64_t pad = dwarf_read_encoded(&table.reader, table.site_encoding);
         uint64_t action = dwarf_read_encoded(&table.reader, DWARF_ULEB);
-        if (call < start || call - start >= length) continue;
+        if (call < start) break;
+        if (call - start >= length) continue;
         handler->landing_pad = pad ? entry->start + pad : 0;
         text_printf(&handler->choices, "site");
         return !table.reader.failed && (!action || add_actions(arena, handler, &table, action));

@@ -96,7 +96,8 @@ static void find_objects(struct library *library) {
     for (const struct elf_symbol *symbol = file->symbols; symbol < file->symbols + file->symbol_count; symbol++) {
         const struct elf_section *section =
             symbol->type == STT_OBJECT && symbol->size ? elf_section_at(file, symbol->value) : NULL;
-        if (section_holds_data(section) && elf_fits(symbol->value - section->address, symbol->size, section->size))
+        if (section && section_holds_data(section) &&
+            elf_fits(symbol->value - section->address, symbol->size, section->size))
             objects[count++] = (struct data_object){symbol->value, symbol->value + symbol->size, symbol->is_exported,
                                                     text_starts(symbol->name, "_ZTV")};
     }

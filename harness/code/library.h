@@ -103,4 +103,5 @@ struct handler {
 };
 
 /* False if the tables cannot be understood. */
-bool library_find_handler(struct arena *arena, struct handler *handler, const struct library *library, uint64_t call);
+bool library_find_handler(struct arena *arena, struct handler *handler, const struct library *library,
+                          const struct code_step *step);

@@ -39,7 +39,7 @@ static void add_place(struct node_reader *reader, const struct code_step *step) 
 
 static bool add_handler(struct node_reader *reader, const struct code_step *call) {
     struct handler handler;
-    bool ok = library_find_handler(reader->arena, &handler, reader->node->library, call->address);
+    bool ok = library_find_handler(reader->arena, &handler, reader->node->library, call);
     reader_add_text(reader, text_finish(&handler.choices, reader->arena));
     for (size_t i = 0; i < handler.slots.count; i++)
         add_data(reader, handler.slots.items[i].start, handler.slots.items[i].end);

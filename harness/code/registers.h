@@ -38,6 +38,6 @@ struct value value_join(struct value a, struct value b);
 /* Notes that anything may be done with it. */
 void value_escape(struct tracking *tracking, struct value value);
 /* Notes the step's access to memory, if it has any. Then does what it does, unless it passes control on. */
-void registers_apply(struct tracking *tracking, struct registers *registers, size_t step);
+void registers_apply(struct tracking *tracking, struct registers *registers, size_t index);
 /* Narrows the values that were compared to those for which the condition holds. */
 void registers_assume(struct registers *registers, enum condition condition);

@@ -17,3 +17,7 @@ endforeach()
 target_compile_definitions(test_tensors PRIVATE PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 # The longest starts first, and ./check fast leaves it out.
 set_tests_properties(test_sequential PROPERTIES COST 100 LABELS slow)
+
+add_executable(identify code/identify.c)
+set_target_properties(identify PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(identify PRIVATE code)
