@@ -5,7 +5,7 @@ All times are CPU time. "A call" is one call with the model of the caches; Callg
 "A run" is all that each tool does for a kernel. Ours makes six calls in two processes and checks each, to see that the
 count repeats. Both leave out what the tool takes for an empty kernel with the same buffers.
 
-It needs Valgrind and AVX2, and takes about a minute and a half.
+It needs Valgrind and AVX2, and takes about a minute.
 """
 
 import argparse

@@ -126,6 +126,10 @@ static bool take(struct arena *arena, struct counts *counts, struct side *side, 
     *counts = (struct counts){.absent = counts_refusal(arena, side->program->kind)};
     if (counts->absent) return true;
     describe_caches(&plan, side);
+    if (plan.caches_only && plan.level_count > 2) {
+        plan.levels[1] = plan.levels[plan.level_count - 1];
+        plan.level_count = 2;
+    }
     if (!plan.level_count) plan.model_seconds = 0;
     struct counting counting = {arena, side, .plan = plan};
     if (!pages_open(&counting.pages, pages_lay_out(&side->data, 1, false), side->topology, side->placement, err))

@@ -36,7 +36,7 @@ struct counts {
  * `absent`: a failure is one that the kernel also shows uncounted. The counts live in the arena. */
 bool counts_take(struct arena *arena, struct counts *counts, struct side *side, double model_seconds,
                  struct error *err);
-/* The same, and faster, with no TLB_MISSES and no MISPREDICTIONS. */
+/* The same, and faster, for only L1_MISSES and LLC_MISSES: the last cache sees all misses of the first. */
 bool counts_take_caches(struct arena *arena, struct counts *counts, struct side *side, double model_seconds,
                         struct error *err);
 

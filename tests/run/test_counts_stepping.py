@@ -11,9 +11,9 @@ from running import CODE, assert_ok, buffer, compile_library
 pytestmark = [needs_x86, pytest.mark.slow]
 
 NEEDS = {"avx2": ["avx2", "fma"], "avx512": ["avx512f", "avx512bw", "avx512vl"]}
-ALONE = ["plain", "jump_table", "thread_locals", "system_call", "strings", "flags_and_red_zone", "all_registers"]
-# The sanitizers put code of their own in place of malloc(), qsort() and longjmp().
-INTERCEPTED = ["library_calls", "function_pointers", "long_jump", "openmp"]
+ALONE = ["plain", "jump_table", "system_call", "strings", "flags_and_red_zone", "all_registers"]
+# The sanitizers put code of their own in place of malloc(), qsort(), __tls_get_addr() and longjmp().
+INTERCEPTED = ["library_calls", "function_pointers", "thread_locals", "long_jump", "openmp"]
 KERNELS = [*ALONE, *INTERCEPTED, *NEEDS]
 RUNNABLE = [name for name in KERNELS if cpu_has(*NEEDS.get(name, []))]
 
@@ -50,6 +50,8 @@ def test_the_count_is_that_of_single_stepping(shared_bench, cases, steps, name):
     assert sum(kinds["by_class"].values()) == sum(kinds["by_vector_bits"].values()) == count
     if name == "openmp" and not is_sanitized(shared_bench):  # its team comes from a heap in another state
         assert count == pytest.approx(steps[name], abs=400)
+    elif name == "long_jump" and is_sanitized(shared_bench):  # theirs clears the shadow of the whole stack
+        assert count > steps[name]
     elif name in INTERCEPTED and is_sanitized(shared_bench):
         assert count == pytest.approx(steps[name], abs=1500)
     else:

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from counting import COUNT, needs_x86, value
+from counting import COUNT, is_sanitized, needs_x86, value
 from running import CODE, CPUS, ROOT, assert_ended, assert_ok, buffer, scalar
 
 TVM = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plumbline/generators/tvm"
@@ -83,7 +83,8 @@ def test_counts_cover_all_threads_of_either_pool(shared_bench, cases):
     filters = [word for name in names for word in ("--filter", f"s/{name}")]
     counted = shared_bench.measure("s", *filters, *COUNT)
     assert_ok(*(counted[name] for name in names))
-    assert value(counted["builtin"]) == value(counted["imported"]) or THREADS == 1  # one thread waits for nobody
+    if THREADS > 1 and not is_sanitized(shared_bench):  # else TVM's pool, or what the sanitizers call, is counted too
+        assert value(counted["builtin"]) == value(counted["imported"])
     for name in names:
         assert counted[name]["counts"]["by_class"]["float"] == counted["staged"]["counts"]["by_class"]["float"] >= 64
 

@@ -4,6 +4,7 @@
 #include <sys/platform/x86.h>
 
 enum { PAGE_SHIFT = 12, TLB_ENTRIES = 2048, TLB_WAYS = 8 };
+enum { USUAL_LINE_SHIFT = 6, USUAL_SETS = 64 };
 enum { FRAME_SLOTS = 1 << 22, FRAME_RUN = 64 };
 
 #define NARROW_VERSION __attribute__((flatten, noinline))
@@ -84,7 +85,7 @@ static size_t pass_level(struct caches *caches, const struct cache_level level, 
     bool has_missed[MISS_QUEUE_LENGTH];
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(cache_way(&level, queue[i + LOOK_AHEAD].line, 0));
+        __builtin_prefetch(cache_way(&level, queue[i + LOOK_AHEAD].line, 0), 0, 2);
         left += has_missed[i] = misses(&level, queue[i].line, trusts_empty_ways, is_wide);
     }
     /* A loop of its own, so that no store's address waits for a set. */
@@ -174,7 +175,7 @@ static size_t access_lanes(struct reader *reader, const struct access *access, u
 }
 
 /* Likewise. */
-static size_t access_irregularly(struct reader *reader, const struct access *access, const uint64_t *words) {
+static size_t access_any(struct reader *reader, const struct access *access, const uint64_t *words) {
     uint64_t address = words[0] + (access->is_thread_local ? reader->caches->thread_pointer : 0);
     if (access->kind == ACCESS_PLAIN) {
         access_bytes(reader, address, access->bytes);
@@ -192,16 +193,37 @@ struct records {
     uint64_t *other_events; /* in place of the blocks' own, or NULL */
 };
 
+/* Reads records for as long as they are of this block. It is the hottest loop, so it has the usual shape of a first
+ * level as constants. */
+static const uint64_t *read_loop(struct reader *reader, const struct block_accesses *block, const uint64_t *word,
+                                 const uint64_t *end) {
+    struct reader usual = *reader;
+    const struct access *first = block->items, *last = first + block->count;
+    const uint64_t name = *word;
+    usual.line_shift = USUAL_LINE_SHIFT;
+    usual.first.set_mask = USUAL_SETS - 1;
+    if (usual.first.ways > GROUP_WAYS) __builtin_unreachable();
+    do {
+        word++;
+        for (const struct access *access = first; access < last; access++) access_bytes(&usual, *word++, access->bytes);
+    } while (word < end && *word == name);
+    reader->queue_end = usual.queue_end;
+    return word;
+}
+
 static void read_records(struct caches *caches, const struct records *records, bool is_wide) {
+    const bool is_usual = caches->line_shift == USUAL_LINE_SHIFT && caches->levels[0].set_mask == USUAL_SETS - 1 &&
+                          caches->levels[0].ways <= GROUP_WAYS;
     struct reader reader = {caches, caches->levels[0], caches->line_shift, is_wide, .queue_end = caches->queue};
     for (const uint64_t *word = records->start; word < records->end;) {
-        struct block_accesses *block = (void *)(records->data + *word++);
-        const struct access *access = block->items, *end = access + block->count;
+        struct block_accesses *block = (void *)(records->data + *word);
         reader.events = records->other_events ? records->other_events : block->events;
-        if (__builtin_expect(block->is_irregular, 0))
-            for (; access < end; access++) word += access_irregularly(&reader, access, word);
-        else
-            for (; access < end; access++) access_bytes(&reader, *word++, access->bytes);
+        if (is_usual && !block->is_irregular) {
+            word = read_loop(&reader, block, word, records->end);
+        } else {
+            word++;
+            for (size_t i = 0; i < block->count; i++) word += access_any(&reader, &block->items[i], word);
+        }
     }
     empty_queue(&reader);
 }

@@ -30,7 +30,7 @@ struct block_accesses {
     struct access *items;
 };
 
-enum { MISS_QUEUE_LENGTH = 512, LOOK_AHEAD = 24 };
+enum { MISS_QUEUE_LENGTH = 1024, LOOK_AHEAD = 32 };
 
 struct miss {
     uint64_t line, *events;

@@ -13,7 +13,7 @@ void nothing(const float *x, float *y) {
 /* 100 loads, each of the end of one line and the start of the next. */
 void straddling(const float *x, float *y) {
     __m128 sum = _mm_setzero_ps();
-    for (long i = 0; i < 100; i++) sum += _mm_loadu_ps(x + 4 * LINE * i + LINE - 2);
+    for (long i = 0; i < 100; i++) sum += _mm_loadu_ps(x + 4L * LINE * i + LINE - 2);
     y[0] = sum[0] + sum[1] + sum[2] + sum[3];
 }
 
@@ -46,7 +46,7 @@ __attribute__((target("avx2"))) void gather_256(const float *x, float *y) {
 __attribute__((target("avx2"))) void masked_256(const float *x, float *y) {
     static volatile __m256i masks[] = {{0, 0, 0, -1}, {-1, 0, 0, -1}, {0}};
     __m256 sum = _mm256_setzero_ps();
-    for (long i = 0; i < 3; i++) sum += _mm256_maskload_ps(x + 4 * LINE * i + LINE - 4, masks[i]);
+    for (long i = 0; i < 3; i++) sum += _mm256_maskload_ps(x + 4L * LINE * i + LINE - 4, masks[i]);
     y[0] = sum[0];
 }
 
@@ -64,10 +64,10 @@ __attribute__((target("avx512f,avx512bw"))) void masked_512(const float *x, floa
     static volatile __mmask64 bytes[] = {1ULL << 63, 1ULL << 63 | 1, 0};
     __m512 sum = _mm512_setzero_ps();
     for (long i = 0; i < 3; i++) {
-        sum += _mm512_maskz_loadu_ps(floats[i], x + 4 * LINE * i + LINE / 2);
-        sum += _mm512_castsi512_ps(_mm512_maskz_loadu_epi8(bytes[i], x + 4 * LINE * (i + 3) + LINE / 2));
+        sum += _mm512_maskz_loadu_ps(floats[i], x + 4L * LINE * i + LINE / 2);
+        sum += _mm512_castsi512_ps(_mm512_maskz_loadu_epi8(bytes[i], x + 4L * LINE * (i + 3) + LINE / 2));
     }
-    y[0] = (sum + _mm512_maskz_expandloadu_ps(floats[1], x + 40L * LINE + LINE / 2))[0] != 0;
+    y[0] = (sum + _mm512_maskz_expandloadu_ps(floats[1], x + 40L * LINE + LINE / 2))[0];
 }
 
 __attribute__((target("amx-tile"))) void tiles(const float *x, float *y) {

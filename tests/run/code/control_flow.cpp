@@ -23,7 +23,7 @@ struct WorksWhenUnwound {
 };
 
 [[gnu::noinline]] void fail(long rounds) {
-    WorksWhenUnwound guard{rounds};
+    [[maybe_unused]] WorksWhenUnwound guard{rounds};
     throw std::runtime_error("caught by the caller");
 }
 
