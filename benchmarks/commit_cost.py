@@ -4,7 +4,7 @@
 The repository has one C file for each kernel, which `prepare` builds into one library with make. The second commit
 doubles the work of three. Each set of programs first measures the first commit, to fill its cache and keep anchors, and
 is then timed on the second at its default settings, with the rebuild of the library.
-The exit status is 1 if today's programs find other cases than those three.
+The exit status is 1 if either set of programs finds other cases than those three.
 """
 
 import argparse
@@ -97,6 +97,8 @@ def measure(programs: Path, project: Path, data: Path, *words: str) -> Outcome:
     seconds = time.monotonic() - start
     if done.returncode not in (0, 1):
         sys.exit(f"{programs}/bench-run failed:\n{done.stderr}")
+    if "Waiting for another run" in done.stderr:
+        print(f"warning: {programs}/bench-run waited for another run on this machine, and its time includes that")
     run = json.loads(done.stdout)
     for case in run["cases"]:
         if case["status"] != "ok" or not case["checked"]:
@@ -152,7 +154,7 @@ def main() -> int:
             print_outcome(title, outcomes[title])
     if "earlier" in outcomes:
         print(f"Today takes 1/{outcomes['earlier'].seconds / outcomes['today'].seconds:.1f} of the earlier time.")
-    return outcomes["today"].found != [name_of(number) for number in changed]
+    return any(outcome.found != list(map(name_of, changed)) for outcome in outcomes.values())
 
 
 if __name__ == "__main__":
