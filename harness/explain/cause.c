@@ -150,8 +150,7 @@ size_t cause_narrow_width(const struct difference *difference) {
     return most;
 }
 
-/* Elements have left the faster side's usual width, and narrower instructions have taken them over. */
-static bool is_vector_width(const struct difference *difference) {
+bool cause_has_narrower_vectors(const struct difference *difference) {
     const struct width_work *fast = difference->changed[FAST].by_width, *slow = difference->changed[SLOW].by_width;
     size_t usual = work_width_by_elements(&difference->changed[FAST]);
     double wide = 0, lost = 0, taken_over = 0, instructions = 0;
@@ -192,7 +191,7 @@ static enum cause cause_by_counts(const struct difference *difference) {
     if (event_gain(difference, MISPREDICTIONS) > ENOUGH && outgrows_instructions(difference, MISPREDICTIONS))
         return CAUSE_BRANCHES;
     if (has_more_misses && miss_gain(difference) > fmax(ENOUGH, instruction_gain(difference))) return CAUSE_CACHE;
-    if (is_vector_width(difference)) return CAUSE_VECTOR_WIDTH;
+    if (cause_has_narrower_vectors(difference)) return CAUSE_VECTOR_WIDTH;
     if (is_spills(difference)) return CAUSE_SPILLS;
     if (is_timed && is_dependency(difference)) return CAUSE_DEPENDENCY;
     if (instruction_gain(difference) > ENOUGH) return CAUSE_MORE_WORK;

@@ -16,6 +16,8 @@ enum modelled_event cause_miss_level(const struct difference *difference);
 size_t cause_narrow_width(const struct difference *difference);
 /* For `threads`: whether the work is spread less evenly. If not, they all wait more. */
 bool cause_has_lost_balance(const struct difference *difference);
+/* Whether elements have left the faster side's usual width for narrower instructions. */
+bool cause_has_narrower_vectors(const struct difference *difference);
 /* Whether misses add enough cycles to be worth telling beside another cause. */
 bool cause_has_more_misses(const struct difference *difference);
 

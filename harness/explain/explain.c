@@ -7,6 +7,7 @@
 #include "harness/measure/result.h"
 #include "harness/measure/trial.h"
 #include "harness/suite/kind.h"
+#include "results/verdict/verdict.h"
 
 #include <math.h>
 
@@ -102,6 +103,13 @@ static bool add_hardware_counts(json_t *evidence, struct observed sides[2], doub
     return true;
 }
 
+/* Of the added time. The rest is the luck of a layout, for which no cause in the code need account. */
+static double share_of_code(const struct comparison *comparison) {
+    struct comparison code = comparison_of_code(comparison);
+    if (code.verdict != comparison->verdict) return 1;
+    return fmin(1, expm1(fabs(log(code.ratio))) / expm1(fabs(log(comparison->ratio))));
+}
+
 static bool examine(struct explained *explained, struct measurement *measurement, struct observed sides[2],
                     const struct comparison *comparison, double most, struct error *err) {
     SCRATCH_ARENA(arena);
@@ -118,6 +126,7 @@ static bool examine(struct explained *explained, struct measurement *measurement
     size_t head = comparison->ratio > 1 ? SLOW : FAST;
     struct difference difference =
         difference_find(&arena, profiles[head == SLOW ? BASE : HEAD], profiles[head == SLOW ? HEAD : BASE]);
+    difference.added_cycles *= share_of_code(comparison);
     explained->explanation = conclude(measurement->arena, comparison, &difference, missing);
     explained->hot_diff =
         listings_diff(measurement->arena, measurement->lab->cache.folder, hot_listing(&arena, &difference, !head),

@@ -79,20 +79,31 @@ static const char *lanes(struct arena *arena, const struct work *work, size_t wi
     return arena_printf(arena, "%u %s%s", 1U << width, element_name(&work->by_width[width]), width ? "s" : "");
 }
 
-static const char *tell_vector_width(const struct writer *own) {
-    struct arena *arena = own->arena;
-    const struct work *changed = own->difference->changed, *now = own->changed_now, *before = own->changed_before;
-    size_t wide = work_width_by_elements(&changed[FAST]), narrow = cause_narrow_width(own->difference);
+/* As "works on 1 float at a time instead of 16". */
+static const char *widths(const struct writer *own) {
+    const struct work *now = own->changed_now, *before = own->changed_before;
+    size_t wide = work_width_by_elements(&own->difference->changed[FAST]), narrow = cause_narrow_width(own->difference);
     size_t width_now = own->is_slower ? narrow : wide, width_before = own->is_slower ? wide : narrow;
     bool is_other_type =
         !text_equal(element_name(&now->by_width[width_now]), element_name(&before->by_width[width_before]));
-    bool is_partial = changed[SLOW].by_width[wide].elements > 0.3 * changed[FAST].by_width[wide].elements;
+    return arena_printf(own->arena, "works on %s at a time instead of %s", lanes(own->arena, now, width_now, true),
+                        lanes(own->arena, before, width_before, is_other_type));
+}
+
+static bool is_partly_narrower(const struct difference *difference) {
+    const struct work *changed = difference->changed;
+    size_t wide = work_width_by_elements(&changed[FAST]);
+    return changed[SLOW].by_width[wide].elements > 0.3 * changed[FAST].by_width[wide].elements;
+}
+
+static const char *tell_vector_width(const struct writer *own) {
+    struct arena *arena = own->arena;
     const char *misses = cause_has_more_misses(own->difference)
                              ? arena_printf(arena, ", with %s", modelled(own, cause_miss_level(own->difference)))
                              : "";
-    return arena_printf(arena, "%s now works on %s at a time instead of %s, and a call executes %s%s.",
-                        is_partial ? "Part of it" : "It", lanes(arena, now, width_now, true),
-                        lanes(arena, before, width_before, is_other_type), instructions(own), misses);
+    return arena_printf(arena, "%s now %s, and a call executes %s%s.",
+                        is_partly_narrower(own->difference) ? "Part of it" : "It", widths(own), instructions(own),
+                        misses);
 }
 
 static const char *tell_more_work(const struct writer *own) {
@@ -100,10 +111,14 @@ static const char *tell_more_work(const struct writer *own) {
                         amount(own->arena, executed(own->now)), amount(own->arena, executed(own->before)));
 }
 
+/* A loop order that loses its blocking often loses its vectors too, and whoever mends it should know of both. */
 static const char *tell_cache(const struct writer *own) {
-    return arena_printf(own->arena, "It now uses the caches %s: in a model of them, a call has %s, for %s.",
-                        own->is_slower ? "worse" : "better", modelled(own, cause_miss_level(own->difference)),
-                        instructions(own));
+    const char *worse = own->is_slower ? "worse" : "better", *misses = modelled(own, cause_miss_level(own->difference));
+    if (cause_has_narrower_vectors(own->difference) && !is_partly_narrower(own->difference))
+        return arena_printf(own->arena, "It now uses the caches %s (%s, in a model of them) and %s.", worse, misses,
+                            widths(own));
+    return arena_printf(own->arena, "It now uses the caches %s: in a model of them, a call has %s, for %s.", worse,
+                        misses, instructions(own));
 }
 
 static const char *tell_spills(const struct writer *own) {
