@@ -22,7 +22,8 @@ static struct function_cost *function_named(struct profiler *own, const char *na
         map_obtain(own->arena, is_import ? &profile->imports : &profile->by_name, name, sizeof *function);
     if (function->name) return function;
     *function = (struct function_cost){name, .is_import = is_import};
-    profile->functions = arena_grow(own->arena, profile->functions, profile->function_count, sizeof function);
+    profile->functions =
+        arena_grow(own->arena, profile->functions, profile->function_count, sizeof(struct function_cost *));
     return profile->functions[profile->function_count++] = function;
 }
 
@@ -49,7 +50,7 @@ static struct region *region_at(struct profiler *own, struct routine *routine, s
     struct region *region = routine->regions[loop] = arena_alloc(own->arena, 1, sizeof *region);
     *region =
         (struct region){routine, loop, function_named(own, routine->name, false), .code = hash_code(routine, loop)};
-    profile->regions = arena_grow(own->arena, profile->regions, profile->region_count, sizeof region);
+    profile->regions = arena_grow(own->arena, profile->regions, profile->region_count, sizeof(struct region *));
     return profile->regions[profile->region_count++] = region;
 }
 

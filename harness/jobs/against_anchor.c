@@ -111,8 +111,8 @@ static bool compare_with_anchor(struct inquiry *at, bool has_two, struct error *
     at->found->anchor_failed = comparison->verdict == VERDICT_INCOMPARABLE && measurement->result->metric_count;
     if (!at->found->anchor_failed || !has_two) return true;
     strings_push_once(measurement->arena, &measurement->result->notes,
-                      arena_printf(measurement->arena, "its anchor, of %.12s, could not be run: %s", at->base->commit,
-                                   comparison->reason));
+                      arena_printf(measurement->arena, "its anchor, of %.12s, could not be compared: %s",
+                                   at->base->commit, comparison->reason));
     at->base = at->plan.anchor = at->plan.previous;
     return compare_with(own, &at->judgement, at->base, at->share, err);
 }

@@ -164,7 +164,8 @@ static void add_usage(struct sample_reply *reply, int sign) {
 bool sampler_run(const struct request *request, const char *folder, struct sample_reply *reply, struct error *err) {
     static timer_t timers[MOST_THREADS + 1];
     memset(reply, 0, sizeof *reply);
-    segment_count = taken_count = 0;
+    segment_count = 0;
+    taken_count = 0;
     dl_iterate_phdr(add_segments, (void *)folder);
     if (request->interval > 0) {
         if (!install_handler(err)) return false;

@@ -160,7 +160,7 @@ def test_an_anchor_that_fails_for_two_commits_is_given_up(project):
     project.commit(2002)
     case = project.measure()
     assert_judged(case, ("same", 1.001), first)
-    assert any("could not be run" in note for note in case["notes"])
+    assert any("could not be compared" in note for note in case["notes"])
     project.commit(2004)
     case = project.measure()
     assert_judged(case, ("same", 1.002), first)
