@@ -20,5 +20,5 @@ def test_sigkill_leaves_no_half_of_a_build_in_use(scenario):
 
 
 def test_a_build_that_cannot_be_read_or_kept_once_loses_nothing(scenario):
-    misleading = ("reads access cache/#/#/out/kernel.so", "reads fopen cache/#/#/out/plumbline-kernel.so")
+    misleading = ("reads access cache/#/#/out/kernel.so", "reads open cache/#/#/out/plumbline-kernel.so")
     sweep(scenario, "error", lambda faults: first_in_each_part(on_the_build(faults), *misleading))
