@@ -77,6 +77,8 @@ bool result_absorb(struct arena *arena, struct case_result *result, const struct
     result->metric_count = 0;
     result->notes = (struct strings){0};
     result->absent = result->sampling = result->roof = result->counts = NULL;
+    result->kernels = result->in_model = NULL;
+    result->replaced = false;
     result->workload = NULL;
     result->artifact = NULL;
     result->attribution = (struct attribution){0};

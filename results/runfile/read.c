@@ -218,6 +218,10 @@ static bool read_case(const struct fields *in, struct case_result *result) {
     double threshold = json_get_number(in->object, "threshold");
     result->threshold = threshold > 0 && threshold < 1 ? threshold : 0;
     result->rank = read_rank(in->arena, json_object_get(in->object, "rank"));
+    json_t *kernels = json_object_get(in->object, "kernels"), *in_model = json_object_get(in->object, "in_model");
+    result->kernels = json_is_array(kernels) ? kernels : NULL;
+    result->in_model = json_get_text(in_model, "case") ? in_model : NULL;
+    result->replaced = result->in_model && json_is_true(json_object_get(in->object, "replaced"));
     return field_name(in, "id", REQUIRED, &result->id) && read_status(in, &result->status) &&
            field_text(in, "message", OPTIONAL, &result->message) && field_flag(in, "checked", &result->checked) &&
            field_strings(in, "notes", &result->notes) && read_metrics(in, result) &&
@@ -306,6 +310,7 @@ bool run_parse(struct arena *arena, struct run *run, const char *text, size_t le
     if (!json_is_object(object)) return fail(err, ERR_INPUT, "a run file must be one JSON object");
     struct fields top = {arena, object, "", err};
     if (json_is_array(json_object_get(object, "roofs"))) run->roofs = json_object_get(object, "roofs");
+    if (json_is_object(json_object_get(object, "replaced"))) run->replaced = json_object_get(object, "replaced");
     run->budget = read_budget(json_object_get(object, "budget"));
     for (enum run_phase phase = 0; phase < PHASE_COUNT; phase++)
         run->phases[phase] = fmax(0, json_get_number(json_object_get(object, "phases"), phase_name(phase)));

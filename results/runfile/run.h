@@ -156,6 +156,9 @@ struct case_result {
     json_t *roof;                    /* its share of what the CPU can do */
     json_t *aie;                     /* what a trace or a listing shows */
     json_t *counts;                  /* its counted instructions, by class and by vector width */
+    json_t *kernels;                 /* of a model: an array of those that it calls, with their shares */
+    json_t *in_model;                /* of one of those kernels: the model's case, and its own entry there */
+    bool replaced;                   /* the base lacks this kernel, so that model's verdict stands for it */
 };
 
 struct run_commit {
@@ -209,6 +212,7 @@ struct run {
     struct case_result *cases;
     size_t case_count;
     struct strings vanished; /* the ids of the cases that only the base of a comparison has */
+    json_t *replaced;        /* such cases that a model judges, which are not among those: id -> the model's id */
     bool partial;            /* cases of its suites were left out on purpose, as by a filter */
     bool counted;            /* by --engine count; nothing was timed */
 };

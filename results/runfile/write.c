@@ -106,6 +106,9 @@ json_t *case_json(const struct case_result *result) {
     set_description(object, "roof", result->roof);
     set_description(object, "aie", result->aie);
     set_description(object, "counts", result->counts);
+    if (result->kernels) json_object_set(object, "kernels", result->kernels);
+    set_description(object, "in_model", result->in_model);
+    if (result->replaced) json_object_set_new(object, "replaced", json_true());
     return object;
 }
 
@@ -163,5 +166,6 @@ char *run_format(struct arena *arena, const struct run *run) {
     for (size_t i = 0; i < run->case_count; i++) json_array_append_new(cases, case_json(&run->cases[i]));
     json_object_set_new(object, "cases", cases);
     if (run->vanished.count) json_object_set_new(object, "vanished", json_strings(run->vanished));
+    set_description(object, "replaced", run->replaced);
     return json_format(arena, object);
 }

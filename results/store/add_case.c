@@ -79,6 +79,9 @@ static void add_circumstances(struct addition *add, json_t *facts, const struct 
     if (result->notes.count) json_object_set_new(facts, "notes", json_strings(result->notes));
     if (json_object_size(result->absent)) json_object_set(facts, "absent", result->absent);
     if (result->aie) json_object_set(facts, "aie", result->aie);
+    if (result->kernels) json_object_set(facts, "kernels", result->kernels);
+    json_set_text(facts, "model", json_get_text(result->in_model, "case"));
+    json_set_text(facts, "kernel", json_get_text(result->in_model, "name"));
     /* The share differs in every run, and follows from the rest. */
     if (result->roof) json_object_set_new(facts, "roof", json_copy(result->roof));
     json_object_del(json_object_get(facts, "roof"), "share");

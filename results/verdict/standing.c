@@ -11,6 +11,7 @@ enum standing standing_of(const struct case_result *result) {
         [VERDICT_INCOMPARABLE] = STANDING_INCOMPARABLE,
     };
     if (result->status != CASE_OK) return case_status_is_failure(result->status) ? STANDING_FAILED : STANDING_SKIPPED;
+    if (result->replaced && !comparison_has_ratio(result->comparison)) return STANDING_REPLACED;
     if (!result->comparison) return STANDING_MEASURED;
     enum standing standing = by_verdict[result->comparison->verdict];
     if (standing == STANDING_SLOWER && result->comparison->layout_only) standing = STANDING_LAYOUT;
@@ -32,6 +33,7 @@ const char *standing_name(enum standing standing) {
         [STANDING_SKIPPED] = "skipped",
         [STANDING_FASTER] = "faster",
         [STANDING_FASTER_BY_LAYOUT] = "faster by layout",
+        [STANDING_REPLACED] = "replaced",
         [STANDING_SAME] = "same",
         [STANDING_MEASURED] = "measured",
     };

@@ -17,6 +17,7 @@ enum standing {
     STANDING_SKIPPED,
     STANDING_FASTER,
     STANDING_FASTER_BY_LAYOUT,
+    STANDING_REPLACED, /* a kernel that only one side has, and that its model judges: see models.h */
     STANDING_SAME,
     STANDING_MEASURED, /* and compared with nothing */
     STANDING_COUNT
