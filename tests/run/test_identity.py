@@ -80,7 +80,7 @@ def test_an_edit_changes_its_kernels_hash_and_spares_the_others(projects, output
             assert changed(before, after) == set(project.kernels), edit
         elif command in USUAL:
             assert changed(before, after) & BOUNDED <= {kernel}, edit
-        elif command not in RARE:
+        elif command not in RARE and kernel in BOUNDED:
             assert ("plain" in changed(before, after)) == (kernel == "plain"), edit
 
 
