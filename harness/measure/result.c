@@ -74,7 +74,7 @@ bool result_absorb(struct arena *arena, struct case_result *result, const struct
     result->status = statuses[err->kind];
     result->message = error_message(arena, err);
     result->checked = false;
-    result->metric_count = 0;
+    result->metric_count = result->growth_count = 0;
     result->notes = (struct strings){0};
     result->absent = result->sampling = result->roof = result->counts = NULL;
     result->kernels = result->in_model = NULL;

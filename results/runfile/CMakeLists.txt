@@ -1,2 +1,3 @@
-add_library(runfile STATIC describe.c explanation.c fields.c gbench.c provenance.c read.c readings.c run.c write.c)
+add_library(runfile STATIC)
+add_folders(runfile .)
 target_link_libraries(runfile PUBLIC base)

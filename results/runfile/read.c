@@ -2,6 +2,7 @@
 
 #include "results/runfile/explanation.h"
 #include "results/runfile/fields.h"
+#include "results/runfile/growth.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -217,6 +218,7 @@ static bool read_case(const struct fields *in, struct case_result *result) {
     /* Files of format 1 from before this field may use its name for anything, so no value of it is an error. */
     double threshold = json_get_number(in->object, "threshold");
     result->threshold = threshold > 0 && threshold < 1 ? threshold : 0;
+    growths_read(in->arena, result, json_object_get(in->object, "growth"));
     result->rank = read_rank(in->arena, json_object_get(in->object, "rank"));
     json_t *kernels = json_object_get(in->object, "kernels"), *in_model = json_object_get(in->object, "in_model");
     result->kernels = json_is_array(kernels) ? kernels : NULL;

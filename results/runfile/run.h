@@ -116,6 +116,23 @@ struct attribution {
     const char *from; /* the last commit known not to have the change */
 };
 
+/* From the best to the worst. GATE_NONE: the metric has no limit. */
+enum gate_verdict { GATE_NONE, GATE_WITHIN, GATE_INCONCLUSIVE, GATE_INCOMPARABLE, GATE_EXCEEDED, GATE_VERDICT_COUNT };
+
+/* How a metric other than the compared one has changed since the base. results/verdict/gates.h fills it in. */
+struct growth {
+    const char *metric;
+    enum gate_verdict verdict;
+    double limit;                /* the largest ratio that passes the suite's `gate`; 0 if it has none */
+    double floor;                /* a smaller value counts as this one */
+    double base, head, ratio;    /* the ratio is 0 if the two were not compared */
+    size_t rebuilds;             /* how often the case was built again to be sure */
+    const char *base_commit;     /* whose value `base` is; it may be older than the comparison's */
+    const char *previous_commit; /* the last one known to be within the limit, if that is a later one */
+    const char *reason;          /* why it is incomparable or inconclusive */
+    const char *waiver;
+};
+
 /* Why a variant shares its place, from the strongest reason to the weakest. */
 enum tie { TIE_NONE, TIE_SAME_CODE, TIE_SAME, TIE_UNDECIDED, TIE_COUNT };
 
@@ -159,6 +176,8 @@ struct case_result {
     json_t *kernels;                 /* of a model: an array of those that it calls, with their shares */
     json_t *in_model;                /* of one of those kernels: the model's case, and its own entry there */
     bool replaced;                   /* the base lacks this kernel, so that model's verdict stands for it */
+    struct growth *growths;          /* see growth.h */
+    size_t growth_count;
 };
 
 struct run_commit {

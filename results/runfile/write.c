@@ -1,4 +1,5 @@
 #include "results/runfile/explanation.h"
+#include "results/runfile/growth.h"
 
 static void set_description(json_t *object, const char *key, json_t *description) {
     if (json_object_size(description)) json_object_set(object, key, description);
@@ -93,6 +94,7 @@ json_t *case_json(const struct case_result *result) {
     set_description(object, "roles", roles);
     json_decref(roles);
     if (result->comparison) json_object_set_new(object, "comparison", main_comparison_json(result));
+    json_object_set_new(object, "growth", growths_json(result));
     if (result->baseline) json_object_set_new(object, "baseline", comparison_json(result->baseline));
     if (result->rank) json_object_set_new(object, "rank", rank_json(result->rank));
     set_if_known(object, "threshold", result->threshold);

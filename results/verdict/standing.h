@@ -1,5 +1,5 @@
-/* A case's standing sums up its status, verdict and waiver. Reports are sorted by it, and it decides the exit status.
- */
+/* A case's standing sums up its status, verdict, gates and waivers. Reports are sorted by it, and it decides the exit
+ * status. */
 #pragma once
 
 #include "results/runfile/run.h"
@@ -8,6 +8,7 @@
 enum standing {
     STANDING_FAILED,
     STANDING_SLOWER,
+    STANDING_OVER_LIMIT, /* not slower, but past a limit of its `gate` */
     STANDING_WAIVED,
     STANDING_LAYOUT, /* slower, but only by where its code lies */
     STANDING_MASKED, /* see comparison_is_masked() */
@@ -25,9 +26,12 @@ enum standing {
 
 /* Never STANDING_VANISHED, since a case that vanished has no result. */
 enum standing standing_of(const struct case_result *result);
+/* The same, as if the case had no gates. */
+enum standing standing_of_comparison(const struct case_result *result);
 const char *standing_name(enum standing standing);
-/* A failure and a slowdown without a waiver always fail a run. With `strict`, so do a slowdown that layout causes
- * or masks, and a case that got no verdict because it vanished, was skipped, or is incomparable or inconclusive. */
+/* A failure always fails a run, and so do a slowdown and growth past a limit without a waiver. With `strict`, so do a
+ * slowdown that layout causes or masks, and a case that got no verdict because it vanished, was skipped, or is
+ * incomparable or inconclusive. */
 bool standing_fails(enum standing standing, bool strict);
 /* The standings that a waiver turns into STANDING_WAIVED. */
 bool standing_is_slowdown(enum standing standing);
