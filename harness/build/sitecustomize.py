@@ -53,12 +53,51 @@ def is_standard(place: str) -> bool:
     return folder == os.path.dirname(os.__file__) or folder.endswith("lib-dynload")
 
 
+def lists_package(metadata: str, package: str) -> bool:
+    """pip lists a distribution's files in RECORD. Debian's packages may list only their top-level names."""
+    path = package.replace(".", "/")
+    for name, starts in (("RECORD", (f"{path}/", f"{path}.")), ("top_level.txt", (f"{package}\n",))):
+        if os.path.isfile(os.path.join(metadata, name)):
+            with open(os.path.join(metadata, name), encoding="utf-8", errors="replace") as lines:
+                return any(line.startswith(starts) for line in lines)
+    return False
+
+
+def installed_version(package: str, place: str) -> str | None:
+    """That of the distribution which installed it there.
+
+    importlib.metadata would import dozens of modules, and a generator's own file could hide any of them.
+    """
+    folder = place.rsplit(os.sep, package.count(".") + 1)[0]
+    os.access(IMPORT_MARK, os.F_OK)
+    names = [name for name in os.listdir(folder) if name.endswith((".dist-info", ".egg-info"))]
+    # The likeliest first, since each file that is read becomes an input of the generator.
+    for name in sorted(names, key=lambda name: (package.lower() not in name.lower(), name)):
+        parts = name.rpartition(".")[0].split("-")
+        if len(parts) > 1 and lists_package(os.path.join(folder, name), package):
+            return parts[1]
+    return None
+
+
+def is_outermost(name: str, files: dict[str, str]) -> bool:
+    """True also directly inside a namespace package, which has no file, such as google.protobuf."""
+    parts = name.split(".")
+    return not any(".".join(parts[:count]) in files for count in range(1, len(parts)))
+
+
 def packages(files: dict[str, str]) -> dict[str, dict[str, str]]:
     found = {"python": {"version": sys.version.split()[0], "path": sys.executable}}
     for name, path in files.items():
-        version = sys.modules[name].__dict__.get("__version__")
         place = os.path.dirname(path) if os.path.basename(path) == "__init__.py" else path
-        if "." not in name and name[0] != "_" and isinstance(version, str) and not is_standard(place):
+        if name[0] == "_" or not is_outermost(name, files) or is_standard(place):
+            continue
+        version = sys.modules[name].__dict__.get("__version__")
+        if not isinstance(version, str):
+            try:
+                version = installed_version(name, place)
+            except OSError:  # as for a module in a zip file
+                continue
+        if version:
             found[name] = {"version": version, "path": place}
     return found
 
