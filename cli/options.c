@@ -37,7 +37,8 @@ static bool store(struct parser *parser, const struct cli_option *option, const 
     void *slot = parser->settings + option->offset;
     switch (option->type) {
     case OPTION_FLAG: *(bool *)slot = true; break;
-    case OPTION_TEXT: *(const char **)slot = text; break;
+    case OPTION_TEXT:
+    case OPTION_OUTPUT: *(const char **)slot = text; break;
     case OPTION_LIST: strings_push(parser->arena, slot, text); break;
     case OPTION_DURATION: return clock_parse_duration(slot, text, err) || fail_context(err, "--%s", option->name);
     }
@@ -60,6 +61,9 @@ static bool parse_option(struct parser *parser, size_t *at, struct error *err) {
     if (!option) return fail_unknown_option(parser, name, err);
     if (option->type == OPTION_FLAG)
         return equals ? fail(err, ERR_INPUT, "%s takes no value", name) : store(parser, option, "", err);
+    const char *next = parser->words.items[*at + 1];
+    if (option->type == OPTION_OUTPUT && !equals && (!next || text_starts(next, "--")))
+        return store(parser, option, "-", err);
     const char *value = equals ? equals + 1 : parser->words.items[++*at];
     if (!value || !*value || (!equals && text_starts(value, "--")))
         return fail(err, ERR_INPUT, "%s needs a value: %s %s", name, name, option->argument);

@@ -9,6 +9,7 @@ enum exit_status { EXIT_FINE = 0, EXIT_CASE_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT
 enum option_type {
     OPTION_FLAG,     /* bool */
     OPTION_TEXT,     /* const char *, never empty */
+    OPTION_OUTPUT,   /* the same, but "-" for standard output if the value is left out */
     OPTION_LIST,     /* struct strings; the option may be repeated */
     OPTION_DURATION, /* double, in seconds */
 };

@@ -37,8 +37,3 @@ bool report_site(struct cli_call *call, struct error *err) {
     printf("Wrote %s\n", path_join(call->arena, folder, "index.html"));
     return true;
 }
-
-bool report_export(struct cli_call *call, struct error *err) {
-    struct store *store = NULL;
-    return report_open_store(call, &store, TO_READ, err) && store_export(store, stdout, err);
-}

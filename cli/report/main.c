@@ -29,7 +29,8 @@ static const struct cli_option options[] = {
     {"markdown", OPTION_TEXT, AT(outputs.markdown), "FILE", NULL, "also write a comment for a pull request"},
     {"html", OPTION_TEXT, AT(outputs.html), "FILE", NULL, "also write a page that stands alone"},
     {"junit", OPTION_TEXT, AT(outputs.junit), "FILE", NULL, "also write a JUnit test report"},
-    {"csv", OPTION_TEXT, AT(outputs.csv), "FILE", NULL, "also write a table of every metric"},
+    {"csv", OPTION_OUTPUT, AT(outputs.csv), "FILE", NULL,
+     "write a table of every metric; without FILE, to standard output"},
     {"webhook", OPTION_TEXT, AT(webhook), "URL", NULL, "post each new change there"},
     {"strict", OPTION_FLAG, AT(strict), NULL, NULL, "skipped, vanished, inconclusive and incomparable cases fail too"},
 };
@@ -133,9 +134,10 @@ static const struct cli_command commands[] = {
     {
         .name = "export",
         .operands = "",
-        .summary = "Print the store as JSON, one object a line.",
-        .options = "data",
-        .examples = "bench-report export > runs.jsonl",
+        .summary = "Print the store as JSON, one object a line, or its results as one table.",
+        .options = "data csv",
+        .examples = "bench-report export > runs.jsonl\n"
+                    "bench-report export --csv > results.csv",
         .run = report_export,
     },
     {
