@@ -53,11 +53,16 @@ bool toml_parse(struct arena *arena, const struct toml_node **root, const char *
     return true;
 }
 
-bool toml_load(struct arena *arena, const struct toml_node **root, const char *path, struct error *err) {
+bool toml_load_copy(struct arena *arena, const struct toml_node **root, const char *path, const char *origin,
+                    struct error *err) {
     char *data = NULL;
     size_t length = 0;
     return file_read(arena, &data, &length, path, LARGEST_FILE, err) &&
-           toml_parse(arena, root, data, length, path, err);
+           toml_parse(arena, root, data, length, origin, err);
+}
+
+bool toml_load(struct arena *arena, const struct toml_node **root, const char *path, struct error *err) {
+    return toml_load_copy(arena, root, path, path, err);
 }
 
 const struct toml_node *toml_get(const struct toml_node *table, const char *key) {

@@ -8,6 +8,9 @@
 bool toml_parse(struct arena *arena, const struct toml_node **root, const char *data, size_t length, const char *origin,
                 struct error *err);
 bool toml_load(struct arena *arena, const struct toml_node **root, const char *path, struct error *err);
+/* The same for a copy of the file `origin`, which messages name in its place. */
+bool toml_load_copy(struct arena *arena, const struct toml_node **root, const char *path, const char *origin,
+                    struct error *err);
 
 /* A table's member, or NULL. `table` may be NULL. */
 const struct toml_node *toml_get(const struct toml_node *table, const char *key);

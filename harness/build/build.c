@@ -71,7 +71,9 @@ bool build_begin(struct builder *builder, struct build *build, struct error *err
     *build = (struct build){.toolchain = json_own(builder->arena, json_object())};
     builder->places = (struct places){builder->origin->repo, builder->origin->commit, NULL};
     if (builder->function->generate.count) {
-        if (!build_generate(builder, &build->generated, &build->program.library, err)) return false;
+        struct builder generating = *builder;
+        if (builder->function->including) generating.function = builder->function->including;
+        if (!build_generate(&generating, &build->generated, &build->program.library, err)) return false;
         build_count_step(build, &build->generated);
     }
     builder->places.out = build->generated.out ? build->generated.out : builder->suite->folder;

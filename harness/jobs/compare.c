@@ -25,7 +25,7 @@ static const char *key_of(const struct comparing *comparing, const char *id) {
 
 static bool is_same_kernel(const struct comparing *comparing, const struct bench_case *base,
                            const struct bench_case *head) {
-    return text_equal(base->kernel, head->kernel) &&
+    return case_may_have_kernel(base, head->kernel) &&
            (comparing->by_kernel || text_equal(base->suite->name, head->suite->name));
 }
 

@@ -149,26 +149,31 @@ static bool identify(struct arena *arena, struct subject *subject, struct lab *l
     return true;
 }
 
-static bool build_case(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
-                       const struct bench_case *bench, struct error *err) {
+bool subject_build_program(struct arena *arena, struct subject *subject, struct build *build, struct lab *lab,
+                           const struct origin *origin, const struct bench_case *bench, struct error *err) {
     struct builder builder = {arena, &lab->cache, origin, bench->suite, &bench->function, {0}};
-    struct probe probe = {arena, subject, lab, false};
-    struct build build;
     *subject = (struct subject){.bench = bench, .function = bench->function};
     if (bench->problem) *err = *bench->problem;
     if (bench->problem || !hardware_meets(lab->offers, bench->needs, err) ||
         !placement_choose(arena, &subject->placement, &lab->topology, bench->threads, err) ||
         (!bench->function.kind->provide && !check_memory(&bench->function, &lab->topology, err)) ||
-        !build_function(&builder, &build, err))
+        !build_function(&builder, build, err))
         return false;
     subject->builder = builder;
-    subject->build_seconds = build.seconds;
-    subject->built_in_parallel = build.in_parallel;
-    subject->toolchain = build.toolchain;
-    if (!resolve_files(&builder, &subject->function, &bench->check, err) ||
-        !check_memory(&subject->function, &lab->topology, err) ||
-        !bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err))
-        return false;
+    subject->build_seconds = build->seconds;
+    subject->built_in_parallel = build->in_parallel;
+    subject->toolchain = build->toolchain;
+    return resolve_files(&builder, &subject->function, &bench->check, err) &&
+           check_memory(&subject->function, &lab->topology, err);
+}
+
+static bool build_case(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
+                       const struct bench_case *bench, struct error *err) {
+    struct probe probe = {arena, subject, lab, false};
+    struct build build;
+    if (!subject_build_program(arena, subject, &build, lab, origin, bench, err)) return false;
+    struct builder builder = subject->builder;
+    if (!bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err)) return false;
     json_object_update(subject->toolchain, origin->toolchain);
     if (!identify(arena, subject, lab, origin, err)) return false;
     return bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err);

@@ -35,6 +35,9 @@ struct subject {
 /* On failure, what is known so far is still filled in. */
 bool subject_build(struct arena *arena, struct subject *subject, struct lab *lab, const struct origin *origin,
                    const struct bench_case *bench, struct error *err);
+/* Only its first part, which runs no kernel code: the subject gets no bundle, and `build` has the program. */
+bool subject_build_program(struct arena *arena, struct subject *subject, struct build *build, struct lab *lab,
+                           const struct origin *origin, const struct bench_case *bench, struct error *err);
 /* The identity that the subject would have if its artifact had that hash. */
 struct digest subject_identity_with(const struct subject *subject, const char *artifact_hash);
 /* Fills the inputs, and gets the expected outputs from the reference or the files. */

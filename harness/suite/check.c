@@ -36,7 +36,8 @@ static bool find_sibling(struct scope *sibling, const struct toml_node *node, st
     for (size_t i = 0; i < kernels->count; i++) {
         sibling->kernel = &kernels->items[i];
         const char *name = toml_get(sibling->kernel, "name")->text;
-        if (text_equal(name, sibling->kernel_name)) return true;
+        const struct kernel_table *table = scope_table(sibling);
+        if (table ? table_keeps(table, sibling->kernel_name) : text_equal(name, sibling->kernel_name)) return true;
         strings_push(sibling->arena, &names, name);
     }
     toml_set_error(err, node, "no kernel is named \"%s\"", sibling->kernel_name);
@@ -75,14 +76,25 @@ static bool read_sibling(const struct scope *scope, struct bench_case *bench, co
     struct scope sibling = *scope;
     if (!read_text(scope, &sibling.kernel_name, node, err) || !find_sibling(&sibling, node, err)) return false;
     /* A suite-wide check reaches the reference kernel too, where it would prove nothing. */
-    if (sibling.kernel == scope->kernel)
-        return !toml_get(scope->kernel, "check") || toml_fail(err, node, "a kernel cannot be its own reference");
+    const struct kernel_table *table = scope_table(scope);
+    if (sibling.kernel == scope->kernel && text_equal(sibling.kernel_name, scope->kernel_name))
+        return !table || table->is_pattern || !toml_get(table->written, "check") ||
+               toml_fail(err, node, "a kernel cannot be its own reference");
     bench->check.kind = CHECK_FUNCTION;
     sibling.found = NULL;
+    sibling.roles = NULL;
     if (!read_kind(&sibling, err) || !move_to_case(&sibling, scope->point, err) ||
         !read_function(&sibling, &bench->check.reference, err))
         return false;
-    if (bench->check.reference.undiscovered || sibling.kind->run || sibling.kind->provide)
+    struct function *reference = &bench->check.reference;
+    if (reference->include) return toml_fail(err, node, "an included kernel can check only those of its own file");
+    /* One that lists no arguments gets ours, and its library checks them. */
+    if (reference->undiscovered && sibling.kind->has_signatures) {
+        reference->args = bench->function.args;
+        reference->arg_count = bench->function.arg_count;
+        reference->undiscovered = false;
+    }
+    if (reference->undiscovered || sibling.kind->run || sibling.kind->provide)
         return toml_fail(err, node, "a kernel of kind %s cannot be a reference", sibling.kind->name);
     return match_buffers(bench, node, err);
 }

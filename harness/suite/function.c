@@ -81,20 +81,28 @@ static bool read_code(const struct scope *scope, struct function *function, cons
     return read_texts(scope, &function->sources, source, err) && read_text(scope, &function->library, library, err);
 }
 
-static bool read_origin(const struct scope *scope, struct function *function, struct error *err) {
-    bool own = toml_get(scope->kernel, "source") || toml_get(scope->kernel, "library");
-    if (!read_code(scope, function, own ? scope->kernel : NULL, err)) return false;
-    if (!function->sources.count && !function->library && !scope->kind->finds_code)
-        return toml_fail(err, scope->kernel, "kernel %s has neither source nor library", scope->kernel_name);
+static bool read_generator(const struct scope *scope, struct function *function, struct error *err) {
     const struct toml_node *toolchain = scope_get(scope, "toolchain");
     if (!read_text(scope, &function->toolchain, toolchain, err)) return false;
     if (toolchain && strchr(function->toolchain, '/'))
         return toml_fail(err, toolchain, "toolchain is a name, not a path");
     if (!read_texts(scope, &function->generate, scope_get(scope, "generate"), err)) return false;
+    if (function->generate.count) function->including = scope->including;
+    return read_texts(scope, &function->depends, scope_get(scope, "depends"), err) &&
+           read_duration(&function->build_timeout, scope_get(scope, "build_timeout"), err) &&
+           read_env(scope, &function->env, toml_get(scope->top, "env"), err) &&
+           read_env(scope, &function->env, toml_get(scope->kernel, "env"), err);
+}
+
+static bool read_origin(const struct scope *scope, struct function *function, struct error *err) {
+    bool own = toml_get(scope->kernel, "source") || toml_get(scope->kernel, "library");
+    if (!read_code(scope, function, own ? scope->kernel : NULL, err)) return false;
+    if (!function->sources.count && !function->library && !scope->kind->finds_code)
+        return toml_fail(err, scope->kernel, "kernel %s has neither source nor library", scope->kernel_name);
+    if (!read_generator(scope, function, err)) return false;
     if (!function->generate.count && function->library && strpbrk(function->library, MARK_OUT))
         return toml_fail(err, scope_get(scope, "library"), "library lies in {out}, but no generate command writes it");
-    return read_texts(scope, &function->depends, scope_get(scope, "depends"), err) &&
-           read_duration(&function->build_timeout, scope_get(scope, "build_timeout"), err);
+    return true;
 }
 
 bool read_function(const struct scope *scope, struct function *function, struct error *err) {
@@ -105,10 +113,9 @@ bool read_function(const struct scope *scope, struct function *function, struct 
         .symbol_is_default = !symbol,
         .build_timeout = DEFAULT_BUILD_TIMEOUT,
     };
+    if (scope_include(scope)) return read_generator(scope, function, err) && read_include(scope, function, err);
     return read_text(scope, &function->symbol, symbol, err) && read_origin(scope, function, err) &&
-           read_compile_keys(scope, function, NULL, err) &&
-           read_env(scope, &function->env, toml_get(scope->top, "env"), err) &&
-           read_env(scope, &function->env, toml_get(scope->kernel, "env"), err) && read_args(scope, function, err) &&
+           read_compile_keys(scope, function, NULL, err) && read_args(scope, function, err) &&
            (!scope->kind->read || scope->kind->read(scope, function, err));
 }
 

@@ -25,12 +25,14 @@ struct kind {
     bool checks_itself;         /* without a `check`, provide() gives each output an expected_file */
     bool on_device;             /* the CPU's roof is not its own, and its start() says whether it was checked */
     bool launches;              /* it runs a program, in a private copy of the files that are kept with it */
+    bool has_signatures; /* its libraries describe their kernels: `args` is optional, and a name may be a pattern */
 
     /* Reads its own keys, after the common ones. Runs nothing, and fails with ERR_INPUT naming the line. */
     bool (*read)(const struct scope *scope, struct function *function, struct error *err);
     /* For a function that read() left `undiscovered`: lists the cases that it stands for. The generator has run.
      * The kernel's table is then read again for each, with scope->found set. */
-    bool (*discover)(const struct builder *builder, struct found **found, size_t *count, struct error *err);
+    bool (*discover)(const struct builder *builder, const struct scope *scope, struct found **found, size_t *count,
+                     struct error *err);
     /* Fills in build->program's library, after the generator and in place of build_sources(). */
     bool (*build)(const struct builder *builder, struct build *build, struct error *err);
     /* Adds files and settings to the program that is being bundled, and to `loaded` the libraries that it needs.

@@ -58,6 +58,11 @@ static struct strings names_of(struct arena *arena, struct strings overrides) {
     return names;
 }
 
+bool overrides_have(struct strings overrides, const char *name) {
+    SCRATCH_ARENA(arena);
+    return strings_contain(names_of(&arena, overrides), name);
+}
+
 struct strings overrides_values(struct arena *arena, struct strings overrides) {
     struct strings values = {0}, names = names_of(arena, overrides);
     for (size_t i = 0; i < names.count; i++)

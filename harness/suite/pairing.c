@@ -74,6 +74,12 @@ static bool index_shapes(struct arena *arena, struct shapes *shapes, const struc
     return true;
 }
 
+static bool awaits_discovery(const struct suite *suite, const char *kernel) {
+    for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
+        if (bench->is_pattern && case_may_have_kernel(bench, kernel)) return true;
+    return false;
+}
+
 /* `by_name` keeps the shapes of each baseline kernel. */
 static bool link_to_kernel(struct arena *arena, struct bench_case *bench, struct map *by_name, struct error *err) {
     const char *name = NULL;
@@ -81,7 +87,10 @@ static bool link_to_kernel(struct arena *arena, struct bench_case *bench, struct
         return fail_hint(err, "name a kernel, or give a table of parameters such as { tile = 1 }");
     if (text_equal(bench->kernel, name)) return true;
     struct shapes *shapes = map_obtain(arena, by_name, name, sizeof *shapes);
-    if (!shapes->model && !index_shapes(arena, shapes, bench->suite, bench->baseline_key, err)) return false;
+    if (!shapes->model && !index_shapes(arena, shapes, bench->suite, bench->baseline_key, err)) {
+        bench->no_baseline = arena_printf(arena, "%s is among kernels that could not be listed", name);
+        return awaits_discovery(bench->suite, name);
+    }
     bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, NULL));
     if (!bench->baseline) bench->baseline = map_get(&shapes->by_shape, shape_of(arena, bench, shapes->model, "1"));
     if (!bench->baseline)

@@ -15,6 +15,16 @@ struct points {
     size_t count;
 };
 
+/* One [[kernel]] table of a suite file. */
+struct kernel_table {
+    const struct toml_node *written;
+    struct toml_node *merged; /* with the keys of the patterns that it overrides */
+    bool is_pattern;          /* its name is a glob, for the kernels of a library or of an included file */
+    bool overrides;           /* a pattern matches its name, and leaves those kernels to it */
+    const struct kernel_table **overridden_by;
+    size_t override_count;
+};
+
 struct scope {
     struct arena *arena;
     const struct suite *suite;
@@ -25,7 +35,10 @@ struct scope {
     const struct found *found; /* NULL unless the case was discovered */
     struct point point;
     unsigned cores;
-    struct strings overrides; /* of --param */
+    struct strings overrides;          /* of --param */
+    const struct kernel_table *tables; /* one for each of the suite's; NULL within an included file */
+    const struct function *including;  /* NULL unless the kernel comes from an included file */
+    const enum role *roles;            /* of a discovered case's arguments; NULL until they are known */
 };
 
 /* The kernel's value for a key, else the suite's if the kernel's kind takes that key, else NULL. */
@@ -73,6 +86,29 @@ struct param param_of_list(struct arena *arena, const char *name, struct strings
 bool param_check_built_in(struct arena *arena, struct param *param, struct error *err);
 /* overrides.c: applies the scope's overrides to its kernel's points, of which there may then be `room`. */
 bool override_points(const struct scope *scope, struct points *points, size_t room, struct error *err);
+/* suite.c */
+/* That `file` has [[kernel]] tables, each with a name and none but known keys. `what` names it in a message. */
+bool check_kernel_tables(const struct scope *scope, const struct toml_node *file, const char *what, struct error *err);
+bool read_case(const struct scope *scope, struct bench_case *bench, struct error *err);
+/* tables.c */
+/* Sets the scope's tables, and puts their merged forms into its top. */
+bool read_tables(struct scope *scope, struct error *err);
+/* That of the scope's kernel; NULL within an included file. */
+const struct kernel_table *scope_table(const struct scope *scope);
+bool table_matches(const struct kernel_table *table, const char *kernel);
+/* True if it matches, and no other table takes that kernel over. */
+bool table_keeps(const struct kernel_table *table, const char *kernel);
+/* Copies: with the keys of `defaults` that it lacks, without some keys, and with other [[kernel]] tables. */
+struct toml_node table_inherit(struct arena *arena, const struct toml_node *table, const struct toml_node *defaults);
+struct toml_node table_without(struct arena *arena, const struct toml_node *table, struct strings keys);
+const struct toml_node *table_with_kernels(struct arena *arena, const struct toml_node *top, struct toml_node *kernels,
+                                           size_t count);
+/* include.c */
+/* The key, if the scope's kernel stands for those of a file; else NULL. */
+const struct toml_node *scope_include(const struct scope *scope);
+bool read_include(const struct scope *scope, struct function *function, struct error *err);
+/* `include` at the top of a suite means all of the file's kernels, so it brings a table with name = "*". */
+const struct toml_node *include_imply_table(struct arena *arena, const struct toml_node *top);
 /* args.c */
 /* One of `choices`, with placeholders filled in. */
 bool read_choice(const struct scope *scope, size_t *index, const struct toml_node *node, struct strings choices,

@@ -11,9 +11,9 @@ static const double DEFAULT_TIMEOUT = 60;
 static struct strings kernel_keys(const struct scope *scope) {
     struct arena *arena = scope->arena;
     struct strings keys =
-        STRINGS(arena, "name", "kind", "source", "library", "symbol", "generate", "toolchain", "depends", "compiler",
-                "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns", "check",
-                "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "baseline", "needs");
+        STRINGS(arena, "name", "kind", "include", "source", "library", "symbol", "generate", "toolchain", "depends",
+                "compiler", "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns",
+                "check", "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "baseline", "needs");
     for (size_t i = 0; scope->kinds[i]; i++)
         if (scope->kinds[i]->keys) strings_extend(arena, &keys, strings_from(arena, scope->kinds[i]->keys));
     return keys;
@@ -50,7 +50,7 @@ static bool read_needs(const struct scope *scope, struct strings *needs, struct 
     return true;
 }
 
-static bool read_case(const struct scope *scope, struct bench_case *bench, struct error *err) {
+bool read_case(const struct scope *scope, struct bench_case *bench, struct error *err) {
     *bench = (struct bench_case){
         .id = point_id(scope, scope->point),
         .suite = scope->suite,
@@ -66,10 +66,11 @@ static bool read_case(const struct scope *scope, struct bench_case *bench, struc
     if (!read_function(scope, &bench->function, err) || !read_needs(scope, &bench->needs, err) ||
         !read_duration(&bench->timeout, scope_get(scope, "timeout"), err))
         return false;
-    if (bench->function.undiscovered || scope_get(scope, "examples") || bench->baseline_key)
+    bench->is_pattern = bench->function.undiscovered && scope_table(scope) && scope_table(scope)->is_pattern;
+    if (bench->function.undiscovered || scope->found || scope_get(scope, "examples") || bench->baseline_key)
         bench->scope = memcpy(arena_alloc(scope->arena, 1, sizeof *scope), scope, sizeof *scope);
     bench->problem = scope->found ? scope->found->problem : NULL;
-    if (bench->function.undiscovered || bench->problem) return true;
+    if (bench->function.undiscovered || bench->function.roles_unknown || bench->problem) return true;
     return read_check(scope, bench, err) && read_examples(scope, bench, err) &&
            read_amount(scope, &bench->flops, scope_get(scope, "flops"), err) &&
            read_amount(scope, &bench->bytes, scope_get(scope, "bytes"), err) &&
@@ -87,6 +88,10 @@ static bool read_kernel(struct scope scope, struct suite *suite, struct map *ids
         scope.point = points.items[i];
         struct bench_case *bench = ARENA_PUSH(scope.arena, suite->cases, suite->case_count);
         if (!read_case(&scope, bench, err)) return fail_context(err, "case %s", bench->id);
+        /* Two libraries may each have their "*". Its id shows only where its kernels cannot be listed. */
+        if (bench->is_pattern && map_get(ids, bench->id))
+            bench->id =
+                arena_printf(scope.arena, "%s (%zu)", bench->id, (size_t)(scope_table(&scope) - scope.tables) + 1);
         if (!map_add(scope.arena, ids, bench->id))
             return toml_fail(err, scope.kernel, "two cases have the id %s", bench->id);
     }
@@ -100,11 +105,29 @@ bool suite_expand(const struct bench_case *bench, const struct found *found, siz
         return toml_fail(err, scope.kernel, "the suite has more than %d cases", MOST_CASES);
     for (size_t i = 0; i < found_count; i++) {
         scope.found = &found[i];
+        if (found[i].kernel) scope.kernel_name = found[i].kernel;
         scope.point = point_extend(scope.arena, bench->scope->point, &found[i]);
         struct bench_case *added = ARENA_PUSH(scope.arena, *cases, *count);
-        if (!read_case(&scope, added, err)) return fail_context(err, "case %s", added->id);
+        if (!read_case(&scope, added, err)) {
+            if (err->kind == ERR_INPUT) return fail_context(err, "case %s", added->id);
+            added->problem = memcpy(arena_alloc(scope.arena, 1, sizeof *err), err, sizeof *err);
+            added->baseline_key = NULL;
+        }
         added->unlisted = bench->unlisted;
     }
+    return true;
+}
+
+bool suite_set_roles(struct bench_case *bench, const enum role *roles, struct error *err) {
+    struct scope scope = *bench->scope;
+    struct bench_case whole;
+    size_t size = bench->function.arg_count * sizeof *roles;
+    scope.roles = memcpy(arena_alloc(scope.arena, 1, size + 1), roles, size);
+    if (!read_case(&scope, &whole, err)) return fail_context(err, "case %s", bench->id);
+    whole.unlisted = bench->unlisted;
+    whole.baseline = bench->baseline;
+    whole.no_baseline = bench->no_baseline;
+    *bench = whole;
     return true;
 }
 
@@ -128,9 +151,10 @@ bool suite_replace_cases(struct arena *arena, struct suite *suite, struct bench_
 }
 
 /* All are named before any is read, since a check may refer to a later one. */
-static bool check_kernels(const struct scope *scope, const struct toml_node *kernels, struct error *err) {
+bool check_kernel_tables(const struct scope *scope, const struct toml_node *file, const char *what, struct error *err) {
+    const struct toml_node *kernels = toml_get(file, "kernel");
     if (!kernels || kernels->type != TOML_ARRAY || !kernels->count) {
-        toml_set_error(err, kernels ? kernels : scope->top, "the suite has no [[kernel]] table");
+        toml_set_error(err, kernels ? kernels : file, "%s has no [[kernel]] table", what);
         return fail_hint(err, "each kernel starts with a line [[kernel]], in double brackets");
     }
     struct strings keys = kernel_keys(scope);
@@ -183,8 +207,10 @@ static bool read_suite(struct scope scope, struct suite *suite, struct error *er
     struct strings keys = kernel_keys(&scope);
     STRINGS_APPEND(scope.arena, &keys, "kernel", "prepare");
     if (!check_keys(scope.top, keys, err) || !read_plain(&suite->name, toml_get(scope.top, "name"), err)) return false;
-    return check_kernels(&scope, toml_get(scope.top, "kernel"), err) && read_prepare(&scope, suite, err) &&
-           read_kernels(scope, suite, err);
+    scope.top = include_imply_table(scope.arena, scope.top);
+    if (!check_kernel_tables(&scope, scope.top, "the suite", err) || !read_tables(&scope, err)) return false;
+    suite->scope = memcpy(arena_alloc(scope.arena, 1, sizeof scope), &scope, sizeof scope);
+    return read_prepare(&scope, suite, err) && read_kernels(scope, suite, err);
 }
 
 const char *suite_file(struct arena *arena, const char *path) {
@@ -214,6 +240,5 @@ bool suite_load(struct arena *arena, struct suite **suite, const char *path, con
         .file = path_join(arena, folder, path_name(file)),
     };
     scope.suite = *suite;
-    (*suite)->scope = memcpy(arena_alloc(arena, 1, sizeof scope), &scope, sizeof scope);
     return read_suite(scope, *suite, err);
 }

@@ -35,8 +35,12 @@ struct function {
     /* Keys and values for the worker's job, which are part of the workload. Cases that differ only in their `words`
      * share a build. */
     struct strings settings, words;
-    bool undiscovered; /* its cases can be listed only after its generator has run: see discover() in kind.h */
-    bool only_checks;  /* it is the reference of a check, and not a kernel of the suite */
+    bool undiscovered;   /* its cases can be listed only after its generator has run: see discover() in kind.h */
+    bool keeps_id;       /* then: discovery will give one case, with the same id */
+    bool roles_unknown;  /* it was discovered, but only a call can tell its outputs: see suite_set_roles() */
+    const char *include; /* it is undiscovered, and this file lists its kernels */
+    const struct function *including; /* of a kernel from such a file: the function whose generator serves it */
+    bool only_checks;                 /* it is the reference of a check, and not a kernel of the suite */
 };
 
 /* A case that discover() found. */
@@ -45,6 +49,8 @@ struct found {
     size_t param_count;
     const void *details;         /* for the kind */
     const struct error *problem; /* why this one cannot be measured, or NULL */
+    const struct error *doubt;   /* if not NULL, the cause to report should its first call fail */
+    const char *kernel;          /* its name, where the table's is a pattern */
 };
 
 enum check_kind { CHECK_NONE, CHECK_FUNCTION, CHECK_FILES, CHECK_EXPRESSION };
@@ -70,7 +76,8 @@ struct bench_case {
     size_t param_count;
     unsigned threads;
     bool cold;
-    bool unlisted; /* the suite has no such case but through --param */
+    bool is_pattern; /* it is undiscovered, and `kernel` is a pattern for the names of its kernels */
+    bool unlisted;   /* the suite has no such case but through --param */
     struct function function;
     struct check check;
     struct examples examples;
@@ -82,7 +89,7 @@ struct bench_case {
     const struct bench_case *baseline; /* the case that its `baseline` names, or NULL */
     const char *no_baseline;           /* why that is NULL although it names one; else NULL */
     const struct toml_node *baseline_key;
-    const struct scope *scope;   /* to read it again; only where it is undiscovered, or has examples or a baseline */
+    const struct scope *scope;   /* to read it again; only with discovery, examples or a baseline */
     const struct error *problem; /* why it stays undiscovered, or was found but cannot be measured */
 };
 
@@ -111,6 +118,13 @@ void suite_add_param_names(struct arena *arena, struct strings *names, const str
 /* Appends the cases that an undiscovered one stands for. Fails with ERR_INPUT. */
 bool suite_expand(const struct bench_case *bench, const struct found *found, size_t found_count,
                   struct bench_case **cases, size_t *count, struct error *err);
+/* The same for one with `include`, from that file's tables. */
+bool suite_include(const struct bench_case *bench, const struct toml_node *file, struct bench_case **cases,
+                   size_t *count, struct error *err);
+/* Reads the rest of a case whose roles were unknown, given one for each argument. Fails with ERR_INPUT. */
+bool suite_set_roles(struct bench_case *bench, const enum role *roles, struct error *err);
+/* True if the case is of that kernel, or is a pattern that would stand for it. */
+bool case_may_have_kernel(const struct bench_case *bench, const char *kernel);
 /* Reads a case with examples again, with those parameters in place of its own. Fails with ERR_INPUT. */
 bool suite_move_case(struct arena *arena, struct bench_case *moved, const struct bench_case *bench,
                      const struct param *params, size_t count, struct error *err);
@@ -126,4 +140,5 @@ bool threshold_parse(double *fraction, const char *text, struct error *err);
 bool overrides_check(struct strings overrides, struct error *err);
 /* That each names one of the `known` parameters. */
 bool overrides_check_names(struct strings overrides, struct strings known, struct error *err);
+bool overrides_have(struct strings overrides, const char *name);
 struct strings overrides_values(struct arena *arena, struct strings overrides);

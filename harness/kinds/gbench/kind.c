@@ -70,7 +70,9 @@ static struct found found_benchmark(struct arena *arena, const char *name) {
     return found;
 }
 
-static bool discover(const struct builder *builder, struct found **found, size_t *count, struct error *err) {
+static bool discover(const struct builder *builder, const struct scope *scope, struct found **found, size_t *count,
+                     struct error *err) {
+    (void)scope;
     struct arena *arena = builder->arena;
     struct command command = builder_command(builder, launch_words(arena, builder->function->settings));
     struct recipe recipe = {builder->origin, STRINGS(arena, "benchmarks"), .make = list_benchmarks,

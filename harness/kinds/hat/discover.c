@@ -137,7 +137,9 @@ static void mark_problems(struct arena *arena, const struct hat_package *package
     }
 }
 
-bool hat_discover(const struct builder *builder, struct found **found, size_t *count, struct error *err) {
+bool hat_discover(const struct builder *builder, const struct scope *scope, struct found **found, size_t *count,
+                  struct error *err) {
+    (void)scope;
     struct arena *arena = builder->arena;
     const struct hat_kernel *kernel = builder->function->details;
     struct hat_package *package = arena_alloc(arena, 1, sizeof *package);

@@ -64,7 +64,8 @@ struct hat_choice {
 };
 
 /* The kind's hooks, in discover.c and link.c. */
-bool hat_discover(const struct builder *builder, struct found **found, size_t *count, struct error *err);
+bool hat_discover(const struct builder *builder, const struct scope *scope, struct found **found, size_t *count,
+                  struct error *err);
 bool hat_build(const struct builder *builder, struct build *build, struct error *err);
 
 static inline bool hat_is_named(const struct hat_function *function, const char *name) {

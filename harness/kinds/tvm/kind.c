@@ -1,13 +1,33 @@
 /* Kind "tvm": a function in a library that export_library wrote. */
 #include "harness/kinds/kinds.h"
 
-#include "harness/suite/scope.h"
+#include "harness/kinds/tvm/discover.h"
+
+/* Without `args` they come from the library. */
+static bool read_signature(const struct scope *scope, struct function *function, struct error *err) {
+    const struct kernel_table *table = scope_table(scope);
+    const struct toml_node *override = scope_get(scope, "override");
+    bool is_matched = table && (table->is_pattern || table->overrides);
+    /* The library's entry function must not stand in for a kernel that has vanished. */
+    if (is_matched) function->symbol_is_default = false;
+    if (scope_get(scope, "args")) {
+        override = toml_get(table ? table->written : NULL, "override");
+        return !override || toml_fail(err, override, "give either args or override, not both");
+    }
+    if (override && !toml_expect(override, TOML_TABLE, err)) return false;
+    function->undiscovered = !scope->found;
+    function->keeps_id = !scope->found && !(table && table->is_pattern);
+    if (!scope->found || scope->found->problem) return true;
+    function->roles_unknown = !scope->roles;
+    /* A model's kernels name their arguments after its variables, which any change to the graph numbers anew. */
+    return tvm_bind_arguments(scope, function, scope->found->details, is_matched, err);
+}
 
 static bool read_keys(const struct scope *scope, struct function *function, struct error *err) {
     const char *runtime = NULL;
     if (!read_text(scope, &runtime, scope_get(scope, "runtime"), err)) return false;
     function->details = runtime;
-    return true;
+    return read_signature(scope, function, err);
 }
 
 static const char *find_loaded(struct strings loaded, const char *name) {
@@ -55,7 +75,9 @@ static void name_entries(struct arena *arena, struct entry_names *names, const c
 
 const struct kind tvm_kind = {.name = "tvm",
                               .engine = "batches",
-                              .keys = KEYS("runtime"),
+                              .keys = KEYS("runtime", "override"),
+                              .has_signatures = true,
                               .read = read_keys,
+                              .discover = tvm_discover,
                               .build = build_kernel,
                               .name_entries = name_entries};

@@ -12,7 +12,7 @@ bool fuzz_hat(struct arena *arena, const char *data, size_t length) {
     size_t found_count = 0, count = 0;
     struct error err = {0};
     fuzz_file(arena, "p.hat", data, length);
-    if (!hat_discover(&builder, &found, &found_count, &err)) return fuzz_refused(&err, ERR_FAILED);
+    if (!hat_discover(&builder, suite->cases->scope, &found, &found_count, &err)) return fuzz_refused(&err, ERR_FAILED);
     if (!suite_expand(suite->cases, found, found_count, &cases, &count, &err) ||
         !suite_replace_cases(arena, suite, cases, count, &err))
         return fuzz_refused(&err, ERR_INPUT);
