@@ -14,10 +14,11 @@ static const char *header_value(struct arena *arena, const char *header, const c
     return text_until(arena, value, closers);
 }
 
-/* NumPy has no bfloat16: ml_dtypes saves it as opaque bytes, and others view it as uint16. */
+/* NumPy has no bfloat16 or float8: ml_dtypes saves most of them as opaque bytes, and others view them as unsigned. */
 static bool type_matches(struct arena *arena, const struct dtype *type, const char *descr) {
     static const char *const letters[] = {
-        [DTYPE_INT] = "i", [DTYPE_UINT] = "u", [DTYPE_FLOAT] = "f", [DTYPE_BFLOAT] = "Vu"};
+        [DTYPE_INT] = "i",  [DTYPE_UINT] = "u",    [DTYPE_FLOAT] = "f", [DTYPE_BFLOAT] = "Vu",
+        [DTYPE_BOOL] = "b", [DTYPE_E4M3FN] = "Vu", [DTYPE_E5M2] = "Vuf"};
     return strlen(descr) >= 3 && strchr("<|=", descr[0]) && strchr(letters[type->class], descr[1]) &&
            text_equal(descr + 2, arena_printf(arena, "%zu", type->size));
 }

@@ -3,6 +3,9 @@
 #include "base/hash.h"
 #include "base/random.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 /* The copies together stay in the first-level cache, so a call on any of them is as warm as on one. */
 enum { BYTES_FOR_COPIES = 16384, MOST_COPIES = 64 };
 
@@ -30,6 +33,50 @@ static void fill_floats(void *data, const struct arg *arg, struct random random)
     }
 }
 
+/* By the Box-Muller transform. A value that the type cannot hold is drawn again. */
+static void fill_normal(void *data, const struct arg *arg, struct random random) {
+    for (size_t i = 0; i < arg->count;) {
+        double radius = sqrt(-2 * log(1 - random_unit(&random)));
+        long double value = arg->value + arg->deviation * radius * cos(2 * M_PI * random_unit(&random));
+        if (dtype_is_integer(arg->type)) value = roundl(value);
+        if (dtype_holds(arg->type, value)) dtype_store(arg->type, data, i++, value);
+    }
+}
+
+static int ascending(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Adding its place to each of some ascending numbers makes them distinct. */
+static void make_permutation(uint64_t *steps, size_t count, struct random *random) {
+    for (size_t i = 0; i < count; i++) {
+        size_t place = random_below(random, i + 1);
+        uint64_t moved = steps[i] + i;
+        steps[i] = steps[place];
+        steps[place] = moved;
+    }
+}
+
+/* For a permutation, and for offsets. */
+static bool fill_indices(void *data, const struct arg *arg, struct random random, struct error *err) {
+    SCRATCH_ARENA(arena);
+    if (!memory_check(arg->count * sizeof(uint64_t), arg->name, err)) return false;
+    uint64_t *steps = arena_alloc(&arena, arg->count, sizeof *steps);
+    uint64_t last = (uint64_t)(arg->high - arg->low - (arg->fill == FILL_PERMUTATION ? (long double)arg->count : 0));
+    for (size_t i = 0; last && i < arg->count; i++)
+        steps[i] = last == UINT64_MAX ? random_next(&random) : random_below(&random, last + 1);
+    if (last) qsort(steps, arg->count, sizeof *steps, ascending);
+    if (arg->fill == FILL_PERMUTATION) {
+        make_permutation(steps, arg->count, &random);
+    } else {
+        steps[0] = 0;
+        steps[arg->count - 1] = last;
+    }
+    for (size_t i = 0; i < arg->count; i++) dtype_store(arg->type, data, i, arg->low + (long double)steps[i]);
+    return true;
+}
+
 bool dataset_copy_arg(struct arena *arena, void **copy, const void *elements, const struct arg *arg,
                       struct error *err) {
     if (!memory_check(arg_bytes(arg), arg->name, err)) return false;
@@ -42,6 +89,12 @@ bool dataset_fill_arg(struct arena *arena, void **elements, const struct arg *ar
     if (arg->fill == FILL_FILE && !arg->given) return array_file_read(arena, elements, arg, arg->file, err);
     if (!dataset_copy_arg(arena, elements, arg->given, arg, err)) return false;
     if (arg->given) return true;
+    if (arg->fill == FILL_PERMUTATION || arg->fill == FILL_OFFSETS)
+        return fill_indices(*elements, arg, random_from_text(arg->name), err);
+    if (arg->fill == FILL_NORMAL) {
+        fill_normal(*elements, arg, random_from_text(arg->name));
+        return true;
+    }
     if (arg->fill == FILL_RANDOM && arg->role != ROLE_SCALAR) {
         (dtype_is_integer(arg->type) ? fill_integers : fill_floats)(*elements, arg, random_from_text(arg->name));
         return true;
@@ -54,8 +107,11 @@ bool dataset_fill_arg(struct arena *arena, void **elements, const struct arg *ar
 const char *dataset_describe_arg(struct arena *arena, const struct arg *arg) {
     struct digest shape = hash_bytes(arg->shape, arg->rank * sizeof *arg->shape);
     struct digest given = arg->given ? hash_bytes(arg->given, arg_bytes(arg)) : (struct digest){""};
-    return arena_printf(arena, "%s %s %d %s %d %La %La %La %s", arg->name, arg->type->name, arg->role, shape.hex,
-                        arg->fill, arg->value, arg->low, arg->high, given.hex);
+    struct digest strides = arg->span ? hash_bytes(arg->strides, sizeof arg->strides) : (struct digest){""};
+    const char *deviation = arg->fill == FILL_NORMAL ? arena_printf(arena, " %La", arg->deviation) : "";
+    /* Stored workloads hash this text, so it may grow only for arguments that use a new key. */
+    return arena_printf(arena, "%s %s %d %s%s %d %La %La %La %s%s", arg->name, arg->type->name, arg->role, shape.hex,
+                        strides.hex, arg->fill, arg->value, arg->low, arg->high, given.hex, deviation);
 }
 
 bool dataset_fill(struct arena *arena, struct dataset *data, const struct function *function, struct error *err) {
@@ -66,9 +122,9 @@ bool dataset_fill(struct arena *arena, struct dataset *data, const struct functi
         if (arg->role == ROLE_SCALAR) continue;
         struct buffer *buffer = &data->buffers[data->count++];
         buffer->arg = arg;
-        if (arg->role == ROLE_INOUT) in_place += arg_bytes(arg);
-        if ((arg->role == ROLE_IN || arg->role == ROLE_INOUT) && !dataset_fill_arg(arena, &buffer->initial, arg, err))
-            return false;
+        if (arg->role == ROLE_INOUT) in_place += arg_span_bytes(arg);
+        if (arg_is_input(arg) && !dataset_fill_arg(arena, &buffer->initial, arg, err)) return false;
+        if (arg->span && !dataset_copy_arg(arena, &buffer->gathered, NULL, arg, err)) return false;
     }
     while (in_place && data->copies < MOST_COPIES && (data->copies + 1) * in_place <= BYTES_FOR_COPIES) data->copies++;
     return true;

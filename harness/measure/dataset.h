@@ -8,6 +8,7 @@ struct buffer {
     void *initial;  /* NULL for an output */
     void *expected; /* NULL for an input, and where nothing is checked */
     void *accepted; /* the last output that passed within the tolerance; a repeat of it needs no arithmetic */
+    void *gathered; /* for a buffer with strides: room for pages_elements() */
     /* Its place in the pages: see pages.h. */
     size_t offset, stride, pristine;
     bool borrowed; /* the place is that of an equal buffer in another dataset */

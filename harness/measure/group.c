@@ -34,7 +34,7 @@ static size_t heat_width(const struct variant_group *group) {
         const struct function *function = &variant->subject.function;
         double bytes = 0;
         for (size_t i = 0; variant->result.status == CASE_OK && i < function->arg_count; i++)
-            bytes += (double)arg_bytes(&function->args[i]);
+            bytes += (double)arg_span_bytes(&function->args[i]);
         largest = fmax(largest, bytes);
     }
     if (memory == 0) return MOST_SIDES;

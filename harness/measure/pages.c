@@ -1,6 +1,7 @@
 #include "harness/measure/pages.h"
 
 #include "base/file.h"
+#include "harness/measure/strided.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -16,7 +17,7 @@ static size_t round_up(size_t size, size_t unit) {
 }
 
 static size_t place(struct buffer *buffer, size_t copies, size_t index, size_t end) {
-    size_t bytes = arg_bytes(buffer->arg);
+    size_t bytes = arg_span_bytes(buffer->arg);
     buffer->borrowed = false;
     buffer->offset = round_up(end, (size_t)sysconf(_SC_PAGESIZE)) + FENCE_SIZE + index * STAGGER % PAGE;
     if (buffer->arg->role != ROLE_INOUT) return buffer->offset + bytes + FENCE_SIZE;
@@ -26,9 +27,7 @@ static size_t place(struct buffer *buffer, size_t copies, size_t index, size_t e
 }
 
 static bool borrow(struct buffer *buffer, const struct buffer *other) {
-    if (!other || other->arg->role != buffer->arg->role || other->arg->type != buffer->arg->type ||
-        other->arg->count != buffer->arg->count)
-        return false;
+    if (!other || other->arg->role != buffer->arg->role || !args_lie_alike(other->arg, buffer->arg)) return false;
     if (buffer->initial != other->initial && memcmp(buffer->initial, other->initial, arg_bytes(buffer->arg)) != 0)
         return false;
     buffer->offset = other->offset;
@@ -104,13 +103,22 @@ struct handover *pages_handover(const struct pages *pages) {
 void pages_load(const struct pages *pages, const struct dataset *data) {
     for (const struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
         if (buffer->borrowed) continue;
-        size_t bytes = arg_bytes(buffer->arg);
+        size_t bytes = arg_span_bytes(buffer->arg);
+        char *content = pages->base + (buffer->arg->role == ROLE_INOUT ? buffer->pristine : buffer->offset);
         memset(pages->base + buffer->offset - FENCE_SIZE, FENCE_BYTE, FENCE_SIZE);
         memset(pages->base + buffer->offset + bytes, FENCE_BYTE, FENCE_SIZE);
-        if (buffer->initial)
-            memcpy(pages->base + (buffer->arg->role == ROLE_INOUT ? buffer->pristine : buffer->offset), buffer->initial,
-                   bytes);
+        if (buffer->arg->span) {
+            memset(pages->base + buffer->offset, FENCE_BYTE, bytes);
+            memset(content, FENCE_BYTE, bytes);
+        }
+        if (buffer->initial) strided_scatter(buffer->arg, content, buffer->initial);
     }
+}
+
+const char *pages_elements(const char *base, const struct buffer *buffer) {
+    if (!buffer->arg->span) return base + buffer->offset;
+    strided_gather(buffer->arg, buffer->gathered, base + buffer->offset);
+    return buffer->gathered;
 }
 
 /* All ones is a NaN in every float format. */
@@ -121,7 +129,7 @@ unsigned char pages_poison_byte(const struct dtype *type, unsigned round) {
 void pages_poison(const struct pages *pages, const struct dataset *data, unsigned round) {
     for (const struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++)
         if (!buffer->initial)
-            memset(pages->base + buffer->offset, pages_poison_byte(buffer->arg->type, round), arg_bytes(buffer->arg));
+            strided_set(buffer->arg, pages->base + buffer->offset, pages_poison_byte(buffer->arg->type, round));
 }
 
 /* A memfd gets huge pages by the system's setting for shared memory, not by that for malloc. */

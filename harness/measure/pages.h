@@ -5,7 +5,7 @@
 #include "harness/measure/placement.h"
 #include "harness/worker/protocol.h"
 
-/* This many bytes of this value lie before and after each buffer. */
+/* This many bytes of this value lie before and after each buffer. The value also fills the gaps between strides. */
 enum { FENCE_SIZE = 128, FENCE_BYTE = 0xcd };
 
 struct pages {
@@ -31,7 +31,10 @@ struct pages pages_twin(const struct pages *pages);
 struct handover *pages_handover(const struct pages *pages);
 /* Writes the inputs and the fences. */
 void pages_load(const struct pages *pages, const struct dataset *data);
-/* Overwrites the outputs with what no kernel should leave there. Integers get another value in each round. */
+/* The buffer's elements in the pages at `base`, dense and row-major. They last until the next call for that buffer. */
+const char *pages_elements(const char *base, const struct buffer *buffer);
+/* Overwrites outputs and scratch buffers with what no kernel should leave there. Integers get another value in each
+ * round. */
 void pages_poison(const struct pages *pages, const struct dataset *data, unsigned round);
 unsigned char pages_poison_byte(const struct dtype *type, unsigned round);
 /* Adds the NUMA nodes and the page size that were obtained. */

@@ -30,6 +30,12 @@ static struct artifact *artifact_of(struct arena *arena, const struct subject *s
     return artifact;
 }
 
+static bool is_checked_by_literal(const struct function *function) {
+    for (size_t i = 0; i < function->arg_count; i++)
+        if (arg_is_output(&function->args[i])) return false;
+    return function->arg_count && function->args[function->arg_count - 1].has_literal;
+}
+
 void result_finish(struct arena *arena, struct case_result *result, const struct subject *subject) {
     json_t *tools = json_own(arena, result->toolchain ? toolchain_json(result->toolchain) : json_object());
     json_object_update(tools, subject->toolchain);
@@ -39,6 +45,7 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     if (result->status != CASE_OK) return;
     result->workload = arena_strdup(arena, subject->workload.hex);
     result->checked |= subject->bench->check.kind != CHECK_NONE && !subject->function.kind->on_device;
+    result->checked |= is_checked_by_literal(&subject->function);
     result->examples = subject->examples;
     if (!result->metric_count) return; /* it could not be counted, and its build's metrics must not stand in */
     add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);

@@ -6,20 +6,29 @@
 
 #include <math.h>
 
-static struct job_arg describe_arg(const struct arg *arg, const struct dataset *data) {
-    struct job_arg described = {.role = arg->role, .rank = arg->rank, .bytes = arg_bytes(arg)};
+static uint64_t bytes_of_value(const struct dtype *type, long double number) {
+    union {
+        double f64;
+        float f32;
+        uint64_t bytes;
+    } value = {0};
+    dtype_store(type, &value, 0, number);
+    return value.bytes;
+}
+
+/* A reference need not return the kernel's literal. */
+static struct job_arg describe_arg(const struct side *side, const struct arg *arg) {
+    struct job_arg described = {.role = arg->role, .rank = arg->rank, .bytes = arg_span_bytes(arg)};
     snprintf(described.type, sizeof described.type, "%s", arg->type->name);
     memcpy(described.shape, arg->shape, sizeof described.shape);
+    memcpy(described.strides, arg->strides, sizeof described.strides);
+    described.has_literal = arg->has_literal && !side->function->only_checks;
+    if (described.has_literal) described.scalar = bytes_of_value(arg->type, arg->literal);
     if (arg->role == ROLE_SCALAR) {
-        union {
-            double f64;
-            float f32;
-        } value = {0};
-        dtype_store(arg->type, &value, 0, arg->value);
-        memcpy(&described.scalar, &value, sizeof value);
+        described.scalar = bytes_of_value(arg->type, arg->value);
         return described;
     }
-    const struct buffer *buffer = dataset_find(data, arg->name);
+    const struct buffer *buffer = dataset_find(side->data, arg->name);
     described.offset = buffer->offset;
     described.stride = buffer->stride;
     described.pristine = buffer->pristine;
@@ -65,7 +74,7 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
         .copies = side->cold || side->program->kind->run ? 1 : side->data->copies,
         .arg_count = side->function->arg_count,
     };
-    for (size_t i = 0; i < job.arg_count; i++) job.args[i] = describe_arg(&side->function->args[i], side->data);
+    for (size_t i = 0; i < job.arg_count; i++) job.args[i] = describe_arg(side, &side->function->args[i]);
     SCRATCH_ARENA(arena);
     bool ok = (!side->program->kind->run || stage_prepare(side, err)) && add_words(&arena, &job, side, err) &&
               worker_start(&side->worker, side->program, job.threads, err) &&

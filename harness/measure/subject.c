@@ -113,7 +113,7 @@ static bool build_reference(struct builder builder, struct subject *subject, con
 
 static bool check_memory(const struct function *function, const struct topology *topology, struct error *err) {
     uint64_t bytes = 0, memory = topology_memory_bytes(topology);
-    for (size_t i = 0; i < function->arg_count; i++) bytes += arg_bytes(&function->args[i]);
+    for (size_t i = 0; i < function->arg_count; i++) bytes += arg_span_bytes(&function->args[i]);
     if (!memory || bytes <= memory / 3) return true;
     return fail(err, ERR_SKIPPED, "its buffers take %.1f GB, more than a third of this machine's %.1f GB",
                 (double)bytes * 1e-9, (double)memory * 1e-9);

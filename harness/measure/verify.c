@@ -1,5 +1,6 @@
 #include "base/stats.h"
 #include "harness/measure/parts.h"
+#include "harness/measure/strided.h"
 
 #include <math.h>
 
@@ -23,9 +24,22 @@ static const char *element_name(struct arena *arena, const struct arg *arg, size
     return arg->rank ? arena_printf(arena, "%s[%s]", arg->name, indices) : arg->name;
 }
 
+static bool verify_gaps(const struct arg *arg, const char *place, struct error *err) {
+    if (!arg->span) return true;
+    SCRATCH_ARENA(arena);
+    size_t bytes = arg_span_bytes(arg);
+    if (!memory_check(bytes, arg->name, err)) return false;
+    char *copy = memcpy(arena_alloc(&arena, bytes, 1), place, bytes);
+    strided_set(arg, copy, FENCE_BYTE);
+    if (is_all(copy, bytes, FENCE_BYTE)) return true;
+    error_set(err, ERR_WRONG, "it wrote into the gaps between the strides of %s", arg->name);
+    return fail_hint(err, "compare the strides in the suite with those that the kernel is given");
+}
+
 static bool verify_fences(const struct buffer *buffer, const char *got, struct error *err) {
     bool before = !is_all(got - FENCE_SIZE, FENCE_SIZE, FENCE_BYTE);
-    if (!before && is_all(got + arg_bytes(buffer->arg), FENCE_SIZE, FENCE_BYTE)) return true;
+    if (!before && is_all(got + arg_span_bytes(buffer->arg), FENCE_SIZE, FENCE_BYTE))
+        return verify_gaps(buffer->arg, got, err);
     error_set(err, ERR_WRONG, "it wrote %s of %s", before ? "before the start" : "past the end", buffer->arg->name);
     return fail_hint(err, "compare the shape and type in the suite with what the kernel assumes");
 }
@@ -113,7 +127,8 @@ static bool verify_copy(const char *base, const struct dataset *data, bool all, 
         const char *got = base + buffer->offset;
         if (buffer->borrowed && !all) continue;
         if (!verify_fences(buffer, got, err)) return false;
-        if (buffer->arg->role == ROLE_IN && !verify_input(data->arena, buffer, got, err)) return false;
+        if (buffer->arg->role == ROLE_IN && !verify_input(data->arena, buffer, pages_elements(base, buffer), err))
+            return false;
     }
     return true;
 }
@@ -125,7 +140,8 @@ bool verify_untouched(const struct pages *pages, const struct dataset *data, boo
 
 bool verify_outputs(const struct pages *pages, struct dataset *data, unsigned round, struct error *err) {
     for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
-        const char *got = pages->base + buffer->offset;
+        if (!arg_is_output(buffer->arg)) continue;
+        const char *got = pages_elements(pages->base, buffer);
         if (verify_written(buffer, got, round, err) && verify_expected(data, buffer, got, round, err)) continue;
         verify_untouched(pages, data, true, err);
         return false;
@@ -143,7 +159,8 @@ bool verify_learn(const struct pages *pages, struct dataset *data, struct error 
     for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
         const struct arg *arg = buffer->arg;
         if (!arg_is_output(arg)) continue;
-        if (!dataset_copy_arg(data->arena, &buffer->expected, pages->base + buffer->offset, arg, err)) return false;
+        if (!dataset_copy_arg(data->arena, &buffer->expected, pages_elements(pages->base, buffer), arg, err))
+            return false;
         if (has_a_number(buffer)) continue;
         error_set(err, ERR_FAILED, "all of %s is NaN or infinite, which would check nothing", arg->name);
         return fail_hint(err, "give the inputs a range in which the result is finite");

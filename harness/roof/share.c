@@ -10,11 +10,11 @@ struct demand demand_of(const struct bench_case *bench, const struct function *f
     size_t narrowest[2] = {SIZE_MAX, SIZE_MAX}; /* among the floats: of buffers, and of scalars */
     for (const struct arg *arg = function->args; arg < function->args + function->arg_count; arg++) {
         bool is_scalar = arg->role == ROLE_SCALAR || arg->role == ROLE_RETURN;
-        if (!dtype_is_integer(arg->type) && arg->type->size < narrowest[is_scalar])
+        if (!dtype_is_integer(arg->type) && arg->role != ROLE_SCRATCH && arg->type->size < narrowest[is_scalar])
             narrowest[is_scalar] = arg->type->size;
         if (is_scalar) continue;
         all += (double)arg_bytes(arg);
-        if (arg_is_output(arg)) written += (double)arg_bytes(arg);
+        if (arg->role != ROLE_IN) written += (double)arg_bytes(arg);
     }
     size_t size = narrowest[all == 0];
     return (struct demand){

@@ -61,9 +61,9 @@ static bool match_buffers(const struct bench_case *bench, const struct toml_node
     for (size_t i = 0; i < theirs->arg_count; i++) {
         const struct arg *wanted = &theirs->args[i], *have = find_arg(ours, wanted->name);
         if (wanted->role == ROLE_SCALAR) continue;
-        if (!have || have->type != wanted->type || have->count != wanted->count || have->role != wanted->role)
-            return toml_fail(err, node, "%s has no buffer %s with the type, size and role that it has in %s", bench->id,
-                             wanted->name, node->text);
+        if (!have || !args_lie_alike(have, wanted) || have->role != wanted->role)
+            return toml_fail(err, node, "%s has no buffer %s with the type, size, strides and role that it has in %s",
+                             bench->id, wanted->name, node->text);
     }
     for (size_t i = 0; i < ours->arg_count; i++)
         if (arg_is_output(&ours->args[i]) && !find_arg(theirs, ours->args[i].name))

@@ -68,8 +68,7 @@ static bool bind_sample(struct arena *arena, struct bench_case *moved, const str
     size_t outputs = 0, bound = 0;
     for (const struct arg *arg = args; arg < end; arg++) outputs += arg_is_output(arg);
     for (struct arg *arg = args; arg < end; arg++) {
-        if (arg->role != ROLE_OUT && arg->role != ROLE_RETURN && !bind_input(arena, arg, moved, sample, err))
-            return false;
+        if (arg_is_input(arg) && !bind_input(arena, arg, moved, sample, err)) return false;
         const struct variable *output = outputs == 1 && sample->outputs.count == 1
                                             ? sample->outputs.items
                                             : variables_find(sample->outputs, name_in_file(moved, arg->name));

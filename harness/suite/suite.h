@@ -15,6 +15,13 @@ struct param {
     struct strings words;
 };
 
+/* What a function keeps between its calls. The handle is not among its `args`, since it is no part of the workload. */
+struct kernel_state {
+    const char *setup, *teardown; /* symbols, or NULL */
+    size_t handle;                /* its place among the C function's parameters, from 1; 0 if there is none */
+    bool is_optional;             /* the code need not define them, and the handle is then NULL */
+};
+
 /* How to obtain one function and call it. Its strings may still hold the marks of harness/suite/template.h. */
 struct function {
     const struct kind *kind;
@@ -31,6 +38,7 @@ struct function {
     double build_timeout;
     struct arg *args; /* in order, then the return value if there is one */
     size_t arg_count;
+    struct kernel_state state;
     const void *details; /* what its kind read */
     /* Keys and values for the worker's job, which are part of the workload. Cases that differ only in their `words`
      * share a build. */

@@ -19,7 +19,7 @@ static bool find_arg(struct arena *arena, size_t *found, const char *name, bool 
     struct strings names = {0};
     for (size_t i = 0; i < arg_count; i++) {
         const struct arg *arg = &args[i];
-        if (is_result ? !arg_is_output(arg) : arg->role == ROLE_OUT || arg->role == ROLE_RETURN) continue;
+        if (is_result ? !arg_is_output(arg) : !arg_is_input(arg)) continue;
         *found = i;
         if (text_equal(arg->name, name)) return true;
         strings_push(arena, &names, arg->name);

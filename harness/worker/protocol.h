@@ -10,7 +10,7 @@
 enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, MOST_TURN_BATCHES = 4, REPLY_MAGIC = 0x706c756d };
 
 /* Raise this with any change here, so that a stray worker of another build is refused. */
-enum { PROTOCOL_VERSION = 5 };
+enum { PROTOCOL_VERSION = 6 };
 
 enum operation {
     OP_OPEN,    /* followed by a job, with the descriptor of the pages; replies with a counter_state for each counter */
@@ -51,15 +51,17 @@ struct request {
 };
 
 struct job_arg {
-    char type[12];
+    char type[16];
     enum role role;
     size_t rank;
     int64_t shape[MOST_DIMENSIONS];
-    size_t bytes;
-    size_t offset;   /* of the buffer in the pages */
-    size_t stride;   /* inout: from one copy to the next */
-    size_t pristine; /* inout: the offset of the content to restore */
-    uint64_t scalar; /* the bytes of a scalar's value */
+    int64_t strides[MOST_DIMENSIONS]; /* in elements; 0 for a dense row-major buffer */
+    size_t bytes;                     /* with the gaps between the strides */
+    size_t offset;                    /* of the buffer in the pages */
+    size_t stride;                    /* inout: from one copy to the next */
+    size_t pristine;                  /* inout: the offset of the content to restore */
+    uint64_t scalar;                  /* the bytes of a scalar's value, or of the literal */
+    bool has_literal;                 /* a return value that every request must leave */
 };
 
 struct worker_job {

@@ -2,6 +2,7 @@
 #include "harness/worker/parts.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -104,8 +105,24 @@ static bool time_batch(struct batch *batch, uint64_t calls, struct error *err) {
     return true;
 }
 
+/* Here and not with the outputs: an error code tells more than the outputs that were not written because of it. */
+static bool check_literal(struct error *err) {
+    const struct job_arg *arg = job->arg_count ? &job->args[job->arg_count - 1] : NULL;
+    if (!arg || !arg->has_literal) return true;
+    const struct dtype *type = dtype_find(arg->type);
+    union {
+        uint64_t bytes;
+        double f64;
+        float f32;
+    } literal = {arg->scalar};
+    long double got = dtype_load(type, pages + arg->offset, 0), wanted = dtype_load(type, &literal, 0);
+    int digits = dtype_is_integer(type) ? 20 : 2 * (int)type->size + 1;
+    return fabsl(got - wanted) <= type->rtol * fabsl(wanted) ||
+           fail(err, ERR_WRONG, "the return value is %.*Lg, expected %.*Lg", digits, got, digits, wanted);
+}
+
 static bool get_results(struct error *err) {
-    return !caller->get || caller->get(bound[0], err);
+    return (!caller->get || caller->get(bound[0], err)) && check_literal(err);
 }
 
 /* On one CPU, all that the kernel's threads do takes its time. On several, the main thread's time is the call's, unless

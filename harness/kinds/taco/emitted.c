@@ -32,7 +32,7 @@ const char *taco_option(struct arena *arena, const struct taco_options *options,
 }
 
 const char *taco_type_name(const struct dtype *type) {
-    return !type->c_name ? NULL : dtype_is_integer(type) ? type->name : type->c_name;
+    return !type->c_name || type->class == DTYPE_BOOL ? NULL : dtype_is_integer(type) ? type->name : type->c_name;
 }
 
 const struct dtype *taco_type(const char *name) {
@@ -41,7 +41,7 @@ const struct dtype *taco_type(const char *name) {
         {"int", "int32"},     {"long", "int64"},     {"longlong", "int64"}, {"uchar", "uint8"},
         {"ushort", "uint16"}, {"uint", "uint32"},    {"ulong", "uint64"},   {"ulonglong", "uint64"},
     };
-    return dtype_find(TEXT_LOOK_UP(names, name, name));
+    return text_equal(name, "bool") ? NULL : dtype_find(TEXT_LOOK_UP(names, name, name));
 }
 
 /* A letter for the tensor of each parameter, or NULL unless they are all the tensors, each once. */

@@ -88,6 +88,9 @@ static bool read_source(const struct scope *scope, struct operand *operand, stru
     operand->pattern = (enum pattern)index;
     if (count && (arg->file || !arg->rank))
         return toml_fail(err, count, "nonzeros does not apply to a file or a scalar");
+    if (arg->fill == FILL_PERMUTATION || arg->fill == FILL_OFFSETS || (count && arg->fill == FILL_NORMAL))
+        return toml_fail(err, toml_get(table, "fill"), "this fill does not apply to %s",
+                         count ? "generated nonzeros" : "TACO's tensors");
     if (pattern && !count) return toml_fail(err, pattern, "a pattern needs nonzeros, the number of entries");
     if (index == PATTERN_BANDED && arg->rank != 2) return toml_fail(err, pattern, "only a matrix can be banded");
     if (arg->file && !holds_bare_elements(arg->file)) {
@@ -109,7 +112,7 @@ static bool read_tensor(const struct reading *reading, size_t tensor, struct err
     *arg = (struct arg){problem->notation.tensors.items[tensor], .role = tensor ? ROLE_IN : ROLE_OUT};
     const struct toml_node *table = toml_get(scope_get(scope, "tensors"), arg->name);
     struct strings keys = STRINGS(scope->arena, "format", "type");
-    if (tensor) STRINGS_APPEND(scope->arena, &keys, "file", "pattern", "nonzeros", "fill", "range");
+    if (tensor) STRINGS_APPEND(scope->arena, &keys, "file", "pattern", "nonzeros", "fill", "range", "mean", "std");
     problem_shape(arg, &problem->notation, tensor, problem->sizes);
     return (!table || toml_check_keys(table, keys, err)) && read_tensor_type(reading, arg, table, err) &&
            read_format(reading, &operand->format, arg, toml_get(table, "format"), err) &&

@@ -63,7 +63,8 @@ static void bind_scalar(struct call *call, size_t i, const struct dtype *type, c
 
 static void bind_tensor(struct call *call, size_t i, const struct dtype *type, const struct job_arg *arg, void *data) {
     int64_t stride = 1;
-    for (size_t axis = arg->rank; axis-- > 0; stride *= arg->shape[axis]) call->strides[i][axis] = stride;
+    for (size_t axis = arg->rank; axis-- > 0; stride *= arg->shape[axis])
+        call->strides[i][axis] = arg->strides[0] ? arg->strides[axis] : stride;
     call->tensors[i] = (struct dl_tensor){
         .data = data,
         .device_type = DL_CPU,
@@ -72,7 +73,7 @@ static void bind_tensor(struct call *call, size_t i, const struct dtype *type, c
         .type_bits = (uint8_t)(8 * type->size),
         .type_lanes = 1,
         .shape = arg->shape,
-        .strides = is_legacy ? NULL : call->strides[i], /* as each version's own tensors have it */
+        .strides = is_legacy && !arg->strides[0] ? NULL : call->strides[i], /* as each version's own tensors have it */
     };
     call->args[i] = (struct tvm_any){.type = FFI_TENSOR, .value.pointer = &call->tensors[i]};
     call->legacy_types[i] = LEGACY_TENSOR;
