@@ -10,7 +10,7 @@ static const double ENOUGH = 0.35;
 static const double PAGE_FAULT_SECONDS = 1.5e-6;
 /* A callee that executes fewer instructions each time could have been inlined. */
 static const double SMALL_CALLEE = 200;
-static const double FRAME_ACCESS_CYCLES = 2;
+static const double FRAME_ACCESS_CYCLES = 2, REPEAT_CYCLES = 0.1;
 
 static double gain(const struct difference *difference, double fast, double slow) {
     return (slow - fast) / difference->added_cycles;
@@ -18,6 +18,12 @@ static double gain(const struct difference *difference, double fast, double slow
 
 static double growth(double fast, double slow) {
     return fast > 0 ? slow / fast : slow > 0 ? INFINITY : 1;
+}
+
+bool cause_has_more_repeats(const struct difference *difference) {
+    const struct work *fast = &difference->changed[FAST], *slow = &difference->changed[SLOW];
+    return REPEAT_CYCLES * gain(difference, fast->repeats, slow->repeats) >
+           fmax(ENOUGH / 2, CYCLES_OF_INSTRUCTION * gain(difference, fast->instructions, slow->instructions));
 }
 
 static double instruction_growth(const struct difference *difference) {
@@ -61,17 +67,18 @@ enum system_cost cause_system_cost(const struct difference *difference) {
     return most;
 }
 
-static bool is_system(const struct difference *difference) {
-    double sum = 0;
-    for (enum system_cost cost = 0; cost < SYSTEM_COST_COUNT; cost++) sum += system_gain(difference, cost);
-    return sum > ENOUGH;
-}
-
 /* At the faster side's cycles for each, as far as that is plausible. */
 static double instruction_gain(const struct difference *difference) {
     const struct work *fast = &difference->changed[FAST], *slow = &difference->changed[SLOW];
     double each = fmax(CYCLES_OF_INSTRUCTION, difference->changed_cycles[FAST] / fmax(1, fast->instructions));
     return each * gain(difference, fast->instructions, slow->instructions);
+}
+
+static bool is_system(const struct difference *difference) {
+    double sum = 0;
+    if (difference->sides[SLOW]->samples_miss_work && instruction_gain(difference) > ENOUGH) return false;
+    for (enum system_cost cost = 0; cost < SYSTEM_COST_COUNT; cost++) sum += system_gain(difference, cost);
+    return sum > ENOUGH;
 }
 
 /* Many CPUs take no longer over most subnormal numbers, so their presence alone is not enough. */
@@ -134,8 +141,9 @@ static double miss_gain(const struct difference *difference) {
 
 /* More work brings more events with it. They are a cause only where they grow faster than it does. */
 static bool outgrows_instructions(const struct difference *difference, enum modelled_event event) {
-    return growth(difference->changed[FAST].events[event], difference->changed[SLOW].events[event]) >
-           1.25 * instruction_growth(difference);
+    const struct work *fast = &difference->changed[FAST], *slow = &difference->changed[SLOW];
+    double repeats = cause_has_more_repeats(difference) ? growth(fast->repeats, slow->repeats) : 0;
+    return growth(fast->events[event], slow->events[event]) > 1.25 * fmax(repeats, instruction_growth(difference));
 }
 
 bool cause_has_more_misses(const struct difference *difference) {
@@ -194,7 +202,7 @@ static enum cause cause_by_counts(const struct difference *difference) {
     if (cause_has_narrower_vectors(difference)) return CAUSE_VECTOR_WIDTH;
     if (is_spills(difference)) return CAUSE_SPILLS;
     if (is_timed && is_dependency(difference)) return CAUSE_DEPENDENCY;
-    if (instruction_gain(difference) > ENOUGH) return CAUSE_MORE_WORK;
+    if (instruction_gain(difference) > ENOUGH || cause_has_more_repeats(difference)) return CAUSE_MORE_WORK;
     return has_more_misses ? CAUSE_CACHE : CAUSE_UNKNOWN;
 }
 

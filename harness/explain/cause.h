@@ -18,6 +18,8 @@ size_t cause_narrow_width(const struct difference *difference);
 bool cause_has_lost_balance(const struct difference *difference);
 /* Whether elements have left the faster side's usual width for narrower instructions. */
 bool cause_has_narrower_vectors(const struct difference *difference);
+/* For `more-work`: whether the added work is in iterations of `rep` instructions, as those of memcpy. */
+bool cause_has_more_repeats(const struct difference *difference);
 /* Whether misses add enough cycles to be worth telling beside another cause. */
 bool cause_has_more_misses(const struct difference *difference);
 

@@ -12,7 +12,7 @@ static const double HOT_SHARE = 0.1;
 /* The regions of one side that have the same function and the same code. */
 struct twins {
     const struct region *first;
-    double cost, instructions, event_cycles;
+    double cost, instructions, repeats, event_cycles;
 };
 
 struct search {
@@ -41,6 +41,7 @@ static void gather_twins(struct search *search, size_t side) {
         if (!twins->first) twins->first = region;
         twins->cost += region->cost;
         twins->instructions += region->work.instructions;
+        twins->repeats += region->work.repeats;
         for (enum modelled_event event = 0; event < MODELLED_EVENT_COUNT; event++)
             twins->event_cycles += region->work.events[event] * event_cycles(event);
     }
@@ -57,7 +58,9 @@ static void add_changed_regions(struct search *search, size_t side) {
     for (size_t i = 0; i < profile->region_count; i++) {
         struct region *region = profile->regions[i];
         const struct twins *own = twins_of(search, side, region), *other = twins_of(search, !side, region);
-        bool executes_alike = found->is_counted ? own->instructions == other->instructions : other->first != NULL;
+        bool executes_alike = found->is_counted
+                                  ? own->instructions == other->instructions && own->repeats == other->repeats
+                                  : other->first != NULL;
         double least = found->moved_loop ? found->moved_loop->cost : HOT_SHARE * profile->cost;
         if (side == SLOW && other->first && region->loop != NO_LOOP && region->cost >= least &&
             place_in_line(own->first) != place_in_line(other->first))
@@ -114,6 +117,18 @@ static void find_function(struct search *search) {
     found->share = shown ? fmin(1, added_in(found, shown) / found->added) : 0;
 }
 
+static void find_function_by_counts(struct difference *found) {
+    const struct profile *slow = found->sides[SLOW];
+    double most = LEAST_NAMED_SHARE * found->added_cycles / CYCLES_OF_INSTRUCTION;
+    for (size_t i = 0; i < slow->function_count; i++) {
+        const struct function_cost *function = slow->functions[i];
+        double added = function->instructions - profile_twin(found->sides[FAST], function)->instructions;
+        if (added <= most) continue;
+        found->function = function;
+        most = added;
+    }
+}
+
 static void find_loop(struct search *search) {
     struct difference *found = search->found;
     const struct profile *slow = found->sides[SLOW];
@@ -150,7 +165,8 @@ struct difference difference_find(struct arena *arena, const struct profile *fas
         add_changed_regions(&search, side);
         find_callees(&found, side);
     }
-    find_function(&search);
+    if (slow->samples_miss_work) find_function_by_counts(&found);
+    if (!found.function) find_function(&search);
     find_loop(&search);
     if (!found.function && found.is_same_execution && found.moved_loop) {
         found.loop = found.moved_loop;

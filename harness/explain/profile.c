@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* No CPU executes more. */
+static const double MOST_INSTRUCTIONS_IN_SECOND = 4e10;
+
 struct profiler {
     struct arena *arena;
     struct profile *profile;
@@ -143,7 +146,7 @@ static void add_block(struct profiler *own, const struct block_count *block) {
         if (import) function_named(own, import, true)->calls += (double)block->executions;
     }
     if (end == first) region->work.instructions += (double)block->executions * block->instructions;
-    if (!own->profile->sampling) region->work.instructions += (double)block->repeats;
+    *(own->profile->sampling ? &region->work.repeats : &region->work.instructions) += (double)block->repeats;
     if (!first && routine->is_entry && flow->loop_of[0] == NO_LOOP)
         region->function->calls += (double)block->executions;
     for (size_t i = 0; i < MODELLED_EVENT_COUNT; i++) region->work.events[i] += (double)block->events[i];
@@ -168,6 +171,9 @@ struct profile *profile_make(struct arena *arena, const struct side *side, doubl
     *profile = (struct profile){cost, .sampling = sampling, .counts = counts};
     double busiest = sampling ? add_samples(&own, sampling) : 1;
     if (counts) add_counts(&own, counts);
+    profile->samples_miss_work =
+        profile->system_share > 0.5 &&
+        profile->work.instructions / MOST_INSTRUCTIONS_IN_SECOND > cost * fmax(0.02, 1 - profile->system_share);
     double unit = cost * busiest / fmax(1, sampling ? profile->samples : profile->work.instructions);
     for (size_t i = 0; i < profile->region_count; i++) {
         struct region *region = profile->regions[i];

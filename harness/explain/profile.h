@@ -40,6 +40,9 @@ struct profile {
     double system_share;             /* of the time, in system calls or asleep */
     double allocation_share;
     double subnormal_share;
+    /* The counted instructions do not fit beside the system calls that the samples show. So they run where no sample
+     * is taken: in a thread that the call starts, or while signals are blocked. */
+    bool samples_miss_work;
 
     const struct counts *counts; /* NULL if there are none */
     struct work work;

@@ -9,13 +9,36 @@ enum { MOST_DECODED_BYTES = 1 << 20, MOST_SEARCHED_BYTES = 2 << 20 };
 
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
-/* Without a clone's suffix, such as ".constprop.0" or "._omp_fn.1", and without C++'s parameters. */
+/* The start of the brackets that end at `end`, or `end` if they have none. */
+static char *opening_of(const char *text, char *end, char opening) {
+    int depth = 0;
+    for (char *at = end + 1; at-- > text;) {
+        depth += (*at == *end) - (*at == opening);
+        if (!depth) return at;
+    }
+    return end;
+}
+
+/* Without the parameters, and without the type that a template returns. A name may hold parentheses itself, as those
+ * of operator() and of lambdas do. */
+static const char *without_signature(char *name) {
+    char *end = strrchr(name, ')');
+    if (end) *opening_of(name, end, '(') = '\0';
+    if (!text_ends(name, ">") || strstr(name, "operator")) return name;
+    for (char *at = name + strlen(name); at-- > name;) {
+        if (*at == ' ') return at + 1;
+        if (*at == '>' || *at == ')') at = opening_of(name, at, *at == '>' ? '<' : '(');
+    }
+    return name;
+}
+
+/* Without a clone's suffix, such as ".constprop.0" or "._omp_fn.1". */
 static const char *source_name(struct arena *arena, const char *symbol) {
     const char *plain = text_until(arena, symbol, ".@");
     char *demangled = text_starts(plain, "_Z") ? __cxa_demangle(plain, NULL, NULL, &(int){0}) : NULL;
     if (demangled)
-        plain = text_until(arena, text_replace(arena, arena_own(arena, demangled, free), "(anonymous namespace)::", ""),
-                           "(");
+        plain = without_signature(
+            arena_strdup(arena, text_replace(arena, arena_own(arena, demangled, free), "(anonymous namespace)::", "")));
     return text_clean(arena, plain);
 }
 

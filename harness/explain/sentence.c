@@ -29,7 +29,7 @@ static const char *percent(struct arena *arena, double share) {
 static const char *compared(struct arena *arena, double now, double before, const char *things) {
     double ratio = now / fmax(1, before);
     if (ratio >= 2) return arena_printf(arena, "%.*f times as many %s", ratio < 99.95, ratio, things);
-    if (fabs(ratio - 1) < 0.005) return arena_printf(arena, "as many %s", things);
+    if (fabs(ratio - 1) < 0.005) return arena_printf(arena, "about as many %s", things);
     return arena_printf(arena, "%s %s %s", percent(arena, fabs(ratio - 1)), ratio > 1 ? "more" : "fewer", things);
 }
 
@@ -107,6 +107,11 @@ static const char *tell_vector_width(const struct writer *own) {
 }
 
 static const char *tell_more_work(const struct writer *own) {
+    if (cause_has_more_repeats(own->difference))
+        return arena_printf(
+            own->arena, "A call now copies or fills %s memory, as memcpy and memset do: %s.",
+            own->is_slower ? "more" : "less",
+            instead(own->arena, own->now->work.repeats, own->before->work.repeats, "iterations of rep instructions"));
     return arena_printf(own->arena, "A call now executes %s: %s instead of %s.", instructions(own),
                         amount(own->arena, executed(own->now)), amount(own->arena, executed(own->before)));
 }
@@ -156,9 +161,10 @@ static const char *tell_dependency(const struct writer *own) {
     const char *factor = ratio >= 2 ? arena_printf(own->arena, "%.0f times", fmin(ratio, 1000))
                                     : percent(own->arena, own->is_slower ? ratio - 1 : 1 - 1 / ratio);
     return arena_printf(own->arena,
-                        "It does about the same work, but %s of it must now wait for earlier results: the chain of "
-                        "dependent instructions is about %s %s.",
-                        own->is_slower ? "more" : "less", factor, own->is_slower ? "longer" : "shorter");
+                        "%s of its work must now wait for earlier results: a call executes %s, and the chain of "
+                        "dependent ones is about %s %s.",
+                        own->is_slower ? "More" : "Less", instructions(own), factor,
+                        own->is_slower ? "longer" : "shorter");
 }
 
 static const char *tell_branches(const struct writer *own) {
@@ -190,10 +196,14 @@ static const char *tell_system(const struct writer *own) {
             arena, "A call now takes %s, from touching memory that is newly mapped.",
             instead(arena, own->now->sampling->page_faults, own->before->sampling->page_faults, "page faults"));
     bool in_calls = cost == SYSTEM_CALLS;
-    return arena_printf(arena, "A call now spends %s of its time %s, instead of %s.",
-                        percent(arena, in_calls ? own->now->system_share : own->now->allocation_share),
-                        in_calls ? "in system calls" : "allocating memory",
-                        percent(arena, in_calls ? own->before->system_share : own->before->allocation_share));
+    const char *place = in_calls ? "in system calls" : "allocating memory";
+    double now = in_calls ? own->now->system_share : own->now->allocation_share;
+    double before = in_calls ? own->before->system_share : own->before->allocation_share;
+    if (fmin(now, before) > fmax(now, before) / 2)
+        return arena_printf(arena, "A call spends %s of its time %s, and that part now takes %s.", percent(arena, now),
+                            place, own->is_slower ? "longer" : "less time");
+    return arena_printf(arena, "A call now spends %s of its time %s, instead of %s.", percent(arena, now), place,
+                        percent(arena, before));
 }
 
 static const char *tell_rare_calls(const struct writer *own) {
@@ -216,8 +226,10 @@ static const char *tell_layout(const struct writer *own) {
                            : comparison->random_layouts.pairs
                                ? "The change comes from where the code lies, and vanishes at random addresses"
                                : "The code and its data are the same, and have only moved";
-    return arena_printf(
-        own->arena, "%s: build with -falign-functions=64 -falign-loops=64 to keep such moves from showing.", evidence);
+    bool may_be_data = own->difference && !own->difference->moved_loop && !comparison->random_layouts.pairs;
+    return arena_printf(own->arena,
+                        "%s: %sbuild with -falign-functions=64 -falign-loops=64 to keep such moves from showing.",
+                        evidence, may_be_data ? "align static data to 64 bytes and " : "");
 }
 
 static const char *tell_unknown(const struct writer *own, const char *missing) {

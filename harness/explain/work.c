@@ -41,6 +41,7 @@ void work_add_loop(struct work *work, const struct flow *flow, size_t loop, cons
 
 void work_add(struct work *sum, const struct work *more) {
     sum->instructions += more->instructions;
+    sum->repeats += more->repeats;
     sum->frame_accesses += more->frame_accesses;
     sum->chain_cycles += more->chain_cycles;
     for (size_t i = 0; i < CLASS_COUNT; i++) {

@@ -16,6 +16,7 @@ struct width_work {
 
 struct work {
     double instructions; /* without padding */
+    double repeats;      /* of `rep` instructions, where they are not among those */
     double by_class[CLASS_COUNT];
     double elements_by_class[CLASS_COUNT];
     struct width_work by_width[WIDTH_COUNT];

@@ -145,6 +145,38 @@ def test_a_change_that_nothing_accounts_for_is_unknown(bench):
     assert explanation["head"]["instructions"] == explanation["base"]["instructions"] > SIZE
 
 
+@pytest.mark.slow
+def test_a_longer_copy_is_more_work_though_it_is_one_instruction(bench):
+    copy = 'long n = %s; __asm__ volatile("rep movsb" : "+D"(y), "+S"(x), "+c"(n) : : "memory");'
+    case = only_case(bench, suite(bench, copy % "N", 10), suite(bench, copy % "4 * N", 16))
+    explanation = case["comparison"]["explanation"]
+    assert explanation["cause"] == "more-work"
+    assert "262,143 iterations of rep instructions instead of 65,535" in explanation["text"]
+
+
+@pytest.mark.slow
+def test_work_that_no_sample_sees_is_not_taken_for_system_calls(bench):
+    blocked = """sigset_t all, old; sigfillset(&all); sigprocmask(SIG_BLOCK, &all, &old);
+        for (int r = 0; r < %d; r++) {%s} sigprocmask(SIG_SETMASK, &old, 0);"""
+    flags = ["-include", "signal.h"]
+    base, head = suite(bench, blocked % (2, SCALARS), 100, flags), suite(bench, blocked % (8, SCALARS), 400, flags)
+    explanation = only_case(bench, base, head)["comparison"]["explanation"]
+    assert (explanation["cause"], explanation["function"]) == ("more-work", "stage") and "share" not in explanation
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "symbol, name",
+    [
+        ("_ZNK2nn2OpIfLi3EEclEPf", "nn::Op<float, 3>::operator()"),
+        ("_ZN2nn4eachIZNS_5layerEPfiEUliE_EEvT_", "nn::each<nn::layer(float*, int)::{lambda(int)#1}>"),
+    ],
+)
+def test_a_function_of_cpp_keeps_its_whole_name(bench, symbol, name):
+    explanation = only_case(bench, *planted(bench, "vector-width", f"-Dstage={symbol}"))["comparison"]["explanation"]
+    assert explanation["function"] == name
+
+
 def test_rare_calls(bench):
     rare = "static int calls; if (++calls % 20 == 0) usleep(19000);"
     base, head = suite(bench, "", 1000), suite(bench, rare, 1000, folder="rare")
