@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/stats.h"
 #include "reporters/report.h"
+#include "results/runfile/accuracy.h"
 
 #include <math.h>
 
@@ -184,6 +185,7 @@ static void put_lines(struct arena *arena, const struct table *table, enum colou
 static void put_other_metrics(struct arena *arena, const struct table *table, const struct case_result *result) {
     struct strings unlisted = STRINGS(arena, "build_time", "code_size");
     if (result->artifact && result->artifact->kernel_size) strings_push(arena, &unlisted, "kernel_size");
+    if (case_error_growth(result)) strings_push(arena, &unlisted, ERROR_METRIC);
     if (table->has_flops) strings_push(arena, &unlisted, "gflops");
     if (table->has_bytes) strings_push(arena, &unlisted, "bandwidth");
     for (size_t i = 1; i < result->metric_count; i++) {

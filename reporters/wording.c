@@ -125,6 +125,7 @@ struct strings row_remarks(struct arena *arena, const struct report_row *row) {
     if (result->status != CASE_OK)
         strings_printf(arena, &remarks, "%s: %s", case_status_name(result->status),
                        result->message ? result->message : "no message");
+    if (comparison) strings_push_once(arena, &remarks, accuracy_describe(arena, &comparison->accuracy));
     if (comparison && comparison->usual_ratio > 0)
         strings_push(arena, &remarks, mean_describe(arena, comparison->usual_ratio));
     if (comparison && comparison->reason) strings_push(arena, &remarks, comparison->reason);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "harness/jobs/run.h"
+#include "harness/measure/accuracy.h"
 #include "harness/measure/moving.h"
 #include "results/verdict/wording.h"
 
@@ -133,7 +134,9 @@ bool judge_against(struct judgement *judgement, const struct session *session, s
     struct comparison *comparison = &judgement->comparison;
     if (judge_needs_no_pairs(session, relation)) {
         *comparison = comparison_of_same_code(other->standard.threshold);
-        return measure_unchanged(measurement, share, err);
+        if (!measure_unchanged(measurement, share, err)) return false;
+        comparison->accuracy = accuracy_of_same_code(&measurement->data);
+        return true;
     }
     if (measurement->lab->counts) return measure_against(measurement, comparison, other, share, err);
     if (relation == BUILDS_KERNEL_MOVED) make_brief(&own);

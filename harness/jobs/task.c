@@ -143,6 +143,7 @@ bool task_measure(struct measuring *run, struct measured_case *entry, double sec
     visit.measurement.may_be_brief = entry->may_be_brief;
     ok = ok && measure_parts(run, &visit.measurement, entry->task, &visit.move, err);
     ok = ok || result_absorb(arena, result, err);
+    if (ok) result_add_error(arena, result, &visit.measurement.data);
     if (ok) result_finish(arena, result, &visit.subject);
     if (ok && result->status == CASE_OK && !visit.subject.function.kind->on_device)
         rate_against_roof(&run->roofs, result, session, &visit.subject);
@@ -194,6 +195,7 @@ static bool resume(struct visit *visit, struct pairing *pairing, struct error *e
     if (load(visit, &result, err) && judge_again(visit, pairing, err)) {
         const char *why = why_earlier_holds(entry->result.comparison, result.comparison);
         if (why || (why = why_earlier_holds(entry->result.baseline, result.baseline))) return give_up(visit, why);
+        if (!pairing_is_with_baseline(pairing)) result_add_error(arena, &result, &visit->measurement.data);
     } else {
         if (!result_absorb(arena, &result, err)) return false;
         result_finish(arena, &result, &visit->subject);

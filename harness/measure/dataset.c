@@ -141,6 +141,13 @@ bool dataset_read_expected(struct dataset *data, struct error *err) {
     return true;
 }
 
+struct dataset dataset_share(const struct dataset *data) {
+    struct dataset copy = *data;
+    copy.error = (struct deviation){0};
+    for (size_t i = 0; i < copy.count; i++) copy.buffers[i].accepted = NULL;
+    return copy;
+}
+
 const struct buffer *dataset_find(const struct dataset *data, const char *name) {
     for (size_t i = 0; i < data->count; i++)
         if (text_equal(data->buffers[i].arg->name, name)) return &data->buffers[i];

@@ -3,6 +3,13 @@
 
 #include "harness/suite/suite.h"
 
+/* How far outputs are from others. Both numbers are shares of the magnitude by which a check scales its tolerance. */
+struct deviation {
+    double largest;
+    double unit;       /* in the last place, of the output that has the largest; 0 if nothing was compared */
+    size_t not_finite; /* the elements that are left out: they differ, and one is NaN or infinite */
+};
+
 struct buffer {
     const struct arg *arg;
     void *initial;  /* NULL for an output */
@@ -18,8 +25,11 @@ struct dataset {
     struct arena *arena;
     struct buffer buffers[MOST_ARGS + 1];
     size_t count;
-    size_t copies;     /* of each inout buffer, so that several short calls fit between two readings of the clock */
-    double rtol, atol; /* negative: the default */
+    size_t copies;      /* of each inout buffer, so that several short calls fit between two readings of the clock */
+    double rtol, atol;  /* negative: the default */
+    bool keeps_outputs; /* where nothing is checked, the first output is `accepted` */
+    bool expects_base;  /* the expected outputs are an earlier build's */
+    struct deviation error; /* of all the outputs that have passed a check */
 };
 
 /* Fills the inputs. File names in the function must be resolved. A bad file is ERR_FAILED. */
@@ -31,6 +41,8 @@ bool dataset_fill_arg(struct arena *arena, void **elements, const struct arg *ar
 const char *dataset_describe_arg(struct arena *arena, const struct arg *arg);
 /* Gets what is expected of each output from its example or its file. */
 bool dataset_read_expected(struct dataset *data, struct error *err);
+/* A copy for another build: it shares the inputs and the expected outputs, and has seen no output yet. */
+struct dataset dataset_share(const struct dataset *data);
 const struct buffer *dataset_find(const struct dataset *data, const char *name);
 
 /* array_file.c: a buffer's content from a NumPy .npy file or from raw little-endian elements. */

@@ -20,6 +20,7 @@ struct variant_record {
     struct tally tally;
     struct digest data_key; /* equal where the inputs and the expected outputs are; empty if that is not known */
     struct side *side;      /* while it is in the heat */
+    struct deviation error; /* over its heats */
 };
 
 struct contest {
@@ -63,7 +64,7 @@ static bool load_side(struct arena *arena, struct contest *contest, size_t index
     for (const struct variant_record *other = contest->records; other < record && *record->data_key.hex; other++)
         if (other->side && text_equal(other->data_key.hex, record->data_key.hex)) alike = other;
     if (alike) {
-        *data = *alike->side->data;
+        *data = dataset_share(alike->side->data);
         data->rtol = subject->bench->check.rtol;
         data->atol = subject->bench->check.atol;
     } else if (!subject_load_data(arena, data, subject, contest->group->lab, err)) {
@@ -112,6 +113,9 @@ static bool run_heat(struct contest *contest, struct error *err) {
         }
         ok = driver_run_heat(&run, err) || fail_variant(contest, running.variants[run.failed_side], err);
     }
+    for (struct variant_record *record = contest->records; record < contest->records + group->count; record++)
+        if (record->side && record->side->data->error.largest >= record->error.largest)
+            record->error = record->side->data->error;
     supervisor_end_descendants();
     return ok && (!run.unexplained.kind || fail_suspects(contest, &run, err));
 }
@@ -178,6 +182,8 @@ static void finish_results(struct arena *scratch, const struct contest *contest)
     for (const size_t *index = places->order; index < places->order + places->ranked; index++) {
         contest->records[*index].tally.shows_tail = rare_calls_count(places, *index);
         tally_finish(&contest->records[*index].tally);
+        result_add_error(contest->group->arena, &contest->group->variants[*index].result,
+                         &(struct dataset){.error = contest->records[*index].error});
     }
     give_ranks(scratch, contest->group, places);
 }
@@ -186,6 +192,7 @@ static bool count_variant(const struct variant_group *group, struct variant *var
     struct measurement measurement;
     bool ok = measurement_begin(&measurement, group->arena, &variant->result, &variant->subject, group->lab, 0, err) &&
               measure_alone(&measurement, 1, err);
+    if (ok) result_add_error(group->arena, &variant->result, &measurement.data);
     measurement_end(&measurement);
     return ok || result_absorb(group->arena, &variant->result, err);
 }

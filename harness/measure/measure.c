@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/supervisor.h"
+#include "harness/measure/accuracy.h"
 #include "harness/measure/counted.h"
 #include "harness/measure/counts.h"
 #include "harness/measure/driver.h"
@@ -116,11 +117,20 @@ bool measurement_load_other(struct measurement *measurement, struct side **side,
     const struct kind *theirs = other->subject ? other->subject->function.kind : other->program->kind;
     if (!text_equal(ours->engine, theirs->engine))
         return fail(err, ERR_FAILED, "kind %s cannot be paired with kind %s", theirs->name, ours->name);
-    if (other->subject) return subject_load_data(arena, data, other->subject, measurement->lab, err);
-    (*side)->program = other->program;
-    *data = measurement->data;
-    for (size_t i = 0; i < data->count; i++) data->buffers[i].accepted = NULL;
+    if (other->subject && !subject_load_data(arena, data, other->subject, measurement->lab, err)) return false;
+    if (!other->subject) {
+        (*side)->program = other->program;
+        *data = dataset_share(&measurement->data);
+    }
+    data->keeps_outputs = measurement->data.keeps_outputs;
     return true;
+}
+
+static struct accuracy accuracy_against(const struct measurement *measurement, const struct other_side *other,
+                                        const struct side *side) {
+    bool has_same_inputs =
+        !other->subject || text_equal(other->subject->workload.hex, measurement->subject->workload.hex);
+    return accuracy_of_pair(&measurement->data, side->data, has_same_inputs);
 }
 
 static bool plan_moves(const struct measurement *measurement, struct experiment *pair, const struct other_side *other,
@@ -152,9 +162,12 @@ static bool run_moving(struct measurement *measurement, struct pairing *pairing,
 static bool count_against(struct measurement *measurement, struct comparison *comparison,
                           const struct other_side *other, struct error *err) {
     struct side *base = NULL;
-    if (measurement_load_other(measurement, &base, other, err))
-        return counted_compare(measurement->arena, comparison, measurement->result, base, other->standard.threshold,
-                               err);
+    if (measurement_load_other(measurement, &base, other, err)) {
+        if (!counted_compare(measurement->arena, comparison, measurement->result, base, other->standard.threshold, err))
+            return false;
+        if (base->calls) comparison->accuracy = accuracy_against(measurement, other, base);
+        return true;
+    }
     error_add_context(err, "the other build");
     *comparison = comparison_refused(error_message(measurement->arena, err));
     return error_ends_one_case(err);
@@ -185,6 +198,7 @@ static bool take_pairs(struct measurement *measurement, struct pairing *pairing,
     if (loaded && driver_run(measurement->arena, is_measured ? &later : result, &pair, err)) {
         struct comparison *comparison = &pairing->comparison;
         *comparison = *evidence_verdict(pairing->evidence);
+        comparison->accuracy = accuracy_against(measurement, other, pair.sides[BASE]);
         if (comparison->seconds_needed > 0)
             comparison->seconds_needed = (comparison->seconds_needed + pairing->set_up) / share;
         tail_adopt(measurement->arena, result, &later);
@@ -219,6 +233,7 @@ static bool begin_pairing(struct measurement *measurement, struct pairing **out,
 
 bool measure_against(struct measurement *measurement, struct comparison *comparison, const struct other_side *other,
                      double share, struct error *err) {
+    measurement->data.keeps_outputs = true;
     if (measurement->lab->counts && !count_alone(measurement, err)) return false;
     struct pairing *pairing = measurement->pairings ? measurement->pairings->first : NULL;
     while (pairing && !text_equal(pairing->name, other->name)) pairing = pairing->next;

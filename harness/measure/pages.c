@@ -126,6 +126,11 @@ unsigned char pages_poison_byte(const struct dtype *type, unsigned round) {
     return !dtype_is_integer(type) ? 0xff : round % 2 ? 0x5a : 0xa5;
 }
 
+bool pages_is_poison(const struct arg *arg, const void *elements, size_t index, unsigned round) {
+    const unsigned char *element = (const unsigned char *)elements + index * arg->type->size;
+    return *element == pages_poison_byte(arg->type, round) && memcmp(element, element + 1, arg->type->size - 1) == 0;
+}
+
 void pages_poison(const struct pages *pages, const struct dataset *data, unsigned round) {
     for (const struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++)
         if (!buffer->initial)

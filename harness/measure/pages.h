@@ -37,6 +37,7 @@ const char *pages_elements(const char *base, const struct buffer *buffer);
  * round. */
 void pages_poison(const struct pages *pages, const struct dataset *data, unsigned round);
 unsigned char pages_poison_byte(const struct dtype *type, unsigned round);
+bool pages_is_poison(const struct arg *arg, const void *elements, size_t index, unsigned round);
 /* Adds the NUMA nodes and the page size that were obtained. */
 void pages_describe(struct arena *arena, struct run_placement *placement, const struct pages *pages,
                     const struct topology *topology);

@@ -1,6 +1,8 @@
 #include "harness/measure/result.h"
 
 #include "harness/suite/kind.h"
+#include "results/runfile/accuracy.h"
+#include "results/verdict/gates.h"
 
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
     struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};
@@ -20,6 +22,34 @@ static void add_rate(struct arena *arena, struct case_result *result, const char
     struct metric *rate = case_add_metric(arena, result, (struct metric_def){name, unit, true, METRIC_EXPLAINS}, rates,
                                           time->sample_count);
     rate->value = value; /* exactly the work over the time, which a median of an even count would miss */
+}
+
+static void add_error_growth(struct arena *arena, struct case_result *result, struct deviation error) {
+    const struct comparison *comparison = result->comparison;
+    struct growth *growth = case_add_growth(arena, result, ERROR_METRIC);
+    *growth = (struct growth){ERROR_METRIC, .limit = growth->limit, .floor = error.unit};
+    if (!comparison) return;
+    growth->base_commit = comparison->base_commit;
+    const struct accuracy *accuracy = &comparison->accuracy;
+    if (accuracy->error_ratio > 0)
+        growth_compare(growth, accuracy->base_error, error.largest);
+    else
+        growth_refuse(growth, accuracy->reason ? accuracy->reason : "the base did not run");
+}
+
+void result_add_error(struct arena *arena, struct case_result *result, const struct dataset *data) {
+    if (result->status != CASE_OK || data->error.unit == 0) return;
+    result->checked = true;
+    struct metric *metric = (struct metric *)case_metric(result, ERROR_METRIC);
+    if (!result->metric_count || (metric && !case_error_growth(result))) {
+        if (result->comparison) result->comparison->accuracy.error_ratio = 0;
+        return;
+    }
+    /* The distance from an earlier build starts anew with each accepted change, so its steps are no news. */
+    struct metric_def def = {ERROR_METRIC, "", .role = data->expects_base ? METRIC_EXPLAINS : METRIC_TRACKED};
+    if (!metric) metric = case_add_metric(arena, result, def, &data->error.largest, 1);
+    metric->value = metric->samples[0] = data->error.largest;
+    add_error_growth(arena, result, data->error);
 }
 
 static struct artifact *artifact_of(struct arena *arena, const struct subject *subject, json_t *diff) {
@@ -44,7 +74,8 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
         result->artifact = artifact_of(arena, subject, result->artifact ? result->artifact->diff : NULL);
     if (result->status != CASE_OK) return;
     result->workload = arena_strdup(arena, subject->workload.hex);
-    result->checked |= subject->bench->check.kind != CHECK_NONE && !subject->function.kind->on_device;
+    enum check_kind check = subject->bench->check.kind;
+    result->checked |= check != CHECK_NONE && check != CHECK_BASE && !subject->function.kind->on_device;
     result->checked |= is_checked_by_literal(&subject->function);
     result->examples = subject->examples;
     if (!result->metric_count) return; /* it could not be counted, and its build's metrics must not stand in */

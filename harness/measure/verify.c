@@ -1,18 +1,11 @@
-#include "base/stats.h"
+#include "harness/measure/accuracy.h"
 #include "harness/measure/parts.h"
 #include "harness/measure/strided.h"
 
 #include <math.h>
 
-enum { SAMPLES_FOR_SCALE = 1001 };
-
 static bool is_all(const void *bytes, size_t length, unsigned char value) {
     return *(const unsigned char *)bytes == value && memcmp(bytes, (const char *)bytes + 1, length - 1) == 0;
-}
-
-static bool is_poison(const struct arg *arg, const void *elements, size_t index, unsigned round) {
-    return is_all((const char *)elements + index * arg->type->size, arg->type->size,
-                  pages_poison_byte(arg->type, round));
 }
 
 /* As "c[3, 17]". */
@@ -63,17 +56,6 @@ static bool verify_written(const struct buffer *buffer, const char *got, unsigne
     return fail_hint(err, "a kernel that adds to its output needs role = \"inout\"");
 }
 
-/* The median magnitude. Unlike a mean, a few huge elements cannot make it excuse errors in all the rest. */
-static double typical_size(const struct buffer *buffer, bool with_zeros) {
-    double sizes[SAMPLES_FOR_SCALE];
-    size_t count = 0, step = (buffer->arg->count / SAMPLES_FOR_SCALE + 1) | 1;
-    for (size_t i = 0; i < buffer->arg->count; i += step) {
-        double size = fabs((double)dtype_load(buffer->arg->type, buffer->expected, i));
-        if (isfinite(size) && (with_zeros || size > 0)) sizes[count++] = size;
-    }
-    return count ? stats_median(sizes, count) : 0;
-}
-
 struct tolerance {
     double relative, absolute;
     double at_zero; /* in a mostly empty output the entries have a scale, but the zeros must be exact */
@@ -87,7 +69,7 @@ static bool element_passes(const struct buffer *buffer, const char *got, size_t 
     long double allowed = theirs == 0 ? tolerance.at_zero : tolerance.absolute + tolerance.relative * fabsl(theirs);
     if (isfinite(theirs) && fabsl(ours - theirs) <= allowed) return true;
     /* The reference too may leave elements alone, such as a stencil's border. */
-    bool skipped = is_poison(arg, got, i, round), may_skip = is_poison(arg, buffer->expected, i, 0);
+    bool skipped = pages_is_poison(arg, got, i, round), may_skip = pages_is_poison(arg, buffer->expected, i, 0);
     return skipped == may_skip && (skipped || (isnan(ours) && isnan(theirs)));
 }
 
@@ -95,28 +77,34 @@ static bool fail_mismatch(struct arena *arena, const struct buffer *buffer, cons
                           unsigned round, struct error *err) {
     const struct arg *arg = buffer->arg;
     int digits = dtype_is_integer(arg->type) ? 20 : 2 * (int)arg->type->size + 1;
-    const char *ours = is_poison(arg, got, first, round)
+    const char *ours = pages_is_poison(arg, got, first, round)
                            ? "was not written"
                            : arena_printf(arena, "is %.*Lg", digits, dtype_load(arg->type, got, first));
-    const char *theirs = is_poison(arg, buffer->expected, first, 0)
+    const char *theirs = pages_is_poison(arg, buffer->expected, first, 0)
                              ? "it to be left alone"
                              : arena_printf(arena, "%.*Lg", digits, dtype_load(arg->type, buffer->expected, first));
     const char *extent = arg->count > 1 ? arena_printf(arena, "; %zu of %zu elements differ", wrong, arg->count) : "";
     return fail(err, ERR_WRONG, "%s %s, expected %s%s", element_name(arena, arg, first), ours, theirs, extent);
 }
 
-static bool verify_expected(const struct dataset *data, struct buffer *buffer, const char *got, unsigned round,
+static bool verify_expected(struct dataset *data, struct buffer *buffer, const char *got, unsigned round,
                             struct error *err) {
     const struct arg *arg = buffer->arg;
-    if (!buffer->expected) return true;
-    if (memcmp(got, buffer->accepted ? buffer->accepted : buffer->expected, arg_bytes(arg)) == 0) return true;
+    if (!buffer->expected)
+        return !data->keeps_outputs || buffer->accepted ||
+               dataset_copy_arg(data->arena, &buffer->accepted, got, arg, err);
+    if (memcmp(got, buffer->accepted ? buffer->accepted : buffer->expected, arg_bytes(arg)) == 0) {
+        if (data->error.unit == 0) deviation_add(&data->error, arg, got, buffer->expected);
+        return true;
+    }
     struct tolerance tolerance = {.relative = data->rtol < 0 ? arg->type->rtol : data->rtol};
-    tolerance.absolute = data->atol < 0 ? tolerance.relative * typical_size(buffer, false) : data->atol;
-    tolerance.at_zero = data->atol < 0 ? tolerance.relative * typical_size(buffer, true) : data->atol;
+    tolerance.absolute = data->atol < 0 ? tolerance.relative * typical_size(arg, buffer->expected, false) : data->atol;
+    tolerance.at_zero = data->atol < 0 ? tolerance.relative * typical_size(arg, buffer->expected, true) : data->atol;
     size_t wrong = 0, first = 0;
     for (size_t i = 0; i < arg->count; i++)
         if (!element_passes(buffer, got, i, tolerance, round) && wrong++ == 0) first = i;
     if (wrong) return fail_mismatch(data->arena, buffer, got, first, wrong, round, err);
+    deviation_add(&data->error, arg, got, buffer->expected);
     if (!buffer->accepted) return dataset_copy_arg(data->arena, &buffer->accepted, got, arg, err);
     memcpy(buffer->accepted, got, arg_bytes(arg));
     return true;

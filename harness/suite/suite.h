@@ -61,11 +61,12 @@ struct found {
     const char *kernel;          /* its name, where the table's is a pattern */
 };
 
-enum check_kind { CHECK_NONE, CHECK_FUNCTION, CHECK_FILES, CHECK_EXPRESSION };
+enum check_kind { CHECK_NONE, CHECK_FUNCTION, CHECK_FILES, CHECK_EXPRESSION, CHECK_PYTHON, CHECK_BASE };
 
 struct check {
     enum check_kind kind;
-    struct function reference;
+    struct function reference;     /* for CHECK_FUNCTION and CHECK_PYTHON */
+    const char *accept;            /* for CHECK_BASE: only builds with the same text are checked against each other */
     const struct problem *problem; /* for CHECK_EXPRESSION */
     double rtol, atol;             /* negative: the default */
 };

@@ -1,5 +1,6 @@
 #include "results/runfile/read.h"
 
+#include "results/runfile/accuracy.h"
 #include "results/runfile/explanation.h"
 #include "results/runfile/fields.h"
 #include "results/runfile/growth.h"
@@ -177,6 +178,7 @@ static bool read_comparison(const struct fields *of_case, const char *key, const
     if (!field_name(&in, "metric", OPTIONAL, &pair->metric) || !read_verdict(&in, &pair->verdict)) return false;
     const struct metric *metric = case_metric(result, comparison_metric(pair));
     pair->higher_is_better = metric && metric->def.higher_is_better;
+    pair->accuracy = outputs_read(json_object_get(object, "outputs"));
     return (pair->verdict == VERDICT_INCOMPARABLE || read_numbers(&in, pair)) &&
            field_flag(&in, "same_code", &pair->same_code) && field_text(&in, "reason", OPTIONAL, &pair->reason) &&
            read_base(&in, pair);
@@ -185,8 +187,10 @@ static bool read_comparison(const struct fields *of_case, const char *key, const
 /* With the waiver and the attribution. The case's metrics must have been read. */
 static bool read_comparisons(const struct fields *of_case, struct case_result *result) {
     struct fields in = fields_within(of_case, "comparison", json_object_get(of_case->object, "comparison"));
-    return read_comparison(of_case, "comparison", result, &result->comparison) &&
-           field_text(&in, "waiver", OPTIONAL, &result->waiver) && read_attribution(&in, &result->attribution) &&
+    if (!read_comparison(of_case, "comparison", result, &result->comparison)) return false;
+    const struct growth *error = case_error_growth(result);
+    if (error && result->comparison) result->comparison->accuracy.error_ratio = error->ratio;
+    return field_text(&in, "waiver", OPTIONAL, &result->waiver) && read_attribution(&in, &result->attribution) &&
            read_comparison(of_case, "baseline", result, &result->baseline);
 }
 

@@ -27,6 +27,7 @@ struct metric_def {
 };
 
 #define MEASURED_TIME ((struct metric_def){"time", "s", .role = METRIC_DECIDES})
+#define ERROR_METRIC "error"
 
 struct metric {
     struct metric_def def;
@@ -77,6 +78,19 @@ struct random_layouts {
     size_t pairs; /* 0 if that was not done */
 };
 
+/* How the outputs of the two builds compare: see docs/accuracy.md. */
+struct accuracy {
+    /* The run file has these three in the case's growth of `error`. */
+    double error_ratio; /* head over base, each counted as at least one unit in the last place; 0 if it is not known */
+    double base_error;  /* as measured; only with a ratio */
+    const char *reason; /* why there is no ratio, though both builds ran and the head was checked */
+
+    bool is_from_base; /* the errors are from an earlier build's outputs, and not from a reference's */
+    bool has_difference;
+    double difference; /* as `error`, with the base's outputs as the expected ones */
+    size_t not_finite; /* the elements that it leaves out: they differ, and one is NaN or infinite */
+};
+
 /* Head over base, as costs: above 1 is worse. The run file has the metric's own ratio, which is the inverse where
  * higher is better. An incomparable one has a reason and no numbers. */
 struct comparison {
@@ -94,6 +108,7 @@ struct comparison {
     bool same_code;
     bool layout_only; /* the change is real, but comes only from where the code lies, so no commit is blamed */
     struct random_layouts random_layouts;
+    struct accuracy accuracy;
     const struct explanation *explanation; /* of `slower` and `faster` */
     const char *reason;
     const char *base_commit, *base_artifact, *base_case;

@@ -1,3 +1,4 @@
+#include "results/runfile/accuracy.h"
 #include "results/runfile/explanation.h"
 #include "results/runfile/growth.h"
 
@@ -46,6 +47,7 @@ static json_t *comparison_json(const struct comparison *comparison) {
     if (verdict_is_change(own.verdict)) json_object_set_new(object, "layout_only", json_boolean(own.layout_only));
     json_object_set_new(object, "random_layouts", random_layouts_json(&own.random_layouts));
     json_object_set_new(object, "explanation", explanation_json(own.explanation));
+    json_object_set_new(object, "outputs", outputs_json(&own.accuracy));
     json_set_text(object, "reason", comparison->reason);
     json_set_text(base, "commit", comparison->base_commit);
     json_set_text(base, "artifact", comparison->base_artifact);

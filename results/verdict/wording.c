@@ -36,7 +36,26 @@ const char *verdict_describe(struct arena *arena, const struct comparison *compa
     return arena_printf(arena, "%s%s", verdict_name(comparison->verdict), comparison->layout_only ? LAYOUT_SUFFIX : "");
 }
 
-const char *comparison_describe(struct arena *arena, const struct comparison *comparison) {
+const char *accuracy_describe(struct arena *arena, const struct accuracy *accuracy) {
+    /* Another order of additions changes the largest error by less. */
+    static const double LEAST_FACTOR = 2;
+    double ratio = accuracy->error_ratio;
+    if (ratio > 0 && !accuracy->is_from_base)
+        return fmax(ratio, 1 / ratio) < LEAST_FACTOR
+                   ? NULL
+                   : arena_printf(arena, "error %s", ratio_describe(arena, ratio, ratio > 1 ? "larger" : "smaller"));
+    if (accuracy->not_finite)
+        return arena_printf(arena, "outputs differ in %zu NaN or infinite element%s", accuracy->not_finite,
+                            accuracy->not_finite == 1 ? "" : "s");
+    return accuracy->difference > 0 ? arena_printf(arena, "outputs differ by %.2g", accuracy->difference) : NULL;
+}
+
+const char *accuracy_append(struct arena *arena, const char *verdict, const struct accuracy *accuracy) {
+    const char *words = accuracy_describe(arena, accuracy);
+    return words ? arena_printf(arena, "%s, %s", verdict, words) : verdict;
+}
+
+static const char *cost_describe(struct arena *arena, const struct comparison *comparison) {
     const char *verdict = verdict_describe(arena, comparison);
     if (comparison->verdict == VERDICT_INCOMPARABLE) return arena_printf(arena, "%s: %s", verdict, comparison->reason);
     if (!comparison->pairs) return "same code";
@@ -50,6 +69,10 @@ const char *comparison_describe(struct arena *arena, const struct comparison *co
                             percent_describe(arena, comparison->usual_ratio - 1));
     if (verdict_is_change(comparison->verdict) || comparison->detectable <= 0) return numbers;
     return arena_printf(arena, "%s (would see %s%%)", numbers, number_describe(arena, 100 * comparison->detectable));
+}
+
+const char *comparison_describe(struct arena *arena, const struct comparison *comparison) {
+    return accuracy_append(arena, cost_describe(arena, comparison), &comparison->accuracy);
 }
 
 const char *mean_describe(struct arena *arena, double usual_ratio) {

@@ -14,7 +14,12 @@ double comparison_change(const struct comparison *comparison, double cost);
 #define LAYOUT_SUFFIX " by layout"
 /* As "slower", or "slower by layout". */
 const char *verdict_describe(struct arena *arena, const struct comparison *comparison);
-/* As "+3.1% [+2.7, +3.5] slower". The change is the metric's own, so a rate that is slower has fallen. */
+/* As "error 200x larger", or without a reference "outputs differ by 0.00031". NULL if there is nothing to tell. */
+const char *accuracy_describe(struct arena *arena, const struct accuracy *accuracy);
+/* As "84% faster, error 200x larger", where `verdict` is the first part. */
+const char *accuracy_append(struct arena *arena, const char *verdict, const struct accuracy *accuracy);
+/* As "+3.1% [+2.7, +3.5] slower", with its accuracy. The change is the metric's own, so a rate that is slower has
+ * fallen. */
 const char *comparison_describe(struct arena *arena, const struct comparison *comparison);
 /* For a ratio that rare calls decided, beside a `time` that does not show it. */
 const char *mean_describe(struct arena *arena, double usual_ratio);

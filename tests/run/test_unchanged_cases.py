@@ -29,6 +29,7 @@ def brief(cases):
     for name, case in cases.items():
         assert (case["sampling"]["processes"] == 1) == (name in names)
         assert name not in names or case["comparison"]["same_code"]
+        assert case["metrics"]["error"]["value"] == 0
     return names
 
 
