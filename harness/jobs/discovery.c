@@ -128,9 +128,12 @@ static bool find_roles(struct arena *arena, struct session *session, struct benc
     enum role roles[MOST_ARGS + 1];
     if (!bench || !bench->function.roles_unknown || bench->problem) return true;
     progress_enter_with(&session->progress, PHASE_BUILDING, arena_strdup(session->arena, bench->id));
-    if (roles_find(roles, &session->lab, origin, bench, err)) return suite_set_roles(bench, roles, err);
-    const struct error *doubt = bench->scope->found->doubt;
-    return keep_problem(arena, bench, doubt && err->kind > ERR_SKIPPED ? doubt : err);
+    if (!roles_find(roles, &session->lab, origin, bench, err)) {
+        const struct error *doubt = bench->scope->found->doubt;
+        return keep_problem(arena, bench, doubt && err->kind > ERR_SKIPPED ? doubt : err);
+    }
+    /* Where a check does not fit the arguments, it may be the library that has changed. */
+    return suite_set_roles(bench, roles, err) || fail_one_case(err) || keep_problem(arena, bench, err);
 }
 
 bool discovery_expand(struct arena *arena, struct session *session, struct suite *suite, const struct origin *origin,

@@ -118,7 +118,7 @@ static bool has_roles(const void *context, struct arena *unused, const json_t *f
     const struct search *search = context;
     const char *digits = json_get_text(facts, "roles");
     (void)unused;
-    return digits && strspn(digits, "01234") == search->subject->function.arg_count;
+    return digits && strspn(digits, "0123456789") == search->subject->function.arg_count;
 }
 
 bool roles_find(enum role roles[MOST_ARGS + 1], struct lab *lab, const struct origin *origin,

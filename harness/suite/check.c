@@ -32,7 +32,9 @@ static bool read_files(const struct scope *scope, struct bench_case *bench, cons
 
 static bool find_sibling(struct scope *sibling, const struct toml_node *node, struct error *err) {
     const struct toml_node *kernels = toml_get(sibling->top, "kernel");
+    const struct kernel_table *own = scope_table(sibling);
     struct strings names = {0};
+    if (own && table_keeps(own, sibling->kernel_name)) return true;
     for (size_t i = 0; i < kernels->count; i++) {
         sibling->kernel = &kernels->items[i];
         const char *name = toml_get(sibling->kernel, "name")->text;

@@ -17,21 +17,24 @@ bool read_include(const struct scope *scope, struct function *function, struct e
            toml_fail(err, node, "include lies in {out}, but no generate command writes it");
 }
 
-const struct toml_node *include_imply_table(struct arena *arena, const struct toml_node *top) {
+static bool is_for_all(const struct toml_node *table) {
+    const struct toml_node *name = toml_get(table, "name");
+    return name && name->type == TOML_STRING && text_equal(name->text, "*") && !toml_get(table, "include");
+}
+
+const struct toml_node *include_move_into_table(struct arena *arena, const struct toml_node *top) {
     const struct toml_node *include = toml_get(top, "include"), *kernels = toml_get(top, "kernel");
-    if (!include || include->type != TOML_STRING || (kernels && kernels->type != TOML_ARRAY)) return top;
-    size_t count = toml_list_count(kernels);
-    struct toml_node *tables = arena_alloc(arena, count + 1, sizeof *tables),
-                     *name = arena_alloc(arena, 1, sizeof *name);
-    *name = (struct toml_node){TOML_STRING, include->line, include->origin, "name", .text = "*"};
-    tables[0] = (struct toml_node){TOML_TABLE, include->line, include->origin, "kernel", .items = name, .count = 1};
-    for (size_t i = 0; i < count; i++) {
-        const struct toml_node *table = &kernels->items[i];
-        const struct toml_node *own = table->type == TOML_TABLE ? toml_get(table, "name") : NULL;
-        if (own && own->type == TOML_STRING && text_equal(own->text, "*") && !toml_get(table, "include")) return top;
-        tables[i + 1] = *table;
-    }
-    return table_with_kernels(arena, top, tables, count + 1);
+    if (!include || (kernels && kernels->type != TOML_ARRAY)) return top;
+    struct toml_node keys[] = {*include, {TOML_STRING, include->line, include->origin, "name", .text = "*"}};
+    struct toml_node implied = {TOML_TABLE, include->line, include->origin, "kernel", .items = keys, .count = 2};
+    size_t count = toml_list_count(kernels), place = 0;
+    struct toml_node *tables = arena_alloc(arena, count + 1, sizeof *tables);
+    while (place < count && !is_for_all(&kernels->items[place])) place++;
+    bool is_written = place < count;
+    for (size_t i = 0; i < count; i++) tables[i + !is_written] = kernels->items[i];
+    tables[is_written ? place : 0] = table_inherit(arena, is_written ? &tables[place] : &implied, &implied);
+    struct toml_node rest = table_without(arena, top, STRINGS(arena, "include"));
+    return table_with_kernels(arena, &rest, tables, count + !is_written);
 }
 
 static bool check_file(const struct scope *scope, const struct toml_node *file, struct error *err) {

@@ -107,8 +107,8 @@ const struct toml_node *table_with_kernels(struct arena *arena, const struct tom
 /* The key, if the scope's kernel stands for those of a file; else NULL. */
 const struct toml_node *scope_include(const struct scope *scope);
 bool read_include(const struct scope *scope, struct function *function, struct error *err);
-/* `include` at the top of a suite means all of the file's kernels, so it brings a table with name = "*". */
-const struct toml_node *include_imply_table(struct arena *arena, const struct toml_node *top);
+/* `include` at the top of a suite means all of the file's kernels, so it belongs to a table with name = "*". */
+const struct toml_node *include_move_into_table(struct arena *arena, const struct toml_node *top);
 /* args.c */
 /* One of `choices`, with placeholders filled in. */
 bool read_choice(const struct scope *scope, size_t *index, const struct toml_node *node, struct strings choices,

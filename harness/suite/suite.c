@@ -123,7 +123,7 @@ bool suite_set_roles(struct bench_case *bench, const enum role *roles, struct er
     struct bench_case whole;
     size_t size = bench->function.arg_count * sizeof *roles;
     scope.roles = memcpy(arena_alloc(scope.arena, 1, size + 1), roles, size);
-    if (!read_case(&scope, &whole, err)) return fail_context(err, "case %s", bench->id);
+    if (!read_case(&scope, &whole, err)) return false;
     whole.unlisted = bench->unlisted;
     whole.baseline = bench->baseline;
     whole.no_baseline = bench->no_baseline;
@@ -207,7 +207,7 @@ static bool read_suite(struct scope scope, struct suite *suite, struct error *er
     struct strings keys = kernel_keys(&scope);
     STRINGS_APPEND(scope.arena, &keys, "kernel", "prepare");
     if (!check_keys(scope.top, keys, err) || !read_plain(&suite->name, toml_get(scope.top, "name"), err)) return false;
-    scope.top = include_imply_table(scope.arena, scope.top);
+    scope.top = include_move_into_table(scope.arena, scope.top);
     if (!check_kernel_tables(&scope, scope.top, "the suite", err) || !read_tables(&scope, err)) return false;
     suite->scope = memcpy(arena_alloc(scope.arena, 1, sizeof scope), &scope, sizeof scope);
     return read_prepare(&scope, suite, err) && read_kernels(scope, suite, err);

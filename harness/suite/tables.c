@@ -120,12 +120,13 @@ static bool settle(const struct scope *scope, struct kernel_table *table, struct
     return true;
 }
 
-/* A pattern comes before all that it may match. */
+/* A pattern comes before all that it may match. Of equals, the first in the file is the last here, and so tried first.
+ */
 static int by_generality(const void *a, const void *b) {
     const struct kernel_table *x = *(struct kernel_table *const *)a, *y = *(struct kernel_table *const *)b;
     size_t first = looks_like_pattern(x->written) ? strlen(name_of(x->written)) : SIZE_MAX;
     size_t second = looks_like_pattern(y->written) ? strlen(name_of(y->written)) : SIZE_MAX;
-    return first != second ? (first > second) - (first < second) : (x > y) - (x < y);
+    return first != second ? (first > second) - (first < second) : (x < y) - (x > y);
 }
 
 bool read_tables(struct scope *scope, struct error *err) {

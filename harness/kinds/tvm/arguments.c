@@ -96,7 +96,8 @@ static bool bind_content(const struct scope *scope, struct arg *args, size_t cou
     struct arena *arena = scope->arena;
     struct arg *arg = &args[place];
     size_t role = scope->roles ? scope->roles[place] : ROLE_IN;
-    if ((table && !toml_check_keys(table, STRINGS(arena, "name", "role", "fill", "range", "file"), err)) ||
+    if ((table &&
+         !toml_check_keys(table, STRINGS(arena, "name", "role", "fill", "range", "file", "mean", "std"), err)) ||
         !read_plain(&arg->name, toml_get(table, "name"), err) ||
         !read_choice(scope, &role, toml_get(table, "role"), STRINGS(arena, "in", "out", "inout"), err))
         return false;

@@ -1,6 +1,7 @@
-/* What the kernels of a shared library reach. */
+/* What the kernels of a shared library reach, and the signatures that TVM leaves there. */
 #include "harness/code/library.h"
 #include "harness/code/reach.h"
+#include "harness/kinds/tvm/discover.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_KERNELS = 32 };
@@ -8,6 +9,16 @@ enum { MOST_KERNELS = 32 };
 static struct kernel_identity identify(struct arena *arena, struct library *library, const char *kernel) {
     return kernel_identify(&(struct linked_program){&(struct linked_library){"", .library = library}, .count = 1},
                            &(struct entry_names){.entries = STRINGS(arena, kernel)});
+}
+
+static void read_signatures(struct arena *arena, const struct elf_file *file) {
+    json_t *functions = tvm_list_functions(arena, file), *text = NULL;
+    const char *name = NULL;
+    struct tvm_signature signature;
+    json_object_foreach(functions, name, text) {
+        require(json_is_null(text) ||
+                (tvm_signature_parse(arena, &signature, json_string_value(text)) && text_equal(signature.name, name)));
+    }
 }
 
 /* A library remembers what it has worked out, so the order in which its kernels are asked for must not matter. */
@@ -18,6 +29,7 @@ bool fuzz_library(struct arena *arena, const char *data, size_t length) {
     data = memcpy(arena_alloc(arena, length, 1), data, length);
     if (!elf_file_parse(arena, &file, data, length) || !elf_summarise_bytes(&summary, data, length)) return false;
     elf_file_read_tables(arena, &file);
+    read_signatures(arena, &file);
     struct library *forwards = library_make(arena, &file, summary), *backwards = library_make(arena, &file, summary);
     struct kernel_identity identities[MOST_KERNELS];
     struct strings kernels = STRINGS(arena, "absent");
