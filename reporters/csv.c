@@ -42,7 +42,7 @@ static void end_line(struct text *out) {
 /* As in the run file, ratios are the metric's own. */
 static void put_comparison(struct text *out, struct arena *arena, const struct comparison *comparison) {
     struct comparison own = {.ratio = NAN};
-    if (comparison_has_ratio(comparison)) own = comparison_converted(*comparison);
+    if (comparison && comparison_has_ratio(comparison)) own = comparison_converted(*comparison);
     put_text(out, arena, comparison ? verdict_name(comparison->verdict) : NULL);
     put_number(out, own.ratio);
     put_number(out, own.low > 0 ? own.low : NAN);
