@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from pairing import compare, verdict_of, virtual_clock
 from running import BIN, CODE, assert_ended, assert_ok, buffer, cases_of, suite_text, write
+from signatures import library
 
 from docs import write_example
 
@@ -94,20 +95,6 @@ def test_the_example_of_the_docs(bench):
     assert list(cases) == ["gather/n=64", "scale/n=64", "add/n=64"]
     assert_ok(cases["add/n=64"])
     assert_ok(cases["gather/n=64"], cases["scale/n=64"], checked=False)
-
-
-def library(variable="lv1", **microseconds):
-    """What TVM exports, as far as discovery can tell, with kernels whose times are exact on the virtual clock."""
-    kernels = (
-        f"""const char *signature_{name} = "{name}({variable}: Tensor([1], float32), y: Tensor([1], float32))";
-        int __tvm_ffi_{name}(void *handle, struct any *args) {{
-            usleep({time});
-            **args[1].tensor = -**args[0].tensor;
-            return 0;
-        }}"""
-        for name, time in microseconds.items()
-    )
-    return "\n".join(["#include <unistd.h>", "struct any { long type; float **tensor; };", *kernels])
 
 
 def suite_of(bench, *tables, **keys):
