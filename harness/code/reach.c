@@ -56,6 +56,9 @@ static struct digest hash_content(struct arena *arena, const struct walk *walk, 
     struct placed_spans variables = {0};
     struct alias *aliases = arena_alloc(arena, walk->count, sizeof *aliases);
     text_printf(&text, "%zu %zu %s\n", walk->count, walk->link_count, strings_join(arena, program->callbacks, " "));
+    /* Where two libraries define a name, as two of BLAS do, the loader takes it from the one that is linked first. */
+    for (size_t i = 0; i < program->count; i++)
+        text_printf(&text, "%s\n", strings_join(arena, program->libraries[i].library->needed, "/"));
     for (size_t i = 0; i < walk->count; i++) {
         const struct reached *each = &walk->reached[i];
         text_printf(&text, "%zu %s\n", each->library, each->node->content.hex);

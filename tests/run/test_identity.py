@@ -168,6 +168,16 @@ def test_the_large_code_model_hides_nothing(tmp_path, edit):
 
 
 @pytest.mark.slow
+def test_the_order_of_system_libraries_counts_since_it_decides_whose_function_is_called(tmp_path):
+    write(tmp_path, {"f.c": "int f(void) { return 1; }"})
+    builds = []
+    for order in ["-lm", "-lc"], ["-lc", "-lm"]:
+        builds.append([tmp_path / f"first{order[0]}.so"])
+        words = ["cc", "-shared", "-fPIC", tmp_path / "f.c", "-Wl,--no-as-needed", "-o", *builds[-1], *order]
+        subprocess.run(words, check=True)
+    assert changed(*identify(builds, ["f"])) == {"f"}
+
+
 def test_damaged_files_do_no_harm(projects):
     for command in USUAL:
         library = projects(command).original[0]
