@@ -49,8 +49,9 @@ static void classify_block(json_t *classes, json_t *widths, const struct block_c
 static json_t *describe(struct arena *arena, const struct counts *counts) {
     json_t *classes = json_object(), *widths = json_object();
     for (size_t i = 0; i < counts->block_count; i++) classify_block(classes, widths, &counts->blocks[i]);
-    return json_own(arena, json_pack("{sososIsI}", "by_class", classes, "by_vector_bits", widths, "repeats",
-                                     (json_int_t)counts->repeats, "system_calls", (json_int_t)counts->system_calls));
+    return json_own(arena, json_pack("{sososIsIsI}", "by_class", classes, "by_vector_bits", widths, "repeats",
+                                     (json_int_t)counts->repeats, "system_calls", (json_int_t)counts->system_calls,
+                                     "call_before", (json_int_t)counts->call_before));
 }
 
 static void add_absence(struct arena *arena, struct case_result *result, const char *name, const char *reason) {
@@ -117,8 +118,8 @@ struct comparison counted_verdict(double head, double base, double threshold) {
     return comparison;
 }
 
-/* Fewer instructions are no good news where work has gone into the system, or where the iterations of `rep`
- * instructions outweigh it, which are far cheaper than a loop's. */
+/* Fewer instructions are no good news where work has gone into the system, or into the call before, or where the
+ * iterations of `rep` instructions outweigh it, which are far cheaper than a loop's. */
 static struct comparison judge(struct arena *arena, const struct case_result *head, const struct counts *base,
                                double threshold) {
     double instructions = deciding_metric(head)->value;
@@ -127,7 +128,12 @@ static struct comparison judge(struct arena *arena, const struct case_result *he
     struct comparison whole = counted_verdict(instructions, (double)base->instructions, threshold);
     struct comparison unrepeated =
         counted_verdict(instructions - repeats, (double)(base->instructions - base->repeats), threshold);
+    struct comparison both_calls =
+        counted_verdict(instructions + json_number_value(json_object_get(head->counts, "call_before")),
+                        (double)(base->instructions + base->call_before), threshold);
     if (whole.verdict == VERDICT_SLOWER) return whole;
+    if (both_calls.verdict == VERDICT_SLOWER)
+        return comparison_refused("its calls differ, and two in a row execute more instructions than before; time it");
     if (system_calls > base->system_calls)
         return comparison_refused(arena_printf(arena,
                                                "its system calls have grown from %" PRIu64 " to %" PRIu64

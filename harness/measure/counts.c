@@ -76,6 +76,7 @@ static bool count_calls(struct counting *counting, struct counts *counts, struct
     for (size_t calls = 1; !counts->absent; calls++) {
         uint64_t before = counts->instructions;
         if (!count_call(counting, counts, err)) return false;
+        counts->call_before = before;
         if (counts->absent || !counting->is_threaded || counts->instructions == before) break;
         if (calls + 1 == MOST_THREADED_CALLS)
             *counts = (struct counts){.absent = "its threads execute another number of instructions in each call, as "

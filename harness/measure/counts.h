@@ -21,7 +21,8 @@ struct counts {
     const char *absent;    /* why nothing could be counted, or NULL */
     uint64_t instructions; /* of all threads, with the repeats */
     uint64_t repeats, system_calls;
-    double seconds; /* of CPU time that the counted call took, with the model */
+    uint64_t call_before; /* the instructions of the call before this one */
+    double seconds;       /* of CPU time that the counted call took, with the model */
     /* The share of the call that the model saw, in windows spread over it. Below 1, the events are scaled up from those
      * windows. At 0 there are none. */
     double modelled_share;

@@ -75,12 +75,13 @@ def test_a_count_that_cannot_vouch_for_the_work_gives_no_verdict(bench):
             array + '__asm__ volatile("rep stosb" : "+D"(at), "+c"(n) : "a"(0) : "memory");',
             array + "for (; n; n -= 8, at += 8) *(volatile long *)at = 0;",
         ),
+        "uneven": (looping(1000), "static int calls; " + looping("calls++ % 2 ? 7000 : 1000")),
         "head": (looping(100), "if (!vfork()) _exit(0);"),
         "base": ("if (!vfork()) _exit(0);", looping(100)),
     }
     cases = compared(bench, bodies, "--strict", status=1)
     reasons = {"system": "system calls", "string": "rep", "head": "it cannot be", "base": "other build cannot be"}
-    for name, reason in reasons.items():
+    for name, reason in (reasons | {"uneven": "its calls differ"}).items():
         comparison = cases[name]["comparison"]
         assert comparison["verdict"] == "incomparable" and reason in comparison["reason"], comparison
     assert "not counted" in cases["system"]["notes"][0]
