@@ -2,6 +2,7 @@
 
 #include "harness/build/parts.h"
 #include "harness/suite/kind.h"
+#include "harness/suite/state.h"
 
 const char *builder_path(const struct builder *builder, const char *path) {
     return path_join(builder->arena, builder->suite->folder, template_resolve(builder->arena, path, &builder->places));
@@ -102,7 +103,9 @@ bool build_function(struct builder *builder, struct build *build, struct error *
     program->symbol_is_default = function->symbol_is_default;
     program->folder = builder->suite->folder;
     program->env = template_resolve_all(builder->arena, function->env, &builder->places);
-    program->settings = template_resolve_all(builder->arena, function->settings, &builder->places);
+    struct strings state = state_settings(builder->arena, function->state);
+    program->settings = template_resolve_all(builder->arena, strings_concat(builder->arena, function->settings, state),
+                                             &builder->places);
     if (!(function->kind->build ? function->kind->build : build_sources)(builder, build, err)) return false;
     program->generated = build->generated.out;
     return build_glue(builder, &program->glue, err);

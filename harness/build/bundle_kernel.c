@@ -3,6 +3,7 @@
 #include "harness/code/library.h"
 #include "harness/code/reach.h"
 #include "harness/suite/kind.h"
+#include "harness/suite/state.h"
 
 /* What a system library refers to may be bound to the project's definition, as BLAS's xerbla_ is. It is known by its
  * place and not by its content, which would take long to hash. NULL if it cannot be read. */
@@ -58,6 +59,9 @@ void bundle_identify_kernel(struct arena *arena, struct cache *cache, struct bun
                                                strings_contain(facts->runtime, code->items[i].name)};
     if (program->kind->name_entries && find_callbacks(&scratch, cache, &linked, code->system))
         program->kind->name_entries(&scratch, &names, program->symbol);
+    struct kernel_state state = state_of_settings(program->settings);
+    if (state.setup) strings_push(&scratch, &names.untimed, state.setup);
+    if (state.teardown) strings_push(&scratch, &names.untimed, state.teardown);
     struct kernel_identity identity = kernel_identify(&linked, &names);
     struct strings parts = STRINGS(&scratch, program->kind->name, program->symbol, identity.hash.hex,
                                    strings_join(&scratch, facts->runtime, "/"));

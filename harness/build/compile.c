@@ -174,6 +174,22 @@ static bool compile_one(const struct compilation *plan, struct making *making, c
     return true;
 }
 
+/* Objects and archives go to the linker as they are. Nothing there refers to the kernel, so all of an archive is kept.
+ */
+static bool add_source(const struct compilation *plan, struct making *making, struct strings *link, size_t index,
+                       struct error *err) {
+    struct arena *arena = making->arena;
+    const char *source = plan->sources.items[index], *object = arena_printf(arena, "%s/%zu.o", making->scratch, index);
+    if (!text_ends(source, ".o") && !text_ends(source, ".a")) {
+        strings_push(arena, link, object);
+        return compile_one(plan, making, source, object, err);
+    }
+    const char *path = builder_path(plan->builder, source);
+    strings_push(arena, &making->inputs, path);
+    STRINGS_APPEND(arena, link, "-Wl,--whole-archive", path, "-Wl,--no-whole-archive");
+    return true;
+}
+
 static bool record_compiler(const struct compilation *plan, struct making *making, struct error *err) {
     struct arena *arena = making->arena;
     struct command command = plan->compiler;
@@ -192,11 +208,8 @@ static bool make(const void *context, struct making *making, struct error *err) 
     const struct compilation *plan = context;
     struct arena *arena = making->arena;
     struct strings link = STRINGS(arena, "-Wl,--trace", "-o", path_join(arena, making->step.out, "kernel.so"));
-    for (size_t i = 0; i < plan->sources.count; i++) {
-        const char *object = arena_printf(arena, "%s/%zu.o", making->scratch, i);
-        if (!compile_one(plan, making, plan->sources.items[i], object, err)) return false;
-        strings_push(arena, &link, object);
-    }
+    for (size_t i = 0; i < plan->sources.count; i++)
+        if (!add_source(plan, making, &link, i, err)) return false;
     add_absent_headers(plan, making);
     add_absent_libraries(plan, making);
     strings_extend(arena, &link, plan->ldflags);

@@ -11,6 +11,7 @@ struct entry_names {
     const char *preferred;  /* if that is exported, it is the only entry; may be NULL */
     struct strings entries; /* otherwise each of these that is. If none is, all libraries count whole */
     struct strings lookups; /* functions or variables through which code can find any function by its name */
+    struct strings untimed; /* it also calls these, before or after all timing */
 };
 
 struct linked_library {

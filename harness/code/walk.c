@@ -95,6 +95,8 @@ static void add_entries(struct walker *walker) {
     for (size_t i = 0; i < walker->program->callbacks.count; i++)
         add_definitions(walker, walker->program->callbacks.items[i], ANY_RESULT);
     walker->walk.entry_count = walker->walk.link_count;
+    /* A set-up's result is an address, through which the kernel may reach anything. */
+    for (size_t i = 0; i < names->untimed.count; i++) add_definitions(walker, names->untimed.items[i], ANY_RESULT);
 }
 
 /* The loader runs the resolver of every ifunc. One that only picks a function matters to those that call that one. */

@@ -28,7 +28,9 @@ struct observed {
 
 double explain_seconds(const struct case_result *result) {
     const struct metric *time = case_metric(result, "time");
-    return USUAL_SECONDS + (time ? CALLS_OF_BOTH_SIDES * time->value : 0);
+    const struct metric *set_up = case_metric(result, "setup_time");
+    /* Each side is sampled in one process, and counted in another. */
+    return USUAL_SECONDS + (time ? CALLS_OF_BOTH_SIDES * time->value : 0) + (set_up ? 4 * set_up->value : 0);
 }
 
 static struct explanation *conclude(struct arena *arena, const struct comparison *comparison,

@@ -2,6 +2,7 @@
 #include "harness/jobs/judge.h"
 #include "harness/jobs/parts.h"
 #include "harness/measure/result.h"
+#include "harness/suite/state.h"
 
 #include <math.h>
 
@@ -44,6 +45,7 @@ static bool open_program(const struct anchored_case *own, struct other_side *sid
     struct function function = subject->function;
     struct builder builder = subject->builder;
     function.kind = program.kind;
+    function.state = state_of_settings(kept->facts.settings);
     builder.function = &function;
     side->program = &bundle->program;
     return build_glue(&builder, &bundle->program.glue, err);

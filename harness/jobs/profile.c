@@ -30,6 +30,7 @@ static bool start_tool(struct sample *sample, struct error *err) {
 
 static bool finish_tool(struct sample *sample, struct error *err) {
     struct worker *worker = &sample->side->worker;
+    if (!side_tear_down(sample->side, err)) return false;
     int status = worker_finish(worker);
     return status == 0 ||
            fail(err, ERR_SYSTEM, "%s %s", worker->tool.items[0], process_describe_end(sample->arena, status));

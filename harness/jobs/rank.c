@@ -65,6 +65,7 @@ static void add_results(struct ranking_job *own, const struct variant_group *gro
     struct event table = {EVENT_TABLE, .text = "over the best", .has_ranks = true};
     for (struct variant *variant = group->variants; variant < group->variants + group->count; variant++) {
         result_finish(group->arena, &variant->result, &variant->subject);
+        set_up_add_cost(group->arena, &variant->result, variant->subject.set_up_cost);
         *ARENA_PUSH(group->arena, run->cases, run->case_count) = variant->result;
         strings_push(group->arena, &table.ids, variant->result.id);
         table.has_flops |= case_metric(&variant->result, "gflops") != NULL;

@@ -108,6 +108,7 @@ static bool end(struct visit *visit, bool ok, struct error *err) {
     visit->entry->seconds += used;
     visit->run->run->budget.used += used;
     progress_end_case(&visit->run->revision->session->progress);
+    set_up_add_cost(visit->run->revision->arena, &visit->entry->result, visit->subject.set_up_cost);
     ok = ok && run_put_case(visit->run, visit->entry, visit->move, err);
     measurement_end(measurement);
     arena_free(&visit->scratch);

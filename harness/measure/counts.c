@@ -2,6 +2,7 @@
 
 #include "harness/code/instruction.h"
 #include "harness/measure/parts.h"
+#include "harness/measure/set_up.h"
 #include "harness/suite/kind.h"
 
 #include <sys/mman.h>
@@ -139,6 +140,7 @@ static bool take(struct arena *arena, struct counts *counts, struct side *side, 
     bool ok = call_plainly(&counting, err)
                   ? count_calls(&counting, counts, err) || become_absent(arena, counts, "only while counted, ", err)
                   : err->kind == ERR_SKIPPED && become_absent(arena, counts, "", err);
+    ok = ok && (counts->absent || side_tear_down(side, err));
     side_stop(side);
     pages_close(&counting.pages);
     if (!plan.level_count) counts->inexact = "hwloc does not know this machine's caches";

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/supervisor.h"
+#include "harness/measure/set_up.h"
 
 #include <math.h>
 
@@ -83,8 +84,9 @@ static bool count_trial(struct driver *driver, double took, struct error *err) {
     driver->longest = fmax(driver->longest, took);
     double elapsed = clock_now() - driver->start, left = trial->budget - elapsed;
     if (trial->count > 1) return compare_sides(driver, 1.5 * fmax(elapsed / (double)trial->number, took) > left, err);
+    bool is_dear = driver->longest > left || trial_set_up_seconds(trial) >= SLOW_SET_UP;
     driver->is_done = !head->result.metric_count || trial->number >= experiment->most ||
-                      (trial->number >= experiment->least && driver->longest > left);
+                      (trial->number >= experiment->least && is_dear);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "harness/measure/hardware_counts.h"
 
 #include "harness/measure/parts.h"
+#include "harness/measure/set_up.h"
 #include "harness/suite/kind.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ bool hardware_counts_take(struct arena *arena, struct hardware_counts *counts, s
     bool ok = pages_open(&pages, pages_lay_out(&side->data, 1, false), side->topology, side->placement, err);
     if (ok) pages_load(&pages, side->data);
     for (size_t passes = 0; ok && pass.count && passes < HARDWARE_EVENT_COUNT; passes++) {
-        ok = take_pass(arena, counts, &pass, side, &pages, seconds, err);
+        ok = take_pass(arena, counts, &pass, side, &pages, seconds, err) && side_tear_down(side, err);
         side_stop(side);
     }
     for (size_t i = 0; i < pass.count; i++) counts->absent[pass.wanted[i]] = "it fits beside no other counter";

@@ -113,6 +113,7 @@ bool measurement_load_other(struct measurement *measurement, struct side **side,
     struct arena *arena = &measurement->scratch;
     struct dataset *data = arena_alloc(arena, 1, sizeof *data);
     *side = subject_side(arena, other->subject ? other->subject : measurement->subject, measurement->lab, data);
+    (*side)->set_up_cost = measurement->subject->set_up_cost;
     const struct kind *ours = measurement->subject->function.kind;
     const struct kind *theirs = other->subject ? other->subject->function.kind : other->program->kind;
     if (!text_equal(ours->engine, theirs->engine))
@@ -138,7 +139,8 @@ static bool plan_moves(const struct measurement *measurement, struct experiment 
     SCRATCH_ARENA(arena);
     const struct artifact *own = &measurement->subject->bundle.facts.artifact;
     const struct metric *time = case_metric(measurement->result, "time");
-    double call = time ? time->value : 0, least = moving_least_seconds(call);
+    double call = time ? time->value : 0,
+           least = moving_least_seconds(call, set_up_usual_seconds(measurement->subject->set_up_cost));
     if (least > other->most_seconds)
         return fail(err, ERR_FAILED, "that needs about %s more of --time", clock_format_duration(&arena, least));
     return moving_plan(pair->sides[HEAD], own, other->artifact, call, err) &&

@@ -24,8 +24,8 @@ bool moving_applies(const struct program *program) {
     return program->library && !program->kind->run;
 }
 
-double moving_least_seconds(double call) {
-    return LEAST_PAIRS * 2 * (START_SECONDS + LEAST_CALLS * call);
+double moving_least_seconds(double call, double set_up) {
+    return LEAST_PAIRS * 2 * (START_SECONDS + set_up + LEAST_CALLS * call);
 }
 
 static void close_code(void *code) {
@@ -58,6 +58,7 @@ static bool has_library(const struct artifact *artifact, const struct component 
 bool moving_plan(struct side *side, const struct artifact *own, const struct artifact *other, double call,
                  struct error *err) {
     if (!moving_applies(side->program)) return fail(err, ERR_FAILED, "its kind runs no library");
+    side->set_up_timeout = side->timeout;
     side->timeout = fmin(side->timeout, fmax(LEAST_TIMEOUT, CALLS_IN_TIMEOUT * call));
     struct movable_code *code = arena_alloc(side->arena, 1, sizeof *code);
     code->fd = memfd_create("plumbline-fixups", MFD_CLOEXEC);

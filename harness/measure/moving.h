@@ -11,7 +11,7 @@ bool moving_applies(const struct program *program);
 bool moving_plan(struct side *side, const struct artifact *own, const struct artifact *other, double call,
                  struct error *err);
 /* About how long the fewest pairs take. */
-double moving_least_seconds(double call);
+double moving_least_seconds(double call, double set_up);
 
 /* For turns.c. Both do nothing in a trial whose code stays in place. */
 

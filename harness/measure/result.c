@@ -81,6 +81,10 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
     if (!result->metric_count) return; /* it could not be counted, and its build's metrics must not stand in */
     add_rate(arena, result, "gflops", "GFLOP/s", subject->bench->flops);
     add_rate(arena, result, "bandwidth", "GB/s", subject->bench->bytes);
+    set_up_add_metric(arena, result, subject->set_up_cost);
+    if (subject->bench->cold && subject->function.state.setup)
+        strings_push(arena, &result->notes,
+                     "only its arguments are cold: what its set-up allocated stays in the caches");
     double code_size = (double)subject->bundle.facts.code_size;
     if (subject->build_seconds > 0)
         case_add_metric(arena, result, (struct metric_def){"build_time", "s", .role = METRIC_TRACKED},

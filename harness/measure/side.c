@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "harness/measure/parts.h"
+#include "harness/measure/set_up.h"
 #include "harness/suite/kind.h"
+#include "harness/suite/state.h"
 
 #include <math.h>
 
@@ -65,13 +67,15 @@ static bool add_words(struct arena *arena, struct worker_job *job, const struct 
 }
 
 bool side_start(struct side *side, const struct pages *pages, struct error *err) {
+    /* A set-up may keep the addresses of the buffers. */
+    bool has_set_up = state_of_settings(side->program->settings).setup != NULL;
     struct worker_job job = {
         .version = PROTOCOL_VERSION,
         .pages_size = pages->size,
         .pages_address = pages->worker_address,
         .threads = side->placement->threads,
         .cold = side->cold,
-        .copies = side->cold || side->program->kind->run ? 1 : side->data->copies,
+        .copies = has_set_up || side->cold || side->program->kind->run ? 1 : side->data->copies,
         .arg_count = side->function->arg_count,
     };
     for (size_t i = 0; i < job.arg_count; i++) job.args[i] = describe_arg(side, &side->function->args[i]);
@@ -79,7 +83,7 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
     bool ok = (!side->program->kind->run || stage_prepare(side, err)) && add_words(&arena, &job, side, err) &&
               worker_start(&side->worker, side->program, job.threads, err) &&
               threads_pin(side->topology, side->placement, side->worker.pid, err) &&
-              worker_open(&side->worker, &job, pages->fd, side->timeout, err);
+              worker_open(&side->worker, &job, pages->fd, side->timeout, err) && side_set_up(side, err);
     side->loaded_at = clock_now();
     side->calls = 0;
     return ok;

@@ -16,6 +16,9 @@ struct side {
     struct dataset *data; /* laid out */
     bool cold;
     double timeout;
+    double set_up_timeout;              /* if it is longer than that of a call */
+    struct set_up_cost *set_up_cost;    /* see set_up.h; may be NULL */
+    double set_up_seconds;              /* in its last process */
     struct strings counters;            /* for the next process to count */
     const struct movable_code *movable; /* see moving.h; NULL if its code stays in place */
     unsigned code_offset;               /* then, that of its next turn */
@@ -26,8 +29,8 @@ struct side {
     size_t printed;      /* bytes, over all processes so far */
 };
 
-/* Starts a process on the pages, confined to the placement, and loads the kernel. The counters' states are then in
- * worker.reply. Call side_stop() whether or not this succeeds. */
+/* Starts a process on the pages, confined to the placement, and loads and sets up the kernel. The counters' states are
+ * then in worker.reply. Call side_stop() whether or not this succeeds. */
 bool side_start(struct side *side, const struct pages *pages, struct error *err);
 /* Times batches, and leaves the answer in worker.reply.run. The threads that a process's first call starts are pinned.
  * The request's operation may be left out. */

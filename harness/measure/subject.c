@@ -23,6 +23,7 @@ struct side *subject_side(struct arena *arena, const struct subject *subject, co
     side->data = data;
     side->cold = subject->bench->cold;
     side->timeout = subject->bench->timeout;
+    side->set_up_cost = subject->set_up_cost;
     return side;
 }
 
@@ -47,7 +48,8 @@ static bool call_once(struct side *side, bool learn, struct strings *loaded, str
               (!learn || verify_learn(&pages, side->data, err)) &&
               (!loaded || worker_ask(&side->worker, (struct request){.operation = OP_LIBRARIES}, side->timeout, err));
     for (size_t at = 0; ok && loaded && at < reply->count; at += strlen(reply->text + at) + 1)
-        strings_push(side->arena, loaded, reply->text + at);
+        strings_push(side->arena, loaded, arena_strdup(side->arena, reply->text + at));
+    ok = ok && side_tear_down(side, err);
     side_stop(side);
     pages_close(&pages);
     return ok;
@@ -153,6 +155,7 @@ bool subject_build_program(struct arena *arena, struct subject *subject, struct 
                            const struct origin *origin, const struct bench_case *bench, struct error *err) {
     struct builder builder = {arena, &lab->cache, origin, bench->suite, &bench->function, {0}};
     *subject = (struct subject){.bench = bench, .function = bench->function};
+    subject->set_up_cost = arena_alloc(arena, 1, sizeof *subject->set_up_cost);
     if (bench->problem) *err = *bench->problem;
     if (bench->problem || !hardware_meets(lab->offers, bench->needs, err) ||
         !placement_choose(arena, &subject->placement, &lab->topology, bench->threads, err) ||
@@ -174,6 +177,7 @@ static bool build_case(struct arena *arena, struct subject *subject, struct lab 
     if (!subject_build_program(arena, subject, &build, lab, origin, bench, err)) return false;
     struct builder builder = subject->builder;
     if (!bundle_make(&builder, &subject->bundle, &build.program, probe_libraries, &probe, err)) return false;
+    subject->set_up_cost->library = subject->bundle.program.library;
     json_object_update(subject->toolchain, origin->toolchain);
     if (!identify(arena, subject, lab, origin, err)) return false;
     return bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err);

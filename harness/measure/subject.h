@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/build/bundle.h"
-#include "harness/measure/side.h"
+#include "harness/measure/set_up.h"
 #include "results/verdict/verdict.h"
 
 /* What all cases on this machine share. */
@@ -30,6 +30,7 @@ struct subject {
     double build_seconds;     /* 0 if it came from the cache */
     bool built_in_parallel;
     json_t *toolchain;
+    struct set_up_cost *set_up_cost; /* so far */
 };
 
 /* On failure, what is known so far is still filled in. */

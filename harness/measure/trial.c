@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/supervisor.h"
 #include "harness/measure/parts.h"
+#include "harness/measure/set_up.h"
 #include "harness/measure/turns.h"
 
 #include <math.h>
@@ -70,10 +71,20 @@ static bool start_side(struct sample *sample, struct error *err) {
            turns_step(engine->calibrate, sample, err);
 }
 
+double trial_set_up_seconds(const struct trial *trial) {
+    double seconds = 0;
+    for (size_t i = 0; i < trial->count; i++) seconds += trial->samples[i].side->set_up_seconds;
+    return seconds;
+}
+
 double trial_longest_call(const struct trial *trial) {
     double longest = 0;
     for (size_t i = 0; i < trial->count; i++) longest = fmax(longest, trial->samples[i].side->call_seconds);
     return longest;
+}
+
+static bool tear_down(struct sample *sample, struct error *err) {
+    return side_tear_down(sample->side, err);
 }
 
 /* For the sides that are alive at once: all of them, or one. */
@@ -85,6 +96,8 @@ static bool run_together(struct trial *trial, struct sample **group, size_t size
     if (!check_after_timing(trial, group, size, err)) return false;
     for (size_t i = 0; i < size; i++)
         if (!turns_step(trial->engine->finish, group[i], err)) return false;
+    for (size_t i = 0; i < size; i++)
+        if (!turns_step(tear_down, group[i], err)) return false;
     return true;
 }
 

@@ -95,5 +95,7 @@ bool trial_run(struct trial *trial, struct error *err);
 /* After a failure: whether an input or a fence has changed, and who may have done it. */
 enum damage { NO_DAMAGE, DAMAGE_BY_FAILED_SIDE, DAMAGE_BY_ANY_SIDE };
 enum damage trial_damage(const struct trial *trial);
+/* What the `setup` functions of all sides took in their last processes. */
+double trial_set_up_seconds(const struct trial *trial);
 /* The largest `call_seconds` of the sides. */
 double trial_longest_call(const struct trial *trial);

@@ -9,6 +9,8 @@
 #include <math.h>
 
 static const double LEAST_PAIR_SECONDS = 15e-3, TURNS_OVER_SET_UP = 3;
+/* A slow `setup` uses up the budget. Its process is timed for this share of it even so, which makes fewer pairs do. */
+static const double LEAST_TURNS_OVER_SET_UP = 0.1;
 /* On a busy machine a trial goes on, for at most so many times its length, until it has so many undisturbed rounds. */
 enum { MOST_STRETCH = 3, WANTED_ROUNDS = 4 };
 /* A probe should meet several times a slow call that comes once in a hundred. It may take the larger share of the
@@ -98,6 +100,7 @@ static struct length plan_length(struct trial *trial, double round) {
     /* The budget is that of two sides. */
     double scale = (double)trial->count / 2, limit = scale * trial->budget / (4 * LEAST_PAIRS),
            longer = long_length(trial, round);
+    limit = fmax(limit, LEAST_TURNS_OVER_SET_UP * trial_set_up_seconds(trial));
     double wanted =
         fmin(limit, fmax(TURNS_OVER_SET_UP * trial->set_up, scale * fmax(LEAST_PAIR_SECONDS, trial->elapsed / 30)));
     trial->is_long = longer >= wanted;

@@ -2,6 +2,7 @@
 #include "harness/suite/scope.h"
 
 #include <math.h>
+#include <strings.h>
 
 bool read_choice(const struct scope *scope, size_t *index, const struct toml_node *node, struct strings choices,
                  struct error *err) {
@@ -213,6 +214,23 @@ static bool read_arg(const struct scope *scope, struct arg *arg, const struct to
            read_content(scope, arg, table, err);
 }
 
+static bool is_handle(const struct toml_node *table) {
+    const struct toml_node *type = table->type == TOML_TABLE ? toml_get(table, "type") : NULL;
+    return type && type->type == TOML_STRING && !strcasecmp(type->text, "handle");
+}
+
+static bool read_handle(const struct scope *scope, struct function *function, const char **name,
+                        const struct toml_node *table, struct error *err) {
+    if (function->state.handle) {
+        toml_set_error(err, table, "a kernel can have only one handle");
+        return fail_hint(err, "have the set-up return a struct that holds both");
+    }
+    function->state.handle = function->arg_count + 1;
+    return toml_check_keys(table, STRINGS(scope->arena, "name", "type"), err) &&
+           read_plain(name, toml_get(table, "name"), err) &&
+           (*name || toml_fail(err, table, "an argument has no name"));
+}
+
 static bool read_return(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err) {
     *arg = (struct arg){.name = "return", .role = ROLE_RETURN, .count = 1, .has_literal = node->type == TOML_TABLE};
     if (!arg->has_literal) return read_type(scope, arg, node, err);
@@ -231,14 +249,18 @@ bool read_args(const struct scope *scope, struct function *function, struct erro
     if (count > MOST_ARGS) return toml_fail(err, list, "more than %d arguments", MOST_ARGS);
     struct arg *args = arena_alloc(scope->arena, count + 1, sizeof *args);
     struct strings names = STRINGS(scope->arena, "return");
+    function->args = args;
+    function->arg_count = 0;
     for (size_t i = 0; i < count; i++) {
         const struct toml_node *table = toml_list_item(list, i);
-        if (!read_arg(scope, &args[i], table, err)) return false;
-        if (strings_contain(names, args[i].name)) return toml_fail(err, table, "the name %s is taken", args[i].name);
-        strings_push(scope->arena, &names, args[i].name);
+        struct arg arg = {0};
+        if (!(is_handle(table) ? read_handle(scope, function, &arg.name, table, err)
+                               : read_arg(scope, &arg, table, err)))
+            return false;
+        if (strings_contain(names, arg.name)) return toml_fail(err, table, "the name %s is taken", arg.name);
+        strings_push(scope->arena, &names, arg.name);
+        if (arg.type) args[function->arg_count++] = arg;
     }
-    function->args = args;
-    function->arg_count = count;
     if (!returns || (returns->type == TOML_STRING && text_equal(returns->text, "void"))) return true;
     return read_return(scope, &args[function->arg_count++], returns, err);
 }

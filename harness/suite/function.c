@@ -116,7 +116,7 @@ bool read_function(const struct scope *scope, struct function *function, struct 
     if (scope_include(scope)) return read_generator(scope, function, err) && read_include(scope, function, err);
     return read_text(scope, &function->symbol, symbol, err) && read_origin(scope, function, err) &&
            read_compile_keys(scope, function, NULL, err) && read_args(scope, function, err) &&
-           (!scope->kind->read || scope->kind->read(scope, function, err));
+           read_state(scope, function, err) && (!scope->kind->read || scope->kind->read(scope, function, err));
 }
 
 bool read_reference(const struct scope *scope, struct function *function, const struct toml_node *table,
@@ -125,6 +125,7 @@ bool read_reference(const struct scope *scope, struct function *function, const 
     if (toml_get(table, "source") || toml_get(table, "library")) {
         function->kind = kind_find(scope->kinds, "c");
         function->details = NULL;
+        function->state.is_optional = true;
         function->settings = (struct strings){0};
         if (!template_mentions(function->library ? STRINGS(scope->arena, function->library) : function->sources,
                                MARK_OUT))

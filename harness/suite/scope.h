@@ -117,6 +117,8 @@ bool read_type(const struct scope *scope, struct arg *arg, const struct toml_nod
 /* A buffer's fill, range or file, from its table. */
 bool read_content(const struct scope *scope, struct arg *arg, const struct toml_node *table, struct error *err);
 bool read_args(const struct scope *scope, struct function *function, struct error *err);
+/* state.c: comes after read_args(), which finds the handle. */
+bool read_state(const struct scope *scope, struct function *function, struct error *err);
 /* function.c */
 /* Sets the scope's kind, and refuses the kernel's keys that do not apply to it. */
 bool read_kind(struct scope *scope, struct error *err);

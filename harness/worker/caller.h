@@ -19,6 +19,10 @@ struct caller {
      * timed section, and get() brings the results back at the end of a request. */
     bool (*put)(void *call, struct error *err);
     bool (*get)(void *call, struct error *err);
+
+    /* Needed only by a kind that takes `setup` and `teardown`. *exists is false if an optional set-up is not there. */
+    bool (*set_up)(void *call, bool *exists, struct error *err);
+    void (*tear_down)(void);
 };
 
 /* NULL if there is none of that name. */
@@ -28,5 +32,8 @@ bool caller_load_library(void **library, const char *path, bool global, struct e
 /* open() names each variable through which it will call the kernel's code, the timed function first. The worker
  * changes them when it moves that code. */
 void caller_add_entry(void **variable);
+/* set_up() names what it made, in which pointers to the kernel's code are then changed too. It need be no address. */
+void caller_set_handle(void *made);
+void *caller_handle(void);
 /* NULL after the last. */
 void **caller_entry(size_t index);

@@ -27,6 +27,16 @@ void caller_add_entry(void **variable) {
     if (entry_count < ARRAY_LEN(entries)) entries[entry_count++] = variable;
 }
 
+static void *handle;
+
+void caller_set_handle(void *made) {
+    handle = made;
+}
+
+void *caller_handle(void) {
+    return handle;
+}
+
 void **caller_entry(size_t index) {
     return index < entry_count ? entries[index] : NULL;
 }

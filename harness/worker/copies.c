@@ -5,9 +5,10 @@
 #include <link.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-enum { PAGE = 4096 };
+enum { PAGE = 4096, HANDLE_WORDS = 128 };
 /* A copy must lie within 2 GiB of its data. Free addresses are looked for in steps below the library. */
 static const uintptr_t REACH = 1 << 30, SEARCH_STEP = 32 << 20;
 /* Zeroed data beyond this is taken for buffers, which hold no pointers to code. */
@@ -99,6 +100,18 @@ static int find_pointers(struct dl_phdr_info *loaded, size_t size, void *context
     return 0;
 }
 
+/* A set-up often picks a function and stores it in its context, whose size is not known. The system reads it for us,
+ * and stops where the memory ends. */
+static void find_pointers_of_handle(struct arena *arena, char **handle) {
+    char *words[HANDLE_WORDS];
+    struct iovec ours = {words, sizeof words}, theirs = {handle, sizeof words};
+    ssize_t length = (uintptr_t)handle % sizeof *words ? 0 : process_vm_readv(getpid(), &ours, 1, &theirs, 1, 0);
+    for (ssize_t i = 0; i < length / (ssize_t)sizeof *words; i++)
+        for (struct library *library = libraries; library < libraries + library_count; library++)
+            if (leads_into(library, words[i]))
+                *ARENA_PUSH(arena, library->pointers, library->pointer_count) = handle + i;
+}
+
 static bool add_library(struct arena *arena, const struct movable_library *plan, struct error *err) {
     struct library *library = ARENA_PUSH(arena, libraries, library_count);
     *library = (struct library){.plan = plan};
@@ -119,6 +132,7 @@ bool copies_open(struct arena *arena, const char *folder, int fd, struct error *
     }
     dl_iterate_phdr(find_pointers, &(struct pointer_search){arena, folder});
     for (size_t i = 0; caller_entry(i); i++) note_pointer(arena, (char **)caller_entry(i));
+    if (caller_handle()) find_pointers_of_handle(arena, caller_handle());
     return true;
 }
 

@@ -89,6 +89,11 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
     case OP_TWIN: reply.count = prepare_slices(fd); break;
     case OP_COUNT: ok = timing_count(fd, err); break;
     case OP_MOVABLE: ok = copies_open(&arena, job_get(&job, "library_folder", 0), fd, err); break;
+    case OP_SET_UP:
+    case OP_TEAR_DOWN:
+        ok = timing_change_state(request, &reply, err);
+        *size = offsetof(struct run_reply, calls);
+        break;
     case OP_LIBRARIES:
         ok = libraries_list(&reply, err);
         *size = reply.count;

@@ -8,6 +8,8 @@ bool timing_open(struct arena *arena, void **library, const struct worker_job *o
 /* These serve OP_RUN and OP_ENGINE. */
 bool timing_run(const struct request *request, struct run_reply *reply, struct error *err);
 bool timing_run_engine(const struct request *request, struct run_reply *reply, struct error *err);
+/* Serves OP_SET_UP and OP_TEAR_DOWN. */
+bool timing_change_state(const struct request *request, struct reply *reply, struct error *err);
 /* Whether the main thread is in the timed part of a batch. A signal's handler may ask. */
 bool timing_is_in_call(void);
 
@@ -95,5 +97,6 @@ void libraries_move_code(void);
 /* Serves OP_MOVABLE, for the libraries under `folder`. Closes the descriptor. */
 bool copies_open(struct arena *arena, const char *folder, int fd, struct error *err);
 /* Makes new copies, in which the kernel's entry has that offset in its page and other libraries are shifted by it.
- * Pointers to the code follow if they lie in the libraries' own data. Any other crashes the worker when it is used. */
+ * Pointers to the code follow if they lie in the libraries' own data, or in the first KiB of the handle. Any other
+ * crashes the worker when it is used. */
 bool copies_move(unsigned offset, struct error *err);

@@ -10,7 +10,7 @@
 enum { WORKER_SOCKET = 3, MOST_BATCHES = 256, MOST_TURN_BATCHES = 4, REPLY_MAGIC = 0x706c756d };
 
 /* Raise this with any change here, so that a stray worker of another build is refused. */
-enum { PROTOCOL_VERSION = 6 };
+enum { PROTOCOL_VERSION = 7 };
 
 enum operation {
     OP_OPEN,    /* followed by a job, with the descriptor of the pages; replies with a counter_state for each counter */
@@ -22,6 +22,8 @@ enum operation {
     OP_TWIN,      /* with the descriptor of the pages' twin; replies with a count of 1 if the worker can switch to it */
     OP_COUNT,     /* with the descriptor of a file; makes one counted call, as counting.h says */
     OP_MOVABLE,   /* with the descriptor of a file that tells how to move the code: see movable.h */
+    OP_SET_UP,    /* before any call; replies with a run_reply's `wall`, and a count of 1 if there is a set-up */
+    OP_TEAR_DOWN, /* after the last call; replies likewise */
 };
 
 /* Two workers that run in slices pass their CPUs back and forth through this. It lies just behind the pages' twin. */

@@ -61,6 +61,17 @@ static void reset_buffers(size_t copies) {
         if (job->args[i].role != ROLE_SCALAR) flush_from_caches(pages + job->args[i].offset, job->args[i].bytes);
 }
 
+bool timing_change_state(const struct request *request, struct reply *reply, struct error *err) {
+    bool sets_up = request->operation == OP_SET_UP, exists = false;
+    if (sets_up) reset_buffers(1);
+    int64_t start = now();
+    bool ok = !sets_up || caller->set_up(bound[0], &exists, err);
+    if (!sets_up) caller->tear_down();
+    reply->run.wall = (double)(now() - start) * 1e-9;
+    reply->count = exists;
+    return ok;
+}
+
 static struct rusage usage_so_far(void) {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);

@@ -3,30 +3,59 @@
 
 #include <stdlib.h>
 
-static const char *write_loop(struct arena *arena, const struct function *function) {
-    struct strings types = {0}, names = {0};
-    struct text text = {0};
-    const char *returned = NULL;
-    text_printf(&text, "#include <stdint.h>\nvoid plumbline_loop(void *function, void **values, uint64_t times) {\n");
-    for (size_t i = 0; i < function->arg_count; i++) {
-        const struct arg *arg = &function->args[i];
-        if (arg->role == ROLE_RETURN) {
-            returned = arg->type->c_name;
-            continue;
+/* A call's parameters, and the statements that take them from `values`. */
+struct parameters {
+    struct strings types, names, loads;
+};
+
+/* `handle` is as in struct kernel_state. */
+static struct parameters list_parameters(struct arena *arena, const struct function *function, size_t handle) {
+    struct parameters list = {.types = {0}};
+    for (size_t i = 0; i <= function->arg_count; i++) {
+        if (i + 1 == handle) {
+            strings_push(arena, &list.types, "void *");
+            strings_push(arena, &list.names, "handle");
         }
+        if (i == function->arg_count || function->args[i].role == ROLE_RETURN) break;
+        const struct arg *arg = &function->args[i];
         const char *type = arg->role == ROLE_SCALAR ? arg->type->c_name : "void *";
         const char *load = arg->role == ROLE_SCALAR ? arena_printf(arena, "*(%s *)", type) : "";
-        text_printf(&text, "    %s a%zu = %svalues[%zu];\n", type, i, load, i);
-        strings_push(arena, &types, type);
-        strings_printf(arena, &names, "a%zu", i);
+        strings_printf(arena, &list.loads, "    %s a%zu = %svalues[%zu];\n", type, i, load, i);
+        strings_push(arena, &list.types, type);
+        strings_printf(arena, &list.names, "a%zu", i);
     }
-    text_printf(&text, "    %s (*kernel)(%s) = function;\n", returned ? returned : "void",
-                types.count ? strings_join(arena, types, ", ") : "void");
-    if (returned) text_printf(&text, "    %s result = 0;\n", returned);
-    text_printf(&text, "    for (; times; times--) %skernel(%s);\n", returned ? "result = " : "",
-                strings_join(arena, names, ", "));
-    if (returned) text_printf(&text, "    *(%s *)values[%zu] = result;\n", returned, names.count);
-    text_printf(&text, "}\n");
+    if (!list.types.count) strings_push(arena, &list.types, "void");
+    return list;
+}
+
+static void write_loop(struct arena *arena, struct text *text, const struct function *function) {
+    struct parameters list = list_parameters(arena, function, function->state.handle);
+    const struct arg *last = function->arg_count ? &function->args[function->arg_count - 1] : NULL;
+    const char *returned = last && last->role == ROLE_RETURN ? last->type->c_name : NULL;
+    text_printf(text, "void plumbline_loop(void *function, void **values, uint64_t times, void *handle) {\n%s",
+                strings_join(arena, list.loads, ""));
+    text_printf(text, "    %s (*kernel)(%s) = function;\n", returned ? returned : "void",
+                strings_join(arena, list.types, ", "));
+    if (returned) text_printf(text, "    %s result = 0;\n", returned);
+    text_printf(text, "    for (; times; times--) %skernel(%s);\n", returned ? "result = " : "",
+                strings_join(arena, list.names, ", "));
+    if (returned) text_printf(text, "    *(%s *)values[%zu] = result;\n", returned, function->arg_count - 1);
+    text_printf(text, "}\n");
+}
+
+static void write_set_up(struct arena *arena, struct text *text, const struct function *function) {
+    struct parameters list = list_parameters(arena, function, 0);
+    text_printf(text, "void *plumbline_set_up(void *function, void **values) {\n%s",
+                strings_join(arena, list.loads, ""));
+    text_printf(text, "    void *(*setup)(%s) = function;\n    return setup(%s);\n}\n",
+                strings_join(arena, list.types, ", "), strings_join(arena, list.names, ", "));
+}
+
+static const char *write_glue(struct arena *arena, const struct function *function) {
+    struct text text = {0};
+    text_printf(&text, "#include <stdint.h>\n");
+    write_loop(arena, &text, function);
+    if (function->state.setup) write_set_up(arena, &text, function);
     return text_finish(&text, arena);
 }
 
@@ -45,7 +74,7 @@ static bool make_glue(const void *source, struct making *making, struct error *e
 }
 
 bool c_glue(const struct builder *builder, const char **glue, struct error *err) {
-    const char *source = write_loop(builder->arena, builder->function);
+    const char *source = write_glue(builder->arena, builder->function);
     struct recipe recipe = {.key = STRINGS(builder->arena, "glue", source), .make = make_glue, .context = source};
     struct step step;
     if (!cache_get(builder->cache, &step, &recipe, err)) return fail_context(err, "compiling the calling loop");
@@ -57,5 +86,8 @@ void c_name_entries(struct arena *arena, struct entry_names *names, const char *
     names->entries = STRINGS(arena, symbol);
 }
 
-const struct kind c_kind = {
-    .name = "c", .engine = "batches", .keys = KEYS("examples"), .glue = c_glue, .name_entries = c_name_entries};
+const struct kind c_kind = {.name = "c",
+                            .engine = "batches",
+                            .keys = KEYS("examples", "setup", "teardown"),
+                            .glue = c_glue,
+                            .name_entries = c_name_entries};
