@@ -150,6 +150,7 @@ static bool compare_with_origin(struct inquiry *at, struct error *err) {
         at->base = at->plan.anchor = origin;
         at->judgement = shipped;
     } else if (verdict == VERDICT_SLOWER) {
+        at->found->is_in_doubt |= shipped.comparison.verdict == VERDICT_INCONCLUSIVE;
         at->judgement.note = arena_printf(own->measurement->arena,
                                           "its code has become slower since %.12s, which luck hides", origin->commit);
     }

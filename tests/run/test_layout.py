@@ -243,6 +243,20 @@ def test_a_gain_that_may_be_luck_does_not_write_off_a_slowdown(project):
     assert judged(case)[:3] == ("slower", 1.03, False) and blame(case) == ("drift", anchor)
 
 
+def test_a_move_does_not_write_off_a_slowdown_that_is_unsure_as_built(project):
+    unsure = project.bench.folder / "unsure"
+    anchor = project.commit(lucky())
+    project.measure("--time", "10ms")
+    unsure.touch()
+    for pad in 0, 16:
+        project.commit(erratic_if(project.bench, f'at == first && !access("{unsure}", F_OK)', pad, 1030))
+        assert project.measure("--time", "10ms")["comparison"]["verdict"] == "inconclusive"
+    unsure.unlink()
+    project.commit()
+    case = project.measure("--time", "10ms")
+    assert judged(case)[::2] == ("slower", False) and blame(case) == ("drift", anchor)
+
+
 def test_an_unsure_move_is_not_paired_again(project):
     sources = [erratic_if(project.bench, "at % 64", pad) for pad in (0, 32)]
     _, _, cases = history(project, *sources, None)
