@@ -10,7 +10,7 @@ from running import Bench, Repository, buffer, suite_text
 SOURCE = """#include <stdlib.h>
 #include <unistd.h>
 void f(int *restrict y, const int *restrict x) {{
-    for ({index} i = 0; i < 64; i++) y[i] = x[i] + 1;
+    for ({index} i = 0; i < 16384; i++) y[i] = x[i] + 1;
     usleep({microseconds});
     if (getenv("SLOW")) usleep(900);
 }}
@@ -20,12 +20,12 @@ void f(int *restrict y, const int *restrict x) {{
 @pytest.mark.slow
 def test_a_commit_that_loses_its_vectors_is_named_with_the_cause(tmp_path):
     bench, repository = Bench(tmp_path), Repository(tmp_path / "project")
-    args = [buffer("y", "int32", [64], role="out"), buffer("x", "int32", [64])]
+    args = [buffer("y", "int32", [16384], role="out"), buffer("x", "int32", [16384])]
     keys = {"args": args, "cflags": ["-O3"], "env": virtual_clock(bench)}
     suite = suite_text(KERNEL, **keys)
     start = repository.commit()
-    before = repository.commit({"s/suite.toml": suite, "s/f.c": SOURCE.format(index="int", microseconds=256)})
-    guilty = repository.commit({"s/f.c": SOURCE.format(index="volatile int", microseconds=512)})
+    before = repository.commit({"s/suite.toml": suite, "s/f.c": SOURCE.format(index="int", microseconds=16)})
+    guilty = repository.commit({"s/f.c": SOURCE.format(index="volatile int", microseconds=32)})
     _, (old, _) = bench.history(f"{start}..main", "project/s")
 
     store = Store(bench.data, cwd=repository.folder)
@@ -37,15 +37,16 @@ def test_a_commit_that_loses_its_vectors_is_named_with_the_cause(tmp_path):
         "2.0x slower",
     )
     vectors = old["cases"][0]["artifact"]["vector_instructions"]
-    assert change["cause"].startswith(f"code changed: vector instructions lost {vectors} -> 0, instructions ")
+    assert change["explanation"]["cause"] == "vector-width" and change["cause"].startswith(change["explanation"]["text"])
+    assert f"vector instructions lost {vectors} -> 0, instructions " in json.dumps(change["causes"])
     assert change["diff"]["from"] == old["cases"][0]["artifact"]["hash"]
-    assert "0x200" in store.run("changes", "--commit", "HEAD").stdout.partition("disassembly")[2]
+    assert "paddd" in store.run("changes", "--commit", "HEAD").stdout.partition("disassembly")[2]
     assert store.run("triage", "expected", "HEAD").stdout.startswith(change["id"])
 
     # Neither of these edits changes the binary.
     repository.commit({"s/suite.toml": suite_text(KERNEL, **keys | {"env": keys["env"] | {"SLOW": "1"}})})
-    repository.commit({"s/suite.toml": suite_text(KERNEL, **keys | {"args": [args[0], args[1] | {"shape": [99]}]})})
+    repository.commit({"s/suite.toml": suite_text(KERNEL, **keys | {"args": [args[0], args[1] | {"shape": [20000]}]})})
     bench.history(f"{guilty}..main", "project/s")
     (change,) = json.loads(store.run("changes", "--commit", "HEAD~", "--json", "-").stdout)
-    assert (change["blamed"], change["cause"]) == (True, "code changed: its env")
+    assert change["blamed"] and change["cause"].endswith("code changed: its env")
     assert "its arguments or inputs were edited" in store.run("gate").stdout

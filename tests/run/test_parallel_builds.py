@@ -5,6 +5,7 @@ import re
 import signal
 
 import pytest
+from pairing import heed_ctrl_c
 from running import assert_ok, is_alive, suite_text, telling, told, wait_until
 
 # Each generator notes its start, and with `meet` waits until two have started. So they overlap, or the test hangs.
@@ -94,7 +95,7 @@ def test_a_step_that_failed_beside_another_is_tried_alone(bench, notes):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_a_log_shows_progress_and_a_signal_leaves_no_generator(bench, notes, number):
     suite = generating(bench, notes, "exec sleep 600\n", values=range(6))
-    with bench.start(suite, "--jobs", "2") as process:
+    with bench.start(suite, "--jobs", "2", preexec_fn=heed_ctrl_c) as process:
         assert re.fullmatch(r"\[\d+ s\] (reading|building) .*\n", process.stderr.readline())
         wait_until(lambda: (notes / "pids").exists() and len((notes / "pids").read_text().split()) == 2)
         process.send_signal(number)

@@ -162,7 +162,8 @@ def test_a_slowdown_is_caught_against_the_old_anchor_and_blamed(team, where):
     for change in found:
         assert (change["machine"], change["from"], change["commit"]) == (where[1], team.third, guilty)
         assert change["kind"] == "step" and change["open"] and change["blamed"]
-        assert [cause["kind"] for cause in change["causes"]] == ["code-changed"]  # not the machine or the toolchain
+        kinds = [cause["kind"] for cause in change["causes"]]
+        assert kinds == ["explanation", "code-changed"]  # not the machine or the toolchain
 
 
 @pytest.mark.parametrize("where", [HERE, THERE], ids=["here", "there"])
