@@ -13,7 +13,8 @@ static const struct cli_option options[] = {
     {"over", OPTION_LIST, AT(job.over), "PARAM,...", NULL,
      "the parameters in which the variants differ (default: kernel, for the suite's kernels)"},
     {"time", OPTION_DURATION, AT(job.time), "TIME", NULL,
-     "the most wall time for a case (default: 1s; history: 3s; compare, rank, bisect and doctor: 10s)"},
+     "the most wall time for a case (default: 1s; history: 3s; compare, rank, bisect, doctor and a suspected slowdown: "
+     "10s)"},
     {"budget", OPTION_DURATION, AT(job.budget), "TIME", NULL,
      "the most for measuring all cases (history: of each commit), spent where verdicts are open"},
     {"threshold", OPTION_TEXT, AT(job.threshold), "PERCENT", "0.5%", "a smaller change counts as the same"},

@@ -26,11 +26,15 @@ bool budget_has_turn(size_t place, size_t cases, uint64_t round) {
     return period <= 1 || place % period == round % period;
 }
 
+bool budget_is_suspect(const struct comparison *comparison) {
+    return comparison->ratio > 1 + comparison->threshold;
+}
+
 struct claim budget_claim(const struct comparison *comparison, double set_up, bool can_fail_run) {
     double least = set_up + LEAST_FURTHER_PAIRS * comparison->seconds / (double)comparison->pairs;
     double wanted =
         comparison->seconds_needed > 0 ? set_up + comparison->seconds_needed - comparison->seconds : INFINITY;
-    double worth = comparison->ratio > 1 + comparison->threshold ? SUSPECT_WORTH : 1;
+    double worth = budget_is_suspect(comparison) ? SUSPECT_WORTH : 1;
     return (struct claim){fmax(wanted, least), least, INFINITY, can_fail_run ? worth : INFORMING_WORTH};
 }
 

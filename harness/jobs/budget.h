@@ -14,6 +14,12 @@ double budget_unpaired(double allowed, double usual);
  * their turn in each round, and in a tiny suite all. Each has one in any 100 rounds in a row. */
 bool budget_has_turn(size_t place, size_t cases, uint64_t round);
 
+/* Where neither --time nor --budget is given, the second pass serves only suspected slowdowns. It takes at most the
+ * first of these, and a case at most the second in both passes. */
+static const double SUSPECTS_SECONDS = 20, SUSPECT_SECONDS = 10;
+/* Whether an inconclusive comparison leans towards `slower`. */
+bool budget_is_suspect(const struct comparison *comparison);
+
 /* What an inconclusive comparison asks of the second pass. */
 struct claim {
     double wanted; /* about what would decide it; INFINITY if that is not known */

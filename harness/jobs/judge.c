@@ -84,11 +84,11 @@ static bool search_at_random(struct judging *own, struct error *err) {
     return ok;
 }
 
-/* Layout changes the usual call. On a shared core it may change the mean by more, but never the mean alone. */
+/* Layout changes the usual call. On a shared core it may change the mean by more, but never the mean alone. No
+ * gain is taken on trust, since it could hide a slowdown. */
 static bool could_be_luck(const struct comparison *shipped) {
     double change = log(shipped->ratio), usual = shipped->usual_ratio > 0 ? log(shipped->usual_ratio) : change;
-    return fabs(change) < log(MOST_LUCK) &&
-           (usual == change || copysign(1, change) * usual > log1p(shipped->threshold));
+    return fabs(change) < log(MOST_LUCK) && (usual == change || change < 0 || usual > log1p(shipped->threshold));
 }
 
 /* An edit that changes a function's size moves the loops behind it, though no function may have moved. */

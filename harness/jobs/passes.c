@@ -1,5 +1,5 @@
-/* The order of a run's measuring: each case in turn, and under --budget a second pass over the inconclusive ones,
- * and a third that explains the changes. */
+/* The order of a run's measuring: each case in turn, then a second pass over inconclusive ones, and under --budget a
+ * third that explains the changes. */
 #include "harness/jobs/budget.h"
 #include "harness/jobs/measuring.h"
 
@@ -21,6 +21,7 @@ struct passes {
     struct run_budget *budget;
     struct measured_case *cases;
     size_t count;
+    double first_pass; /* the seconds that it used */
     bool has_warned;
     bool owes_turn; /* a case whose turn it was to be timed in full has failed or was skipped, so the next takes it */
 };
@@ -45,7 +46,10 @@ static uint64_t round_of(const struct run_commit *commit) {
 static bool allot_and_measure(struct passes *passes, size_t place, struct error *err) {
     const struct job *job = &passes->session->job;
     struct measured_case *entry = &passes->cases[place];
-    if (job->budget <= 0) return task_measure(passes->run, entry, job->time, job->unpaired_time, err);
+    if (job->budget <= 0) {
+        entry->pairings.may_resume = job->most_time <= 0 && job->time < SUSPECT_SECONDS;
+        return task_measure(passes->run, entry, job->time, job->unpaired_time, err);
+    }
     double seconds = budget_first_pass(*passes->budget, passes->count - place, job->time);
     passes->session->progress.budget = seconds;
     entry->pairings.may_resume = job->most_time <= 0 || seconds < job->most_time;
@@ -72,6 +76,7 @@ static struct claim claim_of(const struct measured_case *entry, const struct pai
 
 static double left_for_second(const struct passes *passes) {
     const struct run_budget *budget = passes->budget;
+    if (budget->seconds <= 0) return passes->first_pass + SUSPECTS_SECONDS - budget->used;
     return budget->seconds - budget->used - cases_explaining_seconds(passes->cases, passes->count, budget->seconds);
 }
 
@@ -81,11 +86,12 @@ static struct open_pairing choose(double *seconds, size_t *waiting, const struct
     struct open_pairing *open = NULL;
     struct claim *claims = NULL;
     size_t count = *waiting = 0;
+    double most = passes->budget->seconds > 0 ? passes->budget->time : SUSPECT_SECONDS;
     for (struct measured_case *entry = passes->cases; entry < passes->cases + passes->count; entry++)
         for (struct pairing *pairing = entry->pairings.first; entry->is_waiting && pairing; pairing = pairing->next) {
             if (!pairing->is_open) continue;
             *ARENA_PUSH(&arena, open, count) = (struct open_pairing){entry, pairing};
-            *ARENA_PUSH(&arena, claims, *waiting) = claim_of(entry, pairing, passes->budget->time);
+            *ARENA_PUSH(&arena, claims, *waiting) = claim_of(entry, pairing, most);
         }
     size_t best = budget_choose(seconds, claims, count, left_for_second(passes));
     return open && best < count ? open[best] : (struct open_pairing){0};
@@ -103,6 +109,7 @@ static void announce_second(const struct passes *passes, size_t waiting) {
 }
 
 static bool measure_second(struct passes *passes, struct error *err) {
+    passes->first_pass = passes->budget->used;
     for (bool is_first = true;; is_first = false) {
         double seconds = 0;
         size_t waiting = 0;

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "harness/explain/explain.h"
+#include "harness/jobs/budget.h"
 #include "harness/measure/result.h"
 #include "harness/suite/kind.h"
 
@@ -115,6 +116,13 @@ static bool end(struct visit *visit, bool ok, struct error *err) {
     return ok;
 }
 
+static void keep_only_suspects_open(struct measured_case *entry) {
+    const struct comparison *own = entry->result.comparison;
+    for (struct pairing *pairing = entry->pairings.first; pairing; pairing = pairing->next)
+        pairing->is_open &= own && own->verdict == VERDICT_INCONCLUSIVE && !pairing_is_with_baseline(pairing) &&
+                            budget_is_suspect(&pairing->comparison);
+}
+
 /* A change is explained at once, unless a --budget may not cover all. Until then it says why it is not. */
 static bool settle(struct visit *visit, struct error *err) {
     const struct revision *revision = visit->run->revision;
@@ -127,6 +135,7 @@ static bool settle(struct visit *visit, struct error *err) {
     entry->is_unexplained = entry->is_unexplained && change_is_worth_sampling(visit->run, comparison);
     bool is_due = entry->is_unexplained && revision->session->job.budget <= 0;
     entry->is_unexplained &= !is_due;
+    if (revision->session->job.budget <= 0) keep_only_suspects_open(entry);
     entry->is_waiting = entry->is_unexplained || case_has_open_pairing(entry);
     return !is_due || case_explain(revision->session, &visit->measurement, err);
 }

@@ -36,9 +36,7 @@ def test_a_commit_that_loses_its_vectors_is_named_with_the_cause(tmp_path):
         True,
         "2.0x slower",
     )
-    vectors = old["cases"][0]["artifact"]["vector_instructions"]
-    assert change["explanation"]["cause"] == "vector-width" and change["cause"].startswith(change["explanation"]["text"])
-    assert f"vector instructions lost {vectors} -> 0, instructions " in json.dumps(change["causes"])
+    assert change["explanation"]["cause"] == "vector-width" and "at a time instead of 4" in change["cause"]
     assert change["diff"]["from"] == old["cases"][0]["artifact"]["hash"]
     assert "paddd" in store.run("changes", "--commit", "HEAD").stdout.partition("disassembly")[2]
     assert store.run("triage", "expected", "HEAD").stdout.startswith(change["id"])

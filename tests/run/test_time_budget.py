@@ -214,3 +214,30 @@ def test_each_commit_of_a_history_has_the_budget(passes, bench):
     _, runs = bench.history(f"{passes.base}..HEAD", passes.suite, *BUDGET)
     assert [(run["budget"]["seconds"], run["budget"]["time"]) for run in runs] == [(120, 0.01)] * 2
     assert verdict_of(cases_of(runs[1])["a"]) == ("slower", 1.1)
+
+
+@pytest.mark.parametrize(
+    ("times", "words", "verdict", "passes"),
+    [
+        ("900 : 2000", [], "slower", 2),
+        ("900 : 2000", ["--time", "1s"], "inconclusive", 1),
+        ("500 : 1100", [], "inconclusive", 1),
+    ],
+    ids=["suspect", "with --time", "leaning faster"],
+)
+def test_without_a_budget_only_a_suspected_slowdown_gets_a_second_pass(
+    bench, repository, times, words, verdict, passes
+):
+    project = Passes(bench, repository)
+    bench.measure(project.suite)
+    project.change()
+    source = (repository.folder / "s/a.c").read_text().replace("500 : 2000", times)
+    # Each process waits in real time, so that on no machine one second holds enough pairs for a verdict.
+    repository.commit(
+        {"s/a.c": "#include <poll.h>\n" + source.replace("if (!count) {", "if (!count) { poll(0, 0, 70);")}
+    )
+    done = bench.run(
+        project.suite, *words, "--filter", "s/a", "--filter", "s/last", "--json", "-", status=int(passes > 1)
+    )
+    assert cases_of(json.loads(done.stdout))["a"]["comparison"]["verdict"] == verdict
+    assert ("Second pass" in done.stderr) == (passes > 1)
