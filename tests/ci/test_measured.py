@@ -46,5 +46,5 @@ def test_a_commit_that_loses_its_vectors_is_named_with_the_cause(tmp_path):
     repository.commit({"s/suite.toml": suite_text(KERNEL, **keys | {"args": [args[0], args[1] | {"shape": [20000]}]})})
     bench.history(f"{guilty}..main", "project/s")
     (change,) = json.loads(store.run("changes", "--commit", "HEAD~", "--json", "-").stdout)
-    assert change["blamed"] and change["cause"].endswith("code changed: its env")
+    assert change["blamed"] and change["cause"].endswith("Code changed: its env")
     assert "its arguments or inputs were edited" in store.run("gate").stdout
