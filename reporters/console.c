@@ -191,7 +191,8 @@ static void put_other_metrics(struct arena *arena, const struct table *table, co
     for (size_t i = 1; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
         if (strings_contain(unlisted, metric->def.name)) continue;
-        bool is_counter = text_equal(result->metrics->def.name, "time") &&
+        bool is_set_up = text_equal(metric->def.name, "setup_time") && json_object_get(result->sampling, "setups");
+        bool is_counter = !is_set_up && text_equal(result->metrics->def.name, "time") &&
                           (text_equal(metric->def.unit, "s") || text_equal(metric->def.unit, "count"));
         put_lines(arena, table, PLAIN,
                   arena_printf(arena, "%s: %s%s", text_clean(arena, metric->def.name), format_metric(arena, metric),

@@ -1,6 +1,6 @@
 add_executable(bench-run)
 add_folders(bench-run .)
-file(GLOB templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/templates templates/*/*.*)
+file(GLOB templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/templates templates/*/*)
 embed_files(bench-run suite_templates ${CMAKE_CURRENT_SOURCE_DIR}/templates ${templates})
 embed_files(bench-run sensitivity_suite ${CMAKE_CURRENT_SOURCE_DIR}/sensitivity suite.toml kernels.c)
 target_link_libraries(bench-run PRIVATE cli remote reporters)

@@ -156,7 +156,7 @@ static const struct cli_command commands[] = {
      "BENCH_TOKEN=... bench-run flush --upload http://127.0.0.1:8080", command_flush},
     {"list", "SUITE...", 1, SIZE_MAX, "Check suites and show their cases", "data filter param jobs",
      "bench-run list suites/tvm --filter '*/threads=*'", command_list},
-    {"new", "KIND DIR", 2, 2, "Write a suite that runs, of any kind", "data", "bench-run new tvm my-suite",
+    {"new", "KIND DIR", 2, 2, "Write a suite that runs, of any kind or for a library", "data", "bench-run new tvm my-suite",
      command_new},
     {"doctor", "", 0, 0, "Say what will disturb measurement here, and the remedy", "data sensitivity time",
      "bench-run doctor\n"

@@ -88,6 +88,9 @@ static void require_sound_arg(const struct arg *arg) {
     for (size_t i = 0; i < arg->rank; i++) count *= arg->shape[i];
     /* A tensor has no count until its file is read. */
     require(!arg->count || (count == arg->count && count <= MOST_ELEMENTS));
+    long double last = 0;
+    for (size_t i = 0; i < arg->rank; i++) last += (long double)(arg->shape[i] - 1) * arg->strides[i];
+    require(!arg->span || (arg->count <= arg->span && last < arg->span));
     require(arg->role != ROLE_SCALAR || dtype_holds(arg->type, arg->value));
 }
 

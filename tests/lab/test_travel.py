@@ -4,12 +4,13 @@ import json
 import os
 import pty
 import re
+import subprocess
 from contextlib import suppress
 
 import pytest
 from desk import THREE, Desk, finish, three_kernels
 from pairing import KERNEL, taking, verdict_of, virtual_clock
-from running import CPUS, Repository, cases_of, compile_library, returning, suite_text, telling, told, write
+from running import BIN, CPUS, Repository, cases_of, compile_library, returning, suite_text, telling, told, write
 from tracking import Collector, exported
 
 
@@ -198,3 +199,11 @@ def test_overrides_travel_with_the_files_that_they_name(desk):
     compile_library(desk.folder / "elsewhere/f.so", returning(7))
     run = measure(desk, "s", "--param", "lib=../elsewhere/f.so")
     assert run["partial"] and [told(case) for case in run["cases"]] == [7]
+
+
+def test_a_library_with_a_set_up_is_built_and_timed_there(desk):
+    subprocess.run([BIN / "bench-run", "new", "library", desk.folder / "mine"], check=True, capture_output=True)
+    Repository(desk.folder / "mine").commit()
+    (case,) = measure(desk, "mine", "--param", "n=64", status=0)["cases"]
+    assert case["checked"] and case["sampling"]["setups"] > case["sampling"]["processes"]
+    assert case["metrics"]["setup_time"]["value"] > 0

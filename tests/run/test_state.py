@@ -211,7 +211,7 @@ def test_a_slow_set_up_gets_the_fewest_processes_and_a_note(bench):
     (case,) = json.loads((bench.folder / "run.json").read_text())["cases"]
     assert (case["sampling"]["processes"], case["sampling"]["setups"]) == (3, 4)
     assert (case["metrics"]["time"]["value"], case["metrics"]["setup_time"]["value"]) == pytest.approx((1e-3, 0.2))
-    assert "set-up took 800 ms in 4 processes" in done.stdout
+    assert "set-up took 800 ms in 4 processes" in done.stdout and "setup_time: 200 ms\n" in done.stdout
 
 
 @pytest.mark.slow

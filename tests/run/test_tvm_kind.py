@@ -33,7 +33,14 @@ def cases(shared_bench):
     parallel = {"symbol": "parallel", "defaults": {"threads": THREADS, "tasks": 0}}
     packed = {"library": "{out}/packed.so", "symbol": "call_out", "args": vectors()[:1], "check": False}
     picking = [vectors()[0], scalar("index", "int32", 77), scalar("factor", "float32", -2.5)]
+    masking = [buffer("mask", "bool", [4], file="{out}/mask.npy"), buffer("a", "float8_e4m3fn", [4], fill=448)]
+    masking += [buffer("b", "float8_e5m2", [4], fill=-57344), scalar("flag", "bool", True)]
+    masking.append(buffer("c", shape=[4], role="out"))
+    padding = [buffer("a", shape=[2, 2], strides=[5, 1]), buffer("c", shape=[2, 2], strides=[1, 3], role="out")]
+    types = {"library": "{out}/types.so"}
     kernels = [
+        {"name": "masked", **types, "args": masking, "check": {"files": {"c": "{out}/chosen.npy"}, "rtol": 0}},
+        {"name": "padded", **types, "args": padding, "check": {"expression": "c(i,j) = a(i,j)"}},
         {"name": "builtin", **parallel},
         {"name": "imported", "runtime": "imported", **parallel},
         {"name": "by_path", "runtime": runtime, **parallel},
@@ -60,7 +67,7 @@ def cases(shared_bench):
     return shared_bench.measure(suite)
 
 
-@pytest.mark.parametrize("name", ["staged", "staged_imported", "target_c", "half", "pick"])
+@pytest.mark.parametrize("name", ["staged", "staged_imported", "target_c", "half", "pick", "masked", "padded"])
 @pytest.mark.generator("tvm")
 def test_workspaces_targets_types_scalars_and_results(cases, name):
     assert_ok(cases[name])

@@ -44,6 +44,24 @@ def call_nobody(a: T.Buffer((N,), "float32")):
     T.evaluate(T.call_packed("no.such.function"))
 
 
+@T.prim_func(s_tir=True)
+def masked(
+    mask: T.Buffer((4,), "bool"),
+    a: T.Buffer((4,), "float8_e4m3fn"),
+    b: T.Buffer((4,), "float8_e5m2"),
+    flag: T.bool,
+    c: T.Buffer((4,), "float32"),
+):
+    for i in range(4):
+        c[i] = T.if_then_else(mask[i] and flag, T.Cast("float32", a[i]), T.Cast("float32", b[i]))
+
+
+@T.prim_func(s_tir=True)
+def padded(a: T.Buffer((2, 2), "float32", strides=(5, 1)), c: T.Buffer((2, 2), "float32", strides=(1, 3))):
+    for i, j in T.grid(2, 2):
+        c[i, j] = a[i, j]
+
+
 def export(path, target, **functions):
     named = {name: function.with_attr("global_symbol", name) for name, function in functions.items()}
     tvm.tirx.build(tvm.IRModule(named), target=target).export_library(str(path))
@@ -51,8 +69,10 @@ def export(path, target, **functions):
 
 out = Path(sys.argv[1])
 export(out / "llvm.so", "llvm", parallel=parallel_add(), staged=staged_add(), half=add("float16"), pick=pick)
+export(out / "types.so", "llvm", masked=masked, padded=padded)
 export(out / "c.so", "c", staged=staged_add())
 export(out / "packed.so", "llvm", call_out=call_out, call_nobody=call_nobody)
 a, b = numpy.random.default_rng(1).normal(size=(2, N)).astype("float16")
-for name, array in {"a": a, "b": b, "c": a + b}.items():
+mask, chosen = numpy.array([True, False, False, True]), numpy.array([448, -57344, -57344, 448], "float32")
+for name, array in {"a": a, "b": b, "c": a + b, "mask": mask, "chosen": chosen}.items():
     numpy.save(out / name, array)

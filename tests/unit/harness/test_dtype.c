@@ -52,6 +52,24 @@ TEST(every_half_reads_back_and_ties_go_to_even) {
     assert_rounds_to_nearest_even("bfloat16", 0x7f80);
 }
 
+TEST(every_float8_reads_back) {
+    static const struct {
+        const char *type;
+        int nans, infinities;
+    } rows[] = {{"float8_e4m3fn", 2, 0}, {"float8_e5m2", 6, 2}};
+    for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
+        int nans = 0, infinities = 0;
+        for (int bits = 0; bits < 256; bits++) {
+            double value = (double)dtype_load(dtype_find(rows[i].type), &(uint8_t){(uint8_t)bits}, 0);
+            nans += isnan(value) != 0;
+            infinities += isinf(value) != 0;
+            if (!isnan(value)) assert_int_equal(bits_of(rows[i].type, value), bits);
+        }
+        assert_int_equal(nans, rows[i].nans);
+        assert_int_equal(infinities, rows[i].infinities);
+    }
+}
+
 TEST(the_ends_of_each_range) {
     static const struct {
         const char *type;
@@ -78,6 +96,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(known_values),
         cmocka_unit_test(every_half_reads_back_and_ties_go_to_even),
+        cmocka_unit_test(every_float8_reads_back),
         cmocka_unit_test(the_ends_of_each_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,7 +29,8 @@ static bool find_for_state(void **found, void *library, const struct worker_job 
                            struct error *err) {
     const char *symbol = job_get(job, key, 0);
     *found = symbol ? dlsym(library, symbol) : NULL;
-    if (*found && is_from_c_library(*found) && !text_equal(symbol, "free")) *found = NULL;
+    /* The library's malloc() is the process's, which need not be the C library's. */
+    if (*found && is_from_c_library(*found)) *found = text_equal(symbol, "free") ? dlsym(RTLD_DEFAULT, symbol) : NULL;
     if (*found || !symbol || job_get(job, "setup_is_optional", 0)) return true;
     error_set(err, ERR_FAILED, "the kernel's code defines no function \"%s\", which is its %s", symbol, key);
     return fail_hint(err, "it must not be static, and in C++ it needs extern \"C\"");
