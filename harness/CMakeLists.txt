@@ -31,7 +31,7 @@ add_harness_library(kinds aie measure)
 add_harness_library(explain engines)
 add_harness_library(vcs build)
 add_harness_library(anchors build verdict)
-add_harness_library(jobs anchors explain kinds roof store vcs waivers)
+add_harness_library(jobs anchors changes explain kinds roof store vcs waivers)
 add_harness_library(remote jobs)
 
 embed_files(build python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)

@@ -5,7 +5,7 @@
 #include "harness/jobs/parts.h"
 
 #include "base/parallel.h"
-#include "results/store/store.h"
+#include "harness/jobs/vanished.h"
 
 #include <pthread.h>
 
@@ -39,15 +39,11 @@ struct history_stretch {
     struct error err;
 };
 
-static const char *timeline_of(struct arena *arena, const struct transport *transport) {
-    return timeline_name(arena, transport->machine, transport->session->lab.counts);
-}
-
 static bool list_stored(struct arena *arena, struct strings *ids, struct history *history, const char *commit,
                         struct error *err) {
     pthread_mutex_lock(&history->mutex);
     bool ok = store_measured_cases(history->store, arena, ids, history->job.project,
-                                   timeline_of(arena, history->transport), commit, err);
+                                   transport_timeline(arena, history->transport), commit, err);
     pthread_mutex_unlock(&history->mutex);
     return ok;
 }
@@ -60,7 +56,7 @@ static void read_complete(struct history *history) {
     const struct job *job = &history->job;
     if (!transport->key) return;
     struct strings words =
-        STRINGS(arena, job->project, timeline_of(arena, transport), transport->key, job->strict ? "strict" : "");
+        STRINGS(arena, job->project, transport_timeline(arena, transport), transport->key, job->strict ? "strict" : "");
     strings_extend(arena, &words, job->filters);
     for (size_t i = 0; i < job->params.count; i++) strings_printf(arena, &words, "--param %s", job->params.items[i]);
     history->complete_path =
@@ -184,6 +180,18 @@ static bool check_found(const struct history *history, struct error *err) {
                : fail(err, ERR_INPUT, "no commit of %s has a suite that can be loaded", job->range);
 }
 
+/* Only now, since nodes measure neighbouring commits in any order. */
+static bool add_vanished(struct history *history, struct error *err) {
+    for (size_t i = 0; !job_is_partial(&history->job) && i < history->missing_count; i++) {
+        size_t place = history->missing[i];
+        const char *before = place ? history->commits.items[place - 1] : history->job.base;
+        if (!vanished_between(history->arena, &history->changes[place], history->store, history->transport, before,
+                              history->commits.items[place], err))
+            return false;
+    }
+    return true;
+}
+
 static void sum_up(const struct history *history) {
     struct event_sink *events = history->transport->events;
     event_printf(events, EVENT_TEXT, "%zu commits in %s: %zu measured now, %zu before", history->commits.count,
@@ -202,7 +210,8 @@ bool history_run(struct transport *transport, struct arena *arena, struct outcom
     history.changes = arena_alloc(arena, history.commits.count + 1, sizeof *history.changes);
     SCRATCH_ARENA(scratch);
     bool ok = store_open(&scratch, &history.store, session->host.data, STORE_WRITABLE, err) &&
-              find_missing(&history, err) && measure_missing(&history, err) && check_found(&history, err);
+              find_missing(&history, err) && measure_missing(&history, err) && check_found(&history, err) &&
+              (!history.measured || add_vanished(&history, err));
     if (ok || history.measured) sum_up(&history);
     *outcome = (struct outcome){.failed = history.failed};
     return ok;

@@ -1,6 +1,7 @@
 #include "harness/jobs/transport.h"
 
 #include "harness/jobs/parts.h"
+#include "harness/jobs/vanished.h"
 
 bool job_run(struct arena *arena, struct outcome *outcome, struct session *session, struct job job, struct error *err) {
     static job_function *const functions[] = {
@@ -41,7 +42,14 @@ struct transport transport_local(struct session *session) {
 }
 
 bool transport_carry_out(struct transport *transport, struct arena *arena, struct outcome *outcome, struct error *err) {
-    return (transport->session->job.kind == JOB_HISTORY ? history_run : transport->run)(transport, arena, outcome, err);
+    enum job_kind kind = transport->session->job.kind;
+    if (!(kind == JOB_HISTORY ? history_run : transport->run)(transport, arena, outcome, err)) return false;
+    if (kind == JOB_RUN) vanished_warn(transport, outcome->run);
+    return true;
+}
+
+const char *transport_timeline(struct arena *arena, const struct transport *transport) {
+    return timeline_name(arena, transport->machine, transport->session->lab.counts);
 }
 
 bool outcomes_fail(const struct session *session, const struct outcome *outcomes, size_t count) {

@@ -33,6 +33,8 @@ struct transport {
 struct transport transport_local(struct session *session);
 /* Has the machine do the session's job, which job_resolve() has seen. */
 bool transport_carry_out(struct transport *transport, struct arena *arena, struct outcome *outcome, struct error *err);
+/* The name under which the store has the machine's runs. */
+const char *transport_timeline(struct arena *arena, const struct transport *transport);
 /* Runs any job but a history, here and now. The outcome lives in the arena. */
 bool job_run(struct arena *arena, struct outcome *outcome, struct session *session, struct job job, struct error *err);
 /* Whether the outcomes of one job on `count` machines, taken together, make the exit status 1. */

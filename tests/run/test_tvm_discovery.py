@@ -184,9 +184,10 @@ def test_a_history_blames_one_kernel_and_misses_none_that_vanishes(bench, reposi
     first = repository.commit({"s/suite.toml": suite_of(bench), "s/k.c": library(a=1000, b=1000, gone=1000)})
     # A change elsewhere in a model renames the arguments, which must not cost a kernel its anchor.
     guilty = repository.commit({"s/k.c": library(a=1000, b=2000, gone=1000, variable="lv7")})
-    repository.commit({"s/k.c": library(a=1000, b=2000, variable="lv7")})
+    last = repository.commit({"s/k.c": library(a=1000, b=2000, variable="lv7")})
 
-    _, runs = bench.history(f"{start}..HEAD", "project/s")
+    output, runs = bench.history(f"{start}..HEAD", "project/s")
+    assert output.count("vanished") == 1 and f"s/gone: vanished at {last[:12]}" in output
     assert verdict_of(cases_of(runs[1])["a"]) == "same code" and verdict_of(cases_of(runs[1])["b"]) == ("slower", 2)
     changes = subprocess.check_output([BIN / "bench-report", "changes", "--data", bench.data], text=True)
     assert any("s/gone" in line and "vanished" in line for line in changes.splitlines()), changes
@@ -195,3 +196,19 @@ def test_a_history_blames_one_kernel_and_misses_none_that_vanishes(bench, reposi
     assert compare(bench, "project/s", "--base", guilty, "--filter", "s/gone", "--strict", status=1)["vanished"]
     words = "bisect", f"{first}..HEAD", "project/s", "--filter", "s/b", "--time", "10ms"
     assert bench.run(*words).stdout.splitlines()[-1] == guilty
+
+
+@pytest.mark.slow
+def test_a_run_tells_of_a_kernel_that_has_vanished(bench, repository):
+    def told():
+        return [line for line in bench.run("project/s", "--time", "1ms").stderr.splitlines() if "vanished" in line]
+
+    first = repository.commit({"s/suite.toml": suite_of(bench), "s/k.c": library(a=1000, gone=1000)})
+    assert told() == []
+    write(repository.folder, {"s/k.c": library(a=1000)})
+    assert told() == [f"s/gone: vanished; {first[:12]} had it"]
+    repository.commit()
+    repository.commit()
+    assert told() == [f"s/gone: vanished; {first[:12]} had it"]
+    repository.commit()
+    assert told() == []
