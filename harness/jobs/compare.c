@@ -104,9 +104,11 @@ static bool measure(void *context, struct measurement *measurement, double share
     return true;
 }
 
-/* Under --param the sides may have other ids merely because one lacks the parameter, or has another default for it. */
-static bool is_overridden(const struct comparing *comparing, const struct bench_case *base) {
-    for (size_t i = 0; comparing->session->job.params.count && i < comparing->head.task_count; i++)
+/* Under --param the sides may have other ids merely because one lacks the parameter, or has another default for it.
+ * So they may where the base could not list its cases. */
+static bool has_other_ids(const struct comparing *comparing, const struct bench_case *base) {
+    bool may_differ = comparing->session->job.params.count || (base->function.undiscovered && !base->function.keeps_id);
+    for (size_t i = 0; may_differ && i < comparing->head.task_count; i++)
         if (is_same_kernel(comparing, base, comparing->head.tasks[i].bench)) return true;
     return false;
 }
@@ -118,7 +120,7 @@ static struct strings find_vanished(struct comparing *comparing) {
         if (base) base->matched = true;
     }
     for (size_t i = 0; i < comparing->base.task_count; i++)
-        if (!comparing->cases[i].matched && !is_overridden(comparing, comparing->cases[i].bench))
+        if (!comparing->cases[i].matched && !has_other_ids(comparing, comparing->cases[i].bench))
             strings_push(comparing->session->arena, &ids, comparing->cases[i].bench->id);
     return ids;
 }

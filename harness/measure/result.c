@@ -6,6 +6,7 @@
 
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
     struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};
+    result.placeholder = bench->function.undiscovered && !bench->function.keeps_id;
     result.unlisted = bench->unlisted;
     for (const struct param *param = bench->params; param < bench->params + bench->param_count; param++) {
         json_t *number = param->is_number ? json_loads(param->text, JSON_DECODE_ANY, NULL) : NULL;

@@ -28,6 +28,8 @@ static void find_status_changes(const struct window *window) {
     for (size_t i = window->core_from; i < window->core_to; i++) {
         const struct case_entry *entry = &window->entries[i], *before = i ? entry - 1 : NULL;
         if (before ? before->state == entry->state : entry->state != STATE_FAILED) continue;
+        if (before && entry->state == STATE_ABSENT && entry_is_placeholder(window->project, before))
+            window_add(window, FINDING_OK_AGAIN, before, entry);
         if (before && entry->state == STATE_ABSENT && !entry_can_vanish(window->project, before)) continue;
         struct finding *finding = window_add(window, kinds[entry->state], before, entry);
         finding->worse = entry->state != STATE_OK;

@@ -49,6 +49,8 @@ bool entry_value(const struct project *project, const struct case_entry *entry, 
                  struct entry_value *out);
 /* The case was there, and its suite listed it. */
 bool entry_can_vanish(struct project *project, const struct case_entry *entry);
+/* It failed in place of the cases that a build would have named. */
+bool entry_is_placeholder(struct project *project, const struct case_entry *entry);
 
 static inline bool pair_decides(const struct packed_pair *pair) {
     return pair && pair->verdict != VERDICT_INCONCLUSIVE;

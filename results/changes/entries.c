@@ -68,10 +68,18 @@ bool entry_value(const struct project *project, const struct case_entry *entry, 
     return count > 0;
 }
 
-bool entry_can_vanish(struct project *project, const struct case_entry *entry) {
+static bool has_fact(struct project *project, const struct case_entry *entry, const char *key) {
     SCRATCH_ARENA(arena);
-    return entry->state != STATE_ABSENT &&
-           !json_object_get(project_json(project, &arena, entry->result->facts), "unlisted");
+    return entry->state != STATE_ABSENT && json_object_get(project_json(project, &arena, entry->result->facts), key);
+}
+
+bool entry_is_placeholder(struct project *project, const struct case_entry *entry) {
+    return has_fact(project, entry, "placeholder");
+}
+
+bool entry_can_vanish(struct project *project, const struct case_entry *entry) {
+    return entry->state != STATE_ABSENT && !has_fact(project, entry, "unlisted") &&
+           !entry_is_placeholder(project, entry);
 }
 
 double noise_of(const double *values, size_t count) {

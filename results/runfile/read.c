@@ -235,7 +235,8 @@ static bool read_case(const struct fields *in, struct case_result *result) {
            read_provenance(in, result) && read_description(in, "sampling", &result->sampling) &&
            read_description(in, "roof", &result->roof) && read_description(in, "aie", &result->aie) &&
            read_description(in, "counts", &result->counts) && field_flag(in, "emulated", &result->emulated) &&
-           field_flag(in, "unlisted", &result->unlisted) && field_count(in, "examples", &result->examples) &&
+           field_flag(in, "placeholder", &result->placeholder) && field_flag(in, "unlisted", &result->unlisted) &&
+           field_count(in, "examples", &result->examples) &&
            field_text(in, "unanchored", OPTIONAL, &result->unanchored) &&
            field_text(in, "workload", OPTIONAL, &result->workload) && read_comparisons(in, result);
 }

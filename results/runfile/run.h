@@ -166,6 +166,7 @@ struct case_result {
     const char *message; /* why it is not ok */
     bool checked;
     bool emulated;        /* no real device ran it, so its numbers belong in no series */
+    bool placeholder;     /* it stood for cases that could not be listed, so a run that lacks it has recovered */
     bool unlisted;        /* --param made it, so it has not vanished from a run that lacks it */
     size_t examples;      /* the distinct samples of an examples file that it reproduced */
     struct strings notes; /* what a reader should know before trusting the numbers */

@@ -85,6 +85,7 @@ json_t *case_json(const struct case_result *result) {
     json_object_set_new(object, "checked", json_boolean(result->checked));
     if (result->examples) json_object_set_new(object, "examples", json_integer((json_int_t)result->examples));
     if (result->emulated) json_object_set_new(object, "emulated", json_true());
+    if (result->placeholder) json_object_set_new(object, "placeholder", json_true());
     if (result->unlisted) json_object_set_new(object, "unlisted", json_true());
     if (result->notes.count) json_object_set_new(object, "notes", json_strings(result->notes));
     set_description(object, "params", result->params);

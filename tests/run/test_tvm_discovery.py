@@ -212,3 +212,18 @@ def test_a_run_tells_of_a_kernel_that_has_vanished(bench, repository):
     assert told() == [f"s/gone: vanished; {first[:12]} had it"]
     repository.commit()
     assert told() == []
+
+
+@pytest.mark.slow
+def test_a_broken_build_leaves_nothing_open_once_it_is_mended(bench, repository):
+    start = repository.commit()
+    repository.commit({"s/suite.toml": suite_of(bench), "s/k.c": library(a=1000)})
+    broken = repository.commit({"s/k.c": "syntax error"})
+    mended = repository.commit({"s/k.c": library(a=1000)})
+    _, runs = bench.history(f"{start}..HEAD", "project/s")
+    assert_ended(cases_of(runs[1])["*"], "failed", "compiling k.c")
+    changes = subprocess.check_output([BIN / "bench-report", "changes", "--data", bench.data], text=True)
+    (line,) = (line for line in changes.splitlines() if "s/*" in line)
+    assert "failed" in line and f"recovered at {mended[:12]}" in line
+    run = compare(bench, "project/s", "--base", broken)
+    assert "vanished" not in run and "compiling k.c" in cases_of(run)["a"]["comparison"]["reason"]
