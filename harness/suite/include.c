@@ -27,7 +27,7 @@ const struct toml_node *include_move_into_table(struct arena *arena, const struc
     if (!include || (kernels && kernels->type != TOML_ARRAY)) return top;
     struct toml_node keys[] = {*include, {TOML_STRING, include->line, include->origin, "name", .text = "*"}};
     struct toml_node implied = {TOML_TABLE, include->line, include->origin, "kernel", .items = keys, .count = 2};
-    size_t count = toml_list_count(kernels), place = 0;
+    size_t count = kernels ? kernels->count : 0, place = 0;
     struct toml_node *tables = arena_alloc(arena, count + 1, sizeof *tables);
     while (place < count && !is_for_all(&kernels->items[place])) place++;
     bool is_written = place < count;
