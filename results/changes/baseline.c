@@ -180,6 +180,9 @@ static struct comparison judge_with_pairs(const struct judging *judging, const s
         judged.layout_only = true;
         judged.explanation = NULL;
     }
+    /* One commit's account of its move may say that the code is the same, which is not so of this head and base. */
+    if (judged.layout_only && code_relation_of(judging->project, base, &judging->head) == CODE_CHANGED)
+        judged.explanation = NULL;
     return judged;
 }
 

@@ -45,6 +45,17 @@ struct product {
     struct comparison built, code;
 };
 
+/* The part of a gain that random layouts do not show is luck, and must not make up for another commit's slowdown. */
+static struct comparison without_luck(struct project *project, const struct case_entry *entry, struct comparison own) {
+    if (own.ratio >= 1 || own.ratio != entry->pair->ratio) return own;
+    SCRATCH_ARENA(arena);
+    struct random_layouts random = pair_account(project, &arena, entry).random_layouts;
+    if (!random.pairs || random.verdict == VERDICT_INCONCLUSIVE || random.low <= own.high) return own;
+    if (random.verdict != VERDICT_FASTER) return UNCHANGED;
+    return (struct comparison){
+        .ratio = random.ratio, .low = random.low, .high = random.high, .usual_ratio = random.ratio};
+}
+
 /* The product of the changes that `bench-report changes` credits to these pairs. */
 static struct product net_change(const struct chain_query *query, struct stretch stretch) {
     struct product net = {UNCHANGED, UNCHANGED};
@@ -53,7 +64,7 @@ static struct product net_change(const struct chain_query *query, struct stretch
         if (!has_pair(entry, query->metric) || !pair_credit(query->to_base->project, &own, entry, stretch.earliest))
             continue;
         net.built = ratios_times(net.built, own);
-        if (!own.layout_only) net.code = ratios_times(net.code, own);
+        if (!own.layout_only) net.code = ratios_times(net.code, without_luck(query->to_base->project, entry, own));
     }
     return net;
 }
@@ -68,7 +79,8 @@ static size_t follow_pairs(const struct chain_query *query, struct product *prod
         if (wanted && entry->place->tag != wanted) continue;
         if (!has_pair(entry, query->metric) || !entry->pair->base) return NOWHERE;
         product->built = ratios_times(product->built, pair_ratios(line->project, entry));
-        product->code = ratios_times(product->code, pair_ratios_of_code(line->project, entry));
+        struct comparison code = pair_ratios_of_code(line->project, entry);
+        product->code = ratios_times(product->code, without_luck(line->project, entry, code));
         wanted = entry->pair->base;
     }
     for (size_t at = line->count; wanted && at-- > 0;)

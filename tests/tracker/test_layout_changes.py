@@ -13,6 +13,18 @@ def moved(ratio, base, level=None):
     return result
 
 
+def lucky_gain(ratio, base, level, at_random):
+    result = paired(ratio, base, level)
+    result["comparison"]["random_layouts"] = {
+        "verdict": "slower" if at_random > 1 else "faster",
+        "ratio": at_random,
+        "low": at_random - 0.001,
+        "high": at_random + 0.001,
+        "pairs": 8,
+    }
+    return result
+
+
 def steady(level, count, base=None):
     """Commits that are the same as `base`, or that have no pair."""
     values = [noisy(level, i) for i in range(count)]
@@ -106,12 +118,27 @@ def test_it_fails_only_a_strict_gate(store, cases):
         [moved(0.8, "c19"), case(0.88)],
         [moved(1.2, "c19"), case(1.2), paired(1.01, "c21", 1.212)],
         [moved(1.02, "c19", 1.5), paired(1, "c20", 1.5)],
+        [paired(1.1, "c19", 1.1), moved(1.1, "c20", 1.21), lucky_gain(0.88, "c21", 1.065, at_random=1.08)],
+        [paired(1.1, "c19", 1.1), moved(1.1, "c20", 1.21), lucky_gain(0.88, "c21", 1.065, at_random=0.98)],
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_slowdown_beside_it_fails_the_gate(store, cases):
     add(store, *cases)
     assert "Failed: 1 slower\n" in gate(store, f"c{START + len(cases) - 1}", status=1)
+
+
+@pytest.mark.parametrize(
+    "cases",
+    [
+        [lucky_gain(0.9, "c19", 0.9, at_random=1.03), paired(1, "c20", 0.9)],
+        [paired(1.1, "c19", 1.1), lucky_gain(0.8, "c20", 0.88, at_random=0.88)],
+    ],
+    ids=["masked", "a real gain makes up"],
+)
+def test_luck_that_is_left_out_fails_no_gate_by_itself(store, cases):
+    add(store, *cases)
+    assert "Passed" in gate(store, "c21", status=0)
 
 
 def test_a_build_that_only_moved_since_the_last_pair_with_one_anchor_is_layout(store):
