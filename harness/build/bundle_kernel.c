@@ -4,6 +4,7 @@
 #include "harness/code/reach.h"
 #include "harness/suite/kind.h"
 #include "harness/suite/state.h"
+#include "harness/suite/model.h"
 
 /* What a system library refers to may be bound to the project's definition, as BLAS's xerbla_ is. It is known by its
  * place and not by its content, which would take long to hash. NULL if it cannot be read. */
@@ -57,7 +58,9 @@ void bundle_identify_kernel(struct arena *arena, struct cache *cache, struct bun
     for (size_t i = 0; i < code->count; i++)
         libraries[i] = (struct linked_library){code->items[i].name, code->items[i].memo->library,
                                                strings_contain(facts->runtime, code->items[i].name)};
-    if (program->kind->name_entries && find_callbacks(&scratch, cache, &linked, code->system))
+    /* A model's program and constants are data that only the runtime reads, so its libraries count whole. */
+    if (program->kind->name_entries && !model_caller(facts->settings) &&
+        find_callbacks(&scratch, cache, &linked, code->system))
         program->kind->name_entries(&scratch, &names, program->symbol);
     struct kernel_state state = state_of_settings(program->settings);
     if (state.setup) strings_push(&scratch, &names.untimed, state.setup);

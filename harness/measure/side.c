@@ -5,6 +5,7 @@
 #include "harness/measure/set_up.h"
 #include "harness/suite/kind.h"
 #include "harness/suite/state.h"
+#include "harness/suite/model.h"
 
 #include <math.h>
 
@@ -46,8 +47,9 @@ static bool add_words(struct arena *arena, struct worker_job *job, const struct 
     const struct program *program = side->program;
     const struct kind *kind = program->kind;
     const struct places own = {.out = side->folder};
-    struct strings words = STRINGS(arena, "caller", kind->caller ? kind->caller : kind->name, "symbol", program->symbol,
-                                   "folder", program->folder);
+    const char *caller = model_caller(program->settings) ? model_caller(program->settings) : kind->caller;
+    struct strings words =
+        STRINGS(arena, "caller", caller ? caller : kind->name, "symbol", program->symbol, "folder", program->folder);
     add_word(arena, &words, "library", program->library);
     if (program->library) add_word(arena, &words, "library_folder", path_parent(arena, program->library));
     add_word(arena, &words, "own_folder", side->folder);
@@ -57,6 +59,7 @@ static bool add_words(struct arena *arena, struct worker_job *job, const struct 
     strings_extend(arena, &words, side->function->words);
     strings_extend(arena, &words, template_resolve_all(arena, side->words, &own));
     if (program->symbol_is_default) add_word(arena, &words, "symbol_is_default", "");
+    if (side->movable) add_word(arena, &words, "code_moves", "");
     add_word(arena, &words, "glue", program->glue);
     for (size_t i = 0; i < program->runtime.count; i++) add_word(arena, &words, "runtime", program->runtime.items[i]);
     if (side->counters.count) add_word(arena, &words, "counter_module", worker_sibling(arena, "bench-counters.so"));

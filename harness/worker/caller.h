@@ -23,6 +23,9 @@ struct caller {
     /* Needed only by a kind that takes `setup` and `teardown`. *exists is false if an optional set-up is not there. */
     bool (*set_up)(void *call, bool *exists, struct error *err);
     void (*tear_down)(void);
+
+    /* Only for a model: makes so many calls, and describes one as OP_KERNELS replies. Nothing is timed after it. */
+    bool (*time_kernels)(void *call, uint64_t times, struct text *out, struct error *err);
 };
 
 /* NULL if there is none of that name. */

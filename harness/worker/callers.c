@@ -2,8 +2,9 @@
 
 #include <dlfcn.h>
 
-extern const struct caller c_caller, command_caller, taco_caller, tvm_caller, xrt_caller;
-static const struct caller *const callers[] = {&c_caller, &command_caller, &taco_caller, &tvm_caller, &xrt_caller};
+extern const struct caller c_caller, command_caller, taco_caller, tvm_caller, tvm_vm_caller, xrt_caller;
+static const struct caller *const callers[] = {&c_caller,   &command_caller, &taco_caller,
+                                               &tvm_caller, &tvm_vm_caller,  &xrt_caller};
 
 const struct caller *caller_find(const char *name) {
     for (size_t i = 0; i < ARRAY_LEN(callers); i++)
@@ -20,11 +21,12 @@ bool caller_load_library(void **library, const char *path, bool global, struct e
     return false;
 }
 
-static void **entries[8];
+static struct arena arena;
+static void ***entries;
 static size_t entry_count;
 
 void caller_add_entry(void **variable) {
-    if (entry_count < ARRAY_LEN(entries)) entries[entry_count++] = variable;
+    *ARENA_PUSH(&arena, entries, entry_count) = variable;
 }
 
 static void *handle;

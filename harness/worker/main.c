@@ -94,6 +94,10 @@ static bool serve(const struct request *request, int fd, size_t *size, struct er
         ok = timing_change_state(request, &reply, err);
         *size = offsetof(struct run_reply, calls);
         break;
+    case OP_KERNELS:
+        ok = timing_kernels(request, &reply, err);
+        *size = reply.count;
+        break;
     case OP_LIBRARIES:
         ok = libraries_list(&reply, err);
         *size = reply.count;

@@ -18,6 +18,8 @@ bool sampler_run(const struct request *request, const char *folder, struct sampl
 
 /* Serves OP_COUNT. */
 bool timing_count(int file, struct error *err);
+/* Serves OP_KERNELS. */
+bool timing_kernels(const struct request *request, struct reply *reply, struct error *err);
 
 /* mapping.c: the pages that hold the kernel's buffers. Returns their address, or NULL. Closes the descriptor. */
 char *mapping_open(const struct worker_job *opened, int fd, struct error *err);

@@ -24,6 +24,8 @@ enum operation {
     OP_MOVABLE,   /* with the descriptor of a file that tells how to move the code: see movable.h */
     OP_SET_UP,    /* before any call; replies with a run_reply's `wall`, and a count of 1 if there is a set-up */
     OP_TEAR_DOWN, /* after the last call; replies likewise */
+    OP_KERNELS,   /* calls a model; replies with a line of a call's nanoseconds, and "CALLS NANOSECONDS NAME" for each
+                     kernel */
 };
 
 /* Two workers that run in slices pass their CPUs back and forth through this. It lies just behind the pages' twin. */

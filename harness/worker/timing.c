@@ -185,6 +185,16 @@ bool timing_count(int file, struct error *err) {
            get_results(err);
 }
 
+bool timing_kernels(const struct request *request, struct reply *reply, struct error *err) {
+    struct text text = {0};
+    reset_buffers(1);
+    bool ok = caller->time_kernels(bound[0], request->calls, &text, err) &&
+              (text.length <= sizeof reply->text || fail(err, ERR_FAILED, "it has too many kernels"));
+    if (ok) memcpy(reply->text, text.data, reply->count = text.length);
+    text_free(&text);
+    return ok;
+}
+
 static bool call_for_engine(void *err, uint64_t calls, double *seconds) {
     struct batch batch = {0};
     bool ok = time_batch(&batch, calls, err);

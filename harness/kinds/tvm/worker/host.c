@@ -6,6 +6,7 @@
 static char message[2048];
 static atomic_bool has_message;
 static void (*take_error)(struct tvm_error **); /* set with TVM's own loader, whose version fixes the layout */
+static void (*raise_error)(const char *kind, const char **parts, int32_t count);
 
 static struct {
     int (*launch)(tvm_task *, void *, int);
@@ -18,6 +19,7 @@ static struct {
  * one built for target "c" calls them all by name. */
 
 void TVMFFIErrorSetRaisedFromCStrParts(const char *kind, const char **parts, int32_t count) {
+    if (raise_error) raise_error(kind, parts, count);
     if (atomic_exchange(&has_message, true)) return;
     snprintf(message, sizeof message, "%s%s", kind, *kind ? ": " : "");
     for (int32_t i = 0; i < count; i++) {
@@ -48,6 +50,11 @@ void *TVMBackendAllocWorkspace(int device_type, int device_id, uint64_t bytes, i
 
 int TVMBackendFreeWorkspace(int device_type, int device_id, void *memory) {
     return services.release(device_type, device_id, memory);
+}
+
+void tvm_host_share_errors(void) {
+    raise_error = dlsym(RTLD_NEXT, "TVMFFIErrorSetRaisedFromCStrParts");
+    take_error = dlsym(RTLD_NEXT, "TVMFFIErrorMoveFromRaised");
 }
 
 const char *tvm_host_error(void) {

@@ -8,6 +8,8 @@
 bool tvm_host_load(void **library, const struct worker_job *job, struct error *err);
 /* After a failed call: takes over an error that was raised inside TVM's runtime, past our hooks. */
 void tvm_host_collect_error(void);
+/* From now on TVM's runtime learns of a kernel's errors too, as it must where it is the caller. */
+void tvm_host_share_errors(void);
 /* The first error that a kernel reported, or NULL. */
 const char *tvm_host_error(void);
 
