@@ -4,6 +4,7 @@
 #include "base/stats.h"
 #include "reporters/report.h"
 #include "results/runfile/accuracy.h"
+#include "results/verdict/models.h"
 
 #include <math.h>
 
@@ -20,6 +21,7 @@ enum {
     ROOF_WIDTH = 14,
     BASELINE_WIDTH = 37,
     STATUS_WIDTH = 9,
+    MOST_KERNELS = 10,
     DETAIL_INDENT = 4
 };
 
@@ -165,7 +167,9 @@ static void put_comparison(struct arena *arena, const struct table *table, const
                                                        [VERDICT_INCOMPARABLE] = YELLOW};
     const struct comparison *comparison = result->comparison;
     bool is_of_layout = comparison && (comparison->layout_only || comparison_is_masked(comparison));
-    if (!comparison)
+    if (result->replaced)
+        terminal_put(table->stream, DIM, standing_name(STANDING_REPLACED));
+    else if (!comparison)
         terminal_put(table->stream, DIM, "no anchor");
     else
         terminal_put(table->stream, is_of_layout ? YELLOW : colours[comparison->verdict],
@@ -200,13 +204,24 @@ static void put_other_metrics(struct arena *arena, const struct table *table, co
     }
 }
 
+/* A kernel's share is news only beside its own change: its model's row has them all. */
+static void put_shares(struct arena *arena, const struct table *table, const struct case_result *result) {
+    put_lines(arena, table, DIM, strings_join(arena, kernels_describe(arena, result, MOST_KERNELS), "\n"));
+    if (result->in_model && result->comparison && verdict_is_change(result->comparison->verdict))
+        put_lines(arena, table, PLAIN, in_model_describe(arena, result));
+}
+
 static void put_details(struct arena *arena, const struct table *table, const struct case_result *result) {
     const char *name = NULL;
     json_t *reason = NULL;
     struct strings causes = comparison_causes(arena, result->comparison);
     for (size_t i = 0; i < causes.count; i++) terminal_put_prose(table->stream, DETAIL_INDENT, PLAIN, causes.items[i]);
     if (result->message) put_lines(arena, table, PLAIN, result->message);
-    if (result->comparison && result->comparison->reason) put_lines(arena, table, PLAIN, result->comparison->reason);
+    if (result->replaced)
+        put_lines(arena, table, DIM, replacement_describe(arena, "head", model_of(result)));
+    else if (result->comparison && result->comparison->reason)
+        put_lines(arena, table, PLAIN, result->comparison->reason);
+    put_shares(arena, table, result);
     if (result->baseline && result->baseline->reason)
         put_lines(arena, table, DIM, baseline_remark(arena, result->baseline));
     put_other_metrics(arena, table, result);

@@ -130,7 +130,9 @@ static void put_line(struct table *table, const struct report_row *row, struct l
     put_text(out, &arena, row->machine);
     put_text(out, &arena, report->run->commit.id);
     put_text(out, &arena, result->id);
-    put_text(out, &arena, row->standing == STANDING_VANISHED ? "vanished" : case_status_name(result->status));
+    put_text(out, &arena,
+             row->standing == STANDING_VANISHED || row->gone_to ? standing_name(row->standing)
+                                                                : case_status_name(result->status));
     put_text(out, &arena, metric ? metric->def.name : line.absent);
     put_number(out, metric ? metric->value : NAN);
     put_text(out, &arena, metric ? metric->def.unit : NULL);

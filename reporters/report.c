@@ -18,10 +18,20 @@ static struct report_row *add_row(struct report *report, const char *machine, co
     return row;
 }
 
-static void add_vanished(struct report *report, const char *machine, const char *id) {
+/* `model` is NULL unless one judges it. */
+static void add_vanished(struct report *report, const char *machine, const char *id, const char *model) {
     struct case_result *result = arena_alloc(report->arena, 1, sizeof *result);
     result->id = id;
-    add_row(report, machine, result)->standing = STANDING_VANISHED;
+    struct report_row *row = add_row(report, machine, result);
+    row->standing = model ? STANDING_REPLACED : STANDING_VANISHED;
+    row->gone_to = model;
+}
+
+static void add_absent(struct report *report, const struct run *run) {
+    const char *id = NULL;
+    json_t *model = NULL;
+    for (size_t i = 0; i < run->vanished.count; i++) add_vanished(report, run->machine, run->vanished.items[i], NULL);
+    json_object_foreach(run->replaced, id, model) add_vanished(report, run->machine, id, json_string_value(model));
 }
 
 static double weight(const struct report_row *row) {
@@ -44,7 +54,7 @@ struct report report_of_runs(struct arena *arena, const struct run *runs, size_t
     for (const struct run *run = runs; run < runs + count; run++) {
         report.interrupted |= run->interrupted;
         for (size_t i = 0; i < run->case_count; i++) add_row(&report, run->machine, &run->cases[i]);
-        for (size_t i = 0; i < run->vanished.count; i++) add_vanished(&report, run->machine, run->vanished.items[i]);
+        add_absent(&report, run);
     }
     report.time_advice = runs_advise_time(arena, runs, count);
     if (report.row_count) qsort(report.rows, report.row_count, sizeof *report.rows, worst_first);

@@ -10,6 +10,7 @@ struct report_row {
     const char *machine;
     const struct case_result *result; /* of a vanished case, only the id counts */
     enum standing standing;
+    const char *gone_to;         /* for a replaced case that only the base has: the model that judges it */
     const struct metric *metric; /* the one that was judged, else the first; may be NULL */
 };
 
@@ -81,6 +82,15 @@ const char *row_describe(struct arena *arena, const struct report_row *row);
 const char *rank_place(struct arena *arena, const struct rank *rank);
 /* As "1.031x [1.027, 1.035]", with the reason for a tie. */
 const char *rank_describe(struct arena *arena, const struct rank *rank);
+
+/* models.c. All hold users' text. */
+
+/* As "62% in fused_matmul (2 calls)", for about the `most` largest, and then what is left. None for another case. */
+struct strings kernels_describe(struct arena *arena, const struct case_result *model, size_t most);
+/* As "62% of net/whole (2 calls)"; NULL for a case that no model calls. */
+const char *in_model_describe(struct arena *arena, const struct case_result *kernel);
+/* `side` is "base" or "head". */
+const char *replacement_describe(struct arena *arena, const char *side, const char *model);
 
 /* The formats, one file each. To add one, name it in outputs.c. */
 const char *report_gbench(const struct report *report);

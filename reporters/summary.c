@@ -5,7 +5,7 @@
 
 struct totals {
     size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT], by_layout[VERDICT_COUNT], masked;
-    size_t noisy, emulated, brief;
+    size_t noisy, emulated, brief, replaced;
     struct strings unanchored; /* the distinct reasons */
 };
 
@@ -21,12 +21,13 @@ static struct totals add_up(struct arena *arena, const struct run *run) {
     for (size_t i = 0; i < run->case_count; i++) {
         const struct case_result *result = &run->cases[i];
         totals.statuses[result->status]++;
-        if (result->comparison) count_verdict(&totals, result->comparison);
+        totals.replaced += result->replaced;
+        if (result->comparison && !result->replaced) count_verdict(&totals, result->comparison);
         totals.noisy +=
             !result->comparison && !result->rank && !result->emulated && case_spread(result) >= NOISY_SPREAD;
         totals.emulated += result->emulated && result->status == CASE_OK;
         totals.brief += case_sampling_has(result, SAMPLING_BRIEF);
-        strings_push_once(arena, &totals.unanchored, result->unanchored);
+        if (!result->replaced) strings_push_once(arena, &totals.unanchored, result->unanchored);
     }
     return totals;
 }
@@ -43,6 +44,15 @@ static void print_phases(struct arena *arena, FILE *stream, const struct run *ru
     if (times.count) fprintf(stream, "Time: %s\n", strings_join(arena, times, ", "));
 }
 
+static void print_absent(struct arena *arena, FILE *stream, const struct run *run) {
+    const char *id = NULL;
+    json_t *model = NULL;
+    for (size_t i = 0; i < run->vanished.count; i++)
+        fprintf(stream, "%s: vanished; only the base has it\n", run->vanished.items[i]);
+    json_object_foreach(run->replaced, id, model) if (json_is_string(model))
+        fprintf(stream, "%s: replaced; %s\n", id, replacement_describe(arena, "base", json_string_value(model)));
+}
+
 void summary_print(FILE *stream, const struct run *run) {
     SCRATCH_ARENA(arena);
     struct totals totals = add_up(&arena, run);
@@ -55,8 +65,8 @@ void summary_print(FILE *stream, const struct run *run) {
         add_count(&arena, &verdicts, totals.by_layout[i], arena_printf(&arena, "%s" LAYOUT_SUFFIX, verdict_name(i)));
     add_count(&arena, &verdicts, totals.masked, standing_name(STANDING_MASKED));
     add_count(&arena, &statuses, run->vanished.count, "vanished");
-    for (size_t i = 0; i < run->vanished.count; i++)
-        fprintf(stream, "%s: vanished; only the base has it\n", run->vanished.items[i]);
+    add_count(&arena, &verdicts, totals.replaced + json_object_size(run->replaced), standing_name(STANDING_REPLACED));
+    print_absent(&arena, stream, run);
     fprintf(stream, "%s%zu case%s in %.1f s: %s%s%s\n", run->interrupted ? "Stopped early; kept " : "", run->case_count,
             run->case_count == 1 ? "" : "s", run->duration, strings_join(&arena, statuses, ", "),
             verdicts.count ? "; " : "", strings_join(&arena, verdicts, ", "));

@@ -1,6 +1,7 @@
 /* The phrases that every format of a report uses. */
 #include "base/clock.h"
 #include "reporters/report.h"
+#include "results/verdict/models.h"
 #include "results/waivers/waivers.h"
 
 #include <math.h>
@@ -128,13 +129,21 @@ struct strings row_remarks(struct arena *arena, const struct report_row *row) {
     if (comparison) strings_push_once(arena, &remarks, accuracy_describe(arena, &comparison->accuracy));
     if (comparison && comparison->usual_ratio > 0)
         strings_push(arena, &remarks, mean_describe(arena, comparison->usual_ratio));
-    if (comparison && comparison->reason) strings_push(arena, &remarks, comparison->reason);
+    if (row->standing == STANDING_REPLACED)
+        strings_push(arena, &remarks,
+                     replacement_describe(arena, row->gone_to ? "base" : "head",
+                                          row->gone_to ? row->gone_to : model_of(result)));
+    else if (comparison && comparison->reason)
+        strings_push(arena, &remarks, comparison->reason);
     if (result->baseline && result->baseline->reason)
         strings_push(arena, &remarks, baseline_remark(arena, result->baseline));
     if (row->standing == STANDING_INCONCLUSIVE && comparison && comparison->detectable > 0)
         strings_printf(arena, &remarks, "would see %.2g%%", 100 * comparison->detectable);
     if (result->attribution.kind && comparison && !comparison->layout_only)
         strings_push(arena, &remarks, attribution_describe(arena, result->attribution));
+    if (json_array_size(result->kernels))
+        strings_push(arena, &remarks, strings_join(arena, kernels_describe(arena, result, MOST_NAMED), ", "));
+    STRINGS_APPEND(arena, &remarks, in_model_describe(arena, result));
     strings_extend(arena, &remarks, result->notes);
     if (result->emulated) strings_push(arena, &remarks, "emulated");
     if (result->status == CASE_OK && result->sampling && !result->checked) strings_push(arena, &remarks, "unchecked");

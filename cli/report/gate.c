@@ -31,12 +31,14 @@ static bool load_waivers(struct arena *arena, struct waivers *waivers, const str
 static void drop_guesses(struct stored_comparison *compared) {
     struct run *run = &compared->run;
     run->vanished = (struct strings){0};
+    run->replaced = NULL;
     for (size_t i = 0; i < run->case_count; i++) {
         struct comparison *guess = run->cases[i].comparison;
         if (!guess || guess->pairs) continue;
         *guess = (struct comparison){VERDICT_INCOMPARABLE, .metric = guess->metric,
                                      .reason = "the store has no run at or before the base"};
         run->cases[i].waiver = NULL;
+        run->cases[i].replaced = false;
         compared->findings[i].also_slower_count = 0;
     }
 }

@@ -1,8 +1,12 @@
 /* bench-run compare: two suites, or one suite at two revisions. */
 #include "harness/jobs/judge.h"
+#include "harness/jobs/models.h"
 #include "harness/jobs/parts.h"
 #include "harness/measure/result.h"
+#include "results/verdict/models.h"
 #include "results/verdict/standing.h"
+
+static const char NO_SUCH_CASE[] = "the base has no such case";
 
 struct base_case {
     const struct bench_case *bench;
@@ -14,6 +18,7 @@ struct base_case {
 struct comparing {
     struct session *session;
     struct revision base, head;
+    struct run *run;
     bool by_kernel; /* two suites may differ in name, so cases are matched by the rest of their ids */
     struct base_case *cases;
     struct map by_key;
@@ -55,7 +60,7 @@ static const char *why_absent(const struct comparing *comparing, const struct be
     struct error unknown;
     if (!overrides_check_names(comparing->session->job.params, comparing->base.param_names, &unknown))
         return arena_printf(comparing->session->arena, "the base: %s", unknown.cause);
-    return "the base has no such case";
+    return NO_SUCH_CASE;
 }
 
 static const char *obstacle(const struct comparing *comparing, const struct base_case *base,
@@ -68,6 +73,22 @@ static const char *obstacle(const struct comparing *comparing, const struct base
         NOT_COMPARABLE)
         return "the base has another default for threads or cache";
     return base->problem;
+}
+
+static bool have_same_shapes(const struct function *a, const struct function *b) {
+    for (size_t i = 0; a->arg_count == b->arg_count && i < a->arg_count; i++)
+        if (a->args[i].type != b->args[i].type ||
+            memcmp(a->args[i].shape, b->args[i].shape, sizeof a->args->shape) != 0)
+            return false;
+    return a->arg_count == b->arg_count;
+}
+
+/* A compiler numbers the kernels of one name, so after another fusion a name may stand for other work. */
+static bool is_replaced(const struct comparing *comparing, const struct base_case *base, const char *obstacle,
+                        const struct subject *head) {
+    bool is_new =
+        obstacle ? obstacle == NO_SUCH_CASE : base && !have_same_shapes(&base->subject.function, &head->function);
+    return is_new && model_judges(models_find(comparing->run, &comparing->head, head->bench));
 }
 
 static bool judge_case(struct judgement *judgement, const struct comparing *comparing, struct measurement *measurement,
@@ -94,6 +115,8 @@ static bool measure(void *context, struct measurement *measurement, double share
     const struct subject *head = measurement->subject;
     const struct base_case *base = map_get(&comparing->by_key, key_of(comparing, head->bench->id));
     const char *reason = obstacle(comparing, base, head->bench);
+    measurement->result->replaced = is_replaced(comparing, base, reason, head);
+    if (measurement->result->replaced && !reason) reason = "the base's kernel of this name takes other arguments";
     struct judgement judgement = {.comparison = comparison_refused(reason)};
     if (reason || !base ? !measure_unpaired(measurement, share, err)
                         : !judge_case(&judgement, comparing, measurement, &base->subject, share, err))
@@ -101,7 +124,7 @@ static bool measure(void *context, struct measurement *measurement, double share
     judgement.comparison.base_commit = comparing->base.commit.id;
     judgement.comparison.base_artifact = base ? base->subject.bundle.facts.artifact.hash : NULL;
     judgement_record(&judgement, measurement);
-    return true;
+    return !base || models_replace_vanished(comparing->run, measurement, &base->subject, err);
 }
 
 /* Under --param the sides may have other ids merely because one lacks the parameter, or has another default for it.
@@ -167,8 +190,9 @@ bool run_comparison(struct arena *arena, struct outcome *outcome, struct session
     if (!head->task_count && !comparing->base.task_count) return fail_no_match(job->filters, err);
     progress_open(&session->progress, session->events);
     progress_plan(&session->progress, "", head->task_count, 0, job->time);
-    struct run *run = run_begin(head);
+    struct run *run = comparing->run = run_begin(head);
     run->vanished = find_vanished(comparing);
-    outcome->failed = standing_fails(STANDING_VANISHED, job->strict) && run->vanished.count;
-    return run_measure(outcome, run, head, (struct method){"vs base", measure, comparing}, err);
+    bool ok = run_measure(outcome, run, head, (struct method){"vs base", measure, comparing}, err);
+    outcome->failed |= standing_fails(STANDING_VANISHED, job->strict) && run->vanished.count;
+    return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "harness/jobs/sources.h"
 #include "harness/measure/result.h"
+#include "harness/suite/model.h"
 #include "harness/vcs/checkout.h"
 #include "harness/vcs/prepare.h"
 
@@ -38,11 +39,13 @@ static const struct origin *origin_of(struct revision *revision, const struct su
     return origin;
 }
 
-static bool add_suite(struct revision *revision, const struct suite *suite, const struct origin *origin,
+/* Adds either its models or its other cases. Those come second, since a model's verdict may stand for theirs. */
+static bool add_cases(struct revision *revision, const struct suite *suite, const struct origin *origin, bool models,
                       struct map *ids, struct error *err) {
     struct arena *arena = revision->arena;
     struct strings filters = revision->session->job.filters;
     for (const struct bench_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
+        if (case_is_model(bench) != models) continue;
         const struct suite *other = map_get(ids, bench->id);
         if (other && text_equal(other->file, suite->file)) continue;
         if (other) return fail(err, ERR_INPUT, "%s and %s both have a case %s", other->file, suite->file, bench->id);
@@ -52,6 +55,11 @@ static bool add_suite(struct revision *revision, const struct suite *suite, cons
                 (struct task){bench, origin, .is_done = map_get(&revision->done, bench->id)};
     }
     return true;
+}
+
+static bool add_suite(struct revision *revision, const struct suite *suite, const struct origin *origin,
+                      struct map *ids, struct error *err) {
+    return add_cases(revision, suite, origin, true, ids, err) && add_cases(revision, suite, origin, false, ids, err);
 }
 
 /* Notes what to call the suite in a command that is typed at the repository's root. */

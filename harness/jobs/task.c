@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "harness/explain/explain.h"
 #include "harness/jobs/budget.h"
+#include "harness/jobs/models.h"
 #include "harness/measure/result.h"
 #include "harness/suite/kind.h"
 
@@ -59,7 +60,8 @@ static bool measure_parts(struct measuring *run, struct measurement *measurement
                           struct anchor_move **move, struct error *err) {
     double counters = task.bench->counters.count ? EXTRA_WEIGHT : 0, baseline = task.bench->baseline ? EXTRA_WEIGHT : 0;
     double share = 1 / (1 + counters + baseline);
-    return (run->method.measure ? run->method.measure(run->method.context, measurement, share, move, err)
+    return models_list_kernels(measurement, err) &&
+           (run->method.measure ? run->method.measure(run->method.context, measurement, share, move, err)
                                 : measure_alone(measurement, share, err)) &&
            measure_baseline(run->revision->session, measurement, task,
                             baseline_share(run->run, measurement, baseline ? baseline / (baseline + counters) : 0),
@@ -155,6 +157,7 @@ bool task_measure(struct measuring *run, struct measured_case *entry, double sec
     ok = ok || result_absorb(arena, result, err);
     if (ok) result_add_error(arena, result, &visit.measurement.data);
     if (ok) result_finish(arena, result, &visit.subject);
+    if (ok) models_place_kernel(result, run->run, run->revision, entry->task.bench);
     if (ok && result->status == CASE_OK && !visit.subject.function.kind->on_device)
         rate_against_roof(&run->roofs, result, session, &visit.subject);
     entry->identity = visit.subject.identity;

@@ -30,7 +30,9 @@ static void find_status_changes(const struct window *window) {
         if (before ? before->state == entry->state : entry->state != STATE_FAILED) continue;
         if (before && entry->state == STATE_ABSENT && entry_is_placeholder(window->project, before))
             window_add(window, FINDING_OK_AGAIN, before, entry);
-        if (before && entry->state == STATE_ABSENT && !entry_can_vanish(window->project, before)) continue;
+        if (before && entry->state == STATE_ABSENT &&
+            (!entry_can_vanish(window->project, before) || entry_is_replaced(window->line, before, entry)))
+            continue;
         struct finding *finding = window_add(window, kinds[entry->state], before, entry);
         finding->worse = entry->state != STATE_OK;
         if (entry->state != STATE_FAILED) continue;
@@ -113,7 +115,8 @@ static void note_extent(struct sweep *sweep, struct entries entries, struct span
 void analyse_case(struct sweep *sweep, struct arena *arena, struct findings *findings,
                   const struct tracked_case *tracked) {
     SCRATCH_ARENA(scratch);
-    struct window window = {sweep->line->project, arena, &scratch, findings, .case_id = tracked->id};
+    struct window window = {sweep->line->project, arena, &scratch, findings, .case_id = tracked->id,
+                            .line = sweep->line};
     struct span cuts = {0};
     struct entries entries = load_enough(sweep, &scratch, &cuts, tracked);
     note_extent(sweep, entries, cuts);

@@ -84,6 +84,7 @@ struct window {
     const char *block, *next_block; /* the ids of their first places; NULL at the line's ends */
     const struct case_entry *entries;
     size_t count, core_from, core_to;
+    const struct line *line;
 };
 
 /* Adds a finding at `entry`, with no numbers. `before` may be NULL. The pointer holds until the next. */
@@ -186,3 +187,15 @@ void judge_against_base(const struct line *line, const struct line *to_head, str
                         const struct run_row *row, struct case_findings *findings);
 /* Whether the case's suite still lists it at the line's end. */
 bool exists_at_base(const struct line *line, const struct tracked_case *tracked);
+/* At least the last `wanted` entries, if the line has so many. `tracked` may be NULL. */
+struct entries load_history(const struct line *line, struct arena *arena, const struct tracked_case *tracked,
+                            size_t wanted);
+
+#define BASE_LACKS_CASE "the base lacks the case"
+
+/* replaced.c: the kernels of models. */
+
+/* A model called the kernel `before`, and ran without it where it is `absent`. */
+bool entry_is_replaced(const struct line *line, const struct case_entry *before, const struct case_entry *absent);
+/* Sets what is `replaced` in a run whose cases have been judged against the line, and whose `vanished` are known. */
+void find_replaced(const struct line *to_base, struct run *run);

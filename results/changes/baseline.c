@@ -24,9 +24,8 @@ struct judging {
     const struct tracked_case *tracked;
 };
 
-/* At least the last `wanted` entries, if the line has so many. `tracked` may be NULL. */
-static struct entries load_history(const struct line *line, struct arena *arena, const struct tracked_case *tracked,
-                                   size_t wanted) {
+struct entries load_history(const struct line *line, struct arena *arena, const struct tracked_case *tracked,
+                            size_t wanted) {
     struct entries entries = {0};
     for (size_t reach = wanted; tracked; reach *= 4) {
         size_t from = line->count > reach ? line->count - reach : 0;
@@ -212,7 +211,7 @@ static struct comparison judge_unpaired(const struct judging *judging, struct ca
     if (result->emulated) return comparison_refused("no real device ran it");
     if (!judging->head.run->commit && !judging->history.count)
         return comparison_refused("the run names no commit, so it has no base");
-    if (at_base == STATE_ABSENT || !judging->head.result) return comparison_refused("the base lacks the case");
+    if (at_base == STATE_ABSENT || !judging->head.result) return comparison_refused(BASE_LACKS_CASE);
     if (at_base == STATE_FAILED) return comparison_refused("the case fails at the base");
     struct comparison *all = arena_alloc(judging->project->arena, result->metric_count, sizeof *all);
     size_t count = 0;

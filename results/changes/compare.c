@@ -136,11 +136,13 @@ static bool merge_runs(struct machine_comparison *into) {
     merged->cases = NULL;
     merged->case_count = 0;
     merged->vanished = (struct strings){0};
+    merged->replaced = NULL;
     for (int skipped = 0; skipped < 2; skipped++)
         for (size_t i = 0; i < into->run_count; i++) add_cases(into, &runs[i], into->runs[i], skipped);
     merged->interrupted = false;
     for (size_t i = 0; i < into->run_count; i++) merged->interrupted |= is_unfinished(into, i);
     find_vanished(into);
+    find_replaced(&into->line, merged);
     return !project->failed;
 }
 
