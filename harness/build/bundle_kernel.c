@@ -3,8 +3,8 @@
 #include "harness/code/library.h"
 #include "harness/code/reach.h"
 #include "harness/suite/kind.h"
-#include "harness/suite/state.h"
 #include "harness/suite/model.h"
+#include "harness/suite/state.h"
 
 /* What a system library refers to may be bound to the project's definition, as BLAS's xerbla_ is. It is known by its
  * place and not by its content, which would take long to hash. NULL if it cannot be read. */

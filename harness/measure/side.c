@@ -4,8 +4,8 @@
 #include "harness/measure/parts.h"
 #include "harness/measure/set_up.h"
 #include "harness/suite/kind.h"
-#include "harness/suite/state.h"
 #include "harness/suite/model.h"
+#include "harness/suite/state.h"
 
 #include <math.h>
 

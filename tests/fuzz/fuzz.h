@@ -7,7 +7,7 @@
 #define FUZZ_TARGETS(X)                                                                                                \
     X(binary)                                                                                                          \
     X(examples)                                                                                                        \
-    X(hat) X(import) X(lab) X(library) X(notation) X(printed) X(settings) X(store) X(suite) X(tensor) X(trace)
+    X(hat) X(import) X(lab) X(library) X(notation) X(printed) X(relax) X(settings) X(store) X(suite) X(tensor) X(trace)
 
 /* `data` has a NUL after it, as a file that was read has. Returns whether a parser took it. */
 typedef bool fuzz_target(struct arena *arena, const char *data, size_t length);

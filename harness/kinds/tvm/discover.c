@@ -81,13 +81,7 @@ bool tvm_read_functions(const struct builder *builder, const json_t **functions,
     return true;
 }
 
-struct library_functions {
-    struct arena *arena;
-    struct strings names; /* sorted */
-    struct map signatures;
-};
-
-static struct library_functions parse_functions(struct arena *arena, const json_t *listed) {
+struct library_functions tvm_parse_functions(struct arena *arena, const json_t *listed) {
     struct library_functions functions = {.arena = arena};
     const char *name = NULL;
     const json_t *text = NULL;
@@ -186,7 +180,7 @@ bool tvm_discover(const struct builder *builder, const struct scope *scope, stru
     const struct kernel_table *table = scope_table(scope);
     const json_t *listed = NULL;
     if (!tvm_read_functions(builder, &listed, err)) return false;
-    struct library_functions functions = parse_functions(builder->arena, listed);
+    struct library_functions functions = tvm_parse_functions(builder->arena, listed);
     return (table && table->is_pattern ? find_matches(&functions, scope, found, count, err)
                                        : find_named(&functions, builder, found, count, err)) &&
            check_override(&functions, scope, *found, err);

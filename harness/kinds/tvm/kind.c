@@ -2,6 +2,7 @@
 #include "harness/kinds/kinds.h"
 
 #include "harness/kinds/tvm/discover.h"
+#include "harness/kinds/tvm/entry.h"
 
 /* Without `args` they come from the library. */
 static bool read_signature(const struct scope *scope, struct function *function, struct error *err) {
@@ -27,7 +28,13 @@ static bool read_keys(const struct scope *scope, struct function *function, stru
     const char *runtime = NULL;
     if (!read_text(scope, &runtime, scope_get(scope, "runtime"), err)) return false;
     function->details = runtime;
-    return read_signature(scope, function, err);
+    return (scope_get(scope, "entry") ? tvm_entry_read : read_signature)(scope, function, err);
+}
+
+static bool discover(const struct builder *builder, const struct scope *scope, struct found **found, size_t *count,
+                     struct error *err) {
+    return scope_get(scope, "entry") ? tvm_entry_discover(builder, found, count, err)
+                                     : tvm_discover(builder, scope, found, count, err);
 }
 
 static const char *find_loaded(struct strings loaded, const char *name) {
@@ -75,9 +82,9 @@ static void name_entries(struct arena *arena, struct entry_names *names, const c
 
 const struct kind tvm_kind = {.name = "tvm",
                               .engine = "batches",
-                              .keys = KEYS("runtime", "override"),
+                              .keys = KEYS("runtime", "override", "entry"),
                               .has_signatures = true,
                               .read = read_keys,
-                              .discover = tvm_discover,
+                              .discover = discover,
                               .build = build_kernel,
                               .name_entries = name_entries};

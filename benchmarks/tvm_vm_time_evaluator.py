@@ -1,0 +1,33 @@
+"""Prints the seconds a call by the VM's own timer: tvm_vm_time_evaluator.py MODEL LIBRARY CPU.
+
+model.py runs this in a fresh process for each sample, with suites/models on its path.
+"""
+
+import os
+import sys
+
+import blocks
+import numpy as np
+import tvm
+
+BATCHES = 15
+BATCH_MS = 40
+
+
+def main(model: str, library: str, cpu: str) -> None:
+    os.sched_setaffinity(0, {int(cpu)})
+    random = np.random.default_rng(0)
+    tensors = []
+    for place, parameter in enumerate(blocks.export(model)["forward"].params):
+        shape = [int(size) for size in parameter.ty.shape]
+        values = random.random(shape, np.float32)
+        if place and len(shape) > 1:  # as bench-run fills weights
+            values = (2 * values - 1) * np.float32(np.sqrt(3 / np.prod(shape[1:])))
+        tensors.append(tvm.runtime.tensor(values))
+    machine = tvm.relax.VirtualMachine(tvm.runtime.load_module(library), tvm.cpu())
+    timer = machine.time_evaluator("forward", tvm.cpu(), number=1, repeat=BATCHES, min_repeat_ms=BATCH_MS)
+    print(timer(*tensors).median)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

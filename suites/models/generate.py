@@ -1,0 +1,22 @@
+"""Compiles one model of the suite: generate.py MODEL LIBRARY"""
+
+import importlib.util
+import sys
+
+SKIPPED = 77
+
+
+def main(model: str, library: str) -> int:
+    if importlib.util.find_spec("tvm") is None:
+        print("TVM is not installed. Run: bench-install-generator tvm", file=sys.stderr)
+        return SKIPPED
+
+    import blocks
+    import compiler
+
+    compiler.build(blocks.export(model)).export_library(library)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
