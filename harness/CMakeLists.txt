@@ -35,6 +35,7 @@ add_harness_library(jobs anchors changes explain kinds roof store vcs waivers)
 add_harness_library(remote jobs)
 
 embed_files(build python_hook ${CMAKE_CURRENT_SOURCE_DIR}/build sitecustomize.py)
+embed_files(measure reference_caller ${CMAKE_CURRENT_SOURCE_DIR}/measure call_reference.py)
 add_folders(kinds kinds/*)
 add_folders(remote remote/agent)
 

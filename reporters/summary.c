@@ -6,6 +6,7 @@
 struct totals {
     size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT], by_layout[VERDICT_COUNT], masked;
     size_t noisy, emulated, brief, replaced;
+    struct accuracy_losses losses;
     struct strings unanchored; /* the distinct reasons */
 };
 
@@ -23,6 +24,7 @@ static struct totals add_up(struct arena *arena, const struct run *run) {
         totals.statuses[result->status]++;
         totals.replaced += result->replaced;
         if (result->comparison && !result->replaced) count_verdict(&totals, result->comparison);
+        accuracy_losses_add(&totals.losses, result->comparison);
         totals.noisy +=
             !result->comparison && !result->rank && !result->emulated && case_spread(result) >= NOISY_SPREAD;
         totals.emulated += result->emulated && result->status == CASE_OK;
@@ -67,9 +69,10 @@ void summary_print(FILE *stream, const struct run *run) {
     add_count(&arena, &statuses, run->vanished.count, "vanished");
     add_count(&arena, &verdicts, totals.replaced + json_object_size(run->replaced), standing_name(STANDING_REPLACED));
     print_absent(&arena, stream, run);
-    fprintf(stream, "%s%zu case%s in %.1f s: %s%s%s\n", run->interrupted ? "Stopped early; kept " : "", run->case_count,
-            run->case_count == 1 ? "" : "s", run->duration, strings_join(&arena, statuses, ", "),
-            verdicts.count ? "; " : "", strings_join(&arena, verdicts, ", "));
+    fprintf(stream, "%s%zu case%s in %.1f s: %s%s%s%s\n", run->interrupted ? "Stopped early; kept " : "",
+            run->case_count, run->case_count == 1 ? "" : "s", run->duration, strings_join(&arena, statuses, ", "),
+            verdicts.count ? "; " : "", strings_join(&arena, verdicts, ", "),
+            accuracy_losses_describe(&arena, totals.losses));
     print_phases(&arena, stream, run);
     if (totals.brief)
         fprintf(stream, "%zu unchanged: checked, and timed only briefly; --time times every case in full\n",

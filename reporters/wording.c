@@ -21,7 +21,10 @@ const char *report_headline(const struct report *report) {
                        : judged               ? "Passed"
                        : report->has_ranks    ? "Ranked"
                                               : "No verdict";
-    return arena_printf(arena, "%s: %s", word, strings_join(arena, counts, ", "));
+    struct accuracy_losses losses = {0};
+    for (size_t i = 0; i < report->row_count; i++) accuracy_losses_add(&losses, report->rows[i].result->comparison);
+    return arena_printf(arena, "%s: %s%s", word, strings_join(arena, counts, ", "),
+                        accuracy_losses_describe(arena, losses));
 }
 
 const char *section_summary(struct arena *arena, const struct report_section *section) {

@@ -19,6 +19,8 @@ static const struct json_member members[] = {
     KEPT(stands_in),
     KEPT(luck),
     KEPT(depth),
+    KEPT(sets_outputs),
+    KEPT(accept),
     {0},
 };
 static const struct json_member build_members[] = {

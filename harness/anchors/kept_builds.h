@@ -14,6 +14,9 @@ struct kept_build {
     bool stands_in;     /* for its anchor, from which layout sets it apart: see struct anchor_plan */
     double luck;        /* then, as a logarithm: the most that layout is known to have added since that anchor */
     int depth;          /* of its commit; 0 if unknown */
+    /* For check = "base". */
+    bool sets_outputs;  /* later builds are checked against it, whichever is their anchor */
+    const char *accept; /* as its check had it, or NULL */
     /* How to run it. */
     const char *kind, *symbol;
     bool symbol_is_default;

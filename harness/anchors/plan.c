@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Older anchors serve branches that left the tracked one before its last changes. */
-enum { MOST_ANCHORS = 8, MOST_STAND_INS = 4, MOST_OTHER_BUILDS = 4 };
+enum { MOST_ANCHORS = 8, MOST_STAND_INS = 4, MOST_OTHER_BUILDS = 4, MOST_SETTING_OUTPUTS = 4 };
 
 struct commit_line commit_line_of(struct arena *arena, struct strings ids, bool dirty) {
     struct commit_line line = {ids, .dirty = dirty};
@@ -26,6 +26,7 @@ static void keep_nearer(const struct commit_line *line, const struct kept_build 
 
 struct anchor_plan anchor_plan_for(const struct commit_line *line, struct kept_builds kept, const char *workload) {
     const struct kept_build *anchor = NULL, *origin = NULL, *previous = NULL, *edited = NULL, *itself = NULL;
+    const struct kept_build *outputs = NULL;
     for (size_t i = 0; i < kept.count; i++) {
         const struct kept_build *build = &kept.items[i];
         bool fits = comparability_of((struct workload){.hash = build->workload}, (struct workload){.hash = workload}) ==
@@ -37,9 +38,15 @@ struct anchor_plan anchor_plan_for(const struct commit_line *line, struct kept_b
         keep_nearer(line, fits ? &previous : &edited, build);
         if (fits && build->is_anchor) keep_nearer(line, &origin, build);
         if (fits && (build->is_anchor || build->stands_in)) keep_nearer(line, &anchor, build);
+        if (fits && build->sets_outputs) keep_nearer(line, &outputs, build);
     }
-    if (!anchor || distance(line, edited) < distance(line, previous)) anchor = origin = previous = itself;
-    return (struct anchor_plan){anchor, previous, edited != NULL, origin ? origin : anchor};
+    if (!anchor || distance(line, edited) < distance(line, previous)) {
+        anchor = origin = previous = itself;
+        outputs = NULL;
+    }
+    /* A later build has accepted other outputs, and the one that set them is not kept here. */
+    if (outputs && previous && check_accepts_anew(previous->accept, outputs->accept)) outputs = NULL;
+    return (struct anchor_plan){anchor, previous, edited != NULL, origin ? origin : anchor, outputs};
 }
 
 static bool are_known_equal(const char *one, const char *other) {
@@ -109,9 +116,10 @@ struct anchor_move anchor_move_for(struct anchor_plan plan, struct kept_build bu
                                 .promotes = gives_up};
 }
 
-enum kept_as { OTHER_BUILD, STAND_IN, ANCHOR, KEPT_AS_COUNT };
+enum kept_as { OTHER_BUILD, STAND_IN, ANCHOR, SETTING_OUTPUTS, KEPT_AS_COUNT };
 
 static enum kept_as kept_as(const struct kept_build *build) {
+    if (build->sets_outputs) return SETTING_OUTPUTS;
     return build->is_anchor ? ANCHOR : build->stands_in ? STAND_IN : OTHER_BUILD;
 }
 
@@ -130,7 +138,10 @@ struct kept_builds anchor_move_apply(struct arena *arena, struct kept_builds kep
     *ARENA_PUSH(arena, all.items, all.count) = move->build;
 
     size_t left[KEPT_AS_COUNT] = {0};
-    const size_t most[] = {[OTHER_BUILD] = MOST_OTHER_BUILDS, [STAND_IN] = MOST_STAND_INS, [ANCHOR] = MOST_ANCHORS};
+    const size_t most[] = {[OTHER_BUILD] = MOST_OTHER_BUILDS,
+                           [STAND_IN] = MOST_STAND_INS,
+                           [ANCHOR] = MOST_ANCHORS,
+                           [SETTING_OUTPUTS] = MOST_SETTING_OUTPUTS};
     for (size_t i = 0; i < all.count; i++) left[kept_as(&all.items[i])]++;
     for (const struct kept_build *build = all.items; build < all.items + all.count; build++)
         if (left[kept_as(build)]-- <= most[kept_as(build)]) *ARENA_PUSH(arena, after.items, after.count) = *build;

@@ -31,9 +31,8 @@ static struct other_side side_of(const struct anchored_case *own, const struct k
     };
 }
 
-/* Leaves the side without a program if the build's files are gone. */
-static bool open_program(const struct anchored_case *own, struct other_side *side, const struct kept_build *kept,
-                         struct error *err) {
+bool anchored_open_program(const struct anchored_case *own, struct other_side *side, const struct kept_build *kept,
+                           struct error *err) {
     struct arena *scratch = &own->measurement->scratch;
     const struct subject *subject = own->measurement->subject;
     struct program program = {kind_find(all_kinds, kept->kind), kept->symbol, kept->symbol_is_default,
@@ -56,7 +55,7 @@ static bool compare_with(const struct anchored_case *own, struct judgement *judg
     struct measurement *measurement = own->measurement;
     struct other_side side = side_of(own, kept);
     bool needs_program = !is_same_code(own, kept);
-    if (needs_program && !open_program(own, &side, kept, err)) return false;
+    if (needs_program && !anchored_open_program(own, &side, kept, err)) return false;
     *judgement = (struct judgement){.comparison = comparison_refused("the files of the earlier build are gone")};
     if (needs_program && !side.program
             ? !measure_unpaired(measurement, share, err)
@@ -135,7 +134,7 @@ static bool compare_with_origin(struct inquiry *at, struct error *err) {
     struct other_side side = side_of(own, origin);
     struct judgement moved, shipped;
     const struct random_layouts *random = &moved.comparison.random_layouts;
-    if (!open_program(own, &side, origin, err)) return false;
+    if (!anchored_open_program(own, &side, origin, err)) return false;
     if (!side.program) return true;
     if (!judge_over_random_layouts(&moved, own->revision->session, own->measurement, &side, at->share, err))
         return false;

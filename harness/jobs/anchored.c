@@ -20,6 +20,7 @@ struct kept_build anchored_describe(struct arena *arena, const struct revision *
                                subject->identity.hex,
                                outside_suite_hash(arena, revision->session, subject->bench),
                                .depth = (int)revision->commit.depth,
+                               .accept = subject->bench->check.accept,
                                .kind = program->kind->name,
                                .symbol = program->symbol,
                                .symbol_is_default = program->symbol_is_default,
@@ -67,6 +68,7 @@ static bool measure(void *context, struct measurement *measurement, double share
     bool is_read = anchors_read(scratch, &kept, run->folder, file, &run->unread);
     for (size_t i = 0; i < kept.count; i++) complete_facts(&kept.items[i], measurement, run->folder);
     own.plan = anchor_plan_for(&run->line, kept, build.workload);
+    if (!anchored_expect_base(&own, &build.sets_outputs, err)) return false;
     if (!(own.plan.anchor ? anchored_compare(&found, &own, share, err)
                           : measure_without_anchor(run, &own, is_read ? NULL : &run->unread, share, err)))
         return false;

@@ -2,6 +2,7 @@
 #include "harness/jobs/judge.h"
 #include "harness/jobs/models.h"
 #include "harness/jobs/parts.h"
+#include "harness/measure/base_check.h"
 #include "harness/measure/result.h"
 #include "results/verdict/models.h"
 #include "results/verdict/standing.h"
@@ -91,6 +92,17 @@ static bool is_replaced(const struct comparing *comparing, const struct base_cas
     return is_new && model_judges(models_find(comparing->run, &comparing->head, head->bench));
 }
 
+static bool expect_base(const struct comparing *comparing, struct measurement *measurement, const struct subject *base,
+                        struct error *err) {
+    const struct subject *head = measurement->subject;
+    if (head->bench->check.kind != CHECK_BASE || base_check_is_accepted(measurement, base->bench->check.accept))
+        return true;
+    if (comparability_of(subject_workload(base), subject_workload(head)) == COMPARABLE)
+        return base_check_learn(measurement, &(struct other_side){.subject = base}, comparing->base.commit.id, err);
+    measurement->data.unchecked = "the base has other arguments or inputs";
+    return true;
+}
+
 static bool judge_case(struct judgement *judgement, const struct comparing *comparing, struct measurement *measurement,
                        const struct subject *base, double share, struct error *err) {
     const struct subject *head = measurement->subject;
@@ -99,7 +111,9 @@ static bool judge_case(struct judgement *judgement, const struct comparing *comp
                                 .cases_in_family = comparing->head.task_count};
     struct other_side other = {base, .standard = standard, .name = "base", .artifact = artifact};
     enum build_relation relation = subjects_relation(head, base);
-    if (!judge_against(judgement, comparing->session, measurement, &other, relation, share, err)) return false;
+    if (!expect_base(comparing, measurement, base, err) ||
+        !judge_against(judgement, comparing->session, measurement, &other, relation, share, err))
+        return false;
     if (comparability_of(subject_workload(base), subject_workload(head)) == COMPARABLE_ON_REQUEST)
         strings_push_once(measurement->arena, &measurement->result->notes,
                           "the two sides differ in their arguments or inputs");

@@ -32,8 +32,17 @@ struct anchored_case {
     const char *suite;       /* see struct kept_build */
 };
 
+/* Leaves the side without a program if the build's files are gone. */
+bool anchored_open_program(const struct anchored_case *own, struct other_side *side, const struct kept_build *kept,
+                           struct error *err);
 /* Times the case, and gives its result a comparison and, for a change of its code, an attribution. */
 bool anchored_compare(struct anchor_finding *found, const struct anchored_case *own, double share, struct error *err);
+
+/* kept_outputs.c */
+
+/* For check = "base": makes a kept build's outputs the expected ones. The plan needs no anchor. `sets_outputs` tells
+ * whether later builds are to be checked against this one. */
+bool anchored_expect_base(const struct anchored_case *own, bool *sets_outputs, struct error *err);
 
 /* outside.c */
 

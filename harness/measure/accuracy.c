@@ -102,7 +102,7 @@ static struct deviation base_error_of(const struct dataset *head, const struct d
 
 static struct accuracy compare_errors(const struct dataset *head, struct deviation base) {
     struct deviation own = head->error;
-    struct accuracy accuracy = {.is_from_base = head->expects_base};
+    struct accuracy accuracy = {.is_from_base = head->expects_base != NULL};
     if (own.unit == 0) return (struct accuracy){0};
     if (base.unit == 0) {
         accuracy.reason = "the base has other inputs, and no check of its own";

@@ -144,7 +144,10 @@ bool dataset_read_expected(struct dataset *data, struct error *err) {
 struct dataset dataset_share(const struct dataset *data) {
     struct dataset copy = *data;
     copy.error = (struct deviation){0};
-    for (size_t i = 0; i < copy.count; i++) copy.buffers[i].accepted = NULL;
+    for (struct buffer *buffer = copy.buffers; buffer < copy.buffers + copy.count; buffer++) {
+        buffer->accepted = NULL;
+        if (data->expects_base) buffer->expected = NULL;
+    }
     return copy;
 }
 

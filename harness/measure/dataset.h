@@ -28,8 +28,9 @@ struct dataset {
     size_t copies;      /* of each inout buffer, so that several short calls fit between two readings of the clock */
     double rtol, atol;  /* negative: the default */
     bool keeps_outputs; /* where nothing is checked, the first output is `accepted` */
-    bool expects_base;  /* the expected outputs are an earlier build's */
-    struct deviation error; /* of all the outputs that have passed a check */
+    const char *expects_base; /* for CHECK_BASE: the build whose outputs are expected, as "commit 1a2b3c4d5e6f" */
+    const char *unchecked;    /* for CHECK_BASE: why there is none */
+    struct deviation error;   /* of all the outputs that have passed a check */
 };
 
 /* Fills the inputs. File names in the function must be resolved. A bad file is ERR_FAILED. */
@@ -41,7 +42,8 @@ bool dataset_fill_arg(struct arena *arena, void **elements, const struct arg *ar
 const char *dataset_describe_arg(struct arena *arena, const struct arg *arg);
 /* Gets what is expected of each output from its example or its file. */
 bool dataset_read_expected(struct dataset *data, struct error *err);
-/* A copy for another build: it shares the inputs and the expected outputs, and has seen no output yet. */
+/* A copy for another build: it shares the inputs and the expected outputs, and has seen no output yet. A base's
+ * outputs are not expected of it, since it may be from before an accepted change. */
 struct dataset dataset_share(const struct dataset *data);
 const struct buffer *dataset_find(const struct dataset *data, const char *name);
 

@@ -14,6 +14,9 @@ bool verify_outputs(const struct pages *pages, struct dataset *data, unsigned ro
 /* Takes what a reference left in the pages as the expected outputs. */
 bool verify_learn(const struct pages *pages, struct dataset *data, struct error *err);
 
+/* subject.c: one checked call in a fresh process, whose outputs become the expected ones of the side's data. */
+bool side_learn(struct side *side, struct error *err);
+
 /* threads.c: pinning a kernel's threads, whichever runtime has started them. */
 
 /* Confines every thread of a process to the placement. Where it has exactly one thread for each CPU, each gets its own;
@@ -26,3 +29,8 @@ void threads_read_back(struct arena *arena, struct strings *bindings, hwloc_bitm
 /* stage.c: makes the side's own folder, which lasts as long as the side's arena. Each later call copies again the
  * programs, and the files that a launch has changed or removed. */
 bool stage_prepare(struct side *side, struct error *err);
+
+/* python_reference.c: gives each of the function's outputs an expected_file, from the cache or else by calling the
+ * case's Python reference. File names in the function must be resolved. */
+bool python_reference_expect(struct builder builder, struct function *function, const struct bench_case *bench,
+                             struct error *err);

@@ -4,14 +4,17 @@
 #include "results/runfile/accuracy.h"
 #include "results/verdict/gates.h"
 
+json_t *param_json(const struct param *param) {
+    json_t *number = param->is_number ? json_loads(param->text, JSON_DECODE_ANY, NULL) : NULL;
+    return number ? number : json_text(param->text);
+}
+
 struct case_result result_begin(struct arena *arena, const struct bench_case *bench) {
     struct case_result result = {.id = arena_strdup(arena, bench->id), .params = json_own(arena, json_object())};
     result.placeholder = bench->function.undiscovered && !bench->function.keeps_id;
     result.unlisted = bench->unlisted;
-    for (const struct param *param = bench->params; param < bench->params + bench->param_count; param++) {
-        json_t *number = param->is_number ? json_loads(param->text, JSON_DECODE_ANY, NULL) : NULL;
-        json_object_set_new(result.params, param->name, number ? number : json_text(param->text));
-    }
+    for (const struct param *param = bench->params; param < bench->params + bench->param_count; param++)
+        json_object_set_new(result.params, param->name, param_json(param));
     return result;
 }
 
@@ -35,10 +38,13 @@ static void add_error_growth(struct arena *arena, struct case_result *result, st
     if (accuracy->error_ratio > 0)
         growth_compare(growth, accuracy->base_error, error.largest);
     else
-        growth_refuse(growth, accuracy->reason ? accuracy->reason : "the base did not run");
+        growth_refuse(growth, accuracy->reason ? accuracy->reason : "it was not paired with the base");
 }
 
 void result_add_error(struct arena *arena, struct case_result *result, const struct dataset *data) {
+    if (result->status == CASE_OK && data->unchecked)
+        strings_push_once(arena, &result->notes,
+                          text_clean(arena, arena_printf(arena, "it is unchecked, as %s", data->unchecked)));
     if (result->status != CASE_OK || data->error.unit == 0) return;
     result->checked = true;
     struct metric *metric = (struct metric *)case_metric(result, ERROR_METRIC);

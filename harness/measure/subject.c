@@ -55,6 +55,10 @@ static bool call_once(struct side *side, bool learn, struct strings *loaded, str
     return ok;
 }
 
+bool side_learn(struct side *side, struct error *err) {
+    return call_once(side, true, NULL, err);
+}
+
 struct probe {
     struct arena *arena;
     const struct subject *subject;
@@ -180,6 +184,8 @@ static bool build_case(struct arena *arena, struct subject *subject, struct lab 
     subject->set_up_cost->library = subject->bundle.program.library;
     json_object_update(subject->toolchain, origin->toolchain);
     if (!identify(arena, subject, lab, origin, err)) return false;
+    if (bench->check.kind == CHECK_PYTHON)
+        return python_reference_expect(builder, &subject->function, bench, err) || blame_reference(err);
     return bench->check.kind != CHECK_FUNCTION || build_reference(builder, subject, lab, err);
 }
 
@@ -228,6 +234,7 @@ bool subject_load_data(struct arena *arena, struct dataset *data, const struct s
     if (!dataset_fill(arena, data, &subject->function, err)) return false;
     data->rtol = check->rtol;
     data->atol = check->atol;
+    if (check->kind == CHECK_BASE) data->unchecked = "there is no base to compare its outputs with";
     if (check->kind != CHECK_FUNCTION) return dataset_read_expected(data, err);
     struct side *side = subject_side(arena, subject, lab, data);
     side->program = &subject->reference;

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* A copy of an unchecked output only tells how far two builds differ, and must not be what exhausts the memory. */
+enum { LARGEST_KEPT = 256 << 20 };
+
 static bool is_all(const void *bytes, size_t length, unsigned char value) {
     return *(const unsigned char *)bytes == value && memcmp(bytes, (const char *)bytes + 1, length - 1) == 0;
 }
@@ -87,12 +90,22 @@ static bool fail_mismatch(struct arena *arena, const struct buffer *buffer, cons
     return fail(err, ERR_WRONG, "%s %s, expected %s%s", element_name(arena, arg, first), ours, theirs, extent);
 }
 
+static bool advise_on_base(const struct dataset *data, struct error *err) {
+    return data->expects_base &&
+           fail_hint(err,
+                     "the expected outputs are those of %s; if the change is meant, give the check a new text, as in "
+                     "check = { base = true, accept = \"why\" }",
+                     data->expects_base);
+}
+
 static bool verify_expected(struct dataset *data, struct buffer *buffer, const char *got, unsigned round,
                             struct error *err) {
     const struct arg *arg = buffer->arg;
-    if (!buffer->expected)
-        return !data->keeps_outputs || buffer->accepted ||
-               dataset_copy_arg(data->arena, &buffer->accepted, got, arg, err);
+    if (!buffer->expected) {
+        if (data->keeps_outputs && !buffer->accepted && arg_bytes(arg) <= LARGEST_KEPT)
+            dataset_copy_arg(data->arena, &buffer->accepted, got, arg, ERROR_IGNORED);
+        return true;
+    }
     if (memcmp(got, buffer->accepted ? buffer->accepted : buffer->expected, arg_bytes(arg)) == 0) {
         if (data->error.unit == 0) deviation_add(&data->error, arg, got, buffer->expected);
         return true;
@@ -103,7 +116,7 @@ static bool verify_expected(struct dataset *data, struct buffer *buffer, const c
     size_t wrong = 0, first = 0;
     for (size_t i = 0; i < arg->count; i++)
         if (!element_passes(buffer, got, i, tolerance, round) && wrong++ == 0) first = i;
-    if (wrong) return fail_mismatch(data->arena, buffer, got, first, wrong, round, err);
+    if (wrong) return fail_mismatch(data->arena, buffer, got, first, wrong, round, err) || advise_on_base(data, err);
     deviation_add(&data->error, arg, got, buffer->expected);
     if (!buffer->accepted) return dataset_copy_arg(data->arena, &buffer->accepted, got, arg, err);
     memcpy(buffer->accepted, got, arg_bytes(arg));

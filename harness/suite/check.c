@@ -1,4 +1,5 @@
-/* The check key: a reference function, a sibling kernel, an expression or data files; and the examples key. */
+/* The check key: a reference in C or Python, a sibling kernel, an expression, data files or the base's outputs; and the
+ * examples key. */
 #include "base/suggest.h"
 #include "harness/suite/kind.h"
 #include "harness/suite/scope.h"
@@ -125,36 +126,91 @@ static bool read_expression(const struct scope *scope, struct bench_case *bench,
             toml_fail_here(err, node));
 }
 
-bool read_check(const struct scope *scope, struct bench_case *bench, struct error *err) {
-    const struct toml_node *table = scope_get(scope, "check");
-    bench->check = (struct check){.rtol = -1, .atol = -1};
-    if (!table && scope->kind->checks_itself) bench->check.kind = CHECK_FILES;
-    if (!table || (table->type == TOML_BOOLEAN && table->number == 0)) return true;
-    struct strings keys = STRINGS(scope->arena, "source", "library", "symbol", "compiler", "cflags", "ldflags",
-                                  "pkg_config", "kernel", "expression", "files", "rtol", "atol");
-    if (!toml_check_keys(table, keys, err)) return false;
-    if (!read_amount(scope, &bench->check.rtol, toml_get(table, "rtol"), err)) return false;
-    if (!read_amount(scope, &bench->check.atol, toml_get(table, "atol"), err)) return false;
-    size_t tolerances = (toml_get(table, "rtol") != NULL) + (toml_get(table, "atol") != NULL);
-    if (scope->kind->checks_itself) {
-        bench->check.kind = CHECK_FILES;
-        return table->count == tolerances ||
-               toml_fail(err, table, "kind %s has its own reference, so check takes only rtol and atol",
-                         scope->kind->name);
-    }
-    if (!output_names(scope, &bench->function).count) {
-        toml_set_error(err, table, "kernel %s has a check but no output to compare", scope->kernel_name);
-        return fail_hint(err, "give a buffer role = \"out\" or \"inout\", declare returns, or write check = false");
-    }
+static bool read_python(const struct scope *scope, struct bench_case *bench, const struct toml_node *table,
+                        struct error *err) {
+    const struct toml_node *params = toml_get(table, "params");
+    struct function *reference = &bench->check.reference;
+    struct strings known = {0};
+    bench->check.kind = CHECK_PYTHON;
+    *reference = bench->function;
+    reference->words = (struct strings){0};
+    if (!toml_check_keys(table, STRINGS(scope->arena, "python", "symbol", "params", "toolchain", "rtol", "atol"),
+                         err) ||
+        !read_text(scope, &reference->library, toml_get(table, "python"), err) ||
+        !read_text(scope, &reference->symbol, toml_get(table, "symbol"), err) ||
+        !read_toolchain(scope, reference, toml_get(table, "toolchain"), err) ||
+        !read_texts(scope, &reference->words, params, err))
+        return false;
+    for (size_t i = 0; i < bench->param_count; i++) strings_push(scope->arena, &known, bench->params[i].name);
+    for (size_t i = 0, index = 0; i < reference->words.count; i++)
+        if (!toml_choose(&index, params, reference->words.items[i], known, err)) return false;
+    return true;
+}
+
+/* `node` is the word "base", or a table. */
+static bool read_base(const struct scope *scope, struct bench_case *bench, const struct toml_node *node,
+                      struct error *err) {
+    bench->check.kind = CHECK_BASE;
+    if (scope->kind->run)
+        return toml_fail(err, node, "a kernel of kind %s cannot be checked against its base", scope->kind->name);
+    if (node->type != TOML_TABLE) return true;
+    const struct toml_node *flag = toml_get(node, "base");
+    if (!toml_check_keys(node, STRINGS(scope->arena, "base", "accept", "rtol", "atol"), err)) return false;
+    if (flag->type != TOML_BOOLEAN || flag->number == 0) return toml_fail(err, flag, "base can only be true");
+    return read_text(scope, &bench->check.accept, toml_get(node, "accept"), err);
+}
+
+static bool read_tolerances(const struct scope *scope, struct check *check, const struct toml_node *table,
+                            struct error *err) {
+    struct strings keys =
+        STRINGS(scope->arena, "source", "library", "symbol", "compiler", "cflags", "ldflags", "pkg_config", "kernel",
+                "expression", "files", "python", "params", "toolchain", "base", "accept", "rtol", "atol");
+    return toml_check_keys(table, keys, err) && read_amount(scope, &check->rtol, toml_get(table, "rtol"), err) &&
+           read_amount(scope, &check->atol, toml_get(table, "atol"), err);
+}
+
+/* `count` is of the table's keys other than the tolerances. */
+static bool read_expected(const struct scope *scope, struct bench_case *bench, const struct toml_node *table,
+                          size_t count, struct error *err) {
+    static const char *const owners[][2] = {{"params", "python"}, {"toolchain", "python"}, {"accept", "base"}};
+    for (size_t i = 0; i < ARRAY_LEN(owners); i++)
+        if (toml_get(table, owners[i][0]) && !toml_get(table, owners[i][1]))
+            return toml_fail(err, table, "%s belongs only in a check with %s", owners[i][0], owners[i][1]);
+    if (toml_get(table, "python")) return read_python(scope, bench, table, err);
     const struct toml_node *sibling = toml_get(table, "kernel"), *files = toml_get(table, "files");
     const struct toml_node *expression = toml_get(table, "expression");
-    if (table->count == tolerances || ((sibling || files || expression) && table->count > tolerances + 1))
-        return toml_fail(
-            err, table,
-            "a check needs exactly one of: a function (source, library, symbol), kernel, expression, files");
+    if (!count || ((sibling || files || expression) && count > 1))
+        return toml_fail(err, table,
+                         "a check needs exactly one of: a function (source, library, symbol), kernel, expression, "
+                         "files, python, base");
     if (expression) return read_expression(scope, bench, expression, err);
     if (files) return read_files(scope, bench, files, err);
     return sibling ? read_sibling(scope, bench, sibling, err) : read_own_reference(scope, bench, table, err);
+}
+
+bool read_check(const struct scope *scope, struct bench_case *bench, struct error *err) {
+    const struct toml_node *node = scope_get(scope, "check");
+    size_t word = 0;
+    bench->check = (struct check){.rtol = -1, .atol = -1};
+    if (!node && scope->kind->checks_itself) bench->check.kind = CHECK_FILES;
+    if (!node || (node->type == TOML_BOOLEAN && node->number == 0)) return true;
+    bool is_word = node->type == TOML_STRING;
+    if (is_word ? !read_choice(scope, &word, node, STRINGS(scope->arena, "base"), err)
+                : !read_tolerances(scope, &bench->check, node, err))
+        return false;
+    size_t count = is_word ? 1 : node->count - (toml_get(node, "rtol") != NULL) - (toml_get(node, "atol") != NULL);
+    bool is_base = is_word || toml_get(node, "base");
+    if (scope->kind->checks_itself) {
+        bench->check.kind = CHECK_FILES;
+        return !count || toml_fail(err, node, "kind %s has its own reference, so check takes only rtol and atol",
+                                   scope->kind->name);
+    }
+    if (!output_names(scope, &bench->function).count) {
+        if (is_base && scope->found) return true; /* one of many that a pattern has found, and it stays unchecked */
+        toml_set_error(err, node, "kernel %s has a check but no output to compare", scope->kernel_name);
+        return fail_hint(err, "give a buffer role = \"out\" or \"inout\", declare returns, or write check = false");
+    }
+    return is_base ? read_base(scope, bench, node, err) : read_expected(scope, bench, node, count, err);
 }
 
 bool read_examples(const struct scope *scope, struct bench_case *bench, struct error *err) {

@@ -82,16 +82,19 @@ static bool read_code(const struct scope *scope, struct function *function, cons
 }
 
 static bool read_generator(const struct scope *scope, struct function *function, struct error *err) {
-    const struct toml_node *toolchain = scope_get(scope, "toolchain");
-    if (!read_text(scope, &function->toolchain, toolchain, err)) return false;
-    if (toolchain && strchr(function->toolchain, '/'))
-        return toml_fail(err, toolchain, "toolchain is a name, not a path");
+    if (!read_toolchain(scope, function, scope_get(scope, "toolchain"), err)) return false;
     if (!read_texts(scope, &function->generate, scope_get(scope, "generate"), err)) return false;
     if (function->generate.count) function->including = scope->including;
     return read_texts(scope, &function->depends, scope_get(scope, "depends"), err) &&
            read_duration(&function->build_timeout, scope_get(scope, "build_timeout"), err) &&
            read_env(scope, &function->env, toml_get(scope->top, "env"), err) &&
            read_env(scope, &function->env, toml_get(scope->kernel, "env"), err);
+}
+
+bool read_toolchain(const struct scope *scope, struct function *function, const struct toml_node *node,
+                    struct error *err) {
+    if (!read_text(scope, &function->toolchain, node, err)) return false;
+    return !node || !strchr(function->toolchain, '/') || toml_fail(err, node, "toolchain is a name, not a path");
 }
 
 static bool read_origin(const struct scope *scope, struct function *function, struct error *err) {

@@ -123,6 +123,8 @@ bool read_state(const struct scope *scope, struct function *function, struct err
 /* Sets the scope's kind, and refuses the kernel's keys that do not apply to it. */
 bool read_kind(struct scope *scope, struct error *err);
 bool read_function(const struct scope *scope, struct function *function, struct error *err);
+bool read_toolchain(const struct scope *scope, struct function *function, const struct toml_node *node,
+                    struct error *err);
 /* Overrides the keys that say how `source` or `library` is built, from a check's table. */
 bool read_reference(const struct scope *scope, struct function *function, const struct toml_node *table,
                     struct error *err);

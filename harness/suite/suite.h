@@ -65,11 +65,19 @@ enum check_kind { CHECK_NONE, CHECK_FUNCTION, CHECK_FILES, CHECK_EXPRESSION, CHE
 
 struct check {
     enum check_kind kind;
-    struct function reference;     /* for CHECK_FUNCTION and CHECK_PYTHON */
-    const char *accept;            /* for CHECK_BASE: only builds with the same text are checked against each other */
+    /* For CHECK_FUNCTION. For CHECK_PYTHON too: `library` is then its file, and `words` the parameters that it takes.
+     */
+    struct function reference;
+    const char *accept;            /* for CHECK_BASE, or NULL: see check_accepts_anew() */
     const struct problem *problem; /* for CHECK_EXPRESSION */
     double rtol, atol;             /* negative: the default */
 };
+
+/* Whether the suite declares that its outputs are meant to differ from those of a build whose `accept` was `earlier`.
+ * Removing the text declares nothing. */
+static inline bool check_accepts_anew(const char *accept, const char *earlier) {
+    return accept && *accept && !(earlier && text_equal(accept, earlier));
+}
 
 /* Inputs and outputs that the kernel must reproduce, in C2TACO's format. */
 struct examples {

@@ -107,7 +107,8 @@ const char *change_describe(struct arena *arena, const struct change *change) {
     if (isnan(change->ratio))
         return arena_printf(arena, "%.4g -> %.4g %s", change->before, change->after, change->unit);
     bool is_duration = text_equal(change->unit, "s") || text_equal(change->metric, "cycles");
-    return ratio_describe(arena, change->ratio, is_duration ? (change->worse ? "slower" : "faster") : NULL);
+    const char *size = ratio_describe(arena, change->ratio, is_duration ? (change->worse ? "slower" : "faster") : NULL);
+    return accuracy_append(arena, size, change->accuracy);
 }
 
 static void set_number(json_t *object, const char *key, double number) {

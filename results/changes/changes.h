@@ -25,6 +25,7 @@ struct change {
     const char *recovered_by;     /* the commit by which it was undone */
     const char *status, *message; /* of a failure */
     const char *cause;            /* one line */
+    const char *accuracy;         /* what its pair showed of the outputs: "error 200x larger" */
     json_t *causes;               /* an array of {"kind", "text"} */
     json_t *explanation;          /* as in the run file; with its evidence only if the query asks for diffs */
     json_t *random_layouts;       /* as in the run file */
@@ -72,7 +73,7 @@ bool change_is_of_status(const struct change *change);
 bool change_is_open(const struct change *change);
 /* For ranking: the logarithm of the ratio, unsigned; infinite where there is no ratio. */
 double change_size(const struct change *change);
-/* "3.1% slower", "12% lower", "crashed", "vanished". */
+/* "3.1% slower", "84% faster, error 200x larger", "12% lower", "crashed", "vanished". */
 const char *change_describe(struct arena *arena, const struct change *change);
 /* A new reference. */
 json_t *change_json(const struct change *change);

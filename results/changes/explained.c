@@ -1,6 +1,7 @@
 /* What a pair's own run said of its cause. A finding keeps it among its causes, and a change has it as members. */
 #include "results/changes/analysis.h"
 
+#include "results/runfile/accuracy.h"
 #include "results/runfile/explanation.h"
 #include "results/verdict/causes.h"
 #include "results/verdict/wording.h"
@@ -9,8 +10,11 @@
 
 struct comparison pair_account(struct project *project, struct arena *arena, const struct case_entry *entry) {
     json_t *facts = project_json(project, arena, entry->paired_result->facts);
+    struct accuracy accuracy = outputs_read(json_object_get(facts, "outputs"));
+    accuracy.error_ratio = json_get_number(facts, "error_ratio");
     return (struct comparison){
         .ratio = entry->pair->ratio,
+        .accuracy = accuracy,
         .random_layouts = random_layouts_read(json_object_get(facts, "random_layouts")),
         .explanation = explanation_read(arena, json_object_get(facts, "explanation")),
         .higher_is_better = project->metrics[entry->pair->metric].higher_is_better,
@@ -37,6 +41,8 @@ json_t *leading_causes(struct arena *arena, const struct comparison *account) {
     if (account->usual_ratio > 0)
         add_leading(causes, "mean", mean_describe(arena, account->usual_ratio), "usual_ratio",
                     json_real(account->usual_ratio));
+    const char *accuracy = accuracy_describe(arena, &account->accuracy);
+    if (accuracy) add_leading(causes, "accuracy", accuracy, NULL, NULL);
     return causes;
 }
 
@@ -60,6 +66,11 @@ void change_set_causes(struct arena *arena, struct change *change, json_t *cause
         take_member(arena, &change->explanation, cause, "explanation");
         take_member(arena, &change->random_layouts, cause, "random_layouts");
         change->usual_ratio = fmax(change->usual_ratio, json_get_number(cause, "usual_ratio"));
+        /* It is told beside the ratio. */
+        if (text && text_equal(json_get_text(cause, "kind"), "accuracy")) {
+            change->accuracy = text;
+            continue;
+        }
         /* After an explanation, that goes without saying. */
         if (text && !(change->explanation && text_equal(text, CODE_CHANGED_TEXT))) strings_push(arena, &texts, text);
     }

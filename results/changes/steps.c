@@ -3,6 +3,7 @@
 
 #include "base/stats.h"
 #include "results/changes/rough.h"
+#include "results/verdict/wording.h"
 
 #include <math.h>
 
@@ -110,9 +111,20 @@ static void mark_border(const struct window *window, struct finding *finding, si
     finding->from_border = (int64_t)at - (int64_t)(near_start ? window->core_from : window->core_to);
 }
 
+/* The `error` of a check has a floor, which a suite's own metric of that name lacks. */
+static bool is_rounding(const struct metric_series *series, const struct level_step *step) {
+    struct project *project = series->window->project;
+    if (!text_equal(project->metrics[series->metric].name, ERROR_METRIC)) return false;
+    json_t *facts = project_json(project, series->window->scratch, series->entries[step->index]->result->facts);
+    double floor = json_get_number(facts, "error_floor");
+    double larger = fmax(step->before, step->after), smaller = fmin(step->before, step->after);
+    return floor > 0 && larger < LEAST_ERROR_FACTOR * fmax(smaller, floor);
+}
+
 /* `at` is where in the window detection found the step. */
 static void report_step(const struct metric_series *series, struct level_step step, struct span room, size_t at,
                         bool provisional) {
+    if (is_rounding(series, &step)) return;
     struct rough_check check = {series->values, series->is_rough, step, room, .is_worse = is_worse(series, &step)};
     enum change_kind kind = move_to_new_setting(series, workload_differs, &step, room)  ? CHANGE_EDIT
                             : move_to_new_setting(series, machine_differs, &step, room) ? CHANGE_MACHINE

@@ -1,4 +1,5 @@
 #include "results/notify/notice.h"
+#include "results/verdict/wording.h"
 
 #include <math.h>
 
@@ -34,7 +35,11 @@ static const char *place_of(struct arena *arena, const struct change *change, no
 
 /* Without a ratio it names the unit, which is users' text. */
 static const char *describe(struct arena *arena, const struct change *change, notice_quote *quote) {
-    if (change->usual_ratio > 0) return arena_printf(arena, "%s in the mean", change_describe(arena, change));
+    struct change plain = *change;
+    plain.accuracy = NULL;
+    if (change->usual_ratio > 0)
+        return accuracy_append(arena, arena_printf(arena, "%s in the mean", change_describe(arena, &plain)),
+                               change->accuracy);
     return change->unit && isnan(change->ratio) ? quote(arena, change_describe(arena, change))
                                                 : change_describe(arena, change);
 }

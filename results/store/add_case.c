@@ -1,11 +1,13 @@
 /* Adding one case of a run. */
 #include "results/store/parts.h"
 
+#include "results/runfile/accuracy.h"
 #include "results/runfile/explanation.h"
 #include "results/store/packed.h"
 #include "results/store/tag.h"
 #include "results/verdict/roles.h"
 #include "results/verdict/verdict.h"
+#include "results/verdict/wording.h"
 
 #include <math.h>
 
@@ -79,6 +81,8 @@ static void add_circumstances(struct addition *add, json_t *facts, const struct 
     if (result->unlisted) json_object_set_new(facts, "unlisted", json_true());
     if (result->notes.count) json_object_set_new(facts, "notes", json_strings(result->notes));
     if (json_object_size(result->absent)) json_object_set(facts, "absent", result->absent);
+    const struct growth *error = case_error_growth(result);
+    if (error) json_object_set_new(facts, "error_floor", json_real(error->floor));
     if (result->aie) json_object_set(facts, "aie", result->aie);
     if (result->kernels) json_object_set(facts, "kernels", result->kernels);
     json_set_text(facts, "model", json_get_text(result->in_model, "case"));
@@ -90,8 +94,13 @@ static void add_circumstances(struct addition *add, json_t *facts, const struct 
 
 /* What few pairs have, and a packed one has no room for. Ratios are costs. */
 static void add_account(json_t *facts, const struct comparison *pair) {
+    SCRATCH_ARENA(arena);
     if (pair->usual_ratio > 0) json_object_set_new(facts, "usual_ratio", json_real(pair->usual_ratio));
     json_object_set_new(facts, "random_layouts", random_layouts_json(&pair->random_layouts));
+    if (accuracy_describe(&arena, &pair->accuracy)) {
+        json_object_set_new(facts, "error_ratio", json_real(pair->accuracy.error_ratio));
+        json_object_set_new(facts, "outputs", outputs_json(&pair->accuracy));
+    }
     json_object_set_new(facts, "explanation", explanation_json(pair->explanation));
 }
 

@@ -37,11 +37,9 @@ const char *verdict_describe(struct arena *arena, const struct comparison *compa
 }
 
 const char *accuracy_describe(struct arena *arena, const struct accuracy *accuracy) {
-    /* Another order of additions changes the largest error by less. */
-    static const double LEAST_FACTOR = 2;
     double ratio = accuracy->error_ratio;
     if (ratio > 0 && !accuracy->is_from_base)
-        return fmax(ratio, 1 / ratio) < LEAST_FACTOR
+        return fmax(ratio, 1 / ratio) < LEAST_ERROR_FACTOR
                    ? NULL
                    : arena_printf(arena, "error %s", ratio_describe(arena, ratio, ratio > 1 ? "larger" : "smaller"));
     if (accuracy->not_finite)
@@ -50,9 +48,22 @@ const char *accuracy_describe(struct arena *arena, const struct accuracy *accura
     return accuracy->difference > 0 ? arena_printf(arena, "outputs differ by %.2g", accuracy->difference) : NULL;
 }
 
-const char *accuracy_append(struct arena *arena, const char *verdict, const struct accuracy *accuracy) {
-    const char *words = accuracy_describe(arena, accuracy);
-    return words ? arena_printf(arena, "%s, %s", verdict, words) : verdict;
+const char *accuracy_append(struct arena *arena, const char *verdict, const char *accuracy) {
+    return accuracy ? arena_printf(arena, "%s, %s", verdict, accuracy) : verdict;
+}
+
+void accuracy_losses_add(struct accuracy_losses *losses, const struct comparison *comparison) {
+    if (!comparison || comparison->accuracy.is_from_base || comparison->accuracy.error_ratio < LEAST_ERROR_FACTOR)
+        return;
+    losses->count++;
+    losses->worst = fmax(losses->worst, comparison->accuracy.error_ratio);
+}
+
+const char *accuracy_losses_describe(struct arena *arena, struct accuracy_losses losses) {
+    if (!losses.count) return "";
+    const char *worst = accuracy_describe(arena, &(struct accuracy){.error_ratio = losses.worst});
+    return losses.count == 1 ? arena_printf(arena, "; %s in 1 case", worst)
+                             : arena_printf(arena, "; %zu less accurate, at worst %s", losses.count, worst);
 }
 
 static const char *cost_describe(struct arena *arena, const struct comparison *comparison) {
@@ -72,7 +83,7 @@ static const char *cost_describe(struct arena *arena, const struct comparison *c
 }
 
 const char *comparison_describe(struct arena *arena, const struct comparison *comparison) {
-    return accuracy_append(arena, cost_describe(arena, comparison), &comparison->accuracy);
+    return accuracy_append(arena, cost_describe(arena, comparison), accuracy_describe(arena, &comparison->accuracy));
 }
 
 const char *mean_describe(struct arena *arena, double usual_ratio) {

@@ -14,10 +14,24 @@ double comparison_change(const struct comparison *comparison, double cost);
 #define LAYOUT_SUFFIX " by layout"
 /* As "slower", or "slower by layout". */
 const char *verdict_describe(struct arena *arena, const struct comparison *comparison);
+/* A smaller change of the largest error is no news: another order of additions may make it. */
+static const double LEAST_ERROR_FACTOR = 2;
 /* As "error 200x larger", or without a reference "outputs differ by 0.00031". NULL if there is nothing to tell. */
 const char *accuracy_describe(struct arena *arena, const struct accuracy *accuracy);
-/* As "84% faster, error 200x larger", where `verdict` is the first part. */
-const char *accuracy_append(struct arena *arena, const char *verdict, const struct accuracy *accuracy);
+/* As "84% faster, error 200x larger", from its two parts. The second may be NULL. */
+const char *accuracy_append(struct arena *arena, const char *verdict, const char *accuracy);
+
+/* The cases of a run whose error has grown. */
+struct accuracy_losses {
+    size_t count;
+    double worst;
+};
+
+/* The comparison may be NULL. */
+void accuracy_losses_add(struct accuracy_losses *losses, const struct comparison *comparison);
+/* To follow a count of verdicts: "; error 200x larger in 1 case", or "". */
+const char *accuracy_losses_describe(struct arena *arena, struct accuracy_losses losses);
+
 /* As "+3.1% [+2.7, +3.5] slower", with its accuracy. The change is the metric's own, so a rate that is slower has
  * fallen. */
 const char *comparison_describe(struct arena *arena, const struct comparison *comparison);

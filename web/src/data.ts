@@ -94,6 +94,7 @@ export interface Change {
       | "layout"
       | "random-layouts"
       | "mean"
+      | "accuracy"
       | "same-code"
       | "code-changed"
       | "code-moved"
