@@ -71,7 +71,7 @@ class Call:
 
     args: Sequence[Argument] | None
     returns: np.generic | None
-    check: bool
+    check: bool | Literal["base"]
     rtol: float | None
     atol: float | None
     threads: int | Literal["all"]
@@ -93,8 +93,11 @@ class Call:
     def check_keys(self, expected: dict[str, Any], folder: Path) -> Keys | None:
         if not self.check:
             return None
+        given = {"rtol": self.rtol, "atol": self.atol}
+        tolerances = {key: float(value) for key, value in given.items() if value is not None}
+        if self.check == "base":
+            return {"base": True, **tolerances}
         if not expected:
             raise ValueError("nothing to check: pass each output as Output(expected), or give check=False")
         files = {name: save(array, folder / f"{name}.expected") for name, array in expected.items()}
-        tolerances = {"rtol": self.rtol, "atol": self.atol}
-        return {"files": files} | {key: float(value) for key, value in tolerances.items() if value is not None}
+        return {"files": files, **tolerances}

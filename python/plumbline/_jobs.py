@@ -58,6 +58,7 @@ def measure(
     """Checks a kernel's output and times it. Raises Failure if it does not build, crashes or is wrong.
 
     args: in the kernel's order: an array for an input, an Output, or a NumPy scalar. An int is passed as int64.
+        If it is left out, TVM kernels get random inputs of the shapes that their library tells.
     returns: the value that the kernel must return, as a NumPy scalar of its type.
     check: if False, the outputs and `returns` give only types and shapes.
     rtol, atol: the check's tolerances. By default they follow from each output's type.
@@ -66,7 +67,7 @@ def measure(
     """
     kernel = as_kernel(kernel)
     with _programs.scratch_folder() as folder:
-        shared = Call(args, returns, check, rtol, atol, threads).keys(folder)
+        shared = Call(args, returns, bool(check), rtol, atol, threads).keys(folder)
         suite = write_suite(folder / "suite", shared, [kernel_keys(kernel, function_name(kernel), folder / "kernel")])
         result = Measurement(bench_run(folder, suite, time=time))
     tell_failure(result, "raise")
@@ -79,7 +80,7 @@ def compare(
     args: Sequence[Argument] | None = None,
     *,
     returns: np.generic | None = None,
-    check: bool = True,
+    check: bool | Literal["base"] = True,
     rtol: float | None = None,
     atol: float | None = None,
     threads: int | Literal["all"] = 1,
@@ -89,6 +90,7 @@ def compare(
 ) -> Comparison:
     """Times two kernels in pairs. Raises Failure if the head is slower, or if either fails.
 
+    check: with "base", the head's outputs must match the base's, and an Output gives only a type and a shape.
     time: the most seconds to spend, by default 10. It takes less once the verdict is sure.
     threshold: the least change that counts, by default "0.5%".
     on_failure: "warn" gives a RuntimeWarning and the result, in place of the Failure.
@@ -126,7 +128,7 @@ def rank(
     time: the most seconds to spend for each kernel, by default 10. It takes less once the places are sure.
     on_failure: "warn" gives a RuntimeWarning, and the ranking of the kernels that did not fail.
 
-    The others are as for compare().
+    threshold is as for compare(), and the others as for measure().
     """
     check_choice(on_failure)
     if not isinstance(kernels, Mapping):
@@ -135,7 +137,7 @@ def rank(
     if not keys or len(keys) < len(kernels):
         raise ValueError("two of the kernels' keys print alike" if keys else "there are no kernels to rank")
     with _programs.scratch_folder() as folder:
-        shared = Call(args, returns, check, rtol, atol, threads).keys(folder)
+        shared = Call(args, returns, bool(check), rtol, atol, threads).keys(folder)
         tables = [
             kernel_keys(as_kernel(kernels[keys[name]]), name, folder / f"kernel{i}") for i, name in enumerate(keys)
         ]

@@ -1,6 +1,7 @@
 """Writes a suite file."""
 
 import json
+import operator
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,7 +21,9 @@ def toml(value: object) -> str:
         return "{ " + ", ".join(assignments(value)) + " }"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(toml, value)) + "]"
-    return repr(float(value)) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, float):
+        return repr(float(value))
+    return json.dumps(value, ensure_ascii=False, default=operator.index)  # for NumPy's integers
 
 
 def assignments(keys: Mapping[str, object]) -> list[str]:

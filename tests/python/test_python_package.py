@@ -81,7 +81,7 @@ def test_arguments_of_every_form_reach_the_kernel(plumbline, np):
     m, swapped, both = np.arange(6.0).reshape(2, 3).T, np.arange(12, dtype=">i2")[::2], np.arange(6, dtype=np.int32)
     args = [6, np.uint64(2**64 - 3), np.int8(-128), np.float32(0.1), m, swapped, np.array(7, np.int32)]
     args += [plumbline.Output(m.ravel() + swapped + 7), plumbline.Output(both - 128, initial=both)]
-    exact = {"returns": np.float64(np.float32(0.1)), "rtol": 0, "atol": np.float32(0)}
+    exact = {"returns": np.float64(np.float32(0.1)), "rtol": 0, "atol": np.float32(0), "threads": np.int64(1)}
     assert plumbline.measure(plumbline.Kernel(source, "f"), args, **exact, **BRIEF).run["cases"][0]["checked"]
     assert both.tolist() == list(range(6))
 
@@ -137,6 +137,13 @@ def test_a_regression_raises_or_warns_and_other_verdicts_return(plumbline, lasti
     assert cells(slower)[0]["verdict"] == "slower" and "Failed" in slower._repr_html_()
     assert plumbline.compare(lasting(1100), lasting(1000), **options).verdict == "faster"
     assert plumbline.compare(lasting(1000), lasting(1100), threshold="20%", **options).verdict == "same"
+
+
+def test_the_base_can_stand_for_the_expected_outputs(plumbline, scaling):
+    base, head = (plumbline.Kernel(source, "scale") for source in (SCALE.replace("a * x", "x"), SCALE))
+    assert plumbline.compare(base, base, scaling, check="base", **BRIEF).verdict == "same"
+    with pytest.raises(plumbline.Failure, match=r"arg3\[0\] is 2, expected 1"):
+        plumbline.compare(base, head, scaling, check="base", **BRIEF)
 
 
 def test_a_comparison_with_a_wrong_base_has_no_verdict(plumbline, scaling):
@@ -286,6 +293,19 @@ candidates[32].export_library("exported.so")
 for kernel in plumbline.Kernel("exported.so", kind="tvm"), plumbline.Kernel(candidates[32], runtime="imported"):
     case = plumbline.measure(kernel, args, time=0.01).run["cases"][0]
     assert ("tvm" in str(case["artifact"].get("libraries"))) == (kernel.runtime == "imported"), case
+assert plumbline.measure(candidates[32], check=False, time=0.01).time > 0
+
+import ml_dtypes, tvm
+from tvm import relax
+builder, x = relax.BlockBuilder(), relax.Var("x", relax.TensorType([128, 128], "float32"))
+with builder.function("forward", [x]):
+    builder.emit_func_output(builder.emit(relax.op.add(x, x)))
+model = plumbline.Kernel(tvm.compile(builder.get(), "llvm"), entry="forward")
+assert plumbline.measure(model, [a, plumbline.Output(a + a)], time=0.01).time > 0
+
+widen = "void f(unsigned short *x, unsigned *y) { for (int i = 0; i < 128; i++) y[i] = (unsigned)x[i] << 16; }"
+narrow = a[0].astype(ml_dtypes.bfloat16)
+plumbline.measure(plumbline.Kernel(widen, "f"), [narrow, plumbline.Output(narrow.astype(np.float32))], time=0.01)
 try:
     plumbline.measure(candidates[32], [a, b, plumbline.Output(b @ a)])
 except plumbline.Failure as failure:
