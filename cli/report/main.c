@@ -32,7 +32,8 @@ static const struct cli_option options[] = {
     {"csv", OPTION_OUTPUT, AT(outputs.csv), "FILE", NULL,
      "write a table of every metric; without FILE, to standard output"},
     {"webhook", OPTION_TEXT, AT(webhook), "URL", NULL, "post each new change there"},
-    {"strict", OPTION_FLAG, AT(strict), NULL, NULL, "skipped, vanished, inconclusive and incomparable cases fail too"},
+    {"strict", OPTION_FLAG, AT(strict), NULL, NULL,
+     "skipped, vanished, inconclusive and incomparable cases fail too, and slowdowns by layout"},
 };
 
 static const struct cli_command commands[] = {

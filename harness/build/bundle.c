@@ -129,6 +129,7 @@ static struct bundle_facts describe(struct arena *arena, const struct bundling *
         STRINGS(arena, program->kind->name, program->symbol, kernel.digest.hex, json_format(arena, plan->libraries),
                 strings_join(arena, runtime, "/"), json_format(arena, plan->files));
     strings_extend(arena, &parts, program->settings);
+    strings_extend(arena, &parts, bundle_chosen_libraries(arena, &plan->code));
     struct artifact artifact = {hash_hex(arena, parts), .instruction_count = NAN, .vector_instructions = NAN,
                                 .libraries = components_read(arena, plan->libraries)};
     return (struct bundle_facts){artifact,

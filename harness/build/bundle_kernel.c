@@ -6,6 +6,27 @@
 #include "harness/suite/model.h"
 #include "harness/suite/state.h"
 
+static const char *const USUAL_FOLDERS[] = {"/lib/x86_64-linux-gnu",
+                                            "/usr/lib/x86_64-linux-gnu",
+                                            "/lib/aarch64-linux-gnu",
+                                            "/usr/lib/aarch64-linux-gnu",
+                                            "/lib64",
+                                            "/usr/lib64",
+                                            "/lib",
+                                            "/usr/lib"};
+
+struct strings bundle_chosen_libraries(struct arena *arena, const struct loaded_code *code) {
+    struct strings chosen = {0};
+    for (size_t i = 0; i < code->system.count; i++) {
+        const char *folder = path_parent(arena, code->system.items[i]);
+        size_t usual = 0;
+        while (usual < ARRAY_LEN(USUAL_FOLDERS) && !text_equal(folder, USUAL_FOLDERS[usual])) usual++;
+        if (usual == ARRAY_LEN(USUAL_FOLDERS)) strings_push(arena, &chosen, code->system.items[i]);
+    }
+    strings_sort(chosen);
+    return chosen;
+}
+
 /* What a system library refers to may be bound to the project's definition, as BLAS's xerbla_ is. It is known by its
  * place and not by its content, which would take long to hash. NULL if it cannot be read. */
 static const struct map *names_referred_to(struct cache *cache, const char *path) {
@@ -70,6 +91,7 @@ void bundle_identify_kernel(struct arena *arena, struct cache *cache, struct bun
                                    strings_join(&scratch, facts->runtime, "/"));
     add_components(&scratch, &parts, facts->artifact.libraries, false);
     add_components(&scratch, &parts, facts->files, true);
+    strings_extend(&scratch, &parts, bundle_chosen_libraries(&scratch, code));
     facts->artifact.kernel_hash = hash_hex(arena, strings_concat(&scratch, parts, facts->settings));
     facts->artifact.kernel_layout = arena_strdup(arena, identity.layout.hex);
     facts->artifact.kernel_size = (json_int_t)identity.size;
@@ -77,11 +99,10 @@ void bundle_identify_kernel(struct arena *arena, struct cache *cache, struct bun
 
 /* A bundle links to a system library unless that lay in one of the loader's usual folders. */
 static const char *find_system_library(struct arena *arena, const struct bundle *bundle, const char *name) {
-    struct strings folders = STRINGS(arena, path_join(arena, bundle->folder, "lib"), "/lib/x86_64-linux-gnu",
-                                     "/lib/aarch64-linux-gnu", "/lib64", "/usr/lib64", "/lib", "/usr/lib");
-    for (size_t i = 0; i < folders.count; i++)
-        if (file_exists(path_join(arena, folders.items[i], name))) return path_join(arena, folders.items[i], name);
-    return NULL;
+    const char *path = arena_printf(arena, "%s/lib/%s", bundle->folder, name);
+    for (size_t i = 0; !file_exists(path) && i < ARRAY_LEN(USUAL_FOLDERS); i++)
+        path = path_join(arena, USUAL_FOLDERS[i], name);
+    return file_exists(path) ? path : NULL;
 }
 
 static bool load_kept(struct arena *arena, struct cache *cache, struct loaded_code *code, const char *name,

@@ -40,6 +40,9 @@ struct loaded_code {
     struct strings system; /* the paths of the others */
 };
 
+/* The paths of the system libraries that lie outside the loader's usual folders. A commit may have chosen those, as it
+ * does one BLAS of several. */
+struct strings bundle_chosen_libraries(struct arena *arena, const struct loaded_code *code);
 /* Sets the artifact's members about the kernel, from the code and the rest of the facts. */
 void bundle_identify_kernel(struct arena *arena, struct cache *cache, struct bundle_facts *facts,
                             const struct program *program, const struct loaded_code *code);

@@ -1,6 +1,7 @@
 """bench-run compare. No test depends on the machine's speed: see pairing.py."""
 
 import signal
+from pathlib import Path
 
 import pytest
 from pairing import (
@@ -421,3 +422,21 @@ def test_ctrl_c_leaves_no_process(bench):
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == -signal.SIGINT
     assert not any(map(is_alive, ids.read_text().split()))
+
+
+def test_choosing_another_system_library_of_the_same_name_is_a_change_of_code(bench):
+    other = next(Path("/usr/lib").glob("*/openblas-pthread/libblas.so.3"), None)
+    if not other:
+        pytest.skip("OpenBLAS is not installed")
+    keys = {"env": virtual_clock(bench)}
+    base, head = (
+        bench.suite(
+            {"f.c": taking(1000)},
+            KERNEL,
+            folder=name,
+            cflags=["-Wl,--no-as-needed", "-lblas", f"-Wl,-rpath,{folder}"],
+            **keys,
+        )
+        for name, folder in (("base", other.parents[1]), ("head", other.parent))
+    )
+    assert compare(bench, base, head, status=0)["cases"][0]["comparison"]["pairs"] > 0
