@@ -19,7 +19,7 @@ add_library(worker STATIC worker/dtype.c worker/job.c worker/thread_variables.c)
 target_link_libraries(worker PUBLIC base Threads::Threads ${CMAKE_DL_LIBS})
 add_harness_library(tensor worker)
 add_harness_library(aie runfile targets)
-add_harness_library(suite runfile tensor)
+add_harness_library(suite tensor verdict)
 # The part of the observer that bench-run shares.
 add_library(observer STATIC observer/report.c)
 target_link_libraries(observer PUBLIC base)
@@ -39,12 +39,14 @@ embed_files(measure reference_caller ${CMAKE_CURRENT_SOURCE_DIR}/measure call_re
 add_folders(kinds kinds/*)
 add_folders(remote remote/agent)
 
-add_executable(bench-observe observer/main.c observer/accesses.c observer/calls.c observer/hidden.c observer/tracer.c)
+add_executable(bench-observe observer/main.c observer/accesses.c observer/calls.c observer/hidden.c observer/meter.c
+  observer/tracer.c
+)
 target_link_libraries(bench-observe PRIVATE observer)
 
 add_executable(bench-worker
   worker/main.c worker/callers.c worker/copies.c worker/counters.c worker/counting.c worker/flush.c worker/libraries.c
-  worker/mapping.c worker/runtimes.c worker/sampler.c worker/slices.c worker/timing.c
+  worker/mapping.c worker/memory.c worker/runtimes.c worker/sampler.c worker/slices.c worker/timing.c
 )
 add_folders(bench-worker kinds/*/worker)
 target_link_libraries(bench-worker PRIVATE worker)

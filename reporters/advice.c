@@ -15,7 +15,7 @@ struct needs {
 static void add_up(struct needs *needs, const struct run *run) {
     double more = 0;
     for (const struct case_result *result = run->cases; result < run->cases + run->case_count; result++) {
-        if (standing_of(result) != STANDING_INCONCLUSIVE) continue;
+        if (standing_of_comparison(result) != STANDING_INCONCLUSIVE) continue;
         double needed = result->comparison->seconds_needed;
         needs->unknown += needed <= 0 && result->comparison->pairs;
         needs->beyond_reach += needed > LONGEST_ADVISED;

@@ -186,6 +186,19 @@ static void put_lines(struct arena *arena, const struct table *table, enum colou
     }
 }
 
+/* Every case has these, or a reason why not, so they are shown only by a gate. */
+static bool is_usual_cost(const char *name) {
+    return text_equal(name, PEAK_MEMORY.name) || text_equal(name, BUILD_CPU_TIME.name) ||
+           text_equal(name, BUILD_PEAK_MEMORY.name);
+}
+
+static void put_growths(struct arena *arena, const struct table *table, const struct case_result *result) {
+    for (const struct growth *growth = result->growths; growth < result->growths + result->growth_count; growth++)
+        if (growth_is_news(result, growth))
+            put_lines(arena, table, growth_fails(growth) ? RED : YELLOW,
+                      text_clean(arena, growth_describe(arena, result, growth)));
+}
+
 static void put_other_metrics(struct arena *arena, const struct table *table, const struct case_result *result) {
     struct strings unlisted = STRINGS(arena, "build_time", "code_size");
     if (result->artifact && result->artifact->kernel_size) strings_push(arena, &unlisted, "kernel_size");
@@ -195,6 +208,7 @@ static void put_other_metrics(struct arena *arena, const struct table *table, co
     for (size_t i = 1; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
         if (strings_contain(unlisted, metric->def.name)) continue;
+        if (is_usual_cost(metric->def.name) && metric->def.role == METRIC_EXPLAINS) continue;
         bool is_set_up = text_equal(metric->def.name, "setup_time") && json_object_get(result->sampling, "setups");
         bool is_counter = !is_set_up && text_equal(result->metrics->def.name, "time") &&
                           (text_equal(metric->def.unit, "s") || text_equal(metric->def.unit, "count"));
@@ -224,11 +238,14 @@ static void put_details(struct arena *arena, const struct table *table, const st
     put_shares(arena, table, result);
     if (result->baseline && result->baseline->reason)
         put_lines(arena, table, DIM, baseline_remark(arena, result->baseline));
+    put_growths(arena, table, result);
     put_other_metrics(arena, table, result);
     if (roof_share_of(result) > 1)
         put_lines(arena, table, DIM, "above its roof: it declares more work than it does, or a nearer cache serves it");
-    json_object_foreach(result->absent, name, reason)
+    json_object_foreach(result->absent, name, reason) {
+        if (is_usual_cost(name)) continue;
         put_lines(arena, table, DIM, arena_printf(arena, "%s: not counted: %s", name, json_string_value(reason)));
+    }
     for (size_t i = 0; i < result->notes.count; i++)
         put_lines(arena, table, DIM, arena_printf(arena, "note: %s", result->notes.items[i]));
 }

@@ -49,6 +49,16 @@ static void put_comparison(struct text *out, struct arena *arena, const struct c
     put_number(out, own.low > 0 ? own.high : NAN);
 }
 
+/* The columns from `verdict` to `waiver`, on the line of a metric that has a gate. */
+static void put_growth(struct text *out, struct arena *arena, const struct growth *growth) {
+    put_text(out, arena, gate_verdict_name(growth->verdict));
+    put_number(out, growth->ratio > 0 ? growth->ratio : NAN);
+    put_number(out, NAN);
+    put_number(out, NAN);
+    put_text(out, arena, growth->base_commit);
+    put_text(out, arena, growth->waiver);
+}
+
 static void put_rank(struct text *out, struct arena *arena, const struct rank *rank) {
     put_text(out, arena, rank ? rank->group : NULL);
     put_number(out, rank ? (double)rank->place : NAN);
@@ -138,9 +148,14 @@ static void put_line(struct table *table, const struct report_row *row, struct l
     put_text(out, &arena, metric ? metric->def.unit : NULL);
     put_text(out, &arena, !metric ? NULL : metric->def.higher_is_better ? "higher" : "lower");
     put_number(out, metric && metric->sample_count ? (double)metric->sample_count : NAN);
-    put_comparison(out, &arena, comparison);
-    put_text(out, &arena, comparison ? comparison->base_commit : NULL);
-    put_text(out, &arena, comparison ? result->waiver : NULL);
+    const struct growth *growth = metric && !comparison ? case_growth(result, metric->def.name) : NULL;
+    if (growth) {
+        put_growth(out, &arena, growth);
+    } else {
+        put_comparison(out, &arena, comparison);
+        put_text(out, &arena, comparison ? comparison->base_commit : NULL);
+        put_text(out, &arena, comparison ? result->waiver : NULL);
+    }
     put_text(out, &arena, is_first ? notes_of(&arena, row) : line.why_absent);
     put_text(out, &arena, baseline ? baseline->base_case : NULL);
     put_comparison(out, &arena, baseline);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "results/verdict/causes.h"
+#include "results/verdict/gates.h"
 #include "results/verdict/standing.h"
 #include "results/verdict/verdict.h"
 #include "results/verdict/wording.h"
@@ -56,7 +57,7 @@ const char *report_headline(const struct report *report);
 const char *section_summary(struct arena *arena, const struct report_section *section);
 /* What was compared with what, and where. `quote` is applied to each piece of users' text. */
 const char *report_subject(const struct report *report, const char *(*quote)(struct arena *, const char *));
-/* Entries for the first few slowdowns. */
+/* Entries for the first few slowdowns and gates that fail. */
 const char *report_waivers(const struct report *report);
 /* Sentences, with no user's text, on what the runs of one command used of --budget and on the --time or --budget that
  * would decide their inconclusive cases: advice.c. Of several machines, the one that needs most counts. */

@@ -7,6 +7,7 @@ struct totals {
     size_t statuses[CASE_STATUS_COUNT], verdicts[VERDICT_COUNT], by_layout[VERDICT_COUNT], masked;
     size_t noisy, emulated, brief, replaced;
     struct accuracy_losses losses;
+    size_t gates[GATE_VERDICT_COUNT];
     struct strings unanchored; /* the distinct reasons */
 };
 
@@ -25,6 +26,8 @@ static struct totals add_up(struct arena *arena, const struct run *run) {
         totals.replaced += result->replaced;
         if (result->comparison && !result->replaced) count_verdict(&totals, result->comparison);
         accuracy_losses_add(&totals.losses, result->comparison);
+        for (size_t j = 0; j < result->growth_count; j++)
+            totals.gates[result->growths[j].verdict] += growth_is_news(result, &result->growths[j]);
         totals.noisy +=
             !result->comparison && !result->rank && !result->emulated && case_spread(result) >= NOISY_SPREAD;
         totals.emulated += result->emulated && result->status == CASE_OK;
@@ -66,6 +69,9 @@ void summary_print(FILE *stream, const struct run *run) {
     for (enum verdict i = VERDICT_SAME; i < VERDICT_COUNT; i++)
         add_count(&arena, &verdicts, totals.by_layout[i], arena_printf(&arena, "%s" LAYOUT_SUFFIX, verdict_name(i)));
     add_count(&arena, &verdicts, totals.masked, standing_name(STANDING_MASKED));
+    for (enum gate_verdict i = GATE_INCONCLUSIVE; i < GATE_VERDICT_COUNT; i++)
+        add_count(&arena, &verdicts, totals.gates[i],
+                  arena_printf(&arena, "gate%s %s", totals.gates[i] == 1 ? "" : "s", gate_verdict_name(i)));
     add_count(&arena, &statuses, run->vanished.count, "vanished");
     add_count(&arena, &verdicts, totals.replaced + json_object_size(run->replaced), standing_name(STANDING_REPLACED));
     print_absent(&arena, stream, run);

@@ -66,9 +66,14 @@ const char *report_subject(const struct report *report, const char *(*quote)(str
 const char *report_waivers(const struct report *report) {
     struct strings entries = {0};
     for (const struct report_row *row = report->rows;
-         row < report->rows + report->row_count && entries.count < MOST_SUGGESTED; row++)
-        if (row->standing == STANDING_SLOWER && row->result->comparison->base_commit)
-            strings_push(report->arena, &entries, waiver_suggest(report->arena, row->result));
+         row < report->rows + report->row_count && entries.count < MOST_SUGGESTED; row++) {
+        const struct case_result *result = row->result;
+        if (row->standing == STANDING_SLOWER && result->comparison->base_commit)
+            strings_push(report->arena, &entries, waiver_suggest(report->arena, result));
+        for (const struct growth *growth = result->growths; growth < result->growths + result->growth_count; growth++)
+            if (growth_fails(growth) && growth->base_commit)
+                strings_push(report->arena, &entries, waiver_suggest_for_gate(report->arena, result, growth));
+    }
     strings_extend(report->arena, &entries, report->more_waivers);
     if (entries.count > MOST_SUGGESTED) entries.count = MOST_SUGGESTED;
     return strings_join(report->arena, entries, "\n");
@@ -130,6 +135,8 @@ struct strings row_remarks(struct arena *arena, const struct report_row *row) {
         strings_printf(arena, &remarks, "%s: %s", case_status_name(result->status),
                        result->message ? result->message : "no message");
     if (comparison) strings_push_once(arena, &remarks, accuracy_describe(arena, &comparison->accuracy));
+    for (const struct growth *growth = result->growths; growth < result->growths + result->growth_count; growth++)
+        if (growth_is_news(result, growth)) strings_push(arena, &remarks, growth_describe(arena, result, growth));
     if (comparison && comparison->usual_ratio > 0)
         strings_push(arena, &remarks, mean_describe(arena, comparison->usual_ratio));
     if (row->standing == STANDING_REPLACED)
@@ -140,7 +147,7 @@ struct strings row_remarks(struct arena *arena, const struct report_row *row) {
         strings_push(arena, &remarks, comparison->reason);
     if (result->baseline && result->baseline->reason)
         strings_push(arena, &remarks, baseline_remark(arena, result->baseline));
-    if (row->standing == STANDING_INCONCLUSIVE && comparison && comparison->detectable > 0)
+    if (comparison && standing_of_comparison(result) == STANDING_INCONCLUSIVE && comparison->detectable > 0)
         strings_printf(arena, &remarks, "would see %.2g%%", 100 * comparison->detectable);
     if (result->attribution.kind && comparison && !comparison->layout_only)
         strings_push(arena, &remarks, attribution_describe(arena, result->attribution));

@@ -5,6 +5,8 @@
 #include "results/changes/compare.h"
 #include "results/waivers/waivers.h"
 
+static const char NO_BASE[] = "the store has no run at or before the base";
+
 static bool make_query(struct arena *arena, struct compare_query *query, const struct report_settings *settings,
                        const char *root, struct error *err) {
     const char *head = settings->commit ? settings->commit : root ? "HEAD" : NULL;
@@ -35,8 +37,9 @@ static void drop_guesses(struct stored_comparison *compared) {
     for (size_t i = 0; i < run->case_count; i++) {
         struct comparison *guess = run->cases[i].comparison;
         if (!guess || guess->pairs) continue;
-        *guess = (struct comparison){VERDICT_INCOMPARABLE, .metric = guess->metric,
-                                     .reason = "the store has no run at or before the base"};
+        for (size_t j = 0; j < run->cases[i].growth_count; j++)
+            if (run->cases[i].growths[j].verdict != GATE_EXCEEDED) growth_refuse(&run->cases[i].growths[j], NO_BASE);
+        *guess = (struct comparison){VERDICT_INCOMPARABLE, .metric = guess->metric, .reason = NO_BASE};
         run->cases[i].waiver = NULL;
         run->cases[i].replaced = false;
         compared->findings[i].also_slower_count = 0;
@@ -81,6 +84,7 @@ static void waive(struct waivers *waivers, struct case_result *result, struct ca
                                   remark);
         if (*remark) strings_push(arena, &result->notes, remark);
     }
+    waivers_apply_to_gates(waivers, arena, result, timeline_machine(arena, machine));
 }
 
 static const char *as_plain_text(struct arena *arena, const char *text) {

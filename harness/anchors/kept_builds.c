@@ -31,6 +31,7 @@ json_t *kept_build_json(const struct kept_build *build) {
     json_t *json = members_json(members, build), *how = members_json(build_members, build);
     json_object_set_new(how, "facts", bundle_facts_json(&build->facts));
     json_object_set_new(json, "build", how);
+    json_object_set_new(json, "levels", levels_json(build->levels));
     return json;
 }
 
@@ -38,6 +39,7 @@ bool kept_build_read(struct arena *arena, struct kept_build *build, const json_t
     const json_t *how = json_object_get(json, "build");
     members_read(arena, members, build, json);
     members_read(arena, build_members, build, how);
+    levels_read(arena, build->levels, json_object_get(json, "levels"));
     return build->commit && build->workload && build->identity && build->suite && build->kind && build->symbol &&
            json_is_boolean(json_object_get(json, "anchor")) &&
            bundle_facts_read(arena, &build->facts, json_object_get(how, "facts"));

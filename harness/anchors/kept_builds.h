@@ -1,6 +1,7 @@
 /* The builds that a machine keeps of one case, and the file that lists them. The file is a released format. */
 #pragma once
 
+#include "harness/anchors/levels.h"
 #include "harness/build/bundle.h"
 
 struct kept_build {
@@ -14,6 +15,7 @@ struct kept_build {
     bool stands_in;     /* for its anchor, from which layout sets it apart: see struct anchor_plan */
     double luck;        /* then, as a logarithm: the most that layout is known to have added since that anchor */
     int depth;          /* of its commit; 0 if unknown */
+    struct level levels[GATED_COUNT];
     /* For check = "base". */
     bool sets_outputs;  /* later builds are checked against it, whichever is their anchor */
     const char *accept; /* as its check had it, or NULL */

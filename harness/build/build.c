@@ -63,6 +63,7 @@ static void search_beside(const struct builder *builder, struct program *program
 
 void build_count_step(struct build *build, const struct step *step) {
     build->partly_cached |= step->seconds == 0;
+    cost_add_step(&build->cost, step);
     build->in_parallel |= step->in_parallel;
     build->seconds = build->partly_cached ? 0 : build->seconds + step->seconds;
     json_object_update(build->toolchain, json_object_get(step->facts, "toolchain"));

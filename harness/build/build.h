@@ -1,7 +1,7 @@
 /* From a function's description to a library that a worker can load. */
 #pragma once
 
-#include "harness/build/cache.h"
+#include "harness/build/cost.h"
 #include "harness/suite/suite.h"
 #include "harness/suite/template.h"
 
@@ -34,6 +34,7 @@ struct build {
     bool partly_cached;
     bool in_parallel; /* as a step's */
     double seconds;   /* spent generating and compiling it in this run; 0 if any part came from the cache */
+    struct build_cost cost;
     json_t *toolchain;
 };
 
@@ -63,7 +64,7 @@ const struct program *program_copy(struct arena *arena, const struct program *pr
 bool build_sources(const struct builder *builder, struct build *build, struct error *err);
 /* Has the program's libraries looked for in one more folder. */
 void program_search_folder(struct arena *arena, struct program *program, const char *folder);
-/* Adds a step's time, and the "toolchain" among its facts, to the build. */
+/* Adds a step's time and cost, and the "toolchain" among its facts, to the build. */
 void build_count_step(struct build *build, const struct step *step);
 /* Appends the files that one entry of `depends` means: a file, all under a folder, or a pattern's matches. */
 bool builder_list_files(const struct builder *builder, struct strings *files, const char *pattern, struct error *err);

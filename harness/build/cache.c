@@ -95,6 +95,8 @@ static bool make_entry(struct cache *cache, struct arena *arena, struct step *st
         .arena = arena,
         .step = {.out = path_join(cache->arena, entry, "out"), .facts = json_own(cache->arena, json_object())},
         .scratch = path_join(arena, entry, "scratch"),
+        .single_use = cache->only_measures,
+        .only_measures = cache->only_measures,
     };
     if (!origin_prepare(recipe->origin, err)) return false;
     cache_note_entry(cache, entry);

@@ -23,6 +23,7 @@ struct cache {
     uint64_t earlier_bytes;           /* the cache's size without those, or 0 if that is unknown */
     const struct origin *last_copied; /* of the last step that was made, if it only copied; else NULL */
     struct build_pool *pool;          /* while pool_build() is at work; else NULL */
+    bool only_measures;               /* no step is traced, or kept for a later run: see rebuild.h */
     struct memos *memos;              /* see memo.h */
 };
 
@@ -43,6 +44,7 @@ struct making {
     struct strings written; /* absolute paths outside `out` that must stay as it left them */
     struct map copies;      /* see making_copy() */
     bool single_use;        /* set it if some inputs are unknown: no later run will use the entry */
+    bool only_measures;     /* as the cache's */
 };
 
 struct recipe {

@@ -16,14 +16,15 @@ static const char *report_path(const struct making *making) {
     return path_join(making->arena, making->scratch, "accesses.json");
 }
 
-struct command observation_wrap(const struct making *making, struct command command) {
+struct command observation_wrap(const struct making *making, struct command command, bool traces) {
     struct arena *arena = making->arena;
     const char *program = command_find(arena, &command), *observer = process_sibling(arena, "bench-observe");
     if (!program || access(observer, X_OK) != 0) return command;
     struct strings changes = command.env;
     command.program = observer;
     command.env = STRINGS(arena, arena_printf(arena, OBSERVER_PROGRAM "=%s", program),
-                          arena_printf(arena, OBSERVER_REPORT "=%s", report_path(making)));
+                          arena_printf(arena, OBSERVER_USAGE "=%s", cost_report_path(making)));
+    if (traces) strings_printf(arena, &command.env, OBSERVER_REPORT "=%s", report_path(making));
     for (size_t i = 0; i < changes.count; i++)
         strings_printf(arena, &command.env, OBSERVER_CHANGE "%zu=%s", i, changes.items[i]);
     return command;

@@ -10,8 +10,8 @@ bool build_generate(const struct builder *builder, struct step *step, const char
 
 /* observation.c: the files that a command's processes really used, as bench-observe reports them. */
 
-/* The same command, to be run under observation if that is available. */
-struct command observation_wrap(const struct making *making, struct command command);
+/* The same command, to be run by bench-observe if that is available: for its cost, and if it `traces` for its files. */
+struct command observation_wrap(const struct making *making, struct command command, bool traces);
 /* Adds what the command used to the step's inputs and facts, but nothing at or below the paths `except`. Returns false
  * if it may have read more: the caller must then add all that it could have read. The fact "unobserved" says why. */
 bool observation_collect(struct making *making, struct strings except);

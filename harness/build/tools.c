@@ -15,18 +15,23 @@ static struct command with_loader_log(const struct making *making, struct comman
     return command;
 }
 
-static bool run(struct making *making, struct command_result *result, struct command command, struct error *err) {
+static bool run(struct making *making, struct command_result *result, struct command command, bool traces,
+                struct error *err) {
+    bool is_step = making->step.facts != NULL; /* and not `prepare` */
+    command = with_loader_log(making, command);
+    if (is_step) command = observation_wrap(making, command, traces);
     bool ok = command_run(making->arena, result, &command, err);
+    if (is_step) cost_collect(making);
     making->step.seconds += result->seconds;
     return ok;
 }
 
 bool tools_run(struct making *making, struct command_result *result, struct command command, struct error *err) {
-    return run(making, result, with_loader_log(making, command), err);
+    return run(making, result, command, false, err);
 }
 
 bool tools_observe(struct making *making, struct command_result *result, struct command command, struct error *err) {
-    return run(making, result, observation_wrap(making, with_loader_log(making, command)), err);
+    return run(making, result, command, !making->only_measures, err);
 }
 
 static void add_program(struct making *making, const struct command *command, const char *name) {

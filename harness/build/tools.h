@@ -3,7 +3,7 @@
 
 #include "harness/build/cache.h"
 
-/* Runs the command with the dynamic loader logging into making->scratch, and adds its time to the step. */
+/* Runs the command with the dynamic loader logging into making->scratch, and adds its time and cost to the step. */
 bool tools_run(struct making *making, struct command_result *result, struct command command, struct error *err);
 /* The same, and has every file access recorded for observation_collect(). At most once for a step. */
 bool tools_observe(struct making *making, struct command_result *result, struct command command, struct error *err);

@@ -1,8 +1,11 @@
 /* Runs that are stored: each case is paired with its anchor, the last build that this machine accepted. */
 #include "harness/jobs/parts.h"
 
+#include "harness/jobs/gates.h"
 #include "harness/measure/result.h"
 #include "results/verdict/verdict.h"
+
+#include <math.h>
 
 struct anchored_run {
     const struct revision *revision;
@@ -10,12 +13,15 @@ struct anchored_run {
     struct commit_line line;
     const char *why_fixed; /* why this revision moves no anchor, or NULL */
     struct error unread;   /* the last list that could not be read */
+    struct rebuilder rebuilder;
+    struct kept_builds kept; /* of the case at hand */
+    struct anchored_case own;
 };
 
 struct kept_build anchored_describe(struct arena *arena, const struct revision *revision,
                                     const struct subject *subject) {
     const struct program *program = &subject->bundle.program;
-    return (struct kept_build){revision->commit.id,
+    struct kept_build build = {revision->commit.id,
                                subject->workload.hex,
                                subject->identity.hex,
                                outside_suite_hash(arena, revision->session, subject->bench),
@@ -26,6 +32,8 @@ struct kept_build anchored_describe(struct arena *arena, const struct revision *
                                .symbol_is_default = program->symbol_is_default,
                                .env = program->env,
                                .facts = subject->bundle.facts};
+    levels_of_subject(arena, build.levels, subject, build.commit, build.suite);
+    return build;
 }
 
 /* `unread` is why the list could not be read, or NULL. */
@@ -69,6 +77,8 @@ static bool measure(void *context, struct measurement *measurement, double share
     for (size_t i = 0; i < kept.count; i++) complete_facts(&kept.items[i], measurement, run->folder);
     own.plan = anchor_plan_for(&run->line, kept, build.workload);
     if (!anchored_expect_base(&own, &build.sets_outputs, err)) return false;
+    run->kept = kept;
+    run->own = own;
     if (!(own.plan.anchor ? anchored_compare(&found, &own, share, err)
                           : measure_without_anchor(run, &own, is_read ? NULL : &run->unread, share, err)))
         return false;
@@ -77,6 +87,46 @@ static bool measure(void *context, struct measurement *measurement, double share
     **move = anchor_move_for(own.plan, build, &found);
     (*move)->file = file;
     return anchors_add_bundle(run->folder, &measurement->subject->bundle, err);
+}
+
+/* A build that an earlier release kept has no levels, and then sets its own. */
+static void take_levels(struct gate_base *base, const struct kept_build *previous) {
+    double size = (double)previous->facts.artifact.kernel_size;
+    base->previous_commit = previous->commit;
+    for (enum gated_metric i = 0; i < GATED_COUNT; i++) {
+        struct level own = {.commit = previous->commit, .suite = previous->suite};
+        if (i == GATED_KERNEL_SIZE) own.is_known = size > 0, own.value = own.latest = size;
+        base->levels[i] = previous->levels[i].commit ? previous->levels[i] : own;
+    }
+}
+
+static double recorded_error(struct kept_builds kept, const struct comparison *pair) {
+    for (const struct kept_build *build = kept.items; pair && build < kept.items + kept.count; build++)
+        if (pair->base_commit && text_equal(build->commit, pair->base_commit) && build->levels[GATED_ERROR].is_known)
+            return build->levels[GATED_ERROR].latest;
+    return NAN;
+}
+
+static bool has_gate(const struct bench_case *bench) {
+    for (enum gated_metric i = 0; i < GATED_COUNT; i++)
+        if (bench->gate[i] > 0) return true;
+    return false;
+}
+
+static bool gate(void *context, struct measurement *measurement, struct anchor_move *move, struct error *err) {
+    struct anchored_run *run = context;
+    const struct kept_build *previous = run->own.plan.previous;
+    const struct comparison *pair = measurement->result->comparison;
+    struct gate_base base = {.suite = run->own.suite, .rebuilder = &run->rebuilder};
+    base.paired_error = recorded_error(run->kept, pair);
+    if (previous) take_levels(&base, previous);
+    if (!previous) base.problem = pair && pair->reason ? pair->reason : "it has no anchor";
+    if ((previous && has_gate(measurement->subject->bench) &&
+         !anchored_open_program(&run->own, &base.other, previous, err)) ||
+        !gates_judge(measurement, &base, err))
+        return false;
+    if (move) gates_next_levels(move->build.levels, measurement, &base, move->build.commit);
+    return true;
 }
 
 static void trim(const struct session *session, const char *folder) {
@@ -97,13 +147,16 @@ bool anchored_measure(struct outcome *outcome, const struct revision *revision, 
     if (!git_lines(arena, &ids, session->root, STRINGS(arena, "rev-list", order, revision->commit.id, "--"), err))
         return false;
     struct anchored_run run = {revision, session_anchors(arena, session),
-                               .line = commit_line_of(arena, ids, revision->commit.dirty)};
+                               .line = commit_line_of(arena, ids, revision->commit.dirty),
+                               .rebuilder.session = revision->session};
     if (!tracked) run.why_fixed = "only a commit of the tracked branch (--branch) can become the anchor";
     if (revision->commit.dirty) run.why_fixed = "a tree with uncommitted edits cannot become the anchor";
     SCRATCH_ARENA(hold);
-    if (!(run.why_fixed || anchors_hold(&hold, run.folder, err)) ||
-        !run_measure(outcome, run_begin(revision), revision, (struct method){"vs anchor", measure, &run}, err))
-        return false;
+    bool ok =
+        (run.why_fixed || anchors_hold(&hold, run.folder, err)) &&
+        run_measure(outcome, run_begin(revision), revision, (struct method){"vs anchor", measure, &run, gate}, err);
+    rebuilder_close(&run.rebuilder);
+    if (!ok) return false;
     arena_free(&hold);
     if (run.unread.kind) {
         *err = run.unread;

@@ -2,6 +2,7 @@
 
 #include "base/git.h"
 #include "results/verdict/causes.h"
+#include "results/verdict/gates.h"
 #include "results/verdict/standing.h"
 #include "results/verdict/verdict.h"
 #include "results/verdict/wording.h"
@@ -20,11 +21,22 @@ static const char *place_of(struct arena *arena, struct attribution attribution,
     return arena_printf(arena, "at %.12s %s", commit->id, commit->subject);
 }
 
+static void list_gates(struct arena *arena, struct strings *lines, const struct run *run,
+                       const struct case_result *result) {
+    for (const struct growth *growth = result->growths; growth < result->growths + result->growth_count; growth++) {
+        const char *from = growth->previous_commit ? growth->previous_commit : growth->base_commit;
+        if (growth->verdict != GATE_EXCEEDED || !from) continue;
+        strings_printf(arena, lines, "%s: %s %s", result->id, growth_describe(arena, result, growth),
+                       place_of(arena, (struct attribution){ATTRIBUTED_STEP, from}, &run->commit));
+    }
+}
+
 struct strings run_list_changes(struct arena *arena, const struct run *run) {
     struct strings lines = {0};
     for (size_t i = 0; i < run->case_count; i++) {
         const struct case_result *result = &run->cases[i];
         const struct comparison *comparison = result->comparison;
+        list_gates(arena, &lines, run, result);
         if (!comparison || !(result->attribution.kind || comparison->layout_only || comparison_is_masked(comparison)))
             continue;
         const char *place = result->attribution.kind ? place_of(arena, result->attribution, &run->commit)
@@ -45,7 +57,8 @@ bool late_report_add(const struct late_report *report, const struct run *run) {
     if (!report || !report->root ||
         !git_is_ancestor(&arena, report->root, run->commit.id, report->head ? report->head : "HEAD"))
         return false;
-    for (size_t i = 0; i < run->case_count; i++) *report->failed |= standing_of(&run->cases[i]) == STANDING_SLOWER;
+    for (size_t i = 0; i < run->case_count; i++)
+        *report->failed |= standing_of(&run->cases[i]) == STANDING_SLOWER || case_fails_gate(&run->cases[i]);
     event_printf(report->events, EVENT_TEXT, "An earlier run was cut short, and is now recorded. It found:\n  %s\n",
                  strings_join(&arena, lines, "\n  "));
     return true;

@@ -1,4 +1,5 @@
 /* bench-run compare: two suites, or one suite at two revisions. */
+#include "harness/jobs/gates.h"
 #include "harness/jobs/judge.h"
 #include "harness/jobs/models.h"
 #include "harness/jobs/parts.h"
@@ -23,6 +24,7 @@ struct comparing {
     bool by_kernel; /* two suites may differ in name, so cases are matched by the rest of their ids */
     struct base_case *cases;
     struct map by_key;
+    struct rebuilder rebuilder;
 };
 
 static const char *key_of(const struct comparing *comparing, const char *id) {
@@ -141,6 +143,20 @@ static bool measure(void *context, struct measurement *measurement, double share
     return !base || models_replace_vanished(comparing->run, measurement, &base->subject, err);
 }
 
+static bool gate(void *context, struct measurement *measurement, struct anchor_move *move, struct error *err) {
+    (void)move;
+    struct comparing *comparing = context;
+    const struct bench_case *head = measurement->subject->bench;
+    const struct base_case *base = map_get(&comparing->by_key, key_of(comparing, head->id));
+    struct gate_base against = {obstacle(comparing, base, head), .rebuilder = &comparing->rebuilder};
+    if (base && !against.problem) {
+        levels_of_subject(&measurement->scratch, against.levels, &base->subject, comparing->base.commit.id, NULL);
+        against.other.subject = &base->subject;
+        against.builder = comparing->by_kernel ? &base->subject.builder : NULL;
+    }
+    return gates_judge(measurement, &against, err);
+}
+
 /* Under --param the sides may have other ids merely because one lacks the parameter, or has another default for it.
  * So they may where the base could not list its cases. */
 static bool has_other_ids(const struct comparing *comparing, const struct bench_case *base) {
@@ -196,7 +212,7 @@ bool run_comparison(struct arena *arena, struct outcome *outcome, struct session
     const struct job *job = &session->job;
     struct comparing *comparing = arena_alloc(arena, 1, sizeof *comparing);
     struct revision *head = &comparing->head;
-    *comparing = (struct comparing){.session = session, .by_kernel = !job->base};
+    *comparing = (struct comparing){.session = session, .by_kernel = !job->base, .rebuilder.session = session};
     if ((comparing->by_kernel && !share_filters(session, err)) || !revision_open_base(&comparing->base, session, err) ||
         !build_base(comparing, err) || !revision_open(head, arena, session, job->suites, job->head, err))
         return false;
@@ -206,7 +222,8 @@ bool run_comparison(struct arena *arena, struct outcome *outcome, struct session
     progress_plan(&session->progress, "", head->task_count, 0, job->time);
     struct run *run = comparing->run = run_begin(head);
     run->vanished = find_vanished(comparing);
-    bool ok = run_measure(outcome, run, head, (struct method){"vs base", measure, comparing}, err);
+    bool ok = run_measure(outcome, run, head, (struct method){"vs base", measure, comparing, gate}, err);
+    rebuilder_close(&comparing->rebuilder);
     outcome->failed |= standing_fails(STANDING_VANISHED, job->strict) && run->vanished.count;
     return ok;
 }

@@ -57,6 +57,7 @@ static void waive(struct waivers *waivers, const struct revision *revision, stru
     if (!waivers->arena && !waivers_load(revision->arena, waivers, revision->tree.root, commit, &err))
         event_printf(session->events, EVENT_WARNING, "warning: no waiver counts: %s", err.cause);
     waivers_apply(waivers, revision->arena, result, session->host.name);
+    waivers_apply_to_gates(waivers, revision->arena, result, session->host.name);
 }
 
 bool run_put_case(struct measuring *own, const struct measured_case *entry, const struct anchor_move *move,
@@ -67,7 +68,8 @@ bool run_put_case(struct measuring *own, const struct measured_case *entry, cons
     bool again = entry->place < run->case_count;
     struct case_result *result = again ? &run->cases[entry->place] : ARENA_PUSH(arena, run->cases, run->case_count);
     *result = entry->result;
-    if (standing_is_slowdown(standing_of(result))) waive(&own->waivers, own->revision, result);
+    if (standing_is_slowdown(standing_of_comparison(result)) || case_fails_gate(result))
+        waive(&own->waivers, own->revision, result);
     if (entry->is_waiting && case_has_open_pairing(entry))
         result->notes = strings_concat(arena, result->notes, STRINGS(arena, "the run ended before its second pass"));
     run->duration = clock_now() - session->turn_start;

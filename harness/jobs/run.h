@@ -13,6 +13,8 @@ struct method {
     bool (*measure)(void *context, struct measurement *measurement, double share, struct anchor_move **move,
                     struct error *err);
     void *context;
+    /* Calls gates_judge() for a finished result that is ok, and completes the move, which may be NULL. */
+    bool (*gate)(void *context, struct measurement *measurement, struct anchor_move *move, struct error *err);
 };
 
 /* A run of the revision that starts now, with no case yet. It lives in the revision's arena. */

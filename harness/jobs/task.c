@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "harness/explain/explain.h"
 #include "harness/jobs/budget.h"
+#include "harness/jobs/gates.h"
 #include "harness/jobs/models.h"
 #include "harness/measure/result.h"
 #include "harness/suite/kind.h"
@@ -125,6 +126,13 @@ static void keep_only_suspects_open(struct measured_case *entry) {
                             budget_is_suspect(&pairing->comparison);
 }
 
+static bool apply_gates(struct visit *visit, struct error *err) {
+    struct method method = visit->run->method;
+    if (visit->entry->result.status != CASE_OK) return true;
+    return method.gate ? method.gate(method.context, &visit->measurement, visit->move, err)
+                       : gates_judge(&visit->measurement, &(struct gate_base){.problem = "it has no base"}, err);
+}
+
 /* A change is explained at once, unless a --budget may not cover all. Until then it says why it is not. */
 static bool settle(struct visit *visit, struct error *err) {
     const struct revision *revision = visit->run->revision;
@@ -161,7 +169,7 @@ bool task_measure(struct measuring *run, struct measured_case *entry, double sec
     if (ok && result->status == CASE_OK && !visit.subject.function.kind->on_device)
         rate_against_roof(&run->roofs, result, session, &visit.subject);
     entry->identity = visit.subject.identity;
-    return end(&visit, ok && settle(&visit, err), err);
+    return end(&visit, ok && apply_gates(&visit, err) && settle(&visit, err), err);
 }
 
 static bool judge_again(struct visit *visit, struct pairing *pairing, struct error *err) {
@@ -214,7 +222,8 @@ static bool resume(struct visit *visit, struct pairing *pairing, struct error *e
         result_finish(arena, &result, &visit->subject);
     }
     entry->result = result;
-    return true;
+    visit->measurement.result = &entry->result;
+    return pairing_is_with_baseline(pairing) || apply_gates(visit, err);
 }
 
 bool task_resume(struct measuring *run, struct measured_case *entry, struct pairing *pairing, double seconds,

@@ -134,6 +134,15 @@ static struct accuracy accuracy_against(const struct measurement *measurement, c
     return accuracy_of_pair(&measurement->data, side->data, has_same_inputs);
 }
 
+bool measure_once(struct measurement *measurement, struct case_result *result, const struct other_side *other,
+                  struct error *err) {
+    struct experiment once = plan_alone(measurement, measurement->subject->function.kind->engine, 0);
+    once.least = once.most = 1;
+    if (other && !measurement_load_other(measurement, &once.sides[HEAD], other, err)) return false;
+    once.sides[HEAD]->weighs_exactly = true;
+    return driver_run(&measurement->scratch, result, &once, err);
+}
+
 static bool plan_moves(const struct measurement *measurement, struct experiment *pair, const struct other_side *other,
                        struct error *err) {
     SCRATCH_ARENA(arena);

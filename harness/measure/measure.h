@@ -85,3 +85,7 @@ bool measure_against(struct measurement *measurement, struct comparison *compari
                      double share, struct error *err);
 /* Adds a metric for each of the case's counters, or else the reason for its absence, from processes of their own. */
 bool measure_counters(struct measurement *measurement, double share, struct error *err);
+/* Runs the head, or else `other`, in one more process, into a result that lives in the measurement's scratch arena.
+ * Its `peak_memory` is exact, and its times are of no use. */
+bool measure_once(struct measurement *measurement, struct case_result *result, const struct other_side *other,
+                  struct error *err);

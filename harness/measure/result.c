@@ -73,6 +73,22 @@ static bool is_checked_by_literal(const struct function *function) {
     return function->arg_count && function->args[function->arg_count - 1].has_literal;
 }
 
+/* A metric of that name that the suite reports by itself stays. */
+static void add_cost(struct arena *arena, struct case_result *result, struct metric_def def, double value,
+                     const char *why_absent) {
+    if (case_metric(result, def.name)) return;
+    if (why_absent && !result->absent) result->absent = json_own(arena, json_object());
+    if (why_absent)
+        json_set_text(result->absent, def.name, why_absent);
+    else
+        case_add_metric(arena, result, def, &value, 1);
+}
+
+static const char *why_no_peak_memory(const struct case_result *result, const struct subject *subject) {
+    if (subject->function.kind->on_device) return "it runs on a device";
+    return result->counts ? "its calls were only counted" : "this system's /proc does not tell";
+}
+
 void result_finish(struct arena *arena, struct case_result *result, const struct subject *subject) {
     json_t *tools = json_own(arena, result->toolchain ? toolchain_json(result->toolchain) : json_object());
     json_object_update(tools, subject->toolchain);
@@ -98,6 +114,9 @@ void result_finish(struct arena *arena, struct case_result *result, const struct
                         &subject->build_seconds, 1);
     if (subject->build_seconds > 0 && subject->built_in_parallel)
         json_object_set_new(result->sampling, SAMPLING_PARALLEL_BUILD, json_true());
+    add_cost(arena, result, BUILD_CPU_TIME, subject->cost.cpu_time, cost_why_absent(&subject->cost));
+    add_cost(arena, result, BUILD_PEAK_MEMORY, subject->cost.peak_memory, cost_why_absent(&subject->cost));
+    add_cost(arena, result, PEAK_MEMORY, 0, why_no_peak_memory(result, subject));
     if (code_size > 0)
         case_add_metric(arena, result, (struct metric_def){"code_size", "B", .role = METRIC_EXPLAINS}, &code_size, 1);
     double kernel_size = (double)subject->bundle.facts.artifact.kernel_size;

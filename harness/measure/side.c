@@ -89,6 +89,7 @@ bool side_start(struct side *side, const struct pages *pages, struct error *err)
               worker_open(&side->worker, &job, pages->fd, side->timeout, err) && side_set_up(side, err);
     side->loaded_at = clock_now();
     side->calls = 0;
+    side->has_peak_memory = false;
     return ok;
 }
 
@@ -112,13 +113,17 @@ bool side_await(struct side *side, struct error *err) {
         if (each > side->timeout)
             return fail(err, ERR_TIMEOUT, "a call took %.3g s, past the timeout of %g s", each, side->timeout);
     }
+    if (request.memory) side->peak_memory = reply->peak_memory, side->has_peak_memory = reply->peak_memory >= 0;
     bool is_first = !side->calls;
     side->calls += request.warm_first + request.batches * reply->calls;
     return !is_first || threads_pin(side->topology, side->placement, side->worker.pid, err);
 }
 
 bool side_call(struct side *side, struct error *err) {
-    return side_run(side, (struct request){.batches = 1, .calls = 1, .own_time = true}, err);
+    struct request request = {.batches = 1, .calls = 1, .own_time = true};
+    if (!side->calls && !side->program->kind->on_device)
+        request.memory = side->weighs_exactly ? MEMORY_EXACTLY : MEMORY_ROUGHLY;
+    return side_run(side, request, err);
 }
 
 double side_own_seconds(const struct side *side, size_t batch) {

@@ -26,7 +26,10 @@ struct side {
     double loaded_at;    /* when this process became ready, by clock_now() */
     uint64_t calls;      /* that this process has made */
     double call_seconds; /* roughly, once an engine has found out */
-    size_t printed;      /* bytes, over all processes so far */
+    bool weighs_exactly; /* the memory of each process's first call; its times then count for nothing */
+    bool has_peak_memory;
+    double peak_memory; /* of that call */
+    size_t printed;     /* bytes, over all processes so far */
 };
 
 /* Starts a process on the pages, confined to the placement, and loads and sets up the kernel. The counters' states are

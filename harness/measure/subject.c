@@ -169,6 +169,7 @@ bool subject_build_program(struct arena *arena, struct subject *subject, struct 
     subject->builder = builder;
     subject->build_seconds = build->seconds;
     subject->built_in_parallel = build->in_parallel;
+    subject->cost = build->cost;
     subject->toolchain = build->toolchain;
     return resolve_files(&builder, &subject->function, &bench->check, err) &&
            check_memory(&subject->function, &lab->topology, err);

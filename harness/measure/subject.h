@@ -29,6 +29,7 @@ struct subject {
     size_t examples;          /* the distinct ones that it reproduced */
     double build_seconds;     /* 0 if it came from the cache */
     bool built_in_parallel;
+    struct build_cost cost;
     json_t *toolchain;
     struct set_up_cost *set_up_cost; /* so far */
 };

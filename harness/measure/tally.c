@@ -25,6 +25,8 @@ void tally_add(struct tally *tally, const struct sample *sample) {
     if (!tally->processes++) observe_keep(tally->arena, tally->result, &sample->result);
     for (size_t i = 0; i < sample->result.metric_count; i++)
         add_metric(tally, &sample->result.metrics[i], sample->side);
+    if (sample->side->has_peak_memory)
+        *ARENA_PUSH(tally->scratch, tally->peaks, tally->peak_count) = sample->side->peak_memory;
     tail_add(tally->scratch, &tally->tail, sample->batches, sample->batch_count);
     tally->engine = sample->trial->engine;
     tally->batch = sample->batch;
@@ -51,5 +53,7 @@ void tally_finish(const struct tally *tally) {
         const struct metric *all = &tally->metrics[i];
         case_add_metric(tally->arena, tally->result, all->def, all->samples, all->sample_count);
     }
+    if (tally->peak_count && tally->metric_count && !case_metric(tally->result, PEAK_MEMORY.name))
+        case_add_metric(tally->arena, tally->result, PEAK_MEMORY, tally->peaks, tally->peak_count);
     if (tally->shows_tail || tail_is_heavy(&tally->tail)) tail_describe(tally->arena, tally->result, &tally->tail);
 }

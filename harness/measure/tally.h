@@ -11,6 +11,8 @@ struct tally {
     struct case_result *result;
     struct metric *metrics;
     size_t metric_count;
+    double *peaks; /* of memory, one for each process */
+    size_t peak_count;
     size_t processes;
     const struct engine *engine;
     uint64_t batch, calls;

@@ -81,3 +81,7 @@ bool tracer_attach(pid_t command);
 void tracer_follow(struct observation *seen, pid_t command);
 /* Reads so many bytes of the thread's memory, or fewer where it ends. Returns how many. */
 size_t tracer_read(pid_t thread, uint64_t address, void *bytes, size_t length);
+
+/* meter.c: waits for the command, which is our child, writes the report of its usage, and returns its wait status.
+ * SIGCHLD must be blocked. The process *tracer is not counted. */
+int meter_follow(pid_t command, const volatile pid_t *tracer, const char *path);

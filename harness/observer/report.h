@@ -1,8 +1,11 @@
 /* What bench-run and bench-observe say to each other.
  *
- * bench-observe is started with a command's own words, and becomes that command: the process id, the exit status and
- * the resource usage are the command's. A second process traces the command and all its descendants. It writes the
- * report before the command's parent can see it end:
+ * bench-observe is started with a command's own words, runs it as its child, and ends as the command does. It writes
+ * what the command and all its descendants used to OBSERVER_USAGE, in seconds and bytes:
+ *
+ *     {"cpu_time": 1.5, "peak_memory": 2.1e8}
+ *
+ * Given OBSERVER_REPORT, a further process traces them all, and has written that report by the end too:
  *
  *     {"missed": "why some accesses were not seen", "files": {PATH: [USES, ENTRY]}}
  *
@@ -17,6 +20,7 @@
  * LD_PRELOAD and the like do not apply to the observer. */
 #define OBSERVER_PROGRAM "PLUMBLINE_OBSERVE_PROGRAM"
 #define OBSERVER_REPORT "PLUMBLINE_OBSERVE_REPORT"
+#define OBSERVER_USAGE "PLUMBLINE_OBSERVE_USAGE"
 #define OBSERVER_CHANGE "PLUMBLINE_OBSERVE_CHANGE_"
 
 /* sitecustomize.py probes this path just before Python lists a folder to look for modules in it. */

@@ -1,4 +1,4 @@
-/* threshold and baseline: the keys about paired comparison. */
+/* threshold, gate and baseline: the keys about paired comparison. */
 #include "base/map.h"
 #include "base/suggest.h"
 #include "harness/suite/scope.h"
@@ -19,6 +19,24 @@ bool read_threshold(const struct scope *scope, double *threshold, struct error *
     if (!node) return true;
     if (!toml_expect(node, TOML_STRING, err)) return fail_hint(err, "write a percentage, such as \"2%%\"");
     return threshold_parse(threshold, node->text, err) || toml_fail_here(err, node);
+}
+
+bool read_gate(const struct scope *scope, double limits[GATED_COUNT], struct error *err) {
+    const struct toml_node *table = scope_get(scope, "gate");
+    struct strings names = {0};
+    if (!table) return true;
+    if (!toml_expect(table, TOML_TABLE, err))
+        return fail_hint(err, "write a limit for each metric, such as gate = { kernel_size = \"5%%\" }");
+    for (enum gated_metric i = 0; i < GATED_COUNT; i++) strings_push(scope->arena, &names, gated_metric_name(i));
+    if (!toml_check_keys(table, names, err))
+        return toml_get(table, "time") && fail_hint(err, "the time is always gated; its limit is the key threshold");
+    for (enum gated_metric i = 0; i < GATED_COUNT; i++) {
+        const struct toml_node *node = toml_get(table, names.items[i]);
+        if (!node || (node->type == TOML_STRING && limit_parse(&limits[i], node->text))) continue;
+        toml_set_error(err, node, "gate: the limit of %s is no percentage from 0%% or factor from 1x", node->key);
+        return fail_hint(err, "write it in quotes and with its sign, such as \"20%%\" or \"10x\"");
+    }
+    return true;
 }
 
 /* The case's values for the parameters that the baseline kernel has. */

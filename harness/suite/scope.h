@@ -135,4 +135,5 @@ bool read_check(const struct scope *scope, struct bench_case *bench, struct erro
 bool read_examples(const struct scope *scope, struct bench_case *bench, struct error *err);
 /* pairing.c */
 bool read_threshold(const struct scope *scope, double *threshold, struct error *err);
+bool read_gate(const struct scope *scope, double limits[GATED_COUNT], struct error *err);
 bool link_baselines(struct arena *arena, struct suite *suite, struct error *err);

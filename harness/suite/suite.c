@@ -10,10 +10,10 @@ static const double DEFAULT_TIMEOUT = 60;
 
 static struct strings kernel_keys(const struct scope *scope) {
     struct arena *arena = scope->arena;
-    struct strings keys =
-        STRINGS(arena, "name", "kind", "include", "source", "library", "symbol", "generate", "toolchain", "depends",
-                "compiler", "cflags", "ldflags", "pkg_config", "env", "params", "cases", "defaults", "args", "returns",
-                "check", "flops", "bytes", "counters", "timeout", "build_timeout", "threshold", "baseline", "needs");
+    struct strings keys = STRINGS(arena, "name", "kind", "include", "source", "library", "symbol", "generate",
+                                  "toolchain", "depends", "compiler", "cflags", "ldflags", "pkg_config", "env",
+                                  "params", "cases", "defaults", "args", "returns", "check", "flops", "bytes",
+                                  "counters", "timeout", "build_timeout", "threshold", "gate", "baseline", "needs");
     for (size_t i = 0; scope->kinds[i]; i++)
         if (scope->kinds[i]->keys) strings_extend(arena, &keys, strings_from(arena, scope->kinds[i]->keys));
     return keys;
@@ -74,7 +74,8 @@ bool read_case(const struct scope *scope, struct bench_case *bench, struct error
     return read_check(scope, bench, err) && read_examples(scope, bench, err) &&
            read_amount(scope, &bench->flops, scope_get(scope, "flops"), err) &&
            read_amount(scope, &bench->bytes, scope_get(scope, "bytes"), err) &&
-           read_threshold(scope, &bench->threshold, err) && read_counters(scope, &bench->counters, err);
+           read_threshold(scope, &bench->threshold, err) && read_gate(scope, bench->gate, err) &&
+           read_counters(scope, &bench->counters, err);
 }
 
 static bool read_kernel(struct scope scope, struct suite *suite, struct map *ids, struct error *err) {

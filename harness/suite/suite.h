@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/worker/arg.h"
+#include "results/verdict/gates.h"
 
 enum { MOST_PARAMS = 32, MOST_CASES = 100000 };
 
@@ -103,6 +104,7 @@ struct bench_case {
     struct strings needs; /* of the machine */
     double timeout;
     double threshold;                  /* its own, as a fraction; 0 if it has none */
+    double gate[GATED_COUNT];          /* the largest ratio to the base that passes; 0 for no limit */
     const struct bench_case *baseline; /* the case that its `baseline` names, or NULL */
     const char *no_baseline;           /* why that is NULL although it names one; else NULL */
     const struct toml_node *baseline_key;

@@ -39,6 +39,11 @@ void slices_begin(const struct request *request);
  * slices_begin(), or if the other worker has left a turn unanswered. */
 bool slices_end(void);
 
+/* memory.c: the most memory that was in use between the two calls, beyond what was before; negative if the system does
+ * not tell. If programs were launched, the largest of their processes is added. */
+void memory_watch(bool exactly);
+double memory_peak(void);
+
 /* flush.c: writes the bytes back to memory and drops them from the caches of every core, and waits for that. */
 void flush_from_caches(void *start, size_t length);
 

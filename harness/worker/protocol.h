@@ -38,6 +38,9 @@ enum { ANY_PLACE = 2 };
 /* The buffers for which a worker takes those of the pages' twin, at the same addresses. */
 enum twin_use { TWIN_FOR_NONE, TWIN_FOR_OUTPUTS, TWIN_FOR_ALL };
 
+/* To be exact, the worker must keep all memory that is freed, which changes the time of later calls. */
+enum memory_watch { MEMORY_UNWATCHED, MEMORY_ROUGHLY, MEMORY_EXACTLY };
+
 struct request {
     enum operation operation;
     uint32_t batches;
@@ -49,6 +52,7 @@ struct request {
     bool own_time;        /* tell how long other programs had the CPU, and whether the kernel waited */
     unsigned code_offset; /* above 0, in place of `move_code`: see copies_move() */
     enum twin_use twin;
+    enum memory_watch memory;
     double slice;   /* if above 0: let the other worker run whenever about so many seconds have passed */
     unsigned place; /* among those two workers */
     bool count;     /* read the counters around the timed calls */
@@ -96,6 +100,7 @@ struct run_reply {
     uint64_t calls; /* in each batch */
     bool preempted; /* the system gave one of our CPUs to another thread during the batches */
     bool waited;    /* with own_time: the kernel slept or blocked. In slices, also: the other worker did not answer */
+    double peak_memory; /* with `memory`: the most bytes that the request had in use; negative if that is unknown */
     double counts[MOST_COUNTERS];
     double lost[MOST_BATCHES];    /* with own_time: the part of each batch that went to other programs */
     double seconds[MOST_BATCHES]; /* the timed part of each batch */

@@ -165,6 +165,7 @@ static bool time_batches(const struct request *request, clockid_t clock, struct 
 }
 
 bool timing_run(const struct request *request, struct run_reply *reply, struct error *err) {
+    if (request->memory) memory_watch(request->memory == MEMORY_EXACTLY);
     clockid_t clock = request->own_time ? own_clock() : 0;
     int64_t start = now();
     long before = usage_so_far().ru_nivcsw;
@@ -176,6 +177,7 @@ bool timing_run(const struct request *request, struct run_reply *reply, struct e
     reply->wall = (double)(now() - start) * 1e-9;
     reply->calls = request->calls;
     reply->preempted = usage_so_far().ru_nivcsw != before;
+    if (request->memory) reply->peak_memory = memory_peak();
     return ok && get_results(err);
 }
 

@@ -60,6 +60,7 @@ static void analyse_block(struct window *window, struct entries entries, size_t 
     window->core_to = to - first;
     find_status_changes(window);
     find_paired_changes(window);
+    find_gated_changes(window);
     find_steps(window);
 }
 

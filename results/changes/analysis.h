@@ -96,6 +96,16 @@ void find_paired_changes(const struct window *window);
 /* From the values. */
 void find_steps(const struct window *window);
 
+/* gated.c: the suite's gates. */
+
+/* From the growth that runs found to be over its limit. */
+void find_gated_changes(const struct window *window);
+bool entry_is_over_limit(struct project *project, const struct case_entry *entry, const char *metric);
+/* A gate keeps the run's verdict if that fits the base, which is the last of `history`, and else gets one from the
+ * stored values. `head` has only its run and its result. */
+void judge_gates(const struct line *line, struct entries history, const struct case_entry *head,
+                 struct case_result *result);
+
 /* paired.c: ratios of costs, with their intervals. Here `usual_ratio` is never 0: without rare calls it is `ratio`. */
 
 extern const struct comparison UNCHANGED;

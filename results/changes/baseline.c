@@ -240,6 +240,7 @@ void judge_against_base(const struct line *line, const struct line *to_head, str
     judging.history = load_history(line, &arena, tracked, HISTORY);
     if (tracked) judging.head.result = run_load_result(line->project, &arena, row, tracked);
     findings->failed_before = last_state(judging.history) == STATE_FAILED;
+    if (result->status == CASE_OK) judge_gates(line, judging.history, &judging.head, result);
     if (result->status != CASE_OK || (!result->emulated && pair_fits(line, &judging))) return;
     struct comparison judged = judge_unpaired(&judging, findings);
     /* The run's waiver was for what its pair showed, and for no more. */

@@ -139,10 +139,16 @@ static void report_step(const struct metric_series *series, struct level_step st
     mark_border(series->window, finding, at);
 }
 
+static bool is_told_by_gate(const struct metric_series *series, const struct level_step *step) {
+    struct project *project = series->window->project;
+    return is_worse(series, step) &&
+           entry_is_over_limit(project, series->entries[step->index], project->metrics[series->metric].name);
+}
+
 static void judge_step(const struct metric_series *series, struct level_step step, struct span room, bool provisional) {
     const struct window *window = series->window;
     size_t at = (size_t)(series->entries[step.index] - window->entries);
-    if (at + OVERLAP < window->core_from || at >= window->core_to + OVERLAP) return;
+    if (at + OVERLAP < window->core_from || at >= window->core_to + OVERLAP || is_told_by_gate(series, &step)) return;
     size_t told = telling_pair(series, &step), moved = told == NOWHERE ? step.index : told;
     bool is_layout =
         told == NOWHERE ? code_at(series, step.index) == CODE_MOVED : pair_is_layout_only(pair_at(series, told));

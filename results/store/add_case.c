@@ -3,6 +3,7 @@
 
 #include "results/runfile/accuracy.h"
 #include "results/runfile/explanation.h"
+#include "results/runfile/growth.h"
 #include "results/store/packed.h"
 #include "results/store/tag.h"
 #include "results/verdict/roles.h"
@@ -104,6 +105,20 @@ static void add_account(json_t *facts, const struct comparison *pair) {
     json_object_set_new(facts, "explanation", explanation_json(pair->explanation));
 }
 
+static bool add_exceeded(struct addition *add, struct packed_result *packed, json_t *facts,
+                         const struct case_result *result) {
+    struct case_result exceeded = {0};
+    for (size_t i = 0; result->status == CASE_OK && i < result->growth_count; i++) {
+        int64_t waiver = 0;
+        if (result->growths[i].verdict != GATE_EXCEEDED) continue;
+        if (!addition_keep_text(add, &waiver, result->growths[i].waiver)) return false;
+        *ARENA_PUSH(add->arena, exceeded.growths, exceeded.growth_count) = result->growths[i];
+        packed->sampled |= SAMPLED_OVER_LIMIT;
+    }
+    json_object_set_new(facts, "growth", growths_json(&exceeded));
+    return true;
+}
+
 static bool pack_facts(struct addition *add, struct packed_result *packed, const struct case_result *result) {
     json_t *facts = json_own(add->arena, json_object());
     if (result->artifact || result->toolchain || result->placement || result->workload) {
@@ -117,7 +132,7 @@ static bool pack_facts(struct addition *add, struct packed_result *packed, const
     }
     if (result->comparison) add_account(facts, result->comparison);
     add_circumstances(add, facts, result);
-    return addition_keep_json(add, &packed->facts, facts);
+    return add_exceeded(add, packed, facts, result) && addition_keep_json(add, &packed->facts, facts);
 }
 
 static bool pack(struct addition *add, struct packed_result **out, const struct case_result *result) {

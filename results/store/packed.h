@@ -15,7 +15,8 @@ struct packed_result {
     uint8_t sampled; /* 0 if no samples follow, else SAMPLED and those of the other bits that apply */
 };
 
-enum { SAMPLED = 1, SAMPLED_BRIEFLY = 2, SAMPLED_IN_PARALLEL_BUILD = 4 };
+/* With the last, the facts have the "growth" that passed its limit. */
+enum { SAMPLED = 1, SAMPLED_BRIEFLY = 2, SAMPLED_IN_PARALLEL_BUILD = 4, SAMPLED_OVER_LIMIT = 8 };
 
 /* Only a case that was ok has points. */
 struct packed_point {

@@ -1,5 +1,7 @@
 #include "results/verdict/roles.h"
 
+#include "results/verdict/gates.h"
+
 /* Cycles in the unit "count" are the CPU's counter, and any others a device's. */
 static int rank_by_name(const struct metric_def *def) {
     if (text_equal(def->name, "cycles")) return text_equal(def->unit, "count") ? 1 : 3;
@@ -52,5 +54,6 @@ enum metric_role metric_role(const struct run *run, const struct case_result *re
 }
 
 bool code_decides(const struct metric_def *def) {
-    return !text_equal(def->name, "build_time") && !text_equal(def->name, "compile_time");
+    return !text_equal(def->name, "build_time") && !text_equal(def->name, BUILD_CPU_TIME.name) &&
+           !text_equal(def->name, BUILD_PEAK_MEMORY.name) && !text_equal(def->name, "compile_time");
 }

@@ -3,19 +3,20 @@
 #include "base/file.h"
 #include "base/git.h"
 #include "base/toml.h"
+#include "results/verdict/gates.h"
 #include "results/verdict/standing.h"
 #include "results/verdict/verdict.h"
 #include "results/verdict/wording.h"
 
 #include <fnmatch.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum { MOST_WAIVERS = 10000 };
 
 struct waiver {
     const char *case_glob, *machine_glob, *metric_glob, *reason;
-    double limit; /* as a fraction */
+    double limit;   /* as a fraction */
+    bool is_factor; /* it was written as one */
     unsigned line;
     const char *identity; /* all that it says, however it is laid out */
 };
@@ -35,13 +36,16 @@ static bool read_text(struct arena *arena, const char **text, const struct toml_
     return **text || toml_fail(err, node, "%s is empty", key);
 }
 
-static bool read_limit(struct arena *arena, double *limit, const struct toml_node *table, struct error *err) {
+static bool read_limit(struct arena *arena, struct waiver *waiver, const struct toml_node *table, struct error *err) {
     const char *text = NULL;
-    char *end = NULL;
+    double ratio = 0;
     if (read_text(arena, &text, table, "up_to", err)) {
-        *limit = strtod(text, &end) / 100;
-        if (text_equal(end + strspn(end, " "), "%") && *limit > 0 && isfinite(*limit)) return true;
-        toml_set_error(err, toml_get(table, "up_to"), "up_to: \"%s\" is not a percentage above 0", text);
+        bool is_read = limit_parse(&ratio, text);
+        waiver->limit = ratio - 1;
+        waiver->is_factor = !strchr(text, '%');
+        if (is_read && ratio > 1) return true;
+        toml_set_error(err, toml_get(table, "up_to"), "up_to: \"%s\" is not a percentage above 0 or a factor above 1x",
+                       text);
     }
     return fail_hint(err, "write the largest change that is intended, such as up_to = \"12%%\"");
 }
@@ -49,7 +53,7 @@ static bool read_limit(struct arena *arena, double *limit, const struct toml_nod
 static bool read_waiver(struct arena *arena, struct waiver *waiver, const struct toml_node *table, struct error *err) {
     *waiver = (struct waiver){.machine_glob = "*", .metric_glob = "*", .line = table->line};
     if (!toml_check_keys(table, STRINGS(arena, "case", "up_to", "reason", "machine", "metric"), err) ||
-        !read_text(arena, &waiver->case_glob, table, "case", err) || !read_limit(arena, &waiver->limit, table, err) ||
+        !read_text(arena, &waiver->case_glob, table, "case", err) || !read_limit(arena, waiver, table, err) ||
         !read_text(arena, &waiver->reason, table, "reason", err) ||
         !read_text(arena, &waiver->machine_glob, table, "machine", err) ||
         !read_text(arena, &waiver->metric_glob, table, "metric", err))
@@ -109,34 +113,66 @@ static double size_of(const struct comparison *comparison, double cost) {
     return fabs(comparison_change(comparison, cost));
 }
 
-/* NULL if the waiver covers the comparison. */
-static const char *objection(struct waivers *waivers, struct arena *arena, const struct waiver *waiver,
-                             const struct case_result *result) {
-    const struct comparison *comparison = result->comparison;
-    /* An anchor may be far older than the change, and would lack waivers that were meant for something else. */
-    const char *before = result->attribution.kind ? result->attribution.from : comparison->base_commit;
-    const struct base_file *base = before ? base_file(waivers, before) : NULL;
-    if (!base || !base->readable) return "may be spent: the base's " WAIVER_FILE " cannot be read in this clone";
-    if (map_get(&base->identities, waiver->identity)) return "is spent: the base has it too";
-    double ratio = comparison_is_masked(comparison) ? comparison->random_layouts.ratio : comparison->ratio;
-    /* A count that grows by exactly the limit must not fail by a rounding. */
-    if (size_of(comparison, ratio) <= waiver->limit + 1e-9) return NULL;
-    return arena_printf(arena, "allows only %g%%", 100 * waiver->limit);
+/* A slowdown or a growth that a waiver may cover. */
+struct excess {
+    const char *id, *machine, *metric;
+    double size;        /* as a fraction */
+    const char *before; /* the last commit without it, or NULL */
+};
+
+static const char *limit_of(struct arena *arena, const struct waiver *waiver) {
+    return waiver->is_factor ? arena_printf(arena, "%gx", 1 + waiver->limit)
+                             : arena_printf(arena, "%g%%", 100 * waiver->limit);
 }
 
-void waivers_apply(struct waivers *waivers, struct arena *arena, struct case_result *result, const char *machine) {
-    const char *note = NULL;
-    for (size_t i = 0; i < waivers->count && standing_is_slowdown(standing_of(result)); i++) {
-        const struct waiver *waiver = &waivers->items[i];
-        if (!fits(waiver->case_glob, result->id) || !fits(waiver->machine_glob, machine) ||
-            !fits(waiver->metric_glob, comparison_metric(result->comparison)))
+/* NULL if the waiver covers it. */
+static const char *objection(struct waivers *waivers, struct arena *arena, const struct waiver *waiver,
+                             const struct excess *excess) {
+    const struct base_file *base = excess->before ? base_file(waivers, excess->before) : NULL;
+    if (!base || !base->readable) return "may be spent: the base's " WAIVER_FILE " cannot be read in this clone";
+    if (map_get(&base->identities, waiver->identity)) return "is spent: the base has it too";
+    if (!ratio_exceeds(1 + excess->size, 1 + waiver->limit)) return NULL;
+    return arena_printf(arena, "allows only %s", limit_of(arena, waiver));
+}
+
+/* The reason of the first waiver that covers it, or NULL. *note tells of that one, or of the last that names it. */
+static const char *find_reason(struct waivers *waivers, struct arena *arena, struct excess excess, const char **note) {
+    for (const struct waiver *waiver = waivers->items; waiver < waivers->items + waivers->count; waiver++) {
+        if (!fits(waiver->case_glob, excess.id) || !fits(waiver->machine_glob, excess.machine) ||
+            !fits(waiver->metric_glob, excess.metric))
             continue;
-        const char *why = objection(waivers, arena, waiver, result);
-        if (!why) result->waiver = arena_strdup(arena, waiver->reason);
-        note = why ? arena_printf(arena, "the waiver at " WAIVER_FILE ":%u %s", waiver->line, why)
-                   : arena_printf(arena, "waived up to %g%%: %s", 100 * waiver->limit, waiver->reason);
+        const char *why = objection(waivers, arena, waiver, &excess);
+        *note = why ? arena_printf(arena, "the waiver at " WAIVER_FILE ":%u %s", waiver->line, why)
+                    : arena_printf(arena, "waived up to %s: %s", limit_of(arena, waiver), waiver->reason);
+        if (!why) return arena_strdup(arena, waiver->reason);
     }
+    return NULL;
+}
+
+/* An anchor may be far older than the change, and would lack waivers that were meant for something else. */
+void waivers_apply(struct waivers *waivers, struct arena *arena, struct case_result *result, const char *machine) {
+    const struct comparison *comparison = result->comparison;
+    const char *note = NULL;
+    if (!standing_is_slowdown(standing_of_comparison(result))) return;
+    double ratio = comparison_is_masked(comparison) ? comparison->random_layouts.ratio : comparison->ratio;
+    struct excess excess = {result->id, machine, comparison_metric(comparison), size_of(comparison, ratio),
+                            result->attribution.kind ? result->attribution.from : comparison->base_commit};
+    result->waiver = find_reason(waivers, arena, excess, &note);
     if (note) strings_push(arena, &result->notes, note);
+}
+
+void waivers_apply_to_gates(struct waivers *waivers, struct arena *arena, struct case_result *result,
+                            const char *machine) {
+    const struct growth *all = result->growths;
+    result->growths = arena_alloc(arena, result->growth_count + 1, sizeof *all);
+    for (size_t i = 0; i < result->growth_count; i++) {
+        struct growth *growth = memcpy(&result->growths[i], &all[i], sizeof *all);
+        struct excess excess = {result->id, machine, growth->metric, growth->ratio - 1,
+                                growth->previous_commit ? growth->previous_commit : growth->base_commit};
+        const char *note = NULL;
+        if (growth_fails(growth)) growth->waiver = find_reason(waivers, arena, excess, &note);
+        if (note) strings_push_once(arena, &result->notes, arena_printf(arena, "%s: %s", growth->metric, note));
+    }
 }
 
 /* A TOML string that matches this name alone. JSON's escapes are all TOML's too. */
@@ -155,4 +191,13 @@ const char *waiver_suggest(struct arena *arena, const struct case_result *result
     return arena_printf(arena, "[[waiver]]\ncase = %s\n%sup_to = \"%.0f%%\"\nreason = \"\"\n", quote(arena, result->id),
                         text_equal(metric, "time") ? "" : arena_printf(arena, "metric = %s\n", quote(arena, metric)),
                         ceil(100 * limit - 1e-6));
+}
+
+const char *waiver_suggest_for_gate(struct arena *arena, const struct case_result *result,
+                                    const struct growth *growth) {
+    /* A build's time needs more room for the next measurement than a size does. */
+    double ratio = 1 + (growth->ratio - 1) * (text_equal(growth->metric, BUILD_CPU_TIME.name) ? 1.5 : 1.1);
+    return arena_printf(arena, "[[waiver]]\ncase = %s\nmetric = %s\nup_to = \"%.0f%s\"\nreason = \"\"\n",
+                        quote(arena, result->id), quote(arena, growth->metric),
+                        ceil(ratio < 3 ? 100 * (ratio - 1) : ratio), ratio < 3 ? "%" : "x");
 }

@@ -21,5 +21,9 @@ bool waivers_load(struct arena *arena, struct waivers *waivers, const char *root
                   struct error *err);
 /* Sets the case's waiver if one covers it. A note on the case says so, or why one that names it does not. */
 void waivers_apply(struct waivers *waivers, struct arena *arena, struct case_result *result, const char *machine);
+/* The same for each growth that is over its limit. Copies of the result keep the growths that they had. */
+void waivers_apply_to_gates(struct waivers *waivers, struct arena *arena, struct case_result *result,
+                            const char *machine);
 /* The entry that would waive this slowdown, but for its reason. */
 const char *waiver_suggest(struct arena *arena, const struct case_result *result);
+const char *waiver_suggest_for_gate(struct arena *arena, const struct case_result *result, const struct growth *growth);

@@ -7,7 +7,7 @@ import signal
 import pytest
 from desk import THREE, Desk, finish, three_kernels
 from pairing import KERNEL, Project, virtual_clock
-from running import Repository, is_alive, returning, suite_text, telling, told, wait_until, write
+from running import GENERATORS_RUN, Repository, is_alive, returning, suite_text, telling, told, wait_until, write
 
 
 @pytest.fixture
@@ -106,7 +106,7 @@ def test_a_login_that_hangs_is_given_up(desk):
 
 
 def test_the_cases_that_a_killed_agent_had_finished_come_home_with_the_next(desk):
-    script = '#!/bin/sh\n[ -e "$THERE/killed" ] || { touch "$THERE/killed"; kill -KILL $PPID; }\n'
+    script = f'#!/bin/sh\n[ -e "$THERE/killed" ] || {{ touch "$THERE/killed"; kill -KILL {GENERATORS_RUN}; }}\n'
     files = {"a.c": "void a(void) {}", "b.c": "void b(void) {}", "kill": script}
     suite = desk.suite(files, {"name": "a", "source": "a.c"}, {"name": "b", "source": "b.c", "generate": "./kill"})
     words = (suite, "--on", "m", "--time", "10ms")
@@ -118,7 +118,7 @@ def test_the_cases_that_a_killed_agent_had_finished_come_home_with_the_next(desk
 @pytest.mark.parametrize("is_history", [True, False])
 def test_the_slowdown_that_a_killed_agent_had_found_fails_the_first_job_that_contains_its_commit(desk, is_history):
     project = Project(desk, Repository(desk.folder / "project"))
-    script = '#!/bin/sh\n! rm "$THERE/kill" || kill -KILL $PPID\n'
+    script = f'#!/bin/sh\n! rm "$THERE/kill" || kill -KILL {GENERATORS_RUN}\n'
     killer = {
         "name": "z",
         "kind": "command",

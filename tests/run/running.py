@@ -12,6 +12,8 @@ BIN = Path(os.environ.get("PLUMBLINE_BIN", ROOT / "build/bin")).resolve()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plumbline"
 CODE = Path(__file__).parent / "code"
 CPUS = sorted(os.sched_getaffinity(0))
+# In the shell script of a generator: the id of bench-run, whose child bench-observe is the script's parent.
+GENERATORS_RUN = "$(awk '/PPid/ { print $2 }' /proc/$PPID/status)"
 PATIENCE = 300  # seconds; only a hang comes near it
 
 # What the tests' git does must not depend on who runs them.

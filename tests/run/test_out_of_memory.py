@@ -1,10 +1,11 @@
 """A case that does not fit in memory fails by itself."""
 
-from running import assert_ended, assert_ok, buffer, returning
+from running import GENERATORS_RUN, assert_ended, assert_ok, buffer, returning
 
 # A sanitized build cannot start under `ulimit -v`, so the first generator leaves bench-run 200 MB more than it has.
-LIMIT = """#!/bin/sh
-prlimit --pid $PPID --as=$(awk '/VmSize/ { printf "%.0f", ($2 + 200000) * 1024 }' /proc/$PPID/status)
+LIMIT = f"""#!/bin/sh
+run={GENERATORS_RUN}
+prlimit --pid $run --as=$(awk '/VmSize/ {{ printf "%.0f", ($2 + 200000) * 1024 }}' /proc/$run/status)
 """
 LARGE = [100_000_000]
 

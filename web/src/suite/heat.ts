@@ -33,7 +33,8 @@ async function prepare(suite: Suite): Promise<{ heat: Heat; menus: Menu[] }> {
   const inView = ({ changes }: SuiteCase): ReturnType<Heat["changes"]> =>
     changes.flatMap((change) => {
       const at = line.places.get(change.at) ?? -1;
-      const shown = metric ? change.metric === metric || change.metric === "status" : change.metric !== "build_time";
+      const ofBuild = change.metric.startsWith("build_");
+      const shown = metric ? change.metric === metric || change.metric === "status" : !ofBuild;
       return shown && at >= zoom.first && at <= zoom.last ? [[at, change]] : [];
     });
   const ranked = suite.cases.map((entry) => {
