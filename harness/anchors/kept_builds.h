@@ -17,8 +17,9 @@ struct kept_build {
     int depth;          /* of its commit; 0 if unknown */
     struct level levels[GATED_COUNT];
     /* For check = "base". */
-    bool sets_outputs;  /* later builds are checked against it, whichever is their anchor */
-    const char *accept; /* as its check had it, or NULL */
+    bool sets_outputs;     /* later builds are checked against it, whichever is their anchor */
+    const char *accept;    /* as its check had it, or NULL */
+    const char *signature; /* see base_check_signature(); may be NULL */
     /* How to run it. */
     const char *kind, *symbol;
     bool symbol_is_default;

@@ -46,7 +46,7 @@ struct anchor_plan anchor_plan_for(const struct commit_line *line, struct kept_b
     }
     /* A later build has accepted other outputs, and the one that set them is not kept here. */
     if (outputs && previous && check_accepts_anew(previous->accept, outputs->accept)) outputs = NULL;
-    return (struct anchor_plan){anchor, previous, edited != NULL, origin ? origin : anchor, outputs};
+    return (struct anchor_plan){anchor, previous, edited != NULL, origin ? origin : anchor, outputs, edited};
 }
 
 static bool are_known_equal(const char *one, const char *other) {

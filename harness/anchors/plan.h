@@ -22,6 +22,7 @@ struct anchor_plan {
     bool was_edited;                   /* a build with other arguments or inputs is kept */
     const struct kept_build *origin;   /* `anchor` itself, unless that stands in for one which is still kept */
     const struct kept_build *outputs;  /* the nearest that `sets_outputs`; NULL if there is none, or no anchor */
+    const struct kept_build *edited;   /* the nearest build with other arguments or inputs, or NULL */
 };
 
 /* A commit that is measured again gets the same plan as the first time, so that a retry cannot make a regression pass.

@@ -2,6 +2,7 @@
 #include "harness/jobs/parts.h"
 
 #include "harness/jobs/gates.h"
+#include "harness/measure/base_check.h"
 #include "harness/measure/result.h"
 #include "results/verdict/verdict.h"
 
@@ -27,6 +28,7 @@ struct kept_build anchored_describe(struct arena *arena, const struct revision *
                                outside_suite_hash(arena, revision->session, subject->bench),
                                .depth = (int)revision->commit.depth,
                                .accept = subject->bench->check.accept,
+                               .signature = base_check_signature(arena, subject),
                                .kind = program->kind->name,
                                .symbol = program->symbol,
                                .symbol_is_default = program->symbol_is_default,

@@ -102,7 +102,7 @@ static bool expect_base(const struct comparing *comparing, struct measurement *m
     if (comparability_of(subject_workload(base), subject_workload(head)) == COMPARABLE)
         return base_check_learn(measurement, &(struct other_side){.subject = base}, comparing->base.commit.id, err);
     measurement->data.unchecked = "the base has other arguments or inputs";
-    return true;
+    return base_check_roles(measurement, base_check_signature(&measurement->scratch, base), err);
 }
 
 static bool judge_case(struct judgement *judgement, const struct comparing *comparing, struct measurement *measurement,

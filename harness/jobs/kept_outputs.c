@@ -2,6 +2,7 @@
  * changes of the outputs add up. One kept build sets them instead, until the suite accepts others. */
 #include "harness/jobs/parts.h"
 #include "harness/measure/base_check.h"
+#include "results/verdict/verdict.h"
 
 static bool learn_from(const struct anchored_case *own, const struct kept_build *kept, struct error *err) {
     struct measurement *measurement = own->measurement;
@@ -18,7 +19,12 @@ bool anchored_expect_base(const struct anchored_case *own, bool *sets_outputs, s
     const struct dataset *data = &measurement->data;
     const struct kept_build *outputs = own->plan.outputs, *previous = own->plan.previous;
     *sets_outputs = measurement->subject->bench->check.kind == CHECK_BASE;
-    if (!*sets_outputs || !previous || base_check_is_accepted(measurement, previous->accept)) return true;
+    const struct kept_build *nearest = previous ? previous : own->plan.edited;
+    if (!*sets_outputs || !nearest || base_check_is_accepted(measurement, nearest->accept)) return true;
+    if (!previous) {
+        measurement->data.unchecked = WORKLOAD_EDITED;
+        return base_check_roles(measurement, nearest->signature, err);
+    }
     if (outputs && !learn_from(own, outputs, err)) return false;
     *sets_outputs = false;
     if (data->expects_base || outputs == previous) return true;

@@ -3,6 +3,9 @@
 
 #include "harness/measure/side.h"
 
+#define ACCEPT_ADVICE                                                                                                  \
+    "if the change is meant, give the check a new text, as in check = { base = true, accept = \"why\" }"
+
 /* verify.c: checking what a kernel left in its buffers. */
 
 /* Fails with ERR_WRONG if a fence or an input changed, on the pages or their twin. Leaves out borrowed buffers, unless

@@ -92,10 +92,7 @@ static bool fail_mismatch(struct arena *arena, const struct buffer *buffer, cons
 
 static bool advise_on_base(const struct dataset *data, struct error *err) {
     return data->expects_base &&
-           fail_hint(err,
-                     "the expected outputs are those of %s; if the change is meant, give the check a new text, as in "
-                     "check = { base = true, accept = \"why\" }",
-                     data->expects_base);
+           fail_hint(err, "the expected outputs are those of %s; " ACCEPT_ADVICE, data->expects_base);
 }
 
 static bool verify_expected(struct dataset *data, struct buffer *buffer, const char *got, unsigned round,

@@ -255,12 +255,21 @@ def test_the_previous_build_serves_once_the_one_that_set_the_outputs_is_gone(ben
 
 GENERATOR = """import sys, tvm
 from tvm import te
+from tvm.script import tirx as T
 x = te.placeholder((64,), "float32")
 bodies = {"kept": lambda i: x[i] + 1, "broken": lambda i: x[i] * FACTOR, "known": lambda i: te.exp(x[i])}
 functions = {
     name: te.create_prim_func([x, te.compute((64,), body)]).with_attr("global_symbol", name)
     for name, body in bodies.items()
 }
+
+@T.prim_func(s_tir=True)
+def summing(x: T.Buffer((64,), "float32"), total: T.Buffer((1,), "float32")):
+    CLEAR
+    for i in range(64):
+        total[0] = total[0] + x[i]
+
+functions["summing"] = summing
 tvm.tirx.build(tvm.IRModule(functions), target="llvm").export_library(sys.argv[1])
 """
 
@@ -273,8 +282,9 @@ def test_kernels_that_are_found_in_a_library_can_be_checked(bench, repository):
         "s/suite.toml": suite_text({"name": "*", "check": "base"}, known, **top),
         "s/r.py": "from numpy import exp",
     }
-    for factor in "23":
-        repository.commit({**suite, "s/g.py": GENERATOR.replace("FACTOR", factor)})
+    for factor, clear in [("2", "total[0] = T.float32(0)"), ("3", "")]:
+        repository.commit({**suite, "s/g.py": GENERATOR.replace("FACTOR", factor).replace("CLEAR", clear)})
         cases = bench.measure("project/s")
     assert_ok(cases["kept"], cases["known"])
     assert_ended(cases["broken"], "wrong", "64 of 64 elements differ", "accept")
+    assert_ended(cases["summing"], "wrong", "as (in, inout), and its base as (in, out)")
