@@ -46,7 +46,7 @@ def make_history(project: Path) -> list[str]:
 def show_blame(options: argparse.Namespace, scratch: Path) -> bool:
     commits = make_history(scratch / "project")
     data: list[str | Path] = ["--data", scratch / "data"]
-    history = [options.bin / "bench-run", "history", "main", scratch / "project/models", *data]
+    history = [options.bin / "bench-run", "history", f"{commits[0]}..main", scratch / "project/models", *data]
     done = subprocess.run(history, stdout=sys.stderr)
     if done.returncode not in (0, 1):
         sys.exit("bench-run history failed")

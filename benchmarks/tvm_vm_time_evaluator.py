@@ -10,8 +10,9 @@ import blocks
 import numpy as np
 import tvm
 
-BATCHES = 15
-BATCH_MS = 40
+# Most such short batches are not interrupted by other programs.
+BATCHES = 500
+BATCH_MS = 1
 
 
 def main(model: str, library: str, cpu: str) -> None:
