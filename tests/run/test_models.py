@@ -210,7 +210,16 @@ def test_a_model_judges_the_kernels_that_a_fusion_replaces(bench, libraries):
 
     model.commit("base")
     model.commit("fused_slower")
-    assert verdict_of(cases_of(model.compare(status=1))["whole"]) == ("slower", 1.3)
+    whole = cases_of(model.compare(status=1))["whole"]
+    assert verdict_of(whole) == ("slower", 1.3) and whole["comparison"]["random_layouts"]["verdict"] == "slower"
+
+
+def test_a_name_that_stands_for_other_shapes_is_not_paired_with_its_namesake(bench, libraries):
+    model = Model(bench, libraries)
+    model.commit("base")
+    model.commit("renumbered")
+    cases = cases_of(model.compare("--strict"))
+    assert verdict_of(cases["whole"]) == ("same", 1) and cases["last"]["replaced"]
 
 
 def test_the_tracker_takes_a_replaced_kernel_for_no_failure(bench, libraries):

@@ -26,12 +26,12 @@ def pausing(x: te.Tensor, y: te.Tensor, microseconds: int) -> te.Tensor:
     return te.compute(x.shape, element)
 
 
-def staged(*stages: tuple[str, int], offset: float = 0) -> tvm.IRModule:
-    """Calls a kernel of each name and time. Each adds a constant."""
+def staged(*stages: tuple[str, int], offset: float = 0, padding: int = 0) -> tvm.IRModule:
+    """Calls a kernel of each name and time. Each adds the start of a constant."""
     builder = relax.BlockBuilder()
     value = x = relax.Var("x", relax.TensorType([4], "float32"))
     with builder.function("forward", [x]):
-        constant = relax.const(np.full(4, offset, "float32"))
+        constant = relax.const(np.full(4 + padding, offset, "float32"))
         for name, microseconds in stages:
             value = builder.emit_te(pausing, value, constant, microseconds, primfunc_name_hint=name)
         builder.emit_func_output(value)
@@ -71,6 +71,7 @@ export("slower", staged(first, ("middle", 900), first, last))
 export("fused", staged(first, ("middle_first", 700), last))
 export("fused_slower", staged(first, ("middle_first", 1000), last))
 export("constant", staged(first, ("middle", 600), first, last, offset=1))
+export("renumbered", staged(first, ("middle", 100), first, ("last", 700), padding=4))
 export("reordered", staged(first, first, ("middle", 600), last))
 export("compiled", staged(first), exec_mode="compiled")
 
