@@ -72,7 +72,16 @@ def show_blame(options: argparse.Namespace, scratch: Path) -> bool:
 
 
 def bench_run(options: argparse.Namespace, scratch: Path, model: str) -> Case:
-    flags = ["--filter", f"models/whole/model={model}", "--time", "1s", "--json", "-", "--data", scratch / "alone"]
+    flags: list[str | Path] = [
+        "--filter",
+        f"models/whole/model={model}",
+        "--time",
+        "1s",
+        "--json",
+        "-",
+        "--data",
+        scratch / "alone",
+    ]
     case: Case = json.loads(output_of([options.bin / "bench-run", scratch / "models", *flags]))["cases"][0]
     return case
 

@@ -6,7 +6,7 @@ model.py runs this in a fresh process for each sample, with suites/models on its
 import os
 import sys
 
-import blocks
+import blocks  # type: ignore[import-not-found]
 import numpy as np
 import tvm
 

@@ -93,7 +93,9 @@ void bundle_identify_kernel(struct arena *arena, struct cache *cache, struct bun
     add_components(&scratch, &parts, facts->files, true);
     strings_extend(&scratch, &parts, bundle_chosen_libraries(&scratch, code));
     facts->artifact.kernel_hash = hash_hex(arena, strings_concat(&scratch, parts, facts->settings));
-    facts->artifact.kernel_layout = arena_strdup(arena, identity.layout.hex);
+    /* Any change of a model may have moved its kernels. */
+    facts->artifact.kernel_layout =
+        arena_strdup(arena, model_caller(facts->settings) ? identity.hash.hex : identity.layout.hex);
     facts->artifact.kernel_size = (json_int_t)identity.size;
 }
 

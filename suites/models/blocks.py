@@ -38,8 +38,9 @@ class Transformer(nn.Module):  # type: ignore[misc]
 
 
 def export(name: str) -> tvm.IRModule:
-    model, shape = {
-        "convolution": (Convolution, [1, CHANNELS, SIDE, SIDE]),
-        "transformer": (Transformer, [TOKENS, WIDTH]),
-    }[name]
-    return model().export_tvm({"forward": {"x": nn.spec.Tensor(shape, "float32")}})[0]
+    models: dict[str, tuple[nn.Module, list[int]]] = {
+        "convolution": (Convolution(), [1, CHANNELS, SIDE, SIDE]),
+        "transformer": (Transformer(), [TOKENS, WIDTH]),
+    }
+    model, shape = models[name]
+    return model.export_tvm({"forward": {"x": nn.spec.Tensor(shape, "float32")}})[0]
