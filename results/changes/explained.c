@@ -10,11 +10,9 @@
 
 struct comparison pair_account(struct project *project, struct arena *arena, const struct case_entry *entry) {
     json_t *facts = project_json(project, arena, entry->paired_result->facts);
-    struct accuracy accuracy = outputs_read(json_object_get(facts, "outputs"));
-    accuracy.error_ratio = json_get_number(facts, "error_ratio");
     return (struct comparison){
         .ratio = entry->pair->ratio,
-        .accuracy = accuracy,
+        .accuracy = outputs_read(json_object_get(facts, "outputs")),
         .random_layouts = random_layouts_read(json_object_get(facts, "random_layouts")),
         .explanation = explanation_read(arena, json_object_get(facts, "explanation")),
         .higher_is_better = project->metrics[entry->pair->metric].higher_is_better,

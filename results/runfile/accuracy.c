@@ -6,8 +6,10 @@
 #include <math.h>
 
 json_t *outputs_json(const struct accuracy *accuracy) {
-    if (!accuracy->has_difference && !accuracy->is_from_base) return NULL;
+    bool has_changed = accuracy->error_ratio > 0 && accuracy->error_ratio != 1;
+    if (!accuracy->has_difference && !accuracy->is_from_base && !has_changed) return NULL;
     json_t *object = json_object();
+    if (has_changed) json_object_set_new(object, "error_ratio", json_real(accuracy->error_ratio));
     if (accuracy->has_difference) json_object_set_new(object, "difference", json_real(accuracy->difference));
     if (accuracy->not_finite) json_object_set_new(object, "not_finite", json_integer((json_int_t)accuracy->not_finite));
     if (accuracy->is_from_base) json_object_set_new(object, "checked_by_base", json_true());
@@ -17,6 +19,7 @@ json_t *outputs_json(const struct accuracy *accuracy) {
 struct accuracy outputs_read(const json_t *object) {
     json_int_t not_finite = json_integer_value(json_object_get(object, "not_finite"));
     return (struct accuracy){
+        .error_ratio = fmax(0, json_get_number(object, "error_ratio")),
         .is_from_base = json_is_true(json_object_get(object, "checked_by_base")),
         .has_difference = json_is_number(json_object_get(object, "difference")),
         .difference = fmax(0, json_get_number(object, "difference")),

@@ -6,7 +6,6 @@
 
 /* A new reference, or NULL if there is nothing to say. */
 json_t *outputs_json(const struct accuracy *accuracy);
-/* Leaves out the errors. */
 struct accuracy outputs_read(const json_t *object);
 
 /* The growth of the `error` that the check measured. NULL without a check, or if that metric is the suite's own. */

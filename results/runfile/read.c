@@ -187,10 +187,8 @@ static bool read_comparison(const struct fields *of_case, const char *key, const
 /* With the waiver and the attribution. The case's metrics must have been read. */
 static bool read_comparisons(const struct fields *of_case, struct case_result *result) {
     struct fields in = fields_within(of_case, "comparison", json_object_get(of_case->object, "comparison"));
-    if (!read_comparison(of_case, "comparison", result, &result->comparison)) return false;
-    const struct growth *error = case_error_growth(result);
-    if (error && result->comparison) result->comparison->accuracy.error_ratio = error->ratio;
-    return field_text(&in, "waiver", OPTIONAL, &result->waiver) && read_attribution(&in, &result->attribution) &&
+    return read_comparison(of_case, "comparison", result, &result->comparison) &&
+           field_text(&in, "waiver", OPTIONAL, &result->waiver) && read_attribution(&in, &result->attribution) &&
            read_comparison(of_case, "baseline", result, &result->baseline);
 }
 

@@ -80,9 +80,8 @@ struct random_layouts {
 
 /* How the outputs of the two builds compare: see docs/accuracy.md. */
 struct accuracy {
-    /* The run file has these three in the case's growth of `error`. */
     double error_ratio; /* head over base, each counted as at least one unit in the last place; 0 if it is not known */
-    double base_error;  /* as measured; only with a ratio */
+    double base_error;  /* as measured. The run file has it and the reason in the case's growth of `error` */
     const char *reason; /* why there is no ratio, though both builds ran and the head was checked */
 
     bool is_from_base; /* the errors are from an earlier build's outputs, and not from a reference's */

@@ -98,10 +98,8 @@ static void add_account(json_t *facts, const struct comparison *pair) {
     SCRATCH_ARENA(arena);
     if (pair->usual_ratio > 0) json_object_set_new(facts, "usual_ratio", json_real(pair->usual_ratio));
     json_object_set_new(facts, "random_layouts", random_layouts_json(&pair->random_layouts));
-    if (accuracy_describe(&arena, &pair->accuracy)) {
-        json_object_set_new(facts, "error_ratio", json_real(pair->accuracy.error_ratio));
+    if (accuracy_describe(&arena, &pair->accuracy))
         json_object_set_new(facts, "outputs", outputs_json(&pair->accuracy));
-    }
     json_object_set_new(facts, "explanation", explanation_json(pair->explanation));
 }
 

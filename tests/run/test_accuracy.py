@@ -60,7 +60,7 @@ def test_an_exact_base_counts_as_one_unit_in_the_last_place(bench, repository):
     case = compared(bench, repository, files_of(bench, 0), files_of(bench, 2**-12))
     growth = case["growth"]["error"]
     assert (growth["base"], growth["floor"], growth["ratio"]) == (0, pytest.approx(ULP), 2**-13 / ULP)
-    assert case["comparison"]["verdict"] == "same"
+    assert (case["comparison"]["verdict"], case["comparison"]["outputs"]["error_ratio"]) == ("same", 1024)
 
 
 def test_both_builds_are_held_to_the_heads_reference(bench, repository):
@@ -176,7 +176,8 @@ def test_a_comparison_checks_the_head_against_its_base(bench, repository):
     assert same["comparison"]["same_code"] and error_of(same) == 0
     near = against_first(2**-8)
     assert_ok(near)
-    assert near["comparison"]["outputs"] == {"difference": 2**-9, "checked_by_base": True} and error_of(near) == 2**-9
+    assert near["comparison"]["outputs"] == {"difference": 2**-9, "error_ratio": 2**14, "checked_by_base": True}
+    assert error_of(near) == 2**-9
     assert_ended(against_first(0.5, status=1), "wrong", "y[3] is 1.5, expected 1", first[:12], "accept")
     assert_ended(against_first("NAN", status=1), "wrong", "y[3] is nan")
     accepted = against_first(0.5, check={**BASE, "accept": "new rounding"})
