@@ -21,7 +21,7 @@ static const struct json_member members[] = {
     KEPT(depth),
     KEPT(sets_outputs),
     KEPT(accept),
-    KEPT(signature),
+    KEPT(roles),
     {0},
 };
 static const struct json_member build_members[] = {

@@ -8,6 +8,7 @@ struct kept_build {
     const char *commit;
     const char *workload, *identity; /* see struct subject */
     const char *suite;               /* a hash of the case's files that no commit holds, or "" */
+    const char *roles;               /* see roles_describe() */
     bool is_anchor;
     bool is_settled;    /* an anchor, or shown to be as fast as its anchor */
     bool is_seed;       /* it only stands in for a commit that another node is still measuring */
@@ -17,9 +18,8 @@ struct kept_build {
     int depth;          /* of its commit; 0 if unknown */
     struct level levels[GATED_COUNT];
     /* For check = "base". */
-    bool sets_outputs;     /* later builds are checked against it, whichever is their anchor */
-    const char *accept;    /* as its check had it, or NULL */
-    const char *signature; /* see base_check_signature(); may be NULL */
+    bool sets_outputs;  /* later builds are checked against it, whichever is their anchor */
+    const char *accept; /* as its check had it, or NULL */
     /* How to run it. */
     const char *kind, *symbol;
     bool symbol_is_default;

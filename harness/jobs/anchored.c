@@ -2,8 +2,8 @@
 #include "harness/jobs/parts.h"
 
 #include "harness/jobs/gates.h"
-#include "harness/measure/base_check.h"
 #include "harness/measure/result.h"
+#include "harness/measure/roles.h"
 #include "results/verdict/verdict.h"
 
 #include <math.h>
@@ -26,9 +26,9 @@ struct kept_build anchored_describe(struct arena *arena, const struct revision *
                                subject->workload.hex,
                                subject->identity.hex,
                                outside_suite_hash(arena, revision->session, subject->bench),
+                               .roles = roles_describe(arena, &subject->function),
                                .depth = (int)revision->commit.depth,
                                .accept = subject->bench->check.accept,
-                               .signature = base_check_signature(arena, subject),
                                .kind = program->kind->name,
                                .symbol = program->symbol,
                                .symbol_is_default = program->symbol_is_default,
@@ -78,6 +78,10 @@ static bool measure(void *context, struct measurement *measurement, double share
     bool is_read = anchors_read(scratch, &kept, run->folder, file, &run->unread);
     for (size_t i = 0; i < kept.count; i++) complete_facts(&kept.items[i], measurement, run->folder);
     own.plan = anchor_plan_for(&run->line, kept, build.workload);
+    const struct kept_build *edited = own.plan.anchor ? NULL : own.plan.edited;
+    if (edited && !roles_check_unchanged(measurement->subject,
+                                         (struct earlier_roles){edited->roles, edited->commit, edited->accept}, err))
+        return false;
     if (!anchored_expect_base(&own, &build.sets_outputs, err)) return false;
     run->kept = kept;
     run->own = own;

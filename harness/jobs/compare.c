@@ -5,6 +5,7 @@
 #include "harness/jobs/parts.h"
 #include "harness/measure/base_check.h"
 #include "harness/measure/result.h"
+#include "harness/measure/roles.h"
 #include "results/verdict/models.h"
 #include "results/verdict/standing.h"
 
@@ -102,7 +103,7 @@ static bool expect_base(const struct comparing *comparing, struct measurement *m
     if (comparability_of(subject_workload(base), subject_workload(head)) == COMPARABLE)
         return base_check_learn(measurement, &(struct other_side){.subject = base}, comparing->base.commit.id, err);
     measurement->data.unchecked = "the base has other arguments or inputs";
-    return base_check_roles(measurement, base_check_signature(&measurement->scratch, base), err);
+    return true;
 }
 
 static bool judge_case(struct judgement *judgement, const struct comparing *comparing, struct measurement *measurement,
@@ -113,7 +114,9 @@ static bool judge_case(struct judgement *judgement, const struct comparing *comp
                                 .cases_in_family = comparing->head.task_count};
     struct other_side other = {base, .standard = standard, .name = "base", .artifact = artifact};
     enum build_relation relation = subjects_relation(head, base);
-    if (!expect_base(comparing, measurement, base, err) ||
+    struct earlier_roles roles = {roles_describe(&measurement->scratch, &base->function), comparing->base.commit.id,
+                                  base->bench->check.accept};
+    if (!roles_check_unchanged(head, roles, err) || !expect_base(comparing, measurement, base, err) ||
         !judge_against(judgement, comparing->session, measurement, &other, relation, share, err))
         return false;
     if (comparability_of(subject_workload(base), subject_workload(head)) == COMPARABLE_ON_REQUEST)

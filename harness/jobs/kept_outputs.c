@@ -23,7 +23,7 @@ bool anchored_expect_base(const struct anchored_case *own, bool *sets_outputs, s
     if (!*sets_outputs || !nearest || base_check_is_accepted(measurement, nearest->accept)) return true;
     if (!previous) {
         measurement->data.unchecked = WORKLOAD_EDITED;
-        return base_check_roles(measurement, nearest->signature, err);
+        return true;
     }
     if (outputs && !learn_from(own, outputs, err)) return false;
     *sets_outputs = false;

@@ -10,9 +10,3 @@ bool base_check_learn(struct measurement *measurement, const struct other_side *
 /* If the suite has accepted new outputs since a build whose `accept` was `earlier`, this leaves the case unchecked,
  * with that reason, and returns true. */
 bool base_check_is_accepted(struct measurement *measurement, const char *earlier);
-
-/* The types, shapes and roles of the arguments, as text that can be kept. NULL unless trial calls found the roles. */
-const char *base_check_signature(struct arena *arena, const struct subject *subject);
-/* A kernel that no longer clears its output gets another role for it, and so would pass for another workload, which
- * nothing checks. This fails with ERR_WRONG if only the roles differ from an earlier signature, which may be NULL. */
-bool base_check_roles(const struct measurement *measurement, const char *earlier, struct error *err);

@@ -3,6 +3,7 @@
  * Anything else is `inout`, which is safe for every buffer, since that is restored before each call. */
 #include "harness/measure/roles.h"
 
+#include "base/hash.h"
 #include "harness/suite/kind.h"
 
 struct trial_calls {
@@ -144,5 +145,45 @@ bool roles_find(enum role roles[MOST_ARGS + 1], struct lab *lab, const struct or
     if (!cache_get(&lab->cache, &step, &recipe, err)) return false;
     for (size_t i = 0; i < subject.function.arg_count; i++)
         roles[i] = (enum role)(json_get_text(step.facts, "roles")[i] - '0');
+    return true;
+}
+
+enum { NOT_FOUND = '-' };
+
+const char *roles_describe(struct arena *arena, const struct function *function) {
+    SCRATCH_ARENA(scratch);
+    struct strings signature = {0};
+    char digits[MOST_ARGS + 2] = "";
+    bool has_found = false;
+    for (size_t i = 0; i < function->arg_count; i++) {
+        const struct arg *arg = &function->args[i];
+        strings_printf(&scratch, &signature, "%s %s", arg->type->name,
+                       hash_bytes(arg->shape, arg->rank * sizeof *arg->shape).hex);
+        digits[i] = (char)(arg->role_is_found ? '0' + arg->role : NOT_FOUND);
+        has_found |= arg->role_is_found;
+    }
+    return has_found ? arena_printf(arena, "%s %s", hash_strings(signature).hex, digits) : NULL;
+}
+
+bool roles_check_unchanged(const struct subject *subject, struct earlier_roles earlier, struct error *err) {
+    static const char *const names[] = {[ROLE_IN] = "in", [ROLE_OUT] = "out", [ROLE_INOUT] = "inout"};
+    static const char *const effects[] = {
+        [ROLE_IN] = "left alone", [ROLE_OUT] = "overwritten", [ROLE_INOUT] = "updated in place or written in part"};
+    SCRATCH_ARENA(arena);
+    const struct function *function = &subject->function;
+    const char *own = roles_describe(&arena, function);
+    if (!own || !earlier.text || strlen(own) != strlen(earlier.text)) return true;
+    if (check_accepts_anew(subject->bench->check.accept, earlier.accept)) return true;
+    size_t start = strlen(own) - function->arg_count;
+    if (strncmp(own, earlier.text, start) != 0) return true;
+    for (size_t i = 0; i < function->arg_count; i++) {
+        const struct arg *arg = &function->args[i];
+        size_t was = (size_t)(earlier.text[start + i] - '0');
+        if (!arg->role_is_found || was >= ARRAY_LEN(effects) || was == arg->role) continue;
+        error_set(err, ERR_WRONG, "%s is now %s, but was %s %s", arg->name, effects[arg->role], effects[was],
+                  earlier.commit ? arena_printf(&arena, "at commit %.12s", earlier.commit) : "by the base");
+        return fail_hint(err, "if that is meant, say so: override = { %s = { role = \"%s\" } }", arg->name,
+                         names[arg->role]);
+    }
     return true;
 }

@@ -151,7 +151,6 @@ static bool read_python(const struct scope *scope, struct bench_case *bench, con
 static bool read_base(const struct scope *scope, struct bench_case *bench, const struct toml_node *node,
                       struct error *err) {
     bench->check.kind = CHECK_BASE;
-    bench->check.roles_are_found = scope->roles != NULL;
     if (scope->kind->run)
         return toml_fail(err, node, "a kernel of kind %s cannot be checked against its base", scope->kind->name);
     if (node->type != TOML_TABLE) return true;

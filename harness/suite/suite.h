@@ -70,7 +70,6 @@ struct check {
      */
     struct function reference;
     const char *accept;            /* for CHECK_BASE, or NULL: see check_accepts_anew() */
-    bool roles_are_found;          /* for CHECK_BASE: by trial calls, so the code decides them and not the suite */
     const struct problem *problem; /* for CHECK_EXPRESSION */
     double rtol, atol;             /* negative: the default */
 };

@@ -16,7 +16,8 @@ struct arg {
     enum role role;
     size_t rank;
     int64_t shape[MOST_DIMENSIONS];
-    size_t count; /* of elements */
+    size_t count;       /* of elements */
+    bool role_is_found; /* in the build, and not given by the suite */
     enum fill fill;
     long double value; /* of a scalar or a constant fill; the mean of a normal one */
     long double low, high;

@@ -288,4 +288,4 @@ def test_kernels_that_are_found_in_a_library_can_be_checked(bench, repository):
         cases = bench.measure("project/s")
     assert_ok(cases["kept"], cases["known"])
     assert_ended(cases["broken"], "wrong", "64 of 64 elements differ", "accept")
-    assert_ended(cases["summing"], "wrong", "as (in, inout), and its base as (in, out)")
+    assert_ended(cases["summing"], "wrong", "arg1 is now updated in place or written in part, but was overwritten")

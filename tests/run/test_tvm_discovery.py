@@ -227,3 +227,37 @@ def test_a_broken_build_leaves_nothing_open_once_it_is_mended(bench, repository)
     assert "failed" in line and f"recovered at {mended[:12]}" in line
     run = compare(bench, "project/s", "--base", broken)
     assert "vanished" not in run and "compiling k.c" in cases_of(run)["a"]["comparison"]["reason"]
+
+
+def two_outputs(body):
+    tensors = ", ".join(f"{name}: Tensor([2], float32)" for name in "xyz")
+    return f"""struct any {{ long type; float **tensor; }};
+        const char *signature = "k({tensors})";
+        int __tvm_ffi_k(void *handle, struct any *args) {{
+            float *x = *args[0].tensor, *y = *args[1].tensor, *z = *args[2].tensor;
+            y[0] = y[1] = x[1];
+            {body};
+            return 0;
+        }}"""
+
+
+@pytest.mark.slow
+def test_a_kernel_whose_roles_change_is_wrong_until_the_suite_says_so(bench, repository):
+    def suite(**keys):
+        return suite_text({"name": "*", **keys}, kind="tvm", source="k.c")
+
+    start = repository.commit()
+    good = repository.commit({"s/suite.toml": suite(), "s/k.c": two_outputs("z[0] = z[1] = x[0]")})
+    repository.commit({"s/k.c": two_outputs("")})
+    repository.commit({"s/k.c": two_outputs("z[0] = z[1] = x[0]; x[0] = 2")})
+    repository.commit({"s/k.c": two_outputs("z[0] = x[0]")})
+    compared = compare(bench, "project/s", "--base", good, status=1)
+    repository.commit({"s/suite.toml": suite(override={"z": {"role": "inout"}})})
+
+    _, runs = bench.history(f"{start}..HEAD", "project/s")
+    first, dropped, clobbered, partial, meant = (cases_of(run)["k"] for run in runs)
+    assert_ended(dropped, "wrong", f"arg2 is now left alone, but was overwritten at commit {good[:12]}")
+    assert_ended(clobbered, "wrong", "arg0 is now updated in place")
+    for case in partial, cases_of(compared)["k"]:
+        assert_ended(case, "wrong", "written in part", 'override = { arg2 = { role = "inout" } }')
+    assert_ok(first, meant, checked=False)

@@ -102,6 +102,7 @@ static bool bind_content(const struct scope *scope, struct arg *args, size_t cou
         !read_choice(scope, &role, toml_get(table, "role"), STRINGS(arena, "in", "out", "inout"), err))
         return false;
     arg->role = (enum role)role;
+    arg->role_is_found = !toml_get(table, "role");
     /* One override may serve many kernels, and reach an input of one and the output of another. */
     if (arg->role == ROLE_OUT && !toml_get(table, "role")) return true;
     if (!read_content(scope, arg, table, err)) return false;
