@@ -140,11 +140,13 @@ def test_a_literal_return_value_holds_beside_any_check(bench):
     int works(float *x, float *y) { *y = *x; return 0; }
     int refuses(float *x, float *y) { return -4; }
     int tires(float *x, float *y) { static int calls; *y = *x; return ++calls > 1; }
+    int stumbles(float *x, float *y) { static int calls; *y = *x; return ++calls == 1000 ? 7 : -1; }
     float third(void) { return 1.0f / 3; }"""
     kernels = [{"name": name} for name in ("works", "refuses", "tires")]
     kernels += [
         {"name": "by_expression", "symbol": "works", "check": {"expression": "y = x"}},
         {"name": "unchecked", "symbol": "works", "check": False},
+        {"name": "stumbles", "returns": {"type": "int32", "value": -1}},
         {"name": "third", "args": [], "check": False, "returns": {"type": "float32", "value": 0.33333}},
     ]
     args = [buffer("x", shape=[]), buffer("y", shape=[], role="out")]
@@ -154,6 +156,7 @@ def test_a_literal_return_value_holds_beside_any_check(bench):
     assert_ok(cases["unchecked"], checked=False)
     assert_ended(cases["refuses"], "wrong", "the return value is -4, expected 0")
     assert_ended(cases["tires"], "wrong", "the return value is 1, expected 0")
+    assert_ended(cases["stumbles"], "wrong", "the return value is 7, expected -1")
 
 
 @pytest.mark.parametrize(

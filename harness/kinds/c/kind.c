@@ -28,6 +28,16 @@ static struct parameters list_parameters(struct arena *arena, const struct funct
     return list;
 }
 
+/* A call that gives up early must not pass for a fast one, so a wrong status stays, whatever later calls return. */
+static void write_calls_with_status(struct text *text, const struct arg *status, const char *arguments) {
+    const char *type = status->type->c_name;
+    uint64_t good = status->literal < 0 ? (uint64_t)(int64_t)status->literal : (uint64_t)status->literal;
+    text_printf(text, "    static %s result = (%s)%juu;\n", type, type, (uintmax_t)good);
+    text_printf(text, "    for (; times; times--) {\n        %s status = kernel(%s);\n", type, arguments);
+    text_printf(text, "        if (__builtin_expect(status != (%s)%juu, 0)) result = status;\n    }\n", type,
+                (uintmax_t)good);
+}
+
 static void write_loop(struct arena *arena, struct text *text, const struct function *function) {
     struct parameters list = list_parameters(arena, function, function->state.handle);
     const struct arg *last = function->arg_count ? &function->args[function->arg_count - 1] : NULL;
@@ -36,9 +46,13 @@ static void write_loop(struct arena *arena, struct text *text, const struct func
                 strings_join(arena, list.loads, ""));
     text_printf(text, "    %s (*kernel)(%s) = function;\n", returned ? returned : "void",
                 strings_join(arena, list.types, ", "));
-    if (returned) text_printf(text, "    %s result = 0;\n", returned);
-    text_printf(text, "    for (; times; times--) %skernel(%s);\n", returned ? "result = " : "",
-                strings_join(arena, list.names, ", "));
+    const char *arguments = strings_join(arena, list.names, ", ");
+    if (returned && last->has_literal && dtype_is_integer(last->type)) {
+        write_calls_with_status(text, last, arguments);
+    } else {
+        if (returned) text_printf(text, "    %s result = 0;\n", returned);
+        text_printf(text, "    for (; times; times--) %skernel(%s);\n", returned ? "result = " : "", arguments);
+    }
     if (returned) text_printf(text, "    *(%s *)values[%zu] = result;\n", returned, function->arg_count - 1);
     text_printf(text, "}\n");
 }
