@@ -107,7 +107,7 @@ static void gate_error(struct growth *growth, const struct measurement *measurem
         bool is_scaled = pair->error_ratio > 0 && !isnan(base->paired_error);
         double scale = is_scaled ? fmax(pair->base_error, own.unit) / fmax(base->paired_error, own.unit) : 1;
         growth_compare(growth, scale == 1 ? level->value : scale * fmax(level->value, own.unit), own.largest);
-    } else if (pair->error_ratio > 0) {
+    } else if (comparison && pair->error_ratio > 0) {
         growth->base_commit = comparison->base_commit;
         growth_compare(growth, pair->base_error, own.largest);
     } else {
