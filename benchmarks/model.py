@@ -86,16 +86,21 @@ def bench_run(options: argparse.Namespace, scratch: Path, model: str) -> Case:
     return case
 
 
-def time_evaluator(model: str, library: Path, cpu: int) -> float:
+def time_evaluator(model: str, library: Path, cpu: int) -> list[float]:
     # NumPy's own OpenBLAS would start threads that spin beside TVM's.
     env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "TVM_NUM_THREADS": "1", "PYTHONPATH": str(SUITE)}
     peer = ROOT / "benchmarks/tvm_vm_time_evaluator.py"
-    return float(output_of([TVM_PYTHON, "-B", peer, model, library, str(cpu)], env))
+    return list(map(float, output_of([TVM_PYTHON, "-B", peer, model, library, str(cpu)], env).split()))
+
+
+def lowest_decile(times: list[float]) -> float:
+    """A shared core switches between two speeds. This is the faster one, however long each lasted."""
+    return statistics.quantiles(times, n=10, method="inclusive")[0]
 
 
 def show_agreement(options: argparse.Namespace, scratch: Path) -> None:
     shutil.copytree(SUITE, scratch / "models")  # outside any repository, so that nothing is paired
-    print("| Model | `bench-run` | `time_evaluator` | Ratio |\n|---|--:|--:|--:|")
+    print("| Model | `bench-run` | `time_evaluator` | Ratio | Of the lowest deciles |\n|---|--:|--:|--:|--:|")
     for model in ("convolution", "transformer"):
         output_of([TVM_PYTHON, "-B", SUITE / "generate.py", model, scratch / "model.so"])
         ours: list[float] = []
@@ -103,11 +108,12 @@ def show_agreement(options: argparse.Namespace, scratch: Path) -> None:
         for turn in range(2 * options.rounds):
             if turn % 4 in (0, 3):
                 case = bench_run(options, scratch, model)
-                ours.append(case["metrics"]["time"]["value"])
+                ours += case["metrics"]["time"]["samples"]
             else:
-                theirs.append(time_evaluator(model, scratch / "model.so", case["placement"]["cpus"][0]))
+                theirs += time_evaluator(model, scratch / "model.so", case["placement"]["cpus"][0])
         mine, peer = statistics.median(ours), statistics.median(theirs)
-        print(f"| {model} | {with_unit(mine)} | {with_unit(peer)} | {mine / peer:.3f} |", flush=True)
+        at_best = lowest_decile(ours) / lowest_decile(theirs)
+        print(f"| {model} | {with_unit(mine)} | {with_unit(peer)} | {mine / peer:.3f} | {at_best:.3f} |", flush=True)
 
 
 def main() -> int:

@@ -1,4 +1,4 @@
-"""Prints the seconds a call by the VM's own timer: tvm_vm_time_evaluator.py MODEL LIBRARY CPU.
+"""Prints the seconds a call in each batch of the VM's own timer: tvm_vm_time_evaluator.py MODEL LIBRARY CPU.
 
 model.py runs this in a fresh process for each sample, with suites/models on its path.
 """
@@ -27,7 +27,7 @@ def main(model: str, library: str, cpu: str) -> None:
         tensors.append(tvm.runtime.tensor(values))
     machine = tvm.relax.VirtualMachine(tvm.runtime.load_module(library), tvm.cpu())
     timer = machine.time_evaluator("forward", tvm.cpu(), number=1, repeat=BATCHES, min_repeat_ms=BATCH_MS)
-    print(timer(*tensors).median)
+    print(*timer(*tensors).results)
 
 
 if __name__ == "__main__":
