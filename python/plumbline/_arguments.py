@@ -53,15 +53,19 @@ def output_keys(output: Output, name: str, folder: Path) -> Keys:
     return keys | {"role": "inout", "file": save(output.initial, folder / f"{name}.initial")}
 
 
+def scalar_value(scalar: np.generic) -> object:
+    """An integer goes as an expression, since TOML's own end at 2^63."""
+    value = scalar.item()
+    return str(+value) if isinstance(value, int) else value
+
+
 def argument_keys(argument: Argument, name: str, folder: Path) -> Keys:
     if isinstance(argument, Output):
         return output_keys(argument, name, folder)
     if isinstance(argument, int):
         argument = np.bool_(argument) if isinstance(argument, bool) else np.int64(argument)
     if isinstance(argument, np.generic):
-        value = argument.item()
-        # As an expression, since TOML's own integers end at 2^63.
-        return {"name": name, "type": argument.dtype.name, "value": str(+value) if isinstance(value, int) else value}
+        return {"name": name, "type": argument.dtype.name, "value": scalar_value(argument)}
     return buffer_keys(argument, name) | {"file": save(argument, folder / f"{name}.initial")}
 
 
@@ -85,10 +89,22 @@ class Call:
         expected = {name: argument.expected for name, argument in named.items() if isinstance(argument, Output)}
         return {
             "args": None if self.args is None else args,
-            "returns": None if self.returns is None else buffer_keys(self.returns, "returns")["type"],
-            "check": self.check_keys(expected if self.returns is None else expected | {"return": self.returns}, folder),
+            "returns": self.return_keys(),
+            "check": self.check_keys(expected, folder),
             "defaults": {"threads": self.threads},
         }
+
+    def is_literal(self) -> bool:
+        """Whether every call is held to `returns` itself. A float goes with the outputs, for their tolerances."""
+        return (
+            bool(self.check) and self.returns is not None and (self.check == "base" or self.returns.dtype.kind != "f")
+        )
+
+    def return_keys(self) -> object:
+        if self.returns is None:
+            return None
+        name = buffer_keys(self.returns, "returns")["type"]
+        return {"type": name, "value": scalar_value(self.returns)} if self.is_literal() else name
 
     def check_keys(self, expected: dict[str, Any], folder: Path) -> Keys | None:
         if not self.check:
@@ -97,6 +113,10 @@ class Call:
         tolerances = {key: float(value) for key, value in given.items() if value is not None}
         if self.check == "base":
             return {"base": True, **tolerances}
+        if self.returns is not None and not self.is_literal():
+            expected = expected | {"return": self.returns}
+        if not expected and self.is_literal():
+            return None
         if not expected:
             raise ValueError("nothing to check: pass each output as Output(expected), or give check=False")
         files = {name: save(array, folder / f"{name}.expected") for name, array in expected.items()}

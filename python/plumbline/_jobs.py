@@ -19,7 +19,9 @@ Key = TypeVar("Key", bound=Hashable)
 OnFailure = Literal["raise", "warn"]
 
 
-def bench_run(folder: Path, *words: str | Path, time: float | None, threshold: str | None = None) -> Report:
+def bench_run(
+    folder: Path, *words: str | Path, check: object, time: float | None, threshold: str | None = None
+) -> Report:
     run_file, table, printed = folder / "run.json", folder / "run.csv", folder / "printed.txt"
     options = [f"--data={folder / 'data'}", f"--json={run_file}", f"--csv={table}"]
     options += [] if time is None else [f"--time={time}s"]
@@ -28,12 +30,17 @@ def bench_run(folder: Path, *words: str | Path, time: float | None, threshold: s
     text = printed.read_text(encoding="utf-8", errors="replace").rstrip()
     if not run_file.exists():
         raise _programs.Error(f"bench-run wrote no results\n{text}")
-    return Report(json.loads(run_file.read_bytes()), text, read_columns(table), passed)
+    return Report(json.loads(run_file.read_bytes()), text, read_columns(table), passed, needs_check=bool(check))
 
 
 def check_choice(on_failure: str) -> None:
     if on_failure not in ("raise", "warn"):
         raise ValueError(f'on_failure is "raise" or "warn", not {on_failure!r}')
+
+
+def check_setting(check: object, *texts: str) -> None:
+    if isinstance(check, str) and check not in texts:
+        raise ValueError(f'check is True or False, or "base" for compare; not {check!r}')
 
 
 def tell_failure(result: Result, on_failure: OnFailure) -> None:
@@ -65,11 +72,12 @@ def measure(
     threads: the number of threads, or "all" for one on each core.
     time: the seconds to spend, by default 1.
     """
+    check_setting(check)
     kernel = as_kernel(kernel)
     with _programs.scratch_folder() as folder:
         shared = Call(args, returns, bool(check), rtol, atol, threads).keys(folder)
         suite = write_suite(folder / "suite", shared, [kernel_keys(kernel, function_name(kernel), folder / "kernel")])
-        result = Measurement(bench_run(folder, suite, time=time))
+        result = Measurement(bench_run(folder, suite, check=check, time=time))
     tell_failure(result, "raise")
     return result
 
@@ -98,13 +106,14 @@ def compare(
     The others are as for measure().
     """
     check_choice(on_failure)
+    check_setting(check, "base")
     sides = {"base": as_kernel(base), "head": as_kernel(head)}
     name = function_name(sides["head"])
     with _programs.scratch_folder() as folder:
         shared = Call(args, returns, check, rtol, atol, threads).keys(folder)
         tables = {side: kernel_keys(kernel, name, folder / side) for side, kernel in sides.items()}
         suites = [write_suite(folder / f"{side}-suite", shared, [table]) for side, table in tables.items()]
-        result = Comparison(bench_run(folder, "compare", *suites, time=time, threshold=threshold))
+        result = Comparison(bench_run(folder, "compare", *suites, check=check, time=time, threshold=threshold))
     tell_failure(result, on_failure)
     return result
 
@@ -131,6 +140,7 @@ def rank(
     threshold is as for compare(), and the others as for measure().
     """
     check_choice(on_failure)
+    check_setting(check)
     if not isinstance(kernels, Mapping):
         raise TypeError('rank takes a dict of kernels, as in {"plain": one, "tiled": other}')
     keys = {str(key): key for key in kernels}
@@ -142,6 +152,6 @@ def rank(
             kernel_keys(as_kernel(kernels[keys[name]]), name, folder / f"kernel{i}") for i, name in enumerate(keys)
         ]
         suite = write_suite(folder / "suite", shared, tables)
-        result = Ranking(bench_run(folder, "rank", suite, time=time, threshold=threshold), keys)
+        result = Ranking(bench_run(folder, "rank", suite, check=check, time=time, threshold=threshold), keys)
     tell_failure(result, on_failure)
     return result

@@ -25,6 +25,7 @@ class Report:
     text: str
     columns: Columns
     exited_fine: bool
+    needs_check: bool
 
 
 def kernel_name(case_id: str) -> str:
@@ -44,10 +45,12 @@ class Result:
 
     @property
     def passed(self) -> bool:
-        """Whether every kernel was measured, and the head of a comparison is no regression."""
-        # bench-run lets a suite pass whose case is skipped or has a broken base. Here that case is the whole question.
+        """Whether every kernel was measured and checked as asked, and the head of a comparison is no regression."""
+        # A suite passes with a case that is skipped, unchecked or has a broken base. Here that is the whole question.
         return self._report.exited_fine and all(
-            case["status"] == "ok" and case.get("comparison", {}).get("verdict") != "incomparable"
+            case["status"] == "ok"
+            and case.get("comparison", {}).get("verdict") != "incomparable"
+            and (case["checked"] or not self._report.needs_check)
             for case in self.run["cases"]
         )
 
@@ -83,7 +86,7 @@ class Failure(Error):
         self.result = result
 
     def __str__(self) -> str:
-        return f"a kernel failed or got slower\n{self.result}"
+        return f"a kernel failed, could not be checked or got slower\n{self.result}"
 
 
 class Measurement(Result):

@@ -146,6 +146,24 @@ def test_the_base_can_stand_for_the_expected_outputs(plumbline, scaling):
         plumbline.compare(base, head, scaling, check="base", **BRIEF)
 
 
+@pytest.mark.slow
+def test_a_check_against_the_base_fails_if_it_cannot_be_made_or_the_status_is_wrong(plumbline, np):
+    def kernel(value, status=0):
+        return plumbline.Kernel(f"int f(float *y) {{ *y = {value}; return {status}; }}", "f")
+
+    args, keys = [plumbline.Output(np.zeros(1, np.float32))], {"check": "base", "returns": np.int32(0), **BRIEF}
+    with pytest.warns(RuntimeWarning, match="gave no outputs to expect"):
+        result = plumbline.compare(kernel("0.0 / 0"), kernel(1), args, on_failure="warn", **keys, threshold="99%")
+    assert not result.passed and result.verdict != "slower"
+    with pytest.raises(plumbline.Failure, match="the return value is -1, expected 0"):
+        plumbline.compare(kernel(1, -1), kernel(1, -1), args, **keys)
+    assert plumbline.measure(
+        plumbline.Kernel("int f(void) { return 3; }", "f"), [], returns=np.int32(3), **BRIEF
+    ).passed
+    with pytest.raises(ValueError, match='"base" for compare'):
+        plumbline.measure(kernel(1), args, check="base")
+
+
 def test_a_comparison_with_a_wrong_base_has_no_verdict(plumbline, scaling):
     base, head = (plumbline.Kernel(source, "scale") for source in (SCALE.replace("a * x", "x"), SCALE))
     with pytest.raises(plumbline.Failure, match="incomparable") as raised:
