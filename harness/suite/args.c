@@ -196,8 +196,10 @@ static bool read_arg(const struct scope *scope, struct arg *arg, const struct to
     if (!read_plain(&arg->name, toml_get(table, "name"), err)) return false;
     if (!arg->name) return toml_fail(err, table, "an argument has no name");
     if (!type) return toml_fail(err, table, "argument %s has no type", arg->name);
-    if (!value == !shape)
-        return toml_fail(err, table, "argument %s needs either a shape (a buffer) or a value (a scalar)", arg->name);
+    if (!value == !shape) {
+        toml_set_error(err, table, "argument %s needs either a shape (a buffer) or a value (a scalar)", arg->name);
+        return !value && fail_hint(err, "a pointer that the kernel's setup returns has type = \"handle\"");
+    }
     size_t role = 0;
     if (!read_choice(scope, &role, toml_get(table, "role"), STRINGS(arena, "in", "out", "inout", "scratch"), err))
         return false;

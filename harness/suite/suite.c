@@ -143,9 +143,12 @@ bool suite_move_case(struct arena *arena, struct bench_case *moved, const struct
 bool suite_replace_cases(struct arena *arena, struct suite *suite, struct bench_case *cases, size_t count,
                          struct error *err) {
     struct map ids = {0};
-    for (size_t i = 0; i < count; i++)
-        if (!map_add(arena, &ids, cases[i].id))
-            return fail(err, ERR_INPUT, "%s: two cases have the id %s", suite->file, cases[i].id);
+    for (size_t i = 0; i < count; i++) {
+        if (map_add(arena, &ids, cases[i].id)) continue;
+        error_set(err, ERR_INPUT, "%s: two cases have the id %s", suite->file, cases[i].id);
+        return fail_hint(
+            err, "if two patterns match that kernel, narrow one of them, or name the kernel in a table of its own");
+    }
     suite->cases = cases;
     suite->case_count = count;
     return link_baselines(arena, suite, err);

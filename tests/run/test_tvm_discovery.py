@@ -261,3 +261,22 @@ def test_a_kernel_whose_roles_change_is_wrong_until_the_suite_says_so(bench, rep
     for case in partial, cases_of(compared)["k"]:
         assert_ended(case, "wrong", "written in part", 'override = { arg2 = { role = "inout" } }')
     assert_ok(first, meant, checked=False)
+
+
+def test_mistaken_patterns_are_told_their_remedy(bench):
+    write(bench.folder / "s", {"suite.toml": suite_text({"name": "*"}, source="k.c"), "k.c": library(fused_add=1)})
+    assert 'only with kind = "tvm"' in bench.run("s", status=1).stdout
+
+    tables = {"name": "fused_*"}, {"name": "*_add"}
+    write(bench.folder / "s", {"suite.toml": suite_of(bench, *tables)})
+    assert "name the kernel in a table of its own" in bench.run("list", "s", status=2).stderr
+    write(bench.folder / "s", {"suite.toml": suite_of(bench, *tables, {"name": "fused_add"})})
+    assert listed(bench) == ["s/fused_add"]
+
+
+def test_sizes_that_no_parameter_can_give(bench):
+    code = library(empty=1, dotted=1).replace("empty(lv1: Tensor([1]", "empty(lv1: Tensor([0]")
+    code = code.replace("dotted(lv1: Tensor([1]", "dotted(lv1: Tensor([seq.len]")
+    cases = bench.measure(bench.suite({"k.c": code}, {"name": "*"}, kind="tvm", source="k.c"))
+    assert_ended(cases["empty"], "skipped", "lv1 is an empty tensor")
+    assert_ended(cases["dotted"], "failed", "cannot work out seq.len", "give args")

@@ -17,7 +17,8 @@ static bool require_value(const struct scope *scope, const char *name, const cha
 static bool require_symbols(const struct scope *scope, const char *size, struct error *err) {
     for (const char *at = size; *at;) {
         size_t length = identifier_length(at);
-        if (length && !strchr("(.", at[length] ? at[length] : ' ') &&
+        bool is_member = at > size && at[-1] == '.';
+        if (length && !is_member && !strchr("(.", at[length] ? at[length] : ' ') &&
             !require_value(scope, arena_strndup(scope->arena, at, length), "the symbolic size", err))
             return false;
         at += length ? length : 1;
@@ -34,6 +35,8 @@ static bool bind_shape(const struct scope *scope, struct arg *arg, const struct 
     for (size_t i = 0; i < arg->rank; i++) {
         const char *text = parameter->shape.items[i];
         long double size = 0;
+        if (text_equal(text, "0"))
+            return fail(err, ERR_SKIPPED, "%s is an empty tensor, which is not supported", parameter->name);
         if (!require_symbols(scope, text, err)) return false;
         if (!expression_evaluate(scope, &size, text, err)) {
             error_set(err, ERR_FAILED, "cannot work out %s, a dimension of %s", text, parameter->name);

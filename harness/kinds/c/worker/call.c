@@ -60,6 +60,7 @@ static bool open_kernel(struct arena *arena, void **library, const struct worker
     if (function && !(job_get(job, "symbol_is_default", 0) && is_from_c_library(function)))
         return open_state(*library, loop_library, job, err);
     error_set(err, ERR_FAILED, "the kernel's code defines no function \"%s\"", symbol);
+    if (strpbrk(symbol, "*?[")) return fail_hint(err, "a name is a pattern only with kind = \"tvm\", or with include");
     return fail_hint(err, "name it with the symbol key; it must not be static, and in C++ it needs extern \"C\"");
 }
 
