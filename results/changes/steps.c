@@ -111,12 +111,22 @@ static void mark_border(const struct window *window, struct finding *finding, si
     finding->from_border = (int64_t)at - (int64_t)(near_start ? window->core_from : window->core_to);
 }
 
-/* The `error` of a check has a floor, which a suite's own metric of that name lacks. */
-static bool is_rounding(const struct metric_series *series, const struct level_step *step) {
+/* The `error` of a check has one. It is 0 for any other metric, and for a suite's own of that name. */
+static double error_floor(const struct metric_series *series, const struct level_step *step) {
     struct project *project = series->window->project;
-    if (!text_equal(project->metrics[series->metric].name, ERROR_METRIC)) return false;
+    if (!text_equal(project->metrics[series->metric].name, ERROR_METRIC)) return 0;
     json_t *facts = project_json(project, series->window->scratch, series->entries[step->index]->result->facts);
-    double floor = json_get_number(facts, "error_floor");
+    return json_get_number(facts, "error_floor");
+}
+
+/* The same code on the same machine gives the same outputs, so it is the expected ones that have changed. */
+static bool is_edit_of_reference(const struct metric_series *series, const struct level_step *step) {
+    enum code_relation code = code_at(series, step->index);
+    return (code == CODE_SAME || code == CODE_MOVED) && error_floor(series, step) > 0;
+}
+
+static bool is_rounding(const struct metric_series *series, const struct level_step *step) {
+    double floor = error_floor(series, step);
     double larger = fmax(step->before, step->after), smaller = fmin(step->before, step->after);
     return floor > 0 && larger < LEAST_ERROR_FACTOR * fmax(smaller, floor);
 }
@@ -130,6 +140,7 @@ static void report_step(const struct metric_series *series, struct level_step st
                             : move_to_new_setting(series, machine_differs, &step, room) ? CHANGE_MACHINE
                                                                                         : CHANGE_STEP;
     if (kind == CHANGE_STEP) move_to_edit(series, &step, room);
+    if (kind == CHANGE_STEP && is_edit_of_reference(series, &step)) kind = CHANGE_EDIT;
     bool cleared = kind == CHANGE_STEP && clears_the_commit(series, &step);
     if (cleared && (provisional || fabs(log(ratio_of(&step))) < log1p(LEAST_UNEXPLAINED))) return;
     check.may_be_commit = kind == CHANGE_STEP && !cleared;

@@ -103,11 +103,13 @@ def test_only_a_step_of_the_error_by_2x_is_a_change(bench, repository):
     repository.commit(files_of(bench, 0))
     template = bench.run_file("project/s")
     levels = {"small": (1e-5, 1.5e-5), "rounding": (0, 1e-7), "large": (1e-5, 3e-5), "from_exact": (0, 1e-6)}
+    levels["reference"] = (1e-5, 1e-3)
     lines, parents = [], []
     for index in range(12):
         cases = []
         for name, level in levels.items():
-            case = json.loads(json.dumps({**template["cases"][0], "id": f"t/{name}", "artifact": {"hash": f"{index}"}}))
+            artifact = {"hash": "same" if name == "reference" else f"{index}"}
+            case = json.loads(json.dumps({**template["cases"][0], "id": f"t/{name}", "artifact": artifact}))
             case["metrics"]["error"] |= {"value": level[index >= 6], "samples": []}
             cases.append(case)
         commit = {"id": f"{index + 1:040x}", "parents": parents, "branch": "main"}
@@ -117,8 +119,9 @@ def test_only_a_step_of_the_error_by_2x_is_a_change(bench, repository):
     for path, line in zip(paths, lines, strict=True):
         path.write_text(line)
     subprocess.run([BIN / "bench-report", "import", "--data", bench.data, *paths], check=True, capture_output=True)
-    found = [line for line in changes_of(bench).splitlines() if " error on " in line]
-    assert sorted(name for name in levels for line in found if f"t/{name} " in line) == ["from_exact", "large"]
+    changes = json.loads(changes_of(bench, "--json", "-"))
+    found = sorted((change["case"], change["kind"]) for change in changes if change["metric"] == "error")
+    assert found == [("t/from_exact", "step"), ("t/large", "step"), ("t/reference", "edit")]
 
 
 def test_a_suites_own_metric_keeps_the_name(bench):
