@@ -11,6 +11,7 @@ static const struct json_member members[] = {
     MEMBER_AS("known", struct level, is_known),
     LEVEL(value),
     LEVEL(latest),
+    LEVEL(limit),
     LEVEL(commit),
     LEVEL(suite),
     LEVEL(build),
@@ -27,7 +28,8 @@ static bool moves(struct level before, const struct growth *growth) {
 
 struct level level_after(struct level before, struct level own, const struct growth *growth) {
     if (moves(before, growth) && (own.is_known || !growth || growth->verdict != GATE_INCOMPARABLE)) return own;
-    if (own.is_known) before.latest = own.value;
+    before.latest = own.is_known ? own.value : -1;
+    before.limit = own.limit;
     if (growth->verdict == GATE_WITHIN) before.passed = own.build;
     return before;
 }

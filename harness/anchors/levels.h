@@ -7,7 +7,8 @@
 struct level {
     bool is_known; /* else it has no `value` or `latest` */
     double value;
-    double latest;      /* of the build that keeps this level */
+    double latest;      /* of the build that keeps this level; negative if that had none */
+    double limit;       /* of that build's gate, or 0 */
     const char *commit; /* that had the value */
     const char *suite;  /* of that commit's build: see struct kept_build */
     /* For a cost of the build, as ids of struct build_cost: the build that had the value, and the last to pass. */

@@ -109,13 +109,13 @@ static void take_levels(struct gate_base *base, const struct kept_build *previou
 static double recorded_error(struct kept_builds kept, const struct comparison *pair) {
     for (const struct kept_build *build = kept.items; pair && build < kept.items + kept.count; build++)
         if (pair->base_commit && text_equal(build->commit, pair->base_commit) && build->levels[GATED_ERROR].is_known)
-            return build->levels[GATED_ERROR].latest;
+            return build->levels[GATED_ERROR].latest >= 0 ? build->levels[GATED_ERROR].latest : NAN;
     return NAN;
 }
 
-static bool has_gate(const struct bench_case *bench) {
+static bool has_gate(const struct bench_case *bench, const struct gate_base *base) {
     for (enum gated_metric i = 0; i < GATED_COUNT; i++)
-        if (bench->gate[i] > 0) return true;
+        if (bench->gate[i] > 0 || base->levels[i].limit > 0) return true;
     return false;
 }
 
@@ -127,7 +127,7 @@ static bool gate(void *context, struct measurement *measurement, struct anchor_m
     base.paired_error = recorded_error(run->kept, pair);
     if (previous) take_levels(&base, previous);
     if (!previous) base.problem = pair && pair->reason ? pair->reason : "it has no anchor";
-    if ((previous && has_gate(measurement->subject->bench) &&
+    if ((previous && has_gate(measurement->subject->bench, &base) &&
          !anchored_open_program(&run->own, &base.other, previous, err)) ||
         !gates_judge(measurement, &base, err))
         return false;

@@ -14,7 +14,7 @@ static const double NOTABLE_TIME = 2 * BUILD_NOISE, NOTABLE_SECONDS = 2, NOTABLE
 enum { MOST_RUNS = 3 };
 
 static struct level level_of(double value, bool is_known, const char *commit, const char *suite) {
-    return (struct level){is_known, value, value, commit, .suite = suite};
+    return (struct level){is_known, value, value, .commit = commit, .suite = suite};
 }
 
 void levels_of_subject(struct arena *arena, struct level levels[GATED_COUNT], const struct subject *subject,
@@ -25,6 +25,7 @@ void levels_of_subject(struct arena *arena, struct level levels[GATED_COUNT], co
                                   [GATED_BUILD_PEAK_MEMORY] = cost->peak_memory};
     for (enum gated_metric i = 0; i < GATED_COUNT; i++) {
         levels[i] = level_of(values[i], values[i] > 0, commit, suite);
+        levels[i].limit = subject->bench->gate[i];
         if (gated_metric_is_of_build(i) && cost->steps) levels[i].build = arena_strdup(arena, cost->id.hex);
     }
 }
@@ -165,16 +166,31 @@ static void record(struct measurement *measurement, struct growth growth, const 
     *case_add_growth(arena, measurement->result, growth.metric) = growth;
 }
 
+/* A commit that loosens or removes a gate is still held to it, or it could let its own growth pass. */
+static bool hold_to_earlier_limit(struct growth *growth, enum gated_metric which, struct measurement *measurement,
+                                  const struct gate_base *base, struct error *err) {
+    struct growth held = *growth;
+    held.limit = base->levels[which].limit;
+    if (held.limit == 0 || (growth->limit > 0 && growth->limit <= held.limit)) return true;
+    if (!evaluate(&held, which, measurement, base, err)) return false;
+    held.reason = "that is the base's limit, and a change of the gate counts only from the next commit";
+    if (held.verdict == GATE_EXCEEDED) *growth = held;
+    return true;
+}
+
 bool gates_judge(struct measurement *measurement, const struct gate_base *base, struct error *err) {
     double start = clock_now();
     for (enum gated_metric i = 0; i < GATED_COUNT; i++) {
         struct growth growth = {gated_metric_name(i), .limit = measurement->subject->bench->gate[i],
                                 .floor = floor_of(measurement, i), .base_commit = base->levels[i].commit};
         /* The error has a growth from its pair, which a second pass renews. */
-        if (case_growth(measurement->result, growth.metric) && (i != GATED_ERROR || growth.limit == 0)) continue;
+        bool has_entry = case_growth(measurement->result, growth.metric) != NULL;
+        if (has_entry && i != GATED_ERROR) continue;
+        if (!hold_to_earlier_limit(&growth, i, measurement, base, err)) return false;
+        if (has_entry && growth.limit == 0) continue;
         if (growth.limit == 0)
             remark_on_cost(&growth, i, measurement, base);
-        else if (!evaluate(&growth, i, measurement, base, err))
+        else if (growth.verdict == GATE_NONE && !evaluate(&growth, i, measurement, base, err))
             return false;
         record(measurement, growth, base);
     }

@@ -229,12 +229,8 @@ def test_a_metric_that_the_suite_reports_by_itself_wins_and_is_gated(bench):
 @pytest.mark.slow
 def test_error_adds_up_though_each_step_is_faster(bench, repository):
     def commit(error, microseconds):
-        source = f"#include <unistd.h>\nvoid f(float *y) {{ usleep({microseconds}); *y = 1 + {error}f; }}\n"
-        repository.commit({"s/suite.toml": suite, "s/f.c": source, "s/r.c": "void f(float *y) { *y = 1; }\n"})
+        repository.commit(erring(bench, error, microseconds, gate={"error": "10x"}))
 
-    kernel = {"name": "f", "source": "f.c", "args": [buffer("y", shape=[1], role="out")]}
-    kernel["check"] = {"source": "r.c", "symbol": "f", "rtol": 0.01}
-    suite = suite_text(kernel, env=virtual_clock(bench), gate={"error": "10x"})
     commit("0.", 1000)
     anchored(bench)
     commit("1e-6", 500)
@@ -245,3 +241,39 @@ def test_error_adds_up_though_each_step_is_faster(bench, repository):
     assert (case["comparison"]["verdict"], verdicts(case)) == ("faster", {"error": "exceeded"})
     commit("1e-3", 125)
     assert against_parent(bench, status=1)["growth"]["error"]["ratio"] == pytest.approx(250, rel=0.05)
+
+
+def erring(bench, error, microseconds, is_checked=True, **keys):
+    kernel = {"name": "f", "source": "f.c", "args": [buffer("y", shape=[1], role="out")]}
+    kernel["check"] = is_checked and {"source": "r.c", "symbol": "f", "rtol": 0.01}
+    return {
+        "s/suite.toml": suite_text(kernel, env=virtual_clock(bench), **keys),
+        "s/f.c": f"#include <unistd.h>\nvoid f(float *y) {{ usleep({microseconds}); *y = 1 + {error}f; }}\n",
+        "s/r.c": "void f(float *y) { *y = 1; }\n",
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("later", [{}, {"error": "10000x"}], ids=["removed", "loosened"])
+def test_a_commit_cannot_lift_the_gate_on_its_own_growth(bench, repository, later):
+    repository.commit(erring(bench, "0.", 1000, gate={"error": "10x", "peak_memory": "2x"}))
+    anchored(bench)
+    repository.commit(erring(bench, "1e-5", 500, gate=later))
+    for case in against_parent(bench, status=1), anchored(bench, status=1):
+        growth = case["growth"]["error"]
+        assert (verdicts(case), growth["limit"]) == ({"error": "exceeded"}, 10) and "base's limit" in growth["reason"]
+    assert "Failed: 1 over limit" in report(bench, "gate", status=1)
+    repository.commit(erring(bench, "1e-3", 250, gate=later))
+    assert verdicts(anchored(bench)) == {"error": "within" if later else None}
+
+
+@pytest.mark.slow
+def test_error_that_came_while_the_check_was_off_fails_once_it_is_back(bench, repository):
+    gate = {"error": "10x"}
+    first = repository.commit(erring(bench, "0.", 1000, gate=gate))
+    anchored(bench)
+    repository.commit(erring(bench, "1e-3", 500, is_checked=False, gate=gate))
+    assert verdicts(anchored(bench)) == {"error": "incomparable"}
+    repository.commit(erring(bench, "1e-3", 500, gate=gate))
+    growth = anchored(bench, status=1)["growth"]["error"]
+    assert (growth["verdict"], growth["base_commit"]) == ("exceeded", first)
