@@ -130,13 +130,21 @@ bool dataset_fill(struct arena *arena, struct dataset *data, const struct functi
     return true;
 }
 
+/* Infinities may be meant, as in a mask. But any kernel that fails would match an output of NaN alone. */
+static bool read_expected_file(struct arena *arena, struct buffer *buffer, struct error *err) {
+    const struct arg *arg = buffer->arg;
+    if (!array_file_read(arena, &buffer->expected, arg, arg->expected_file, err)) return false;
+    for (size_t i = 0; i < arg->count; i++)
+        if (!isnan(dtype_load(arg->type, buffer->expected, i))) return true;
+    error_set(err, ERR_FAILED, "all of the expected %s is NaN, which would check nothing", arg->name);
+    return fail_hint(err, "give the inputs a range in which the result is finite");
+}
+
 bool dataset_read_expected(struct dataset *data, struct error *err) {
     for (struct buffer *buffer = data->buffers; buffer < data->buffers + data->count; buffer++) {
         const struct arg *arg = buffer->arg;
         if (arg->expected && !dataset_copy_arg(data->arena, &buffer->expected, arg->expected, arg, err)) return false;
-        if (!arg->expected && arg->expected_file &&
-            !array_file_read(data->arena, &buffer->expected, arg, arg->expected_file, err))
-            return false;
+        if (!arg->expected && arg->expected_file && !read_expected_file(data->arena, buffer, err)) return false;
     }
     return true;
 }

@@ -145,6 +145,7 @@ def test_a_sibling_is_the_reference_at_the_same_parameters_with_buffers_matched_
         ([1e-9, 1e-9, 1e-9], [0, 0, 0], {}, "wrong"),
         ([float("inf"), 1, 1], [1e38, 1, 1], {}, "wrong"),
         ([float("inf"), float("nan"), 1], [float("inf"), -float("nan"), 1], {}, "ok"),
+        ([float("nan")] * 3, [float("nan")] * 3, {}, "failed"),
     ],
 )
 def test_tolerances(shared_bench, expected, got, keys, status):
