@@ -50,7 +50,8 @@ void find_replaced(const struct line *to_base, struct run *run) {
             load_history(to_base, &arena, machine_find_case(to_base->machine, vanished.items[i]), 1);
         struct membership member = membership_of(project, &arena, &history.items[history.count - 1]);
         const struct case_result *model = find_result(run, member.model);
-        if (model_judges(model) && model_has_dropped(model->kernels, member.kernel))
+        /* A model that has dropped a kernel differs from the base's, even if it has its anchor's code again. */
+        if (model_has_verdict(model) && model_has_dropped(model->kernels, member.kernel))
             run_replace_vanished(project->arena, run, vanished.items[i], model->id);
     }
 }

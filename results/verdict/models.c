@@ -14,9 +14,12 @@ const char *model_of(const struct case_result *result) {
     return json_get_text(result->in_model, "case");
 }
 
+bool model_has_verdict(const struct case_result *model) {
+    return model && model->status == CASE_OK && comparison_has_ratio(model->comparison);
+}
+
 bool model_judges(const struct case_result *model) {
-    return model && model->status == CASE_OK && comparison_has_ratio(model->comparison) &&
-           !model->comparison->same_code;
+    return model_has_verdict(model) && !model->comparison->same_code;
 }
 
 bool model_has_dropped(const json_t *kernels, const char *name) {

@@ -8,6 +8,8 @@
 const json_t *model_kernel(const json_t *kernels, const char *name);
 /* The id of the model that calls the case's kernel, or NULL. */
 const char *model_of(const struct case_result *result);
+/* Takes NULL. */
+bool model_has_verdict(const struct case_result *model);
 /* Whether the model's code has changed and got a verdict, which can then stand for kernels that only one side has.
  * Takes NULL. */
 bool model_judges(const struct case_result *model);

@@ -222,6 +222,15 @@ def test_a_name_that_stands_for_other_shapes_is_not_paired_with_its_namesake(ben
     assert verdict_of(cases["whole"]) == ("same", 1) and cases["last"]["replaced"]
 
 
+def test_undoing_a_fusion_replaces_kernels_though_the_model_is_its_anchor_again(bench, libraries):
+    model = Model(bench, libraries)
+    for name in "base", "fused", "base":
+        model.commit(name)
+        done = bench.run(model.suite, "--time", "10ms")
+        assert "vanished" not in done.stderr
+    assert "only the base has it; judged by s/whole" in model.report("gate", "--strict")
+
+
 def test_the_tracker_takes_a_replaced_kernel_for_no_failure(bench, libraries):
     model = Model(bench, libraries)
     model.commit("base")
