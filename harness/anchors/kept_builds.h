@@ -14,15 +14,14 @@ struct kept_build {
     bool is_seed;       /* it only stands in for a commit that another node is still measuring */
     bool anchor_failed; /* its own anchor could not be run */
     bool stands_in;     /* for its anchor, from which layout sets it apart: see struct anchor_plan */
-    double luck;        /* then, as a logarithm: the most that layout is known to have added since that anchor */
-    int depth;          /* of its commit; 0 if unknown */
+    bool sets_outputs;  /* for check = "base": later builds are checked against it, whichever is their anchor */
+    const char *accept; /* as that check had it, or NULL */
+    double luck;        /* of one that stands in, as a logarithm: the most that layout is known to have added */
     struct level levels[GATED_COUNT];
-    /* For check = "base". */
-    bool sets_outputs;  /* later builds are checked against it, whichever is their anchor */
-    const char *accept; /* as its check had it, or NULL */
+    int depth; /* of its commit; 0 if unknown */
     /* How to run it. */
-    const char *kind, *symbol;
     bool symbol_is_default;
+    const char *kind, *symbol;
     struct strings env;
     struct bundle_facts facts;
 };

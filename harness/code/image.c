@@ -76,12 +76,13 @@ static int by_start_and_name(const void *left, const void *right) {
 
 /* A label or an unwind entry inside a function is part of it. A symbol with a size takes over from where it starts. */
 static void merge_claim(struct image *image, const struct claim *claim) {
-    struct code_function next = claim->function, *last = image->count ? &image->functions[image->count - 1] : NULL;
-    if (last && (next.start == last->start || (next.start < last->end && !(claim->symbol && claim->symbol->size)))) {
+    struct code_function next = claim->function, *last = &image->functions[image->count ? image->count - 1 : 0];
+    if (image->count &&
+        (next.start == last->start || (next.start < last->end && !(claim->symbol && claim->symbol->size)))) {
         if (next.end > last->end) last->end = next.end;
         return;
     }
-    if (last && next.start < last->end) {
+    if (image->count && next.start < last->end) {
         if (last->end > next.end) next.end = last->end;
         last->end = next.start;
     }

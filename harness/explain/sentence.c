@@ -13,6 +13,10 @@ struct writer {
     const struct work *changed_now, *changed_before;
 };
 
+struct noun {
+    const char *one, *many;
+};
+
 static const char *amount(struct arena *arena, double count) {
     if (count >= 1e9) return arena_printf(arena, "%s billion", number_describe(arena, count / 1e9));
     if (count >= 999999.5) return arena_printf(arena, "%s million", number_describe(arena, count / 1e6));
@@ -42,9 +46,9 @@ static const char *instructions(const struct writer *own) {
     return compared(own->arena, executed(own->now), executed(own->before), "instructions");
 }
 
-static const char *instead(struct arena *arena, double now, double before, const char *things) {
-    return arena_printf(arena, "%s %s instead of %s", lround(now) ? amount(arena, now) : "no", things,
-                        lround(before) ? amount(arena, before) : "none");
+static const char *instead(struct arena *arena, double now, double before, struct noun things) {
+    return arena_printf(arena, "%s %s instead of %s", lround(now) ? amount(arena, now) : "no",
+                        lround(now) == 1 ? things.one : things.many, lround(before) ? amount(arena, before) : "none");
 }
 
 static const char *misses_name(enum modelled_event level) {
@@ -108,10 +112,10 @@ static const char *tell_vector_width(const struct writer *own) {
 
 static const char *tell_more_work(const struct writer *own) {
     if (cause_has_more_repeats(own->difference))
-        return arena_printf(
-            own->arena, "A call now copies or fills %s memory, as memcpy and memset do: %s.",
-            own->is_slower ? "more" : "less",
-            instead(own->arena, own->now->work.repeats, own->before->work.repeats, "iterations of rep instructions"));
+        return arena_printf(own->arena, "A call now copies or fills %s memory, as memcpy and memset do: %s.",
+                            own->is_slower ? "more" : "less",
+                            instead(own->arena, own->now->work.repeats, own->before->work.repeats,
+                                    (struct noun){"iteration of a rep instruction", "iterations of rep instructions"}));
     return arena_printf(own->arena, "A call now executes %s: %s instead of %s.", instructions(own),
                         amount(own->arena, executed(own->now)), amount(own->arena, executed(own->before)));
 }
@@ -127,16 +131,19 @@ static const char *tell_cache(const struct writer *own) {
 }
 
 static const char *tell_spills(const struct writer *own) {
-    return arena_printf(
-        own->arena, "%s: the loops of a call make %s.",
-        own->is_slower ? "Values no longer stay in registers" : "More values now stay in registers",
-        instead(own->arena, own->now->work.frame_accesses, own->before->work.frame_accesses, "accesses to the stack"));
+    return arena_printf(own->arena, "%s: the loops of a call make %s.",
+                        own->is_slower ? "Values no longer stay in registers" : "More values now stay in registers",
+                        instead(own->arena, own->now->work.frame_accesses, own->before->work.frame_accesses,
+                                (struct noun){"access to the stack", "accesses to the stack"}));
 }
 
 static const char *tell_slow_instruction(const struct writer *own) {
-    static const char *const names[CLASS_COUNT] = {
-        [CLASS_DIVIDE] = "divides",      [CLASS_ROOT] = "square roots",        [CLASS_GATHER] = "gathers or scatters",
-        [CLASS_CONVERT] = "conversions", [CLASS_ATOMIC] = "atomic operations",
+    static const struct noun names[CLASS_COUNT] = {
+        [CLASS_DIVIDE] = {"divide", "divides"},
+        [CLASS_ROOT] = {"square root", "square roots"},
+        [CLASS_GATHER] = {"gather or scatter", "gathers or scatters"},
+        [CLASS_CONVERT] = {"conversion", "conversions"},
+        [CLASS_ATOMIC] = {"atomic operation", "atomic operations"},
     };
     enum instruction_class class = cause_slow_class(own->difference);
     return arena_printf(
@@ -192,9 +199,9 @@ static const char *tell_system(const struct writer *own) {
     struct arena *arena = own->arena;
     enum system_cost cost = cause_system_cost(own->difference);
     if (cost == SYSTEM_PAGE_FAULTS)
-        return arena_printf(
-            arena, "A call now takes %s, from touching memory that is newly mapped.",
-            instead(arena, own->now->sampling->page_faults, own->before->sampling->page_faults, "page faults"));
+        return arena_printf(arena, "A call now takes %s, from touching memory that is newly mapped.",
+                            instead(arena, own->now->sampling->page_faults, own->before->sampling->page_faults,
+                                    (struct noun){"page fault", "page faults"}));
     bool in_calls = cost == SYSTEM_CALLS;
     const char *place = in_calls ? "in system calls" : "allocating memory";
     double now = in_calls ? own->now->system_share : own->now->allocation_share;

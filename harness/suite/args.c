@@ -158,6 +158,19 @@ static struct strings content_keys(struct arena *arena) {
     return STRINGS(arena, "fill", "range", "file", "mean", "std");
 }
 
+bool read_overridden_role(const struct scope *scope, struct arg *arg, const struct toml_node *table,
+                          struct error *err) {
+    struct arena *arena = scope->arena;
+    size_t role = arg->role;
+    if ((table &&
+         !toml_check_keys(table, STRINGS(arena, "name", "role", "fill", "range", "file", "mean", "std"), err)) ||
+        !read_plain(&arg->name, toml_get(table, "name"), err) ||
+        !read_choice(scope, &role, toml_get(table, "role"), STRINGS(arena, "in", "out", "inout"), err))
+        return false;
+    arg->role = (enum role)role;
+    return true;
+}
+
 bool read_content(const struct scope *scope, struct arg *arg, const struct toml_node *table, struct error *err) {
     struct arena *arena = scope->arena;
     const struct toml_node *file = toml_get(table, "file");

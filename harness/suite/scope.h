@@ -116,6 +116,9 @@ bool read_choice(const struct scope *scope, size_t *index, const struct toml_nod
 bool read_type(const struct scope *scope, struct arg *arg, const struct toml_node *node, struct error *err);
 /* A buffer's fill, range or file, from its table. */
 bool read_content(const struct scope *scope, struct arg *arg, const struct toml_node *table, struct error *err);
+/* The name and the role of a buffer that a library declares, as an entry of `override` changes them. `table` may be
+ * NULL. */
+bool read_overridden_role(const struct scope *scope, struct arg *arg, const struct toml_node *table, struct error *err);
 bool read_args(const struct scope *scope, struct function *function, struct error *err);
 /* state.c: comes after read_args(), which finds the handle. */
 bool read_state(const struct scope *scope, struct function *function, struct error *err);

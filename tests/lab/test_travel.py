@@ -130,7 +130,7 @@ def test_a_terminal_shows_a_line_for_each_machine_and_none_is_left(desk):
     for name in ("m", "second"):
         assert any(re.fullmatch(rf"{name} +\[2/3, .*\] measuring s/b", view) for view in views)
         assert [line.split()[2] for line in screen if re.match(rf"{name} +\| s/", line)] == THREE
-    assert not any("measuring" in line for line in screen) and "6 measured" in screen[-1]
+    assert not any("] measuring" in line for line in screen) and "6 measured" in screen[-1]
 
 
 def test_changed_hardware_is_refused_until_it_is_accepted(desk):

@@ -8,7 +8,7 @@ import { QUICKSTART, WAYS } from "./hosting.js";
 import { assertAccessible, drawn, quickstart, visit } from "./visit.js";
 
 const SUBJECT = "Tidy up the loop handling";
-const CAUSE = /Code changed: vector instructions lost \d+\s→\s\d+/;
+const CAUSE = /of the added time is in matmul_\d+_compute_\. It now .*(cache misses|1 float at a time)/;
 
 for (const way of WAYS)
   test(`${way}: from the overview to the quickstart's guilty commit and its cause`, async () => {

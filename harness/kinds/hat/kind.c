@@ -33,16 +33,8 @@ static bool fill_size(const struct scope *scope, struct arg *arg, struct strings
 
 static bool fill_buffer(const struct scope *scope, struct arg *arg, const struct hat_arg *declared,
                         const struct toml_node *table, struct error *err) {
-    struct arena *arena = scope->arena;
-    size_t role = arg->role;
     if (declared->layout == HAT_RUNTIME && !fill_size(scope, arg, declared->factors, err)) return false;
-    if ((table &&
-         !toml_check_keys(table, STRINGS(arena, "name", "role", "fill", "range", "file", "mean", "std"), err)) ||
-        !read_plain(&arg->name, toml_get(table, "name"), err) ||
-        !read_choice(scope, &role, toml_get(table, "role"), STRINGS(arena, "in", "out", "inout"), err))
-        return false;
-    arg->role = (enum role)role;
-    if (!read_content(scope, arg, table, err)) return false;
+    if (!read_overridden_role(scope, arg, table, err) || !read_content(scope, arg, table, err)) return false;
     if (declared->is_bool && !toml_get(table, "range") && arg->fill != FILL_PERMUTATION) arg->high = 2;
     return true;
 }

@@ -96,15 +96,9 @@ static bool has_content(const struct toml_node *table) {
 
 static bool bind_content(const struct scope *scope, struct arg *args, size_t count, size_t place,
                          const struct toml_node *table, struct error *err) {
-    struct arena *arena = scope->arena;
     struct arg *arg = &args[place];
-    size_t role = scope->roles ? scope->roles[place] : ROLE_IN;
-    if ((table &&
-         !toml_check_keys(table, STRINGS(arena, "name", "role", "fill", "range", "file", "mean", "std"), err)) ||
-        !read_plain(&arg->name, toml_get(table, "name"), err) ||
-        !read_choice(scope, &role, toml_get(table, "role"), STRINGS(arena, "in", "out", "inout"), err))
-        return false;
-    arg->role = (enum role)role;
+    arg->role = scope->roles ? (enum role)scope->roles[place] : ROLE_IN;
+    if (!read_overridden_role(scope, arg, table, err)) return false;
     arg->role_is_found = !toml_get(table, "role");
     /* One override may serve many kernels, and reach an input of one and the output of another. */
     if (arg->role == ROLE_OUT && !toml_get(table, "role")) return true;
