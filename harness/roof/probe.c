@@ -37,7 +37,7 @@ struct team {
     const struct roof *roof;
     struct vector_unit units[MOST_VECTOR_UNITS];
     struct probe probes[MOST_PROBES];
-    size_t probe_count;
+    size_t probe_count, first_probe;
     pthread_barrier_t barrier;
     struct member *members;
     size_t member_count;
@@ -130,8 +130,10 @@ static double thread_seconds(void) {
 static void run_pass(struct member *member) {
     struct team *team = member->team;
     double used = thread_seconds();
-    for (size_t i = 0; i < team->probe_count; i++)
-        take_turn(member, &team->probes[i], member->work[i], team->start + (double)i * SLOTS * SLOT_SECONDS);
+    for (size_t turn = 0; turn < team->probe_count; turn++) {
+        size_t i = (team->first_probe + turn) % team->probe_count;
+        take_turn(member, &team->probes[i], member->work[i], team->start + (double)turn * SLOTS * SLOT_SECONDS);
+    }
     member->cpu_share = (thread_seconds() - used) / (clock_now() - team->start);
 }
 
@@ -150,12 +152,14 @@ static double best_rate(const struct team *team, size_t probe) {
     return best;
 }
 
-/* On a busy machine a probe can miss all its turns, and the passes then go on. */
+/* On a busy machine a probe can miss all its turns, and the passes then go on. The scheduler's slices keep step with
+ * the turns, so the next pass begins with such a probe. */
 static void add_up_pass(struct team *team) {
     struct findings *findings = team->findings;
     bool complete = true, disturbed = false;
     for (size_t i = 0; i < team->probe_count; i++) {
         findings->best[i] = fmax(findings->best[i], best_rate(team, i));
+        if (complete && findings->best[i] <= 0) team->first_probe = i;
         complete &= findings->best[i] > 0;
     }
     for (size_t m = 0; m < team->member_count; m++) disturbed |= team->members[m].cpu_share < UNDISTURBED_SHARE;
