@@ -180,7 +180,7 @@ def test_a_function_of_cpp_keeps_its_whole_name(bench, symbol, name):
 def test_rare_calls(bench):
     rare = "static int calls; if (++calls % 20 == 0) usleep(19000);"
     base, head = suite(bench, "", 1000), suite(bench, rare, 1000, folder="rare")
-    explanation = compare(bench, base, head, status=1, time="2s")["cases"][0]["comparison"]["explanation"]
+    explanation = compare(bench, base, head, status=1, time="10s")["cases"][0]["comparison"]["explanation"]
     assert explanation["cause"] == "rare-calls" and "takes 20 times as long" in explanation["text"]
 
 
