@@ -151,12 +151,15 @@ def test_a_literal_return_value_holds_beside_any_check(bench):
     ]
     args = [buffer("x", shape=[]), buffer("y", shape=[], role="out")]
     top = {"source": "f.c", "args": args, "returns": {"type": "int32", "value": 0}, "check": {"symbol": "plain"}}
-    cases = bench.measure(bench.suite({"f.c": source}, *kernels, **top))
+    suite = bench.suite({"f.c": source}, *kernels, **top)
+    cases = bench.measure(suite)
     assert_ok(cases["works"], cases["by_expression"], cases["third"])
     assert_ok(cases["unchecked"], checked=False)
     assert_ended(cases["refuses"], "wrong", "the return value is -4, expected 0")
     assert_ended(cases["tires"], "wrong", "the return value is 1, expected 0")
-    assert_ended(cases["stumbles"], "wrong", "the return value is 7, expected -1")
+    # On a busy machine a short --time is over before the thousandth call. The case ends with that call anyway.
+    stumbling = bench.measure(suite, "--filter", "s/stumbles", "--time", "20s")["stumbles"]
+    assert_ended(stumbling, "wrong", "the return value is 7, expected -1")
 
 
 @pytest.mark.parametrize(
