@@ -67,7 +67,7 @@ def report(bench, *words, status=0):
 
 def test_a_build_costs_what_all_its_processes_do_and_the_cache_keeps_that(bench, compiler):
     # Two samples must see the sum, and under sanitizers on a busy machine they can lie a second apart.
-    write(bench.folder, compiler.files("$costly 50 40 6000 & $costly 50 40 6000; wait; ($costly 50 0 &) | cat"))
+    write(bench.folder, compiler.files("$costly 50 40 3000 & $costly 50 40 3000; wait; ($costly 50 0 &) | cat"))
     first, cached = (bench.measure("s")["f"]["metrics"] for _ in range(2))
     assert 0.15 <= first["build_cpu_time"]["value"] < first["build_time"]["value"] + 0.05
     assert 80 * MIB <= first["build_peak_memory"]["value"] < 90 * MIB
